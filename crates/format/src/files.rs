@@ -1,0 +1,26 @@
+//! The one way in which files are read.
+
+use std::collections::BTreeMap;
+use std::io;
+
+/// Somewhere to read a game's files from.
+pub trait Files {
+    /// The bytes of the file at `path`, whose parts are separated by `/`.
+    fn read(&self, path: &str) -> io::Result<Vec<u8>>;
+}
+
+/// Files held in memory, collected from pairs of a path and its contents.
+#[derive(Clone, Debug, Default)]
+pub struct MemoryFiles(BTreeMap<String, Vec<u8>>);
+
+impl<P: Into<String>, T: AsRef<[u8]>> FromIterator<(P, T)> for MemoryFiles {
+    fn from_iter<I: IntoIterator<Item = (P, T)>>(files: I) -> Self {
+        MemoryFiles(files.into_iter().map(|(path, text)| (path.into(), text.as_ref().to_vec())).collect())
+    }
+}
+
+impl Files for MemoryFiles {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.0.get(path).cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+}

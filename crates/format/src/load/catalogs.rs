@@ -1,0 +1,28 @@
+//! The definitions that are built in.
+
+use crate::definition::Mechanic;
+
+/// The part that every game starts from.
+pub(super) const CORE: &str = "std:core";
+
+/// Built-in files by name.
+pub(super) struct Catalogs {
+    /// Those that any file may include.
+    pub parts: &'static [(&'static str, &'static str)],
+    /// Those that `briefing.mechanic` selects.
+    pub mechanics: &'static [(Mechanic, &'static str, &'static str)],
+}
+
+pub(super) const BUILT_IN: Catalogs = Catalogs {
+    parts: &[
+        (CORE, include_str!("../../catalogs/core.json")),
+        ("std:deck52", include_str!("../../catalogs/deck52.json")),
+        ("std:ranked", include_str!("../../catalogs/ranked.json")),
+        ("std:tricks", include_str!("../../catalogs/tricks.json")),
+    ],
+    mechanics: &[
+        (Mechanic::Deckbuild, "std:deckbuild", include_str!("../../catalogs/deckbuild.json")),
+        (Mechanic::Tricktake, "std:tricktake", include_str!("../../catalogs/tricktake.json")),
+        (Mechanic::Tactics, "std:tactics", include_str!("../../catalogs/tactics.json")),
+    ],
+};

@@ -1,0 +1,63 @@
+//! From the bytes of a file to a tree of nodes.
+
+mod syntax;
+mod tree;
+
+use crate::sources::SourceKind;
+use crate::{Fault, Node, Sources, Span};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+pub(crate) use tree::parse;
+
+/// What one file may hold.
+#[derive(Copy, Clone)]
+pub(crate) struct Limits {
+    pub megabytes: usize,
+    /// How deep lists and objects may nest. Later stages recurse, so this guards their stacks.
+    pub depth: usize,
+}
+
+impl Limits {
+    pub const GAME: Limits = Limits { megabytes: 8, depth: 100 };
+    /// A record holds a whole game, so it needs more room than one.
+    const RECORD: Limits = Limits { megabytes: 32, depth: 120 };
+}
+
+/// Reads a JSON file that is not a game, such as a record, with the same leniency and the same faults.
+pub fn read_json(name: &str, bytes: &[u8]) -> (Option<Node>, Sources, Vec<Fault>) {
+    let (mut sources, mut faults) = (Sources::default(), Vec::new());
+    let node = add_text(&mut sources, name, bytes, SourceKind::Json, Limits::RECORD, &mut faults)
+        .and_then(|file| parse(file, sources.text(file), Limits::RECORD, &mut faults));
+    (node, sources, faults)
+}
+
+/// Adds a file to `sources`, and returns its number if it is text of a fit size.
+pub(crate) fn add_text(
+    sources: &mut Sources,
+    name: &str,
+    bytes: &[u8],
+    kind: SourceKind,
+    limits: Limits,
+    faults: &mut Vec<Fault>,
+) -> Option<u32> {
+    if bytes.len() > limits.megabytes << 20 {
+        let span = Span::new(sources.add(name, String::new(), kind), 0..0);
+        let message = format!("this file is larger than {} MB", limits.megabytes);
+        faults.push(Fault::error("too-large", span, message).hint("check that it is the right file, or split it"));
+        return None;
+    }
+    let (encoding, mark_length) = Encoding::for_bom(bytes).unwrap_or(match bytes {
+        [1..=0x7f, 0, ..] => (UTF_16LE, 0),
+        [0, 1..=0x7f, ..] => (UTF_16BE, 0),
+        _ => (UTF_8, 0),
+    });
+    let (text, malformed) = encoding.decode_without_bom_handling(&bytes[mark_length..]);
+    let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() };
+    let first_bad = malformed.then(|| text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
+    let file = sources.add(name, text, kind);
+    let Some(at) = first_bad else { return Some(file) };
+    let span = Span::new(file, at..at + char::REPLACEMENT_CHARACTER.len_utf8());
+    let message = format!("this file is not valid {} text", encoding.name());
+    faults.push(Fault::error("bad-encoding", span, message).hint("save it with the encoding UTF-8"));
+    None
+}

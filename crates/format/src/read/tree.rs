@@ -1,0 +1,103 @@
+//! Parses JSON with comments and trailing commas into nodes.
+
+use super::{Limits, syntax};
+use crate::node::Members;
+use crate::{Fault, Name, Node, NodeKind, Span};
+use jsonc_parser::ast::{Object, StringLit, Value};
+use jsonc_parser::common::{Range, Ranged};
+use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
+
+const STRICT: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+/// The file's value, without the keys that are notes. `None` after a fault that leaves no tree.
+pub(crate) fn parse(file: u32, text: &str, limits: Limits, faults: &mut Vec<Fault>) -> Option<Node> {
+    let tree = match parse_to_ast(text, &CollectOptions::default(), &STRICT).map(|parsed| parsed.value) {
+        Ok(Some(value)) => Builder { file, text, limits, faults }.node(value, 0),
+        Ok(None) => Err(Fault::error("syntax", Span::new(file, 0..0), "this file is empty")
+            .hint("it should hold JSON, beginning with `{`")),
+        Err(error) => Err(syntax::explain(file, text, &error, limits)),
+    };
+    tree.map_err(|fault| faults.push(fault)).ok()
+}
+
+/// Whether a key is meant for editors and readers, not for the engine.
+fn is_note(key: &str) -> bool {
+    matches!(key, "$schema" | "$comment") || key.starts_with("x-")
+}
+
+struct Builder<'a> {
+    file: u32,
+    text: &'a str,
+    limits: Limits,
+    faults: &'a mut Vec<Fault>,
+}
+
+impl Builder<'_> {
+    fn span(&self, range: Range) -> Span {
+        Span::new(self.file, range.start..range.end)
+    }
+
+    fn node(&mut self, value: Value<'_>, depth: usize) -> Result<Node, Fault> {
+        let span = self.span(value.range());
+        if depth > self.limits.depth {
+            return Err(syntax::too_deep(span, self.limits));
+        }
+        let kind = match value {
+            Value::NullKeyword(_) => NodeKind::Null,
+            Value::BooleanLit(literal) => NodeKind::Bool(literal.value),
+            Value::NumberLit(literal) => match (literal.value.parse(), literal.value.parse::<f64>()) {
+                (Ok(integer), _) => NodeKind::Integer(integer),
+                (_, Ok(float)) if float.is_finite() => NodeKind::Float(float),
+                _ => {
+                    return Err(Fault::error("out-of-range", span, "this number is too large").hint("use a smaller one"));
+                }
+            },
+            Value::StringLit(literal) => NodeKind::String(self.string(literal)),
+            Value::Array(array) => {
+                let items = array.elements.into_iter().map(|item| self.node(item, depth + 1));
+                NodeKind::Array(items.collect::<Result<_, _>>()?)
+            }
+            Value::Object(object) => NodeKind::Object(self.members(object, depth)?),
+        };
+        Ok(Node { kind, span })
+    }
+
+    /// The parser lets raw line ends and tabs through in strings. JSON does not, and nor would other programs.
+    fn string(&mut self, literal: StringLit<'_>) -> String {
+        let span = self.span(literal.range);
+        if self.text[span.bytes()].bytes().any(|byte| byte < b' ') {
+            let fault = Fault::error("syntax", span, "this text holds a line break or another control character");
+            self.faults.push(fault.hint("keep it on one line; write `\\n` for a line break and `\\t` for a tab"));
+        }
+        literal.value.into_owned()
+    }
+
+    fn members(&mut self, object: Object<'_>, depth: usize) -> Result<Members, Fault> {
+        let mut members = Members::with_capacity(object.properties.len());
+        for property in object.properties {
+            let span = self.span(property.name.range());
+            let key = Name::new(property.name.into_string(), span);
+            if is_note(&key) {
+                continue;
+            }
+            if members.contains_key(&key) {
+                let fault = Fault::error("duplicate-key", span, format!("the key `{key}` is given twice"));
+                self.faults.push(fault.hint("keep one of them, or join their values"));
+                continue;
+            }
+            members.insert(key, self.node(property.value, depth + 1)?);
+        }
+        Ok(members)
+    }
+}

@@ -1,0 +1,128 @@
+//! The text of every file that was read, for turning spans into places.
+
+use crate::diagnostic::{Excerpt, tidy};
+use crate::outline::Outline;
+use crate::{Diagnostic, Fault, Span};
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+/// Every file that was read. Cloning is cheap.
+#[derive(Clone, Debug, Default)]
+pub struct Sources(Vec<Arc<Source>>);
+
+#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+pub(crate) enum SourceKind {
+    Json,
+    Builtin,
+    Script,
+}
+
+#[derive(Debug)]
+struct Source {
+    name: String,
+    text: String,
+    kind: SourceKind,
+    line_starts: OnceLock<Vec<usize>>,
+    outline: OnceLock<Outline>,
+}
+
+impl Source {
+    /// The number, from 1, and the bytes of the line that holds `offset`.
+    fn line(&self, offset: usize) -> (usize, Range<usize>) {
+        let starts = self
+            .line_starts
+            .get_or_init(|| std::iter::once(0).chain(self.text.match_indices('\n').map(|(at, _)| at + 1)).collect());
+        let number = starts.partition_point(|&start| start <= offset);
+        (number, starts[number - 1]..starts.get(number).map_or(self.text.len(), |next| next - 1))
+    }
+}
+
+impl Sources {
+    /// Adds a file and returns its number.
+    pub(crate) fn add(&mut self, name: &str, text: String, kind: SourceKind) -> u32 {
+        let (line_starts, outline) = Default::default();
+        self.0.push(Arc::new(Source { name: name.to_owned(), text, kind, line_starts, outline }));
+        self.0.len() as u32 - 1
+    }
+
+    pub(crate) fn text(&self, file: u32) -> &str {
+        self.0.get(file as usize).map_or("", |source| &source.text)
+    }
+
+    fn source(&self, span: Span) -> Option<&Source> {
+        self.0.get(span.file as usize).map(Arc::as_ref)
+    }
+
+    /// Gives a fault its file, line, column, pointer and excerpt. Any span is safe.
+    pub fn locate(&self, fault: &Fault) -> Diagnostic {
+        let mut diagnostic = Diagnostic {
+            severity: fault.severity,
+            code: fault.code.to_owned(),
+            message: tidy(&fault.message),
+            file: String::new(),
+            line: 1,
+            column: 1,
+            pointer: String::new(),
+            hint: fault.hint.as_deref().map(tidy),
+            excerpt: None,
+        };
+        let Some(source) = self.source(fault.span) else { return diagnostic };
+        let text = &source.text;
+        let start = text.floor_char_boundary(fault.span.start as usize);
+        let end = text.ceil_char_boundary((fault.span.end as usize).min(text.len())).max(start);
+        let (number, line) = source.line(start);
+        let marked_end = end.min(line.end);
+        diagnostic.file.clone_from(&source.name);
+        diagnostic.line = number;
+        diagnostic.column = text[line.start..start].chars().count() + 1;
+        if source.kind != SourceKind::Script {
+            diagnostic.pointer = source.outline.get_or_init(|| Outline::of(text)).pointer(start..end);
+        }
+        diagnostic.excerpt = (!line.is_empty())
+            .then(|| Excerpt::new(&text[line.start..start], &text[start..marked_end], &text[marked_end..line.end]));
+        diagnostic
+    }
+
+    /// Whether the span is in a mechanic's catalog or a `std:` part.
+    pub fn is_builtin(&self, span: Span) -> bool {
+        self.source(span).is_some_and(|source| source.kind == SourceKind::Builtin)
+    }
+
+    /// The place in the file of some `bytes` of the decoded JSON string at `string`, or of the script file that it
+    /// spans. If `string` is neither, it is returned as it is.
+    pub fn within(&self, string: Span, bytes: Range<usize>) -> Span {
+        let Some(source) = self.source(string) else { return string };
+        let Some(written) = source.text.get(string.bytes()) else { return string };
+        let base = string.start as usize;
+        let bytes = bytes.start..bytes.end.max(bytes.start);
+        if source.kind == SourceKind::Script {
+            let place = |offset: usize| base + offset.min(written.len());
+            return Span::new(string.file, place(bytes.start)..place(bytes.end));
+        }
+        let Some(quoted) = written.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else { return string };
+        let place = |offset| base + 1 + written_offset(quoted, offset);
+        Span::new(string.file, place(bytes.start)..place(bytes.end))
+    }
+
+    /// The name of the span's file, and its line from 1.
+    pub fn place(&self, span: Span) -> (String, usize) {
+        self.source(span).map_or((String::new(), 1), |source| (source.name.clone(), source.line(span.start as usize).0))
+    }
+}
+
+/// The offset in `written`, the inside of a JSON string, of the byte at `decoded` in its value.
+fn written_offset(written: &str, mut decoded: usize) -> usize {
+    let mut at = 0;
+    while let Some(rest) = written.get(at..) {
+        let Some(plain) = rest[..rest.floor_char_boundary(decoded)].find('\\') else { break };
+        let unit = rest[plain..].strip_prefix("\\u").and_then(|hex| u32::from_str_radix(hex.get(..4)?, 16).ok());
+        let (written_length, decoded_length) = match unit.map(char::from_u32) {
+            None => (2, 1),
+            Some(Some(character)) => (6, character.len_utf8()),
+            Some(None) => (12, 4), // a surrogate pair
+        };
+        at += plain + written_length;
+        decoded = (decoded - plain).saturating_sub(decoded_length);
+    }
+    at.saturating_add(decoded).min(written.len())
+}
