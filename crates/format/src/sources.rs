@@ -49,6 +49,11 @@ impl Sources {
         self.0.get(file as usize).map_or("", |source| &source.text)
     }
 
+    /// The span's text, as it is written in the file.
+    pub fn written(&self, span: Span) -> &str {
+        self.text(span.file).get(span.bytes()).unwrap_or_default()
+    }
+
     fn source(&self, span: Span) -> Option<&Source> {
         self.0.get(span.file as usize).map(Arc::as_ref)
     }
