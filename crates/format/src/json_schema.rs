@@ -50,9 +50,10 @@ fn describe_verbs(defs: &mut Value) {
         for (key, schema) in &shared {
             keys["properties"][key] = json!({ "description": schema["description"] });
         }
-        let uses = |key: &str| json!({ "properties": { key: { "const": name, "description": variant["description"] } }, "required": [key] });
+        let is_verb = json!({ "const": name, "description": variant["description"] });
+        let uses = |key: &str| json!({ "properties": { key: is_verb }, "required": [key] });
         checks.push(json!({ "if": { "anyOf": [uses("do"), uses("id")] }, "then": keys }));
-        names.push(json!({ "const": name, "description": variant["description"] }));
+        names.push(is_verb);
     }
     names.push(json!({ "description": "A named effect of the game or of its catalog." }));
     defs["Verb"] = json!({ "description": "A built-in verb or a named effect.", "type": "string", "anyOf": names });

@@ -1,8 +1,8 @@
 //! Internal to `cardwright`: the definition's types, and reading them from files.
 //!
 //! [`load`] reads each file into a tree of [`Node`]s, merges the trees, and decodes the result into a
-//! [`definition::Definition`]. Every value keeps its [`Span`], so that a [`Fault`] found at any later stage can be shown
-//! in its place.
+//! [`definition::Definition`]. Every value keeps its [`Span`], so that a [`Fault`] found at any later stage can be
+//! shown in its place.
 //!
 //! ```
 //! use cardwright_format::{MemoryFiles, load};

@@ -51,9 +51,7 @@ impl<'a> Decoder<'a> {
                     self.report(messages::missing_key(self.node, key));
                 }
             }
-            Stop::Twice(_) => {
-                self.report(Fault::error("duplicate-key", span, stop.to_string()).hint("keep one of them"))
-            }
+            Stop::Twice(key) => self.report(messages::two_spellings(span, key)),
             Stop::Other(message) => self.report(Fault::error("bad-value", span, message).hint("change this value")),
         }
         self.recovery.omit(self.node);

@@ -1,7 +1,11 @@
 //! Lets a type with several spellings look at a value before decoding it. Serde's `untagged` would lose the spans and
 //! the faults.
 
-use crate::{Node, NodeKind};
+use super::names_of;
+use crate::definition::AbilityRule;
+use crate::fault::closest;
+use crate::node::Members;
+use crate::{Name, Node, NodeKind};
 use serde::Deserialize;
 use serde::de::{Deserializer, EnumAccess, VariantAccess, Visitor};
 use std::fmt;
@@ -14,7 +18,7 @@ pub(super) const PEEK: &str = "$cardwright::peek";
 pub(crate) enum Form {
     Text,
     List,
-    /// An object with `do` or `id`.
+    /// An object with `do` or `id`, or one that has lost them and is nothing like an ability's rule.
     Effect,
     Other,
 }
@@ -25,10 +29,17 @@ impl Form {
         match &node.kind {
             NodeKind::String(_) => "Text",
             NodeKind::Array(_) => "List",
-            NodeKind::Object(members) if members.contains_key("do") || members.contains_key("id") => "Effect",
+            NodeKind::Object(members) if is_effect(members) => "Effect",
             _ => "Other",
         }
     }
+}
+
+fn is_effect(members: &Members) -> bool {
+    let belongs_to_rule = |key: &Name| closest(key, names_of::<AbilityRule>().iter().copied()).is_some();
+    members.contains_key("do")
+        || members.contains_key("id")
+        || !(members.is_empty() || members.keys().any(belongs_to_rule))
 }
 
 pub(crate) trait ByForm<'de>: Sized {

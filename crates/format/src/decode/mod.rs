@@ -55,7 +55,7 @@ enum Stop {
     Expected(String),
     #[error("missing key `{0}`")]
     Missing(&'static str),
-    #[error("`{0}` is given twice, under two names")]
+    #[error("`{0}` is given twice")]
     Twice(&'static str),
     #[error("{0}")]
     Other(String),

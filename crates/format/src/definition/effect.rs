@@ -48,8 +48,10 @@ impl Effect {
         let first_new = faults.len();
         let verb = decode(&Node::object(IndexMap::from([(self.verb.clone(), args)]), self.span), faults);
         // The verb's own type does not know the keys that all effects share.
+        let mut keys: Option<IndexMap<Span, &Name>> = None;
         for fault in faults[first_new..].iter_mut().filter(|fault| fault.code == "unknown-key") {
-            let Some(key) = self.args.keys().find(|key| key.span == fault.span) else { continue };
+            let keys = keys.get_or_insert_with(|| self.args.keys().map(|key| (key.span, key)).collect());
+            let Some(key) = keys.get(&fault.span) else { continue };
             let has_guess = fault.hint.as_ref().is_some_and(|hint| hint.starts_with("did you mean"));
             if let Some(shared) = closest(key, ["when", "for"]).filter(|_| !has_guess) {
                 *fault = fault.clone().suggest(key, [shared]);

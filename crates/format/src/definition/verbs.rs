@@ -9,6 +9,7 @@ use serde::Deserialize;
 /// A built-in effect, without the keys that all effects share (`do`, `id`, `when`, `for`).
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[allow(clippy::large_enum_variant, reason = "a verb is decoded, compiled and dropped, one at a time")]
 pub enum Verb {
     /// Moves cards to a zone. A card that the zone refuses stays where it is.
     Move {

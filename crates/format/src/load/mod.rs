@@ -4,6 +4,8 @@ mod catalogs;
 mod old_zones;
 mod reader;
 mod scripts;
+#[cfg(test)]
+mod tests;
 mod version;
 
 use crate::definition::{Definition, Mechanic};
@@ -12,6 +14,7 @@ use catalogs::Catalogs;
 use indexmap::IndexSet;
 use reader::Reader;
 use serde_json::{Map, Value};
+use std::collections::BTreeSet;
 
 /// The most faults that one load reports.
 const MOST_FAULTS: usize = 2000;
@@ -96,10 +99,26 @@ fn layers(reader: &mut Reader<'_>, main: usize) -> IndexSet<usize> {
     reader.incomplete |= chosen.is_none();
     let core = reader.core();
     let catalog = chosen.flatten().and_then(|mechanic| reader.catalog(mechanic));
-    if has_zones && let Some(tree) = catalog.and_then(|index| reader.parts[index].tree.as_mut()) {
-        tree.take("topology");
+    if let Some(catalog) = catalog.filter(|_| has_zones) {
+        let renamed = renamed_default_zones(own.iter().filter_map(|&index| reader.parts[index].tree.as_ref()));
+        let topology = reader.parts[catalog].tree.as_mut().and_then(|tree| tree.get_mut("topology"));
+        if let Some(zones) = topology.and_then(|topology| topology.get_mut("zones")).and_then(Node::items_mut) {
+            zones.retain(|zone| zone.get("id").and_then(Node::as_str).is_some_and(|id| renamed.contains(id)));
+        }
     }
     reader.closure([core, catalog, Some(main)].into_iter().flatten())
+}
+
+/// The zones that these files rename without having declared them. A game with its own topology gets no default zones,
+/// but it can still ask for one with `replaces`, which is how it tells the catalog's effects what its `deck` is called.
+fn renamed_default_zones<'a>(files: impl Iterator<Item = &'a Node>) -> BTreeSet<String> {
+    let (mut declared, mut renamed) = (BTreeSet::new(), BTreeSet::new());
+    for zones in files.filter_map(|file| file.get("topology")?.get("zones")?.items()) {
+        let values = |key| zones.iter().filter_map(move |zone| zone.get(key)?.as_str());
+        renamed.extend(values("replaces").filter(|id| !declared.contains(id)).map(str::to_owned));
+        declared.extend(values("id"));
+    }
+    renamed
 }
 
 fn is_standalone(tree: &Node) -> Option<bool> {

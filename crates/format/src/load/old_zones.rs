@@ -44,7 +44,7 @@ fn initial(zone: &mut Members, faults: &mut Vec<Fault>) {
     } else {
         let id = zone.get("id").and_then(Node::as_str).unwrap_or("…");
         Fault::error("zone-initial", key.span, "a zone cannot list the cards that it starts with")
-            .hint(format!("put them there in `flow.setup`: `{{ \"do\": \"create\", \"cards\": …, \"to\": \"{id}\" }}`"))
+            .hint(format!("use `flow.setup`: `{{ \"do\": \"create\", \"cards\": …, \"to\": \"{id}\" }}`"))
     });
 }
 

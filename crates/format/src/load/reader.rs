@@ -110,14 +110,13 @@ impl<'a> Reader<'a> {
         let part = file.and_then(|file| self.tree(file)).map(|mut tree| {
             old_zones::upgrade(&mut tree, &mut self.faults);
             self.inline_scripts(path, &mut tree);
-            let faults_before = self.faults.len();
-            let include: Vec<Name> =
-                tree.take("include").and_then(|list| decode(&list, &mut self.faults)).unwrap_or_default();
-            self.incomplete |= self.faults.len() > faults_before;
+            let list = tree.take("include");
+            let wanted = list.as_ref().map_or(0, |list| list.items().map_or(1, <[Node]>::len));
+            let include: Vec<Name> = list.and_then(|list| decode(&list, &mut self.faults)).unwrap_or_default();
             self.open.push(path.to_owned());
             let included: Vec<usize> = include.iter().filter_map(|name| self.include(path, name)).collect();
             self.open.pop();
-            self.incomplete |= included.len() < include.len();
+            self.incomplete |= included.len() < wanted;
             self.parts.push(Part { tree: Some(tree), include, included });
             self.parts.len() - 1
         });

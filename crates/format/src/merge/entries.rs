@@ -120,12 +120,11 @@ impl Merger {
             let bare = Node::object(Members::from([(Name::new("id".to_owned(), id.span), id)]), entry.span);
             declared.push(std::mem::replace(entry, bare));
         }
+        if declared.is_empty() {
+            return None;
+        }
         let types = (Name::new("types".to_owned(), span), Node::array(declared, span));
-        types
-            .1
-            .items()
-            .is_some_and(|items| !items.is_empty())
-            .then(|| Node::object(Members::from([types]), schema.span))
+        Some(Node::object(Members::from([types]), schema.span))
     }
 }
 

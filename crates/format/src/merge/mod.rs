@@ -50,12 +50,11 @@ impl Merger {
 
     fn value(&mut self, base: Option<Node>, over: Node, shape: Shape) -> Option<Node> {
         match shape {
-            _ if over.is_null() && base.is_none() => Some(over),
             Shape::Plain | Shape::List if is_extension(&over) => Some(extend(base, over)),
             Shape::Ability if is_extension(&over) => Some(self.extend_ability(base, over)),
             Shape::Plain if over.members().is_some() => Some(self.by_key(base, over, |_| Shape::Plain)),
             Shape::Plain | Shape::List | Shape::Ability | Shape::Whole => Some(over),
-            _ if over.is_null() => Some(over),
+            _ if over.is_null() && shape.is_optional() => Some(over),
             Shape::ById(kind) => match self.list(over) {
                 Some(over) => Some(self.entries(base, over, kind)),
                 None => base,

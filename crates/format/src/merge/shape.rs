@@ -25,6 +25,14 @@ pub(crate) enum Shape {
     Phases,
 }
 
+impl Shape {
+    /// Whether a list or struct of this shape can be absent, so that null may clear it.
+    pub fn is_optional(self) -> bool {
+        use Struct::*;
+        matches!(self, Shape::Struct(Action | Limit | Grid | LengthCap) | Shape::ById(CardType))
+    }
+}
+
 /// A map of declarations by name.
 #[derive(Copy, Clone, PartialEq, Eq)]
 pub(crate) enum Names {
@@ -145,7 +153,7 @@ impl Struct {
             (Content, "cards") => Shape::ById(Card),
             (Content, "decks") => Shape::ById(Deck),
             (Card, "abilities") => Shape::Named(Names::Abilities),
-            (Deck, "cards") | (Definition, "include") => Shape::Whole,
+            (Deck, "cards") | (Definition, "include") | (Param | Field, "default") => Shape::Whole,
             (_, "attributes" | "computed_attributes" | "for_each" | "change") => Shape::Map(&Shape::Plain),
             (_, "effect" | "setup" | "on_start" | "mandatory_actions" | "on_end" | "auto_tracker_effect") => {
                 Shape::List

@@ -8,8 +8,6 @@ use jsonc_parser::{ParseStringErrorKind, Scanner, ScannerOptions};
 use std::ops::Range;
 
 const CURLY_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
-const NO_CLOSING_QUOTE: (&str, &str) = ("this text has no closing quote", "end it with `\"` on the same line");
-const MISSING_COMMA: (&str, &str) = ("a comma is missing here", "put `,` between this and what follows");
 
 pub(super) fn too_deep(span: Span, limits: Limits) -> Fault {
     Fault::error("too-deep", span, format!("lists and objects are nested more than {} deep", limits.depth))
@@ -29,13 +27,16 @@ pub(super) fn explain(file: u32, text: &str, error: &ParseError, limits: Limits)
         fault(at..at + '”'.len_utf8(), ("a curly quote stands where JSON needs a straight one", hint))
     };
 
-    let before = Before::scan(text, start);
+    let mut before = Before::scan(text, start);
+    if matches!(error.kind(), Kind::String(ParseStringErrorKind::UnterminatedStringLiteral)) {
+        before.broken_string.get_or_insert(start..text.len());
+    }
     if let Some(string) = before.broken_string.clone().or(before.last_string.clone()) {
         if let Some(at) = closing_curly_quote(&text[string.clone()]) {
             return curly(string.start + at);
         }
         if before.broken_string.is_some() {
-            return fault(string, NO_CLOSING_QUOTE);
+            return fault(string, ("this text has no closing quote", "end it with `\"` on the same line"));
         }
     }
     let rest = &text[start..];
@@ -54,7 +55,7 @@ pub(super) fn explain(file: u32, text: &str, error: &ParseError, limits: Limits)
         Kind::ExpectedComma if text[..start].ends_with('0') && rest.starts_with(|c: char| c.is_ascii_digit()) => {
             ("a number cannot begin with 0", "remove the leading 0, or put the value in quotes")
         }
-        Kind::ExpectedComma => MISSING_COMMA,
+        Kind::ExpectedComma => ("a comma is missing here", "put `,` between this and what follows"),
         Kind::UnexpectedToken | Kind::UnexpectedWord | Kind::ExpectedStringObjectProperty if !word.is_empty() => {
             let lower = word.to_lowercase();
             let is_value = !after_word.trim_start().starts_with(':');
@@ -93,7 +94,6 @@ pub(super) fn explain(file: u32, text: &str, error: &ParseError, limits: Limits)
             ("there is more after the end of the JSON", "look for a `}` too many before this, or a missing `{`")
         }
         Kind::SingleQuotedStringsNotAllowed => ("text is in single quotes", "use double quotes: \"like this\""),
-        Kind::String(ParseStringErrorKind::UnterminatedStringLiteral) => NO_CLOSING_QUOTE,
         Kind::String(_) => ("this `\\` does not begin a valid escape", "write `\\\\` for a backslash"),
         Kind::BareDecimalPointNumbersNotAllowed
         | Kind::ExpectedDigit

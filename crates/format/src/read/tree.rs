@@ -60,7 +60,9 @@ impl Builder<'_> {
                 (Ok(integer), _) => NodeKind::Integer(integer),
                 (_, Ok(float)) if float.is_finite() => NodeKind::Float(float),
                 _ => {
-                    return Err(Fault::error("out-of-range", span, "this number is too large").hint("use a smaller one"));
+                    return Err(
+                        Fault::error("out-of-range", span, "this number is too large").hint("use a smaller one")
+                    );
                 }
             },
             Value::StringLit(literal) => NodeKind::String(self.string(literal)),

@@ -1,0 +1,2 @@
+let toll = 1;
+log("docked");
