@@ -1,0 +1,416 @@
+//! Actions and abilities.
+
+use crate::context::{Binding, Compiler, Scope, names};
+use crate::emit::{arithmetic, compare, negated};
+use crate::picks::{Draft, PickText, Signature};
+use cardwright_engine::instr::{ActionId, Instr, Operand, SELF};
+use cardwright_engine::ir::{Arithmetic, Comparison, Expr, Op, PropertyId, Type};
+use cardwright_engine::program::{self, AbilityLink, Menu, Storage};
+use cardwright_format::definition::{Ability, Action, ActionEffect, Effect, Period, Pick};
+use cardwright_format::{Expression, Fault, Name, Node, NodeKind, OneOrMany, Span, Spanned};
+
+/// What an action takes from the rule or the phase that offers it.
+#[derive(Default)]
+pub struct Offer<'o> {
+    /// The cards that have it, one of which is its first pick.
+    pub holders: Option<Expr>,
+    pub when: Option<&'o Expression>,
+    /// How to tell it from others of its id, such as " in phase main".
+    pub whose: String,
+}
+
+fn text(text: &str, span: Span) -> Node {
+    Node { kind: NodeKind::String(text.to_owned()), span }
+}
+
+impl Compiler<'_> {
+    /// The action with the keys that it leaves out taken from its template.
+    pub fn with_template(&self, action: &Action) -> Action {
+        let mut whole = action.clone();
+        let template =
+            self.definition.schema.actions.iter().find(|template| template.id == action.id && action.choose.is_none());
+        if let Some(template) = template {
+            macro_rules! fill {
+                ($($key:ident),*) => { $(whole.$key = whole.$key.or_else(|| template.$key.clone());)* };
+            }
+            fill!(
+                description,
+                when,
+                from,
+                filter,
+                prefer,
+                follow_suit_if_possible,
+                count,
+                to,
+                choose,
+                min,
+                max,
+                step,
+                cost_in
+            );
+            fill!(amount, any_number, limit, effect, tracker, ability, ability_optional, again, ends);
+            // A template's words are about its own picks.
+            if action.count.is_none() {
+                fill!(log);
+            }
+        }
+        whole
+    }
+
+    pub fn action(&mut self, declared: &Action, offer: Offer<'_>) -> ActionId {
+        let action = self.with_template(declared);
+        self.visit(action.id.span);
+        let id = self.program.actions.len();
+        self.program.actions.push(program::Action::default());
+        let (routine, compiled) =
+            self.routine(format!("the action `{}`", action.id), 0, |this| this.action_body(&action, id, offer));
+        self.program.actions[id] = program::Action {
+            name: action.id.value.clone(),
+            description: action.description,
+            routine: Some(routine),
+            ..compiled
+        };
+        id
+    }
+
+    fn add_pick(&mut self, signature: &mut Signature, text: &PickText<'_>) {
+        let draft = self.draft_pick(text, Some(self.me()));
+        self.bind(text.name, draft.as_ref().map(|draft| self.picked_value(draft)));
+        signature.picks.extend(draft);
+    }
+
+    fn add_picks(&mut self, signature: &mut Signature, picks: &[Spanned<Pick>]) {
+        picks.iter().for_each(|pick| self.add_pick(signature, &PickText::from(&pick.value)));
+    }
+
+    fn add_conditions<'e>(&mut self, signature: &mut Signature, conditions: impl IntoIterator<Item = &'e Expression>) {
+        conditions
+            .into_iter()
+            .filter_map(|condition| self.typed(condition, &Type::Bool))
+            .for_each(|condition| signature.require(condition));
+    }
+
+    /// The picks of an action, and the cards that its `to` moves.
+    fn signature(&mut self, action: &Action, holders: Option<Expr>) -> (Signature, Option<Expr>) {
+        let (mut signature, span) = (Signature::default(), self.scope.site);
+        if let Some(holders) = holders.and_then(|holders| self.accessible(holders, self.me())) {
+            signature.picks.push(Draft::one("card", SELF, holders));
+        }
+        let mut moved = None;
+        if let Some(from) = &action.from {
+            let follows = action.follow_suit_if_possible.filter(|follows| **follows);
+            if let Some(follows) = follows.filter(|_| !self.defs.contains_key("follows_suit")) {
+                self.complain(
+                    "unknown-name",
+                    follows.span,
+                    "the game does not say what following suit is",
+                    "include \"std:tricks\"",
+                );
+            }
+            let follows = follows
+                .filter(|_| self.defs.contains_key("follows_suit"))
+                .map(|follows| Expression(text("follows_suit(it)", follows.span)));
+            let prefer: Vec<Expression> =
+                follows.into_iter().chain(action.prefer.iter().flat_map(|prefer| prefer.iter().cloned())).collect();
+            let name = &Name::new(if action.count.is_some() { "cards" } else { "card" }.into(), span);
+            let (filter, count) = (&action.filter, &action.count);
+            self.add_pick(
+                &mut signature,
+                &PickText {
+                    name,
+                    from,
+                    filter,
+                    prefer: &prefer,
+                    count,
+                    at_least: &None,
+                    up_to: &None,
+                    optional: false,
+                },
+            );
+            moved = self.name(name);
+        } else if let Some(stray) = action
+            .filter
+            .as_ref()
+            .or(action.count.as_ref())
+            .or(action.prefer.as_ref().and_then(|prefer| prefer.first()))
+        {
+            self.complain(
+                "missing-key",
+                stray.span(),
+                "this is about the cards of `from`, and there is no `from`",
+                "add `from`",
+            );
+        }
+        self.add_picks(&mut signature, action.choose.as_deref().unwrap_or_default());
+        if action.min.is_some() || action.max.is_some() {
+            if action.max.is_none() {
+                self.complain("missing-key", span, "the number to pick has no upper limit", "add `max`");
+            }
+            let bounds = [(&action.min, 0), (&action.max, 0), (&action.step, 1)]
+                .map(|(bound, default)| self.typed_or(bound, self.integer(default)));
+            let slot = self.slot();
+            self.bind("number", Some(self.local(slot, Type::Integer)));
+            if let [Some(min), Some(max), Some(step)] = bounds {
+                let numbers = min.then(
+                    Op::Range,
+                    [arithmetic(Arithmetic::Add, max, self.integer(1)), step],
+                    Type::Integer.list(),
+                );
+                signature.picks.push(Draft::one("number", slot, numbers));
+            }
+        }
+        (signature, moved)
+    }
+
+    fn action_body(&mut self, action: &Action, id: ActionId, offer: Offer<'_>) -> program::Action {
+        let faults = self.faults.len();
+        let (mut signature, moved) = self.signature(action, offer.holders);
+        let card = signature.picks.iter().map(|pick| self.picked_value(pick)).find(|value| value.ty == Type::Card);
+        // Without a card only because its pick has a fault, nothing more is said of it.
+        let is_sound = self.faults.len() == faults;
+        let needs_card = |this: &mut Self, key: &str| {
+            if card.is_none() && is_sound {
+                this.complain(
+                    "missing-key",
+                    this.scope.site,
+                    format!("`{key}` needs the action to pick a card"),
+                    "add `from`, or a pick of a card",
+                );
+            }
+            card.clone()
+        };
+        let to = action.to.as_ref().and_then(|to| self.destination(to));
+        let moved = to.as_ref().and_then(|_| moved.or_else(|| needs_card(self, "to")));
+        if let Some((first, to)) = signature.picks.first_mut().zip(to.as_ref()).filter(|_| action.from.is_some()) {
+            first.evidence = self.evidence(first, to);
+        }
+        self.add_conditions(
+            &mut signature,
+            offer.when.into_iter().chain(action.when.iter().flat_map(|when| when.iter())),
+        );
+        let ability = action.ability.as_ref().and_then(|slot| {
+            let ((ability, flag), card) =
+                (self.use_ability_slot(slot, action.ability_optional == Some(true)), needs_card(self, "ability")?);
+            let Op::Local(card_slot) = card.op else { return None };
+            if action.ability_optional != Some(true) {
+                signature.require(self.read(flag, card));
+            }
+            let abilities = self.cards.iter().filter_map(|card| card.card.abilities.get(slot));
+            let may_refuse = abilities.into_iter().any(|ability| ability.when.is_some() || !ability.choose.is_empty());
+            Some(AbilityLink { ability, card: card_slot, picks: self.slot(), may_refuse })
+        });
+        if let Some((moved, to)) = moved.clone().zip(to.clone()).filter(|(_, to)| self.is_picky(&to.ty)) {
+            match (to.reads_temp(0), moved.ty.is_list()) {
+                (false, _) => signature.require(to.then(Op::Accepts, [moved], Type::Bool)),
+                (true, false) => signature.require(moved.clone().then(
+                    Op::Let(0),
+                    [to.then(Op::Accepts, [moved], Type::Bool)],
+                    Type::Bool,
+                )),
+                (true, true) => {}
+            }
+        }
+        let cost = action.cost_in.as_ref().and_then(|tracker| self.cost(action, tracker, card.clone(), &mut signature));
+        let limit = self.limit(action, id, &mut signature, |this| needs_card(this, "each_card"));
+        if action.cost_in.is_some() {
+            // The log is written before anything is paid.
+            self.bind("paid", cost.as_ref().map(|(.., amount)| amount.clone()));
+        }
+        let log = action.log.as_ref().and_then(|log| match self.sources_of(log.span).is_some() {
+            true => self.template(log),
+            // A catalog's words may not suit the keys that the author has changed.
+            false => self.quietly(|this| this.template(log)),
+        });
+
+        if let Some(goal) = self.goal(format!("action {}{}", action.id, offer.whose), action.id.span) {
+            self.emit(Instr::Reach(goal));
+        }
+        if let Some((counter, subject)) = limit {
+            self.add_to(counter, subject, self.integer(1));
+        }
+        if action.cost_in.is_some() {
+            let paid = cost.map(|(tracker, payer, amount)| {
+                let paid = self.hold(amount);
+                self.add_to(tracker, payer, negated(paid.clone()));
+                paid
+            });
+            self.bind("paid", paid);
+        }
+        if let Some((moved, to)) = moved.zip(to) {
+            self.emit_move(moved, to, None, None, false);
+        }
+        let perform = |this: &mut Self, _| {
+            this.action_effect(action);
+            if let Some(link) = ability {
+                this.emit(Instr::RunAbility {
+                    card: Operand::Local(link.card),
+                    slot: link.ability,
+                    picks: Some(link.picks),
+                });
+            }
+        };
+        if self.named_effect(&action.id).is_some() {
+            perform(self, Vec::new());
+        } else {
+            self.as_event(&action.id, vec![card.unwrap_or(self.none())], perform);
+        }
+        if action.again == Some(true) {
+            let again = self.again_flag();
+            self.set_global(again, self.truth(true));
+        }
+        if let Some(scope) = action.ends.as_ref().and_then(|scope| self.scope_named(scope)) {
+            self.emit(Instr::End(scope));
+        }
+        program::Action { log, ability, ..self.finish_signature(signature) }
+    }
+
+    pub fn again_flag(&mut self) -> PropertyId {
+        let flag = self.again.unwrap_or_else(|| self.add_tracker("again", Type::Bool, Storage::Game, 0));
+        *self.again.insert(flag)
+    }
+
+    fn finish_signature(&mut self, signature: Signature) -> program::Action {
+        let picks = signature.picks.into_iter().map(|draft| self.finish_pick(draft, true)).collect();
+        program::Action { conditions: self.expr_ids(signature.conditions), picks, ..program::Action::default() }
+    }
+
+    /// The tracker that pays, whose it is, and how much.
+    fn cost(
+        &mut self,
+        action: &Action,
+        tracker: &Name,
+        card: Option<Expr>,
+        signature: &mut Signature,
+    ) -> Option<(PropertyId, Expr, Expr)> {
+        let property = self.number_tracker(tracker)?;
+        let payer = match self.holder_type(property) {
+            Some(Type::Card) if card.is_some() => card.clone()?,
+            Some(Type::Card | Type::Cell) => {
+                return self.error(
+                    "wrong-type",
+                    tracker.span,
+                    format!("nobody can pay with `{tracker}` here"),
+                    "pay with a player's tracker",
+                );
+            }
+            _ => self.me(),
+        };
+        let funds = self.read(property, payer.clone());
+        let several = signature.picks.iter().map(|pick| self.picked_value(pick)).find(|value| value.ty.is_cards());
+        let (amount, needed) = match (&action.amount, card, several) {
+            (Some(amount), ..) => (self.typed(amount, &Type::Integer)?, None),
+            (None, Some(card), _) => (self.read(self.cost_field, card), None),
+            (None, None, Some(cards)) => {
+                let (temp, cost) = self.with_temp(Type::Card, |this, card| Some(this.read(this.cost_field, card)))?;
+                (cards.then(Op::Sum(temp), [cost], Type::Integer), None)
+            }
+            (None, None, None) => (funds.clone(), Some(self.integer(1))),
+        };
+        signature.require(compare(Comparison::AtLeast, funds, needed.unwrap_or(amount.clone())));
+        Some((property, payer, amount))
+    }
+
+    /// The counter of a limited action, and whose it is.
+    fn limit(
+        &mut self,
+        action: &Action,
+        id: ActionId,
+        signature: &mut Signature,
+        card: impl FnOnce(&mut Self) -> Option<Expr>,
+    ) -> Option<(PropertyId, Expr)> {
+        let (times, period, each_card) = match &action.limit {
+            Some(limit) => (self.typed_or(&limit.times, self.integer(1))?, limit.per, limit.each_card),
+            None if action.any_number == Some(false) => (self.integer(1), Period::Phase, false),
+            None => return None,
+        };
+        let subject = if each_card { card(self)? } else { self.me() };
+        let counter =
+            self.add_tracker(&action.id, Type::Integer, if each_card { Storage::Card } else { Storage::Player }, 0);
+        signature.require(compare(Comparison::Less, self.read(counter, subject.clone()), times));
+        self.limits.push((id, period, counter));
+        Some((counter, subject))
+    }
+
+    fn action_effect(&mut self, action: &Action) {
+        match &action.effect {
+            None => {}
+            Some(ActionEffect::Effects(effects)) => self.effects(effects),
+            Some(ActionEffect::Named(verb)) => {
+                let word = |word: &str| text(word, verb.span);
+                let tracker = action.tracker.as_ref().map(|tracker| text(tracker, tracker.span));
+                let (paid, opponent) = (action.cost_in.as_ref().map(|_| word("paid")), Some(word("opponent")));
+                let offered = [
+                    ("tracker", tracker),
+                    ("who", opponent.clone()),
+                    ("target", opponent),
+                    ("by", paid.clone()),
+                    ("amount", paid),
+                ];
+                let takes = |key: &str| {
+                    self.named_effect(verb)
+                        .map_or(["tracker", "who", "by"].contains(&key), |named| named.params.contains_key(key))
+                };
+                let args = offered
+                    .into_iter()
+                    .filter(|(key, _)| takes(key))
+                    .filter_map(|(key, node)| Some((Name::new(key.into(), verb.span), node?)));
+                self.effects(&[Effect {
+                    verb: verb.clone(),
+                    when: None,
+                    for_players: None,
+                    args: args.collect(),
+                    span: verb.span,
+                }]);
+            }
+        }
+    }
+
+    /// Notes that something runs an ability slot. It gives the slot's number and its field.
+    pub fn use_ability_slot(&mut self, name: &Name, is_optional: bool) -> (usize, PropertyId) {
+        let is_held = |slot: &str| self.cards.iter().any(|card| card.card.abilities.contains_key(slot));
+        if !is_optional && self.is_authored(name.span) && !is_held(name) && !self.cards.is_empty() {
+            let fault = Fault::warning("unknown-ability", name.span, format!("no card has the ability `{name}`"))
+                .hint("give it to a card");
+            let held = names(self.ability_slots.keys().filter(|slot| is_held(slot)));
+            self.report::<()>(fault.suggest(name, held));
+        }
+        self.used_ability_slots.insert(name.value.clone());
+        self.ability_slot(name)
+    }
+
+    pub fn abilities(&mut self) {
+        for kind in 0..self.cards.len() {
+            let (card, id) = (self.cards[kind].card, self.cards[kind].id.clone());
+            for (name, ability) in &card.abilities {
+                let scope = Scope { has_self: true, on_card: true, ..Scope::new(name.span) };
+                let (menu, slot) =
+                    (self.in_scope(scope, |this| this.ability(&id, name, ability)), self.ability_slot(name).0);
+                self.program.abilities[slot][kind] = Some(menu);
+            }
+        }
+    }
+
+    /// An ability is an action in a menu of its own, for when an effect runs it and its targets must be asked for.
+    fn ability(&mut self, card: &Name, slot: &Name, ability: &Ability) -> usize {
+        let (routine, action) = self.routine(format!("the ability `{slot}` of `{card}`"), 0, |this| {
+            let mut signature = Signature::default();
+            this.add_picks(&mut signature, &ability.choose);
+            this.add_conditions(
+                &mut signature,
+                ability.when.iter().flat_map(|when: &OneOrMany<Expression>| when.iter()),
+            );
+            if let Some(goal) = this.goal(format!("ability {slot} of {card}"), slot.span) {
+                this.emit(Instr::Reach(goal));
+            }
+            this.effects(&ability.effect);
+            this.finish_signature(signature)
+        });
+        self.program.actions.push(program::Action { name: "choose".into(), routine: Some(routine), ..action });
+        self.menu(Menu { actions: vec![self.program.actions.len() - 1], prompt: None, span: self.here() })
+    }
+
+    pub fn bind_event(&mut self, event: Option<usize>) {
+        let binding = event.map_or(Binding::Broken, |event| Binding::Event(cardwright_engine::instr::EVENT, event));
+        self.scope.names.push(("event".into(), binding));
+    }
+}

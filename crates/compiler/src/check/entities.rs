@@ -1,0 +1,299 @@
+//! The built-in functions of cards, players, zones, cells, symbols and numbers.
+
+use super::Origin;
+use super::lists::LIST_FUNCTIONS;
+use crate::context::{Compiler, names, source_span};
+use crate::emit::{arithmetic, negated};
+use crate::syntax::Syntax;
+use cardwright_engine::ir::{Arithmetic, Expr, Op, Type};
+use cardwright_engine::program::{BEHAVIOURS, KINDS, Spots, Storage};
+use cardwright_engine::value::{Tag, index};
+use cardwright_format::{Fault, Name};
+
+/// The outer `None` means that there is no such function, and the inner one that its use has a fault.
+type Found = Option<Option<Expr>>;
+
+fn functions_of(ty: &Type) -> Vec<&'static str> {
+    match ty {
+        Type::Card => vec![
+            "id",
+            "has",
+            "has_ability",
+            "controller",
+            "zone",
+            "cell",
+            "slot",
+            "distance",
+            "reach",
+            "neighbours",
+            "x",
+            "y",
+        ],
+        Type::Player => vec!["seat", "team", "is_out", "opponent", "opponents", "chosen_deck", "left", "right"],
+        Type::Team => vec!["members"],
+        Type::Target => [vec!["is_card", "is_player"], functions_of(&Type::Card), functions_of(&Type::Player)].concat(),
+        Type::Zone(_) => vec!["at", "of", "every", "oldest", "newest", "id", "is_full", "empty_piles"],
+        Type::Cell => vec!["x", "y", "neighbours", "distance", "reach"],
+        Type::Symbol(Some(KINDS) | None) => vec!["index", "values", "id", "has", "has_ability"],
+        Type::Symbol(_) => vec!["index"],
+        Type::SymbolSet(_) => vec!["shares"],
+        Type::Integer => vec!["abs", "min", "max", "range", "seat", "cell"],
+        Type::Bool => vec!["to_int"],
+        _ => Vec::new(),
+    }
+}
+
+impl Compiler<'_> {
+    pub(super) fn built_in(&mut self, name: &Name, receiver: Expr, rest: &[Syntax], origin: Origin) -> Option<Expr> {
+        let (ty, word) = (receiver.ty.clone(), name.as_str());
+        if matches!(ty, Type::List(_) | Type::Zone(_) | Type::SymbolSet(_)) && LIST_FUNCTIONS.contains(&word) {
+            return self.list_function(name, receiver, rest, origin);
+        }
+        if let ("reach", [steps, test]) = (word, rest) {
+            let (from, steps) = (self.coerce(receiver, &Type::Cell), self.check_as(steps, origin, &Type::Integer));
+            let (temp, test) = self.lambda(Type::Cell, test, origin, Some(&Type::Bool))?;
+            return Some(from?.then(Op::Reach(temp), [steps?, test], Type::Cell.list()));
+        }
+        if let (Type::Card | Type::Player | Type::Target, "is_card" | "is_player", []) = (&ty, word, rest) {
+            return Some(receiver.then(
+                Op::HasTag(if word == "is_card" { Tag::Card } else { Tag::Player }),
+                [],
+                Type::Bool,
+            ));
+        }
+        // A mistyped name is the fault, and not whatever its arguments then lack.
+        if !(functions_of(&ty).contains(&word) || matches!(ty, Type::Zone(_)) && word.starts_with("of_")) {
+            return self.no_function(name, &ty);
+        }
+        let args = self.check_all(rest, origin)?;
+        let found = match ty {
+            Type::Card | Type::Target if functions_of(&Type::Card).contains(&word) => {
+                self.of_card(name, receiver, args)
+            }
+            Type::Player | Type::Target => self.of_player(name, receiver, args),
+            Type::Team if args.is_empty() => Some(Some(receiver.then(Op::Members, [], Type::Player.list()))),
+            Type::Zone(_) => self.of_zone(name, receiver, args),
+            Type::Cell => self.of_cell(name, receiver, args),
+            _ => self.of_plain_value(name, receiver, args),
+        };
+        found.unwrap_or_else(|| self.wrong_arguments(name, &ty, rest.len()))
+    }
+
+    pub(super) fn wrong_arguments(&mut self, name: &Name, ty: &Type, given: usize) -> Option<Expr> {
+        let message = format!("`{name}` of {} cannot be used with {given} further values", ty.describe());
+        self.error("wrong-arguments", name.span, message, "see its row in the manual's page on expressions")
+    }
+
+    fn no_function(&mut self, name: &Name, ty: &Type) -> Option<Expr> {
+        let belongs = |storage: Storage| match ty {
+            Type::Card => matches!(storage, Storage::Card(_)),
+            Type::Player => matches!(storage, Storage::Player(_) | Storage::Team(_)),
+            Type::Team => matches!(storage, Storage::Team(_)),
+            Type::Cell => matches!(storage, Storage::Cell(_)),
+            _ => *ty == Type::Target,
+        };
+        let mut known = names(
+            self.trackers.iter().filter(|(_, id)| belongs(self.program.properties[**id].storage)).map(|entry| entry.0),
+        );
+        match ty {
+            Type::Card | Type::Target | Type::Symbol(Some(KINDS)) => known.extend(names(self.fields.keys())),
+            Type::Player | Type::Team => known.extend(names(self.zones.keys())),
+            Type::List(_) | Type::Zone(_) | Type::SymbolSet(_) => known.extend(names(&LIST_FUNCTIONS)),
+            _ => {}
+        }
+        known.extend(names(&functions_of(ty)));
+        known.extend(names(self.defs.iter().filter(|(_, def)| !def.params.is_empty()).map(|entry| entry.0)));
+        let fault = Fault::error("unknown-property", name.span, format!("{} has no `{name}`", ty.describe()));
+        if matches!(ty, Type::List(_) | Type::Zone(_)) && self.fields.contains_key(name.as_str()) {
+            return self.report(fault.hint(format!(
+                "it is a field of one card: use `.first.{name}`, `.sum(it.{name})` or `.map(it.{name})`"
+            )));
+        }
+        self.report(fault.hint("check what kind of value stands before it").suggest(name, known))
+    }
+
+    fn of_card(&mut self, name: &str, card: Expr, mut args: Vec<Expr>) -> Found {
+        let (op, ty) = match (name, args.len()) {
+            ("id", 0) => (Op::Kind, Type::Symbol(Some(KINDS))),
+            ("controller", 0) => (Op::Controller, Type::Player),
+            ("zone", 0) => (Op::CardZone, Type::Zone(None)),
+            ("cell", 0) => (Op::CardCell, Type::Cell),
+            ("slot", 0) => (Op::CardSlot, Type::Integer),
+            ("has" | "has_ability", 1) => return Some(self.has(name, card, args.pop()?)),
+            _ => return self.of_cell(name, card, args),
+        };
+        Some(Some(card.then(op, [], ty)))
+    }
+
+    /// `has` or `has_ability`, of a card or of a card id.
+    pub fn has(&mut self, function: &str, card: Expr, what: Expr) -> Option<Expr> {
+        let field = |this: &Self, field: usize| match card.ty {
+            Type::Symbol(_) => card.clone().then(Op::Printed(field), [], this.program.properties[field].ty.clone()),
+            _ => this.read(field, card.clone()),
+        };
+        if function == "has" {
+            return self.contains(field(self, BEHAVIOURS), what);
+        }
+        let slot = self.quoted_name(&what)?;
+        match self.ability_slots.get(slot.as_str()) {
+            Some(&flag) => Some(field(self, flag)),
+            None => self.unknown(
+                "unknown-ability",
+                "ability",
+                &slot,
+                names(self.ability_slots.keys()),
+                "give it to a card first",
+            ),
+        }
+    }
+
+    fn quoted_name(&mut self, expr: &Expr) -> Option<Name> {
+        match expr.constant().filter(|&name| Tag::Symbol.is(name)) {
+            Some(name) => Some(Name::new(self.program.symbols[index(name)].clone(), source_span(expr.span))),
+            None => self.mismatch(expr, "a name in quotes"),
+        }
+    }
+
+    pub(super) fn of_player(&mut self, name: &str, player: Expr, mut args: Vec<Expr>) -> Found {
+        let (op, ty) = match (name, args.len()) {
+            ("seat", 0) => (Op::SeatNumber, Type::Integer),
+            ("team", 0) => (Op::TeamOf, Type::Team),
+            ("is_out", 0) => (Op::IsOut, Type::Bool),
+            ("opponent", 0) => (Op::Opponent, Type::Player),
+            ("opponents", 0) => (Op::Opponents, Type::Player.list()),
+            ("chosen_deck", 0) => {
+                if !self.program.decks.iter().any(|deck| deck.selectable) {
+                    return Some(self.error(
+                        "unknown-deck",
+                        self.scope.site,
+                        "there is no deck to choose",
+                        "declare one in `content.decks`",
+                    ));
+                }
+                self.program.reads_chosen_deck = true;
+                (Op::ChosenDeck, Type::Symbol(Some(KINDS)).list())
+            }
+            ("left" | "right", 0 | 1) => {
+                let places = self.coerce(args.pop().unwrap_or(self.integer(1)), &Type::Integer);
+                let places = places.map(|places| if name == "left" { places } else { negated(places) });
+                return Some(places.map(|places| player.then(Op::Left, [places], Type::Player)));
+            }
+            _ => return None,
+        };
+        Some(Some(player.then(op, [], ty)))
+    }
+
+    fn of_zone(&mut self, name: &Name, zone: Expr, mut args: Vec<Expr>) -> Found {
+        let same = zone.ty.clone();
+        let (op, ty) = match (name.as_str(), args.len()) {
+            ("every", 0) => (Op::Every, Type::Card.list()),
+            ("oldest", 0) => (Op::Oldest, Type::Card),
+            ("newest", 0) => (Op::Newest, Type::Card),
+            ("id", 0) => (Op::ZoneName, Type::Symbol(Some(self.zone_domain))),
+            ("is_full", 0) => (Op::IsFull, Type::Bool),
+            ("empty_piles", 0) => (Op::EmptyPiles, Type::Integer),
+            ("at", 1) => return Some(self.at(zone, args.pop()?)),
+            (of, count) if of.starts_with("of_") && count == 0 || of == "of" && count == 1 => {
+                let holder = args.pop().or_else(|| self.name(&Name::new(of["of_".len()..].to_owned(), name.span)));
+                let holder = holder.and_then(|holder| {
+                    if holder.ty == Type::Team { Some(holder) } else { self.coerce(holder, &Type::Player) }
+                });
+                return Some(holder.map(|holder| zone.then(Op::ZoneFor, [holder], same)));
+            }
+            _ => return None,
+        };
+        Some(Some(zone.then(op, [], ty)))
+    }
+
+    fn at(&mut self, zone: Expr, spot: Expr) -> Option<Expr> {
+        let spots = if let Type::Zone(Some(zone)) = zone.ty { Some(self.program.zones[zone].spots) } else { None };
+        let spot = match spots {
+            Some(Spots::Grid(..)) => self.coerce(spot, &Type::Cell)?,
+            Some(Spots::Slots(_)) => self.coerce(spot, &Type::Integer)?,
+            Some(Spots::Piles(_)) if spot.ty != Type::Card => self.coerce(spot, &Type::Symbol(Some(KINDS)))?,
+            Some(Spots::None) => {
+                let hint =
+                    "give the zone a `grid`, `slots` or `piles_by_card`; for a card by position, write `zone[2]`";
+                return self.error("wrong-type", self.scope.site, "this zone has no cells, slots or piles", hint);
+            }
+            _ => spot,
+        };
+        let ty = zone.ty.clone();
+        Some(zone.then(Op::At, [spot], ty))
+    }
+
+    fn of_cell(&mut self, name: &str, cell: Expr, mut args: Vec<Expr>) -> Found {
+        let Some(cell) = self.coerce(cell, &Type::Cell) else { return Some(None) };
+        Some(match (name, args.len()) {
+            ("x", 0) => Some(cell.then(Op::CellX, [], Type::Integer)),
+            ("y", 0) => Some(cell.then(Op::CellY, [], Type::Integer)),
+            ("distance", 1) => {
+                self.coerce(args.pop()?, &Type::Cell).map(|other| cell.then(Op::Distance, [other], Type::Integer))
+            }
+            ("neighbours", 0) => (self.with_temp(Type::Cell, |this, _| Some(this.truth(true))))
+                .map(|(temp, always)| cell.then(Op::Reach(temp), [self.integer(1), always], Type::Cell.list())),
+            _ => return None,
+        })
+    }
+
+    fn of_plain_value(&mut self, name: &str, value: Expr, mut args: Vec<Expr>) -> Found {
+        Some(match (value.ty.clone(), name, args.len()) {
+            (Type::Bool, "to_int", 0) => Some(Expr { ty: Type::Integer, ..value }),
+            (Type::SymbolSet(_), "shares", 1) => self.shares(value, args.pop()?),
+            (Type::Symbol(_), "index", 0) => self.ordinal(value),
+            (Type::Symbol(_), "id", 0) => Some(value),
+            (Type::Symbol(_), "has" | "has_ability", 1) => self.has(name, value, args.pop()?),
+            (Type::Symbol(_), "values", 0) => self.values(&value),
+            (Type::Integer, ..) => {
+                let args: Vec<Option<Expr>> = args.into_iter().map(|arg| self.coerce(arg, &Type::Integer)).collect();
+                let Some(args) = args.into_iter().collect() else { return Some(None) };
+                return self.of_number(name, value, args);
+            }
+            _ => return None,
+        })
+    }
+
+    fn of_number(&mut self, name: &str, number: Expr, mut args: Vec<Expr>) -> Found {
+        Some(Some(match (name, args.len()) {
+            ("abs", 0) => {
+                return Some(self.with_value(number, |_, n| Some(arithmetic(Arithmetic::Max, n.clone(), negated(n)))));
+            }
+            ("min", 1..=16) => args.into_iter().fold(number, |a, b| arithmetic(Arithmetic::Min, a, b)),
+            ("max", 1..=16) => args.into_iter().fold(number, |a, b| arithmetic(Arithmetic::Max, a, b)),
+            ("seat", 0) => number.then(Op::Seat, [], Type::Player),
+            ("cell", 1) => number.then(Op::Cell, args, Type::Cell),
+            ("range", 1 | 2) => {
+                args.resize(2, self.integer(1));
+                number.then(Op::Range, args, Type::Integer.list())
+            }
+            _ => return None,
+        }))
+    }
+
+    fn values(&mut self, field: &Expr) -> Option<Expr> {
+        let name = self.quoted_name(field)?;
+        let domain = self.domain_of(&name)?;
+        let values = self.program.domains[domain].values.iter().map(|&symbol| Tag::Symbol.of(symbol)).collect();
+        Some(self.constant_list(values, Type::Symbol(Some(domain))))
+    }
+
+    /// The values of a symbol field or tracker.
+    pub fn domain_of(&mut self, name: &Name) -> Option<usize> {
+        let domain = |property: &usize| match self.program.properties[*property].ty {
+            Type::Symbol(domain) => domain,
+            Type::SymbolSet(domain) => Some(domain),
+            _ => None,
+        };
+        let mut symbolic: Vec<(String, usize)> = self
+            .fields
+            .iter()
+            .chain(&self.trackers)
+            .filter_map(|(id, property)| Some((id.clone(), domain(property)?)))
+            .collect();
+        symbolic.push(("id".into(), KINDS));
+        symbolic.iter().find(|(id, _)| *id == **name).map(|found| found.1).or_else(|| {
+            let known = names(symbolic.iter().map(|(id, _)| id));
+            self.unknown("unknown-field", "field of symbols", name, known, "declare it in a type's `fields`")
+        })
+    }
+}

@@ -1,0 +1,383 @@
+//! The compiler's state: what has been declared, what is in scope, and the faults so far.
+//!
+//! A function that gives `None` has reported why, or follows from a fault that was reported before.
+
+use crate::Settings;
+use crate::declare::CardDeclaration;
+use crate::emit::Builder;
+use crate::events::EventDeclaration;
+use cardwright_engine::Program;
+use cardwright_engine::instr::{ActionId, ME, MenuId, Slot};
+use cardwright_engine::ir::{DomainId, Expr, Op, PropertyId, Type, ZoneId};
+use cardwright_engine::program::Domain;
+use cardwright_engine::value::{Tag, Value};
+use cardwright_format::definition::{Definition, Period};
+use cardwright_format::{Expression, Fault, Loaded, Name, Sources, Span};
+use indexmap::{IndexMap, IndexSet};
+
+/// How many expressions and effects a game may come to once its defs and named effects are written out.
+const MAX_SIZE: usize = 2_000_000;
+const MAX_NESTING: usize = 120;
+
+#[derive(Debug, Clone)]
+pub enum Binding {
+    Value(Expr),
+    Tracker(PropertyId),
+    /// The event in a slot, by its position in `events`.
+    Event(Slot, usize),
+    /// Its declaration has a fault, so its uses report nothing more.
+    Broken,
+}
+
+pub struct Def<'a> {
+    pub params: Vec<String>,
+    pub body: &'a Expression,
+}
+
+/// What the code being compiled can name, and how it came to be compiled.
+#[derive(Clone)]
+pub struct Scope {
+    pub names: Vec<(String, Binding)>,
+    pub me: Expr,
+    pub has_self: bool,
+    /// The number of temps in use.
+    pub temps: usize,
+    /// Whether this is a card's own text, which `effects_enabled` limits.
+    pub on_card: bool,
+    pub in_reaction: bool,
+    /// The nearest place in the author's own files. A fault in a catalog is reported there.
+    pub site: Span,
+    /// The defs and named effects being written out, outermost first.
+    pub inlining: Vec<String>,
+}
+
+pub struct Compiler<'a> {
+    pub definition: &'a Definition,
+    pub loaded: &'a Loaded,
+    pub probe_sources: Option<&'a Sources>,
+    pub program: Program,
+    pub faults: Vec<Fault>,
+    pub scope: Scope,
+    pub builder: Builder,
+    size: usize,
+    nesting: usize,
+
+    symbols: IndexSet<String>,
+    pub cards: Vec<CardDeclaration<'a>>,
+    /// Params and tables.
+    pub constants: IndexMap<String, Binding>,
+    pub defs: IndexMap<String, Def<'a>>,
+    pub fields: IndexMap<String, PropertyId>,
+    pub cost_field: PropertyId,
+    /// Also by any id that they replace.
+    pub trackers: IndexMap<String, PropertyId>,
+    pub roles: IndexMap<&'static str, PropertyId>,
+    pub zones: IndexMap<String, ZoneId>,
+    pub phase_domain: DomainId,
+    pub zone_domain: DomainId,
+    /// The constant lists `all_cards`, `card_ids`, `seats`, `teams` and `cells`, by name.
+    pub lists: IndexMap<&'static str, Expr>,
+
+    /// Ability slots, each with the field that says whether a card has it.
+    pub ability_slots: IndexMap<String, PropertyId>,
+    pub used_ability_slots: IndexSet<String>,
+    /// The defs and named effects that have been compiled at least once.
+    pub used: IndexSet<String>,
+    pub events: IndexMap<String, EventDeclaration>,
+    /// The events that any rule names, found beforehand, since a game pays nothing for the others.
+    pub listened: IndexSet<String>,
+    pub has_attachments: bool,
+    pub eliminates: bool,
+    pub creates: bool,
+    pub modifies_behaviours: bool,
+    pub action_ids: IndexSet<String>,
+    /// By event: the menu of reactions to it, and the hidden zones that they are used from.
+    pub reactions: IndexMap<String, (MenuId, Vec<ZoneId>)>,
+    /// The actions of rules, with the phases that they are limited to.
+    pub rule_actions: Vec<(ActionId, Option<Vec<Value>>)>,
+    /// The counters of limited actions.
+    pub limits: Vec<(ActionId, Period, PropertyId)>,
+    /// Set by an action that lets its player act again.
+    pub again: Option<PropertyId>,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(definition: &'a Definition, loaded: &'a Loaded) -> Compiler<'a> {
+        Compiler {
+            definition,
+            loaded,
+            probe_sources: None,
+            program: Program::default(),
+            faults: Vec::new(),
+            scope: Scope::new(Span::default()),
+            builder: Builder::default(),
+            size: 0,
+            nesting: 0,
+            symbols: IndexSet::new(),
+            cards: Vec::new(),
+            constants: IndexMap::new(),
+            defs: IndexMap::new(),
+            fields: IndexMap::new(),
+            cost_field: 0,
+            trackers: IndexMap::new(),
+            roles: IndexMap::new(),
+            zones: IndexMap::new(),
+            phase_domain: 0,
+            zone_domain: 0,
+            lists: IndexMap::new(),
+            ability_slots: IndexMap::new(),
+            used_ability_slots: IndexSet::new(),
+            used: IndexSet::new(),
+            events: IndexMap::new(),
+            listened: IndexSet::new(),
+            has_attachments: false,
+            eliminates: false,
+            creates: false,
+            modifies_behaviours: false,
+            action_ids: IndexSet::new(),
+            reactions: IndexMap::new(),
+            rule_actions: Vec::new(),
+            limits: Vec::new(),
+            again: None,
+        }
+    }
+
+    /// Compiles everything. The error is a fault in the settings; those of the definition go to `faults`.
+    pub fn game(&mut self, settings: &Settings) -> Result<(), String> {
+        self.declare(settings)?;
+        self.survey_events();
+        self.abilities();
+        self.refills();
+        self.rules();
+        self.flow();
+        self.close_reactions();
+        Ok(())
+    }
+
+    pub fn finish(mut self, optimised: bool) -> Program {
+        if optimised {
+            crate::optimise::optimise(&mut self.program);
+        }
+        crate::optimise::derive_reads(&mut self.program, optimised);
+        self.program
+    }
+
+    /// The files that the text being compiled stands in, or None if faults must be shown at the site instead.
+    pub fn sources_of(&self, span: Span) -> Option<&'a Sources> {
+        match self.probe_sources {
+            Some(sources) => self.scope.inlining.is_empty().then_some(sources),
+            None => (!self.loaded.sources.is_builtin(span)).then_some(&self.loaded.sources),
+        }
+    }
+
+    /// Where to show something that stands here.
+    pub fn place(&self, span: Span) -> Span {
+        if self.sources_of(span).is_some() { span } else { self.scope.site }
+    }
+
+    pub fn visit(&mut self, span: Span) {
+        self.scope.site = self.place(span);
+    }
+
+    /// The current site, as the engine holds it.
+    pub fn here(&self) -> cardwright_engine::Span {
+        engine_span(self.scope.site)
+    }
+
+    pub fn report<T>(&mut self, mut fault: Fault) -> Option<T> {
+        fault.span = self.place(fault.span);
+        let from_catalog = self.scope.inlining.iter().rev().take_while(|name| self.is_builtin(name));
+        if let Some(name) = from_catalog.last() {
+            fault.message += &format!(" (in the built-in `{}`)", name.trim_start_matches("script:"));
+        }
+        if self.size <= MAX_SIZE {
+            self.faults.push(fault);
+        }
+        None
+    }
+
+    fn is_builtin(&self, name: &str) -> bool {
+        let effect = self.definition.schema.effects.iter().find(|effect| *effect.id == name);
+        let span = self.defs.get(name).map(|def| def.body.span()).or_else(|| Some(effect?.effect.first()?.span));
+        span.is_some_and(|span| self.loaded.sources.is_builtin(span))
+    }
+
+    pub fn error<T>(
+        &mut self,
+        code: &'static str,
+        span: Span,
+        message: impl Into<String>,
+        hint: impl Into<String>,
+    ) -> Option<T> {
+        self.report(Fault::error(code, span, message).hint(hint))
+    }
+
+    /// As `error`, where compiling goes on regardless.
+    pub fn complain(&mut self, code: &'static str, span: Span, message: impl Into<String>, hint: impl Into<String>) {
+        self.error::<()>(code, span, message, hint);
+    }
+
+    /// Reports that there is no such thing, with a did-you-mean or else the remedy.
+    pub fn unknown<T>(
+        &mut self,
+        code: &'static str,
+        what: &str,
+        name: &Name,
+        known: Vec<String>,
+        remedy: &str,
+    ) -> Option<T> {
+        let mut fault = Fault::error(code, name.span, format!("there is no {what} `{name}`")).suggest(name, known);
+        fault.hint = match fault.hint {
+            Some(hint) if hint.starts_with("did you mean") => Some(hint),
+            Some(hint) => Some(format!("{remedy}; {hint}")),
+            None => Some(remedy.to_owned()),
+        };
+        self.report(fault)
+    }
+
+    /// Runs something whose faults are of no interest.
+    pub fn quietly<T>(&mut self, run: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let reported = self.faults.len();
+        let result = run(self).filter(|_| self.faults.len() == reported);
+        if self.size < MAX_SIZE {
+            self.faults.truncate(reported);
+        }
+        result
+    }
+
+    /// Runs something whose names and temps end with it.
+    pub fn scoped<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let (names, temps, site) = (self.scope.names.len(), self.scope.temps, self.scope.site);
+        let result = run(self);
+        self.scope.names.truncate(names);
+        (self.scope.temps, self.scope.site) = (temps, site);
+        result
+    }
+
+    pub fn in_scope<T>(&mut self, scope: Scope, run: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.scope, scope);
+        let result = run(self);
+        self.scope = outer;
+        result
+    }
+
+    /// Writes out a def or a named effect, which sees its parameters but not the names around its use.
+    pub fn inline<T>(
+        &mut self,
+        name: &str,
+        params: Vec<(String, Binding)>,
+        run: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Option<T> {
+        if self.scope.inlining.iter().any(|outer| outer == name) {
+            let hint = "repeat with `repeat`, `for_each` or a function on a list instead";
+            return self.error("recursion", self.scope.site, format!("`{name}` uses itself"), hint);
+        }
+        self.used.insert(name.to_owned());
+        let names = std::mem::take(&mut self.scope.names);
+        let mut scope = Scope { names: params, on_card: false, ..self.scope.clone() };
+        self.scope.names = names;
+        scope.inlining.push(name.to_owned());
+        self.in_scope(scope, run)
+    }
+
+    /// Counts one more level of nesting, and refuses a game that would exhaust the stack or the memory.
+    pub fn nested<T>(&mut self, run: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        if self.size + 1 == MAX_SIZE || self.nesting == MAX_NESTING {
+            let hint = "split it with `let`, or use fewer defs and named effects inside each other";
+            self.complain("too-complex", self.scope.site, "this is too large or too deeply nested", hint);
+        }
+        self.size += 1;
+        if self.size >= MAX_SIZE || self.nesting == MAX_NESTING {
+            return None;
+        }
+        self.nesting += 1;
+        let result = run(self);
+        self.nesting -= 1;
+        result
+    }
+
+    pub fn bind(&mut self, name: &str, value: Option<Expr>) {
+        self.scope.names.push((name.to_owned(), value.map_or(Binding::Broken, Binding::Value)));
+    }
+
+    pub fn bound(&self, name: &str) -> Option<&Binding> {
+        self.scope.names.iter().rev().find(|(known, _)| known == name).map(|(_, binding)| binding)
+    }
+
+    pub fn intern(&mut self, text: &str) -> usize {
+        self.symbols.get_index_of(text).unwrap_or_else(|| {
+            self.program.symbols.push(text.to_owned());
+            self.symbols.insert_full(text.to_owned()).0
+        })
+    }
+
+    pub fn symbol(&mut self, text: &str) -> Value {
+        Tag::Symbol.of(self.intern(text))
+    }
+
+    pub fn domain<'n>(&mut self, name: &str, values: impl IntoIterator<Item = &'n Name>) -> DomainId {
+        self.program.domains.push(Domain::named(name));
+        let domain = self.program.domains.len() - 1;
+        values.into_iter().for_each(|value| self.extend_domain(domain, value));
+        domain
+    }
+
+    pub fn extend_domain(&mut self, domain: DomainId, value: &str) {
+        let symbol = self.intern(value);
+        self.program.domains[domain].add(symbol);
+    }
+
+    pub fn position_in(&self, domain: DomainId, text: &str) -> Option<usize> {
+        self.program.domains[domain].position(Tag::Symbol.of(self.symbols.get_index_of(text)?))
+    }
+
+    /// A symbol that must be one of a domain's.
+    pub fn member_of(&mut self, domain: DomainId, name: &Name) -> Option<Value> {
+        if self.position_in(domain, name).is_some() {
+            return Some(self.symbol(name));
+        }
+        let domain = &self.program.domains[domain];
+        let (what, known) =
+            (domain.name.clone(), domain.values.iter().map(|&n| self.program.symbols[n].clone()).collect());
+        self.unknown("unknown-value", &what, name, known, "declare it first")
+    }
+
+    /// Something that play can reach, unless it is a catalog's.
+    pub fn goal(&mut self, name: String, span: Span) -> Option<usize> {
+        self.sources_of(span).filter(|_| self.probe_sources.is_none())?;
+        let known = self.program.goals.iter().rposition(|goal| *goal == name);
+        Some(known.unwrap_or_else(|| {
+            self.program.goals.push(name);
+            self.program.goals.len() - 1
+        }))
+    }
+}
+
+impl Scope {
+    pub fn new(site: Span) -> Scope {
+        let me = Expr::leaf(Op::Local(ME), Type::Player, engine_span(site));
+        // Temp 0 is the engine's, for the card being moved or the subject being modified.
+        Scope {
+            names: Vec::new(),
+            me,
+            has_self: false,
+            temps: 1,
+            on_card: false,
+            in_reaction: false,
+            site,
+            inlining: Vec::new(),
+        }
+    }
+}
+
+pub fn engine_span(span: Span) -> cardwright_engine::Span {
+    cardwright_engine::Span { file: span.file, start: span.start, end: span.end }
+}
+
+pub fn source_span(span: cardwright_engine::Span) -> Span {
+    Span { file: span.file, start: span.start, end: span.end }
+}
+
+pub fn names<'n, N: std::fmt::Display + 'n>(known: impl IntoIterator<Item = &'n N>) -> Vec<String> {
+    known.into_iter().map(N::to_string).collect()
+}

@@ -1,0 +1,127 @@
+//! Params and lookup tables, which are constants of a program.
+
+use crate::Settings;
+use crate::context::{Binding, Compiler, names};
+use cardwright_engine::Scalar;
+use cardwright_engine::ir::Type;
+use cardwright_engine::program::Table;
+use cardwright_engine::value::{MAX_INTEGER, Value};
+use cardwright_format::definition::{Param, ValueType};
+use cardwright_format::{Fault, Name, Node, NodeKind};
+
+impl Compiler<'_> {
+    pub(super) fn params(&mut self, settings: &Settings) -> Result<(), String> {
+        let params = &self.definition.params;
+        if let Some((unknown, _)) = settings.params.iter().find(|(name, _)| !params.contains_key(name.as_str())) {
+            let hint = Fault::error("", self.game_span(), "").suggest(unknown, names(params.keys())).hint;
+            return Err(format!(
+                "{} has no param `{unknown}`; {}",
+                self.program.name,
+                hint.unwrap_or("it has none at all".into())
+            ));
+        }
+        for (name, param) in params {
+            let default = param.default.as_str().map_or_else(|| param.default.to_json().to_string(), str::to_owned);
+            let mut value = read_param(param, &default);
+            if let Err(allowed) = &value {
+                self.complain(
+                    "bad-param",
+                    param.default.span,
+                    format!("the default of `{name}` is not allowed"),
+                    format!("use {allowed}"),
+                );
+            } else if let Some((_, given)) = settings.params.iter().rfind(|(given, _)| given == name.as_str()) {
+                value = Ok(read_param(param, given)
+                    .map_err(|allowed| format!("the param `{name}` cannot be `{given}`; use {allowed}"))?);
+            }
+            let constant = value.as_ref().ok().map(|value| match value {
+                Scalar::Integer(number) => self.integer(*number),
+                Scalar::Bool(truth) => self.truth(*truth),
+                Scalar::Text(text) => {
+                    let (domain, symbol) = (self.domain(name, param.values.iter().flatten()), self.symbol(text));
+                    self.constant(symbol, Type::Symbol(Some(domain)))
+                }
+            });
+            self.constants.insert(name.value.clone(), constant.map_or(Binding::Broken, Binding::Value));
+            self.program.params.extend(value.map(|value| (name.value.clone(), value)));
+        }
+        Ok(())
+    }
+
+    pub(super) fn tables(&mut self) {
+        for (name, node) in &self.definition.tables {
+            let table = match node.kind {
+                NodeKind::Object(_) => self.table_value(name, node),
+                _ => self.error("wrong-type", node.span, "a table is an object", "write it as { \"key\": value, … }"),
+            };
+            let binding = table.map_or(Binding::Broken, |(table, ty)| Binding::Value(self.constant(table, ty)));
+            self.constants.insert(name.value.clone(), binding);
+        }
+    }
+
+    fn table_value(&mut self, name: &Name, node: &Node) -> Option<(Value, Type)> {
+        let entries = match &node.kind {
+            NodeKind::Integer(number) if number.unsigned_abs() <= MAX_INTEGER as u64 => {
+                return Some((*number, Type::Integer));
+            }
+            NodeKind::Bool(truth) => return Some(((*truth).into(), Type::Bool)),
+            NodeKind::String(text) => return Some((self.symbol(text), Type::Symbol(None))),
+            NodeKind::Object(entries) if !entries.is_empty() => entries,
+            _ => {
+                let hint = "use a whole number, true, false, a symbol, or a table with at least one key";
+                return self.error("wrong-type", node.span, format!("a table cannot hold {}", node.describe()), hint);
+            }
+        };
+        let (mut table, mut gives) = (Table { name: name.value.clone(), ..Table::default() }, None);
+        for (key, entry) in entries {
+            let (value, ty) = self.table_value(name, entry)?;
+            let first = gives.get_or_insert(ty.clone());
+            if *first != ty {
+                let message = format!("this is {}, but the table's first value is {}", ty.describe(), first.describe());
+                return self.error(
+                    "wrong-type",
+                    entry.span,
+                    message,
+                    "give all of a table's keys the same kind of value",
+                );
+            }
+            if **key == "*" {
+                table.otherwise = Some(value);
+                continue;
+            }
+            // "10" may be a rank or a number.
+            table.entries.push((self.symbol(key), value));
+            table.entries.extend(key.parse::<i32>().map(|number| (number.into(), value)));
+        }
+        table.entries.sort_unstable();
+        self.program.tables.push(table);
+        Some((self.program.tables.len() as Value - 1, Type::Table(Box::new(gives?))))
+    }
+}
+
+/// The error says what is allowed.
+fn read_param(param: &Param, text: &str) -> Result<Scalar, String> {
+    let inferred = match param.default.kind {
+        _ if param.values.is_some() => ValueType::Symbol,
+        NodeKind::Bool(_) => ValueType::Bool,
+        NodeKind::String(_) => ValueType::Symbol,
+        _ => ValueType::Integer,
+    };
+    match (param.value_type.map_or(inferred, |declared| *declared), &param.values) {
+        (ValueType::Bool, _) => text.parse().map(Scalar::Bool).map_err(|_| "true or false".into()),
+        (ValueType::Integer, _) => {
+            let range =
+                param.min.unwrap_or(-MAX_INTEGER).max(-MAX_INTEGER)..=param.max.unwrap_or(MAX_INTEGER).min(MAX_INTEGER);
+            let number = text.parse().ok().filter(|number| range.contains(number));
+            number
+                .map(Scalar::Integer)
+                .ok_or_else(|| format!("a whole number{}", super::fields::bounds(param.min, param.max)))
+        }
+        (ValueType::Symbol, Some(values)) if values.iter().any(|value| **value == text) => {
+            Ok(Scalar::Text(text.to_owned()))
+        }
+        (ValueType::Symbol, Some(values)) => Err(format!("one of {}", names(values).join(", "))),
+        (ValueType::Symbol, None) => Err("a list of `values` in the param, to say what it may be".into()),
+        _ => Err("the type \"integer\", \"bool\" or \"symbol\"".into()),
+    }
+}

@@ -1,0 +1,191 @@
+//! Effects that move, make and show cards.
+
+use crate::context::Compiler;
+use crate::emit::{and, cards, equal, not, or};
+use cardwright_engine::instr::{End, Instr, Manner, Operand, Slot};
+use cardwright_engine::ir::{Expr, Op, Type};
+use cardwright_engine::program::{KINDS, Order};
+use cardwright_format::definition::{Position, Verb};
+use cardwright_format::{Expression, Name};
+
+const ZONE: Type = Type::Zone(None);
+
+impl Compiler<'_> {
+    fn operand_of(&mut self, expression: &Expression, ty: &Type) -> Option<Operand> {
+        let expr = self.typed(expression, ty)?;
+        Some(self.operand(expr))
+    }
+
+    /// A zone, by default the acting player's of a customary id.
+    fn zone_or(&mut self, expression: &Option<Expression>, default: &str) -> Option<Expr> {
+        match expression {
+            Some(expression) => self.typed(expression, &ZONE),
+            None => self.zone(&Name::new(default.into(), self.scope.site)).map(|zone| self.zone_of(zone, self.me())),
+        }
+    }
+
+    /// Emits an instruction that may name its list of cards.
+    fn naming(&mut self, name: &Option<Name>, emit: impl FnOnce(&mut Self, Option<Slot>) -> Option<()>) -> Option<()> {
+        let slot = name.as_ref().map(|_| self.slot());
+        self.block(|this| emit(this, slot))?;
+        name.iter().zip(slot).for_each(|(name, slot)| self.name_slot(name, slot, Type::Card.list()));
+        Some(())
+    }
+
+    /// Where each card, `it`, goes.
+    pub fn destination(&mut self, to: &Expression) -> Option<Expr> {
+        self.about_it(Type::Card, |this| this.typed(to, &ZONE))
+    }
+
+    pub fn emit_move(&mut self, cards: Expr, to: Expr, position: Option<Position>, moved: Option<Slot>, logged: bool) {
+        let manner = match cards.op {
+            Op::Cards | Op::Every => Manner::Whole,
+            Op::First | Op::Last | Op::TakeFirst | Op::TakeLast | Op::Skip if cards.args[0].op == Op::Cards => {
+                Manner::ByPosition
+            }
+            _ => Manner::Selected,
+        };
+        let end = position.map(|position| if position == Position::Top { End::Top } else { End::Bottom });
+        let (cards, to) = (self.operand(cards), self.operand(to));
+        self.emit(Instr::Move { cards, to, end, manner, moved, logged });
+    }
+
+    pub(super) fn card_verb(&mut self, verb: Verb) -> Option<()> {
+        let instr = match verb {
+            Verb::Move { cards: listed, from, count, to, position, name } => {
+                let to = self.destination(&to);
+                let moved = match (listed, from) {
+                    (Some(listed), None) if count.is_none() => self.one_or_list(&listed, Type::Card),
+                    (None, Some(from)) => {
+                        let (from, count) =
+                            (self.typed(&from, &Type::Card.list()), self.typed_or(&count, self.integer(1)));
+                        Some(from?.then(Op::TakeFirst, [count?], Type::Card.list()))
+                    }
+                    _ => self.error(
+                        "missing-key",
+                        self.scope.site,
+                        "it is not clear what to move",
+                        "give either `cards`, or `from` with a `count`",
+                    ),
+                };
+                return self.naming(&name, |this, slot| {
+                    this.emit_move(moved?, to?, position, slot, true);
+                    Some(())
+                });
+            }
+            Verb::MoveAll { from, to, position } => {
+                let (from, to) = (self.typed(&from, &Type::Card.list()), self.destination(&to));
+                let swept = self.without_stayers(from?)?;
+                self.emit_move(swept, to?, position, None, true);
+                return Some(());
+            }
+            Verb::Draw { count, who, from, to, name } => {
+                let who = who.map(|who| self.one_or_list(&who, Type::Player));
+                let (from, to, count) =
+                    (self.zone_or(&from, "deck"), self.zone_or(&to, "hand"), self.typed_or(&count, self.integer(1)));
+                let (from, to, count) = (self.operand(from?), self.operand(to?), self.operand(count?));
+                return self.naming(&name, |this, moved| {
+                    let draw = |this: &mut Self| this.emit(Instr::Draw { from, to, count, deal: false, moved });
+                    match who {
+                        None => draw(this),
+                        Some(Some(who)) if who.ty.is_list() && moved.is_some() => {
+                            let hint = "use `for_each` over the players, and name each one's cards inside it";
+                            return this.error(
+                                "contradiction",
+                                this.scope.site,
+                                "`as` cannot name the cards of several players",
+                                hint,
+                            );
+                        }
+                        Some(who) => this.as_player(who?, draw),
+                    }
+                    Some(())
+                });
+            }
+            Verb::Deal { from, to, count, to_each_player, first } => {
+                let (from, count) = (self.zone_or(&from, "deck"), self.typed_or(&count, self.integer(1)));
+                let first = self.typed_or(&first, self.me())?;
+                let players = if to_each_player { self.round_the_table(first, 1)? } else { self.listed(first)? };
+                let to = self.map(players, |this, player| this.with_me(player, |this| this.zone_or(&to, "hand")));
+                Instr::Draw {
+                    from: self.operand(from?),
+                    to: self.operand(to?),
+                    count: self.operand(count?),
+                    deal: true,
+                    moved: None,
+                }
+            }
+            Verb::Swap { card, with } => {
+                let (a, b) = (self.operand_of(&card, &Type::Card), self.operand_of(&with, &Type::Card));
+                Instr::Swap(a?, b?)
+            }
+            Verb::Copy { card, of } => {
+                let (card, of) = (self.operand_of(&card, &Type::Card), self.operand_of(&of, &Type::Card));
+                Instr::Copy { card: card?, of: of? }
+            }
+            Verb::Shuffle { target } => {
+                let zone = self.typed(&target, &ZONE)?;
+                if let Type::Zone(Some(id)) = zone.ty
+                    && let Order::Sorted(_) = self.program.zones[id].order
+                {
+                    let message = format!(
+                        "`{}` keeps its cards in a fixed order, so it cannot be shuffled",
+                        self.program.zones[id].id
+                    );
+                    return self.error("unordered-zone", target.span(), message, "give it \"ordering\": \"stack\"");
+                }
+                Instr::Shuffle(self.operand(zone))
+            }
+            Verb::Create { cards, count, to, name } => {
+                let id = Type::Symbol(Some(KINDS));
+                let (kinds, to) = (self.operand_of(&cards, &id.clone().list()), self.operand_of(&to, &ZONE));
+                let count = self.about_it(id, |this| this.typed_or(&count, this.integer(1)));
+                return self.naming(&name, |this, created| {
+                    let count = this.operand(count?);
+                    this.emit(Instr::Create { kinds: kinds?, count, to: to?, created });
+                    Some(())
+                });
+            }
+            Verb::Remove { cards } => Instr::Remove(self.operand_of(&cards, &Type::Card.list())?),
+            Verb::Reveal { cards, to } => {
+                let (cards, to) =
+                    (self.operand_of(&cards, &Type::Card.list()), self.typed_or(&to, self.lists["seats"].clone()));
+                Instr::Reveal { cards: cards?, to: self.operand(to?) }
+            }
+            _ => unreachable!("every other verb is compiled by `verb`"),
+        };
+        self.emit(instr);
+        Some(())
+    }
+
+    /// Leaves out the cards with a behaviour that `stays_in` their zone.
+    fn without_stayers(&mut self, swept: Expr) -> Option<Expr> {
+        let known = match swept.args.first().map(|zone| &zone.ty) {
+            Some(Type::Zone(zone)) if matches!(swept.op, Op::Cards | Op::Every) => *zone,
+            _ => None,
+        };
+        let stays: Vec<(&Name, usize)> = (self.definition.schema.behaviours.iter())
+            .flat_map(|behaviour| behaviour.stays_in.iter().map(|zone| (&behaviour.id, zone)))
+            .filter_map(|(behaviour, zone)| Some((behaviour, *self.zones.get(zone.as_str())?)))
+            .filter(|(_, zone)| known.is_none_or(|known| known == *zone))
+            .collect();
+        if stays.is_empty() {
+            return Some(swept);
+        }
+        self.filter(swept, |this, card| {
+            let tests = stays.into_iter().map(|(behaviour, zone)| {
+                let (behaviour, id) =
+                    (this.word(behaviour), this.constant(this.program.zones[zone].symbol, Type::Symbol(None)));
+                let is_there =
+                    equal(card.clone().then(Op::CardZone, [], ZONE).then(Op::ZoneName, [], Type::Symbol(None)), id);
+                let has = this.has("has", card.clone(), behaviour)?;
+                Some(if known.is_some() { has } else { and(has, is_there) })
+            });
+            tests.collect::<Option<Vec<_>>>()?.into_iter().reduce(or).map(not)
+        })
+    }
+
+    pub fn own_cards(&self, zone: usize) -> Expr {
+        cards(self.zone_of(zone, self.me()))
+    }
+}

@@ -1,0 +1,103 @@
+//! Choices in the middle of an effect.
+
+use crate::context::Compiler;
+use crate::emit::{choice, equal};
+use crate::picks::PickText;
+use cardwright_engine::instr::Instr;
+use cardwright_engine::ir::{Expr, Type};
+use cardwright_engine::program::{Action, Menu, Pick, Size};
+use cardwright_format::definition::Verb;
+use cardwright_format::{Expression, Name};
+
+const CHOOSE: &str = "choose";
+
+fn is_chance(by: &Option<Expression>) -> bool {
+    by.as_ref().is_some_and(|by| by.0.as_str() == Some("chance"))
+}
+
+impl Compiler<'_> {
+    /// None for chance.
+    fn chooser(&mut self, by: &Option<Expression>) -> Option<Expr> {
+        (!is_chance(by)).then(|| self.typed_or(by, self.me()).unwrap_or(self.me()))
+    }
+
+    pub(super) fn choice_verb(&mut self, verb: Verb) -> Option<()> {
+        match verb {
+            Verb::Choose { name, from, filter, prefer, count, at_least, up_to, optional, by, look, word, prompt } => {
+                let chooser = self.chooser(&by);
+                let prefer = prefer.as_deref().unwrap_or_default();
+                let text = PickText {
+                    name: &name,
+                    from: &from,
+                    filter: &filter,
+                    prefer,
+                    count: &count,
+                    at_least: &at_least,
+                    up_to: &up_to,
+                    optional,
+                };
+                let draft = self.draft_pick(&text, chooser.clone())?;
+                let (value, pick) = (self.picked_value(&draft), self.finish_pick(draft, chooser.is_some()));
+                self.emit_choice(word.as_ref().map_or(CHOOSE, |word| word.as_str()), pick, chooser, look, &prompt);
+                self.bind(&name, Some(value));
+            }
+            Verb::May { effect, otherwise, by, prompt } => self.block(|this| {
+                let (yes, no) = (this.word("yes"), this.word("no"));
+                let answer = this.choose_word(vec![yes.clone(), no], &by, &prompt);
+                this.branch(Some(equal(answer, yes)), &effect, &otherwise);
+            }),
+            Verb::ChooseOne { options, by, prompt } => self.block(|this| {
+                let mut offered = Vec::new();
+                for (position, option) in options.iter().enumerate() {
+                    if options[..position].iter().any(|earlier| earlier.id == option.id) {
+                        this.complain(
+                            "duplicate-id",
+                            option.id.span,
+                            format!("there are two options `{}`", option.id),
+                            "rename one",
+                        );
+                    }
+                    let word = this.word(&option.id);
+                    offered.push(
+                        this.condition(&option.when).map_or(word.clone(), |when| choice(when, word, this.none())),
+                    );
+                }
+                let answer = this.choose_word(offered, &by, &prompt);
+                for option in &options {
+                    let word = this.word(&option.id);
+                    this.only_if(Some(equal(answer.clone(), word)), |this| this.effects(&option.effect));
+                }
+            }),
+            _ => unreachable!("`verb` sends only choices here"),
+        }
+        Some(())
+    }
+
+    /// Asks for one of these symbols, leaving out those that are none.
+    fn choose_word(&mut self, words: Vec<Expr>, by: &Option<Expression>, prompt: &Option<Name>) -> Expr {
+        let (slot, ty, words) = (self.slot(), Type::Symbol(None), self.list_of(words, Type::Symbol(None)));
+        let offered = self.filter(words.clone(), |this, word| Some(crate::emit::not(this.is_none(word))));
+        let (candidates, size) = (self.expr_id(offered.unwrap_or(words)), Size::One { optional: false });
+        let pick = Pick {
+            name: "option".into(),
+            slot,
+            ty: ty.clone(),
+            span: self.here(),
+            candidates,
+            size,
+            conditions: vec![],
+            evidence: None,
+        };
+        let chooser = self.chooser(by);
+        self.emit_choice(CHOOSE, pick, chooser, false, prompt);
+        self.local(slot, ty)
+    }
+
+    pub fn emit_choice(&mut self, word: &str, pick: Pick, chooser: Option<Expr>, look: bool, prompt: &Option<Name>) {
+        let prompt = prompt.as_ref().and_then(|prompt| self.template(prompt));
+        self.program.actions.push(Action { name: word.to_owned(), picks: vec![pick], ..Action::default() });
+        let menu = self.menu(Menu { actions: vec![self.program.actions.len() - 1], prompt, span: self.here() });
+        let by = chooser.map(|chooser| self.operand(chooser));
+        self.emit(Instr::Choose { menu, by, look });
+    }
+}

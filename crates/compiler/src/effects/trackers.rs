@@ -1,0 +1,78 @@
+//! Effects that change trackers.
+
+use crate::context::Compiler;
+use crate::emit::negated;
+use cardwright_engine::instr::Instr;
+use cardwright_engine::ir::{Expr, PropertyId, Type};
+use cardwright_engine::program::Storage;
+use cardwright_format::definition::TrackerChange;
+use cardwright_format::{Expression, Name};
+
+impl Compiler<'_> {
+    /// What has a property. None for the game.
+    pub fn holder_type(&self, property: PropertyId) -> Option<Type> {
+        match self.program.properties[property].storage {
+            Storage::Game(_) => None,
+            Storage::Player(_) => Some(Type::Player),
+            Storage::Team(_) => Some(Type::Team),
+            Storage::Cell(_) => Some(Type::Cell),
+            Storage::Card(_) | Storage::Field(_) => Some(Type::Card),
+        }
+    }
+
+    pub fn number_tracker(&mut self, name: &Name) -> Option<PropertyId> {
+        let tracker = self.tracker(name)?;
+        let property = &self.program.properties[tracker];
+        if property.ty == Type::Integer {
+            return Some(tracker);
+        }
+        let message = format!("the tracker `{}` is {}, not a number", property.id, property.ty.describe());
+        self.error("wrong-type", name.span, message, "change it with `set_tracker`")
+    }
+
+    /// Emits something for each holder of a tracker that `who` names, as `it`.
+    fn for_holders(
+        &mut self,
+        tracker: PropertyId,
+        who: &Option<Expression>,
+        body: impl FnOnce(&mut Self, Expr) -> Option<()>,
+    ) -> Option<()> {
+        let Some(holder) = self.holder_type(tracker) else { return body(self, self.none()) };
+        let subjects = match who {
+            Some(who) => self.one_or_list(who, holder)?,
+            None if holder == Type::Card && self.scope.has_self => self.this_card(self.scope.site)?,
+            None if matches!(holder, Type::Card | Type::Cell) => {
+                let message = format!("`{}` belongs to each card or cell", self.program.properties[tracker].id);
+                return self.error("missing-key", self.scope.site, message, "say whose, with `of`");
+            }
+            None => return body(self, self.me()),
+        };
+        let as_it = |this: &mut Self, subject: Expr| {
+            // With one subject, the `it` of a `for_each` around this effect is the more useful.
+            if this.bound("it").is_none() || subjects.ty.is_list() {
+                this.bind("it", Some(subject.clone()));
+            }
+            body(this, subject)
+        };
+        if subjects.ty.is_list() { self.for_each(subjects.clone(), as_it) } else { as_it(self, subjects.clone()) }
+    }
+
+    pub(super) fn set_tracker(&mut self, tracker: &Name, to: &Expression, who: &Option<Expression>) -> Option<()> {
+        let property = self.tracker(tracker)?;
+        self.for_holders(property, who, |this, subject| {
+            let value = this.typed(to, &this.program.properties[property].ty.clone())?;
+            let (subject, value) = (this.operand(subject), this.operand(value));
+            this.emit(Instr::Set { property, subject, value, silent: false });
+            Some(())
+        })
+    }
+
+    pub(super) fn change_tracker(&mut self, change: &TrackerChange, sign: i64) -> Option<()> {
+        let property = self.number_tracker(&change.tracker)?;
+        self.for_holders(property, &change.who, |this, subject| {
+            let amount = this.typed_or(&change.by, this.integer(1))?;
+            this.add_to(property, subject, if sign < 0 { negated(amount) } else { amount });
+            Some(())
+        })
+    }
+}

@@ -1,0 +1,211 @@
+//! Rewrites expressions so that they cost less, and works out what each watcher reads.
+
+use crate::emit::{not, substitute};
+use cardwright_engine::Program;
+use cardwright_engine::instr::ME;
+use cardwright_engine::ir::{Arithmetic, Comparison, Expr, Op, Temp, Type};
+use cardwright_engine::program::{ACTIVE, OWNER, Storage, Watched, dirty};
+use cardwright_engine::value::{NONE, Tag};
+
+/// Every mask takes room in every state, and time whenever a card is created.
+const MAX_MASKS: usize = 200;
+const MAX_MASKED_VALUES: usize = 16;
+
+/// Whether an operation reads nothing of a state.
+pub fn is_stateless(op: Op) -> bool {
+    use Op::*;
+    !matches!(
+        op,
+        Local(_)
+            | Read(_)
+            | Kind
+            | ActsAs(_)
+            | Controller
+            | CardZone
+            | CardCell
+            | CardSlot
+            | InMask(_)
+            | InMaskOf(..)
+            | Players
+            | Left
+            | IsOut
+            | Opponents
+            | Opponent
+            | ChosenDeck
+            | ZoneOf(_)
+            | ZoneFor
+            | At
+            | ZoneName
+            | Cards
+            | Every
+            | Oldest
+            | Newest
+            | IsFull
+            | EmptyPiles
+            | Accepts
+            | Accessible
+    )
+}
+
+pub fn optimise(program: &mut Program) {
+    let mut masks = Vec::new();
+    let mut exprs = std::mem::take(&mut program.exprs);
+    exprs.iter_mut().for_each(|expr| rewrite(program, expr, &mut masks));
+    program.masks = (exprs.len()..exprs.len() + masks.len()).collect();
+    exprs.append(&mut masks);
+    program.exprs = exprs;
+}
+
+fn rewrite(program: &Program, expr: &mut Expr, masks: &mut Vec<Expr>) {
+    expr.args.iter_mut().for_each(|arg| rewrite(program, arg, masks));
+    let kept = match (expr.op, expr.args.first().and_then(Expr::constant), expr.args.get(1).and_then(Expr::constant)) {
+        (Op::If, Some(condition), _) => Some(if condition != 0 { 1 } else { 2 }),
+        (Op::And, Some(0), _) | (Op::Or, Some(1), _) | (Op::And, _, Some(1)) | (Op::Or, _, Some(0)) => Some(0),
+        (Op::And | Op::Or, Some(_), _) => Some(1),
+        (Op::Filter(_), _, Some(1)) | (Op::Prefer(_), _, Some(_)) => Some(0),
+        _ => None,
+    };
+    if let Some(kept) = kept {
+        *expr = Expr { ty: expr.ty.clone(), ..expr.args.swap_remove(kept) };
+        return;
+    }
+    let is_fixed = |arg: &Expr| matches!(arg.op, Op::Const(_) | Op::ConstList(_));
+    let is_zone = matches!(expr.op, Op::ZoneOf(_) | Op::At);
+    if !expr.args.is_empty()
+        && !expr.ty.is_list()
+        && (is_stateless(expr.op) || is_zone)
+        && expr.args.iter().all(is_fixed)
+    {
+        // One that fails is left to fail in play, if play ever gets there.
+        if let Ok(value) = program.evaluate_constant(expr) {
+            *expr = Expr::leaf(Op::Const(value), expr.ty.clone(), expr.span);
+        }
+    } else if let Op::Filter(temp) | Op::Prefer(temp) | Op::Any(temp) = expr.op
+        && expr.args[0].ty.is_cards()
+    {
+        use_masks(program, &mut expr.args[1], temp, masks);
+    }
+}
+
+/// Whether this is a field of the card in a temp that nothing modifies.
+fn is_printed(program: &Program, expr: &Expr, card: Temp) -> bool {
+    let is_fixed = match expr.op {
+        Op::Read(field) => {
+            matches!(program.properties[field].storage, Storage::Field(_))
+                && program.properties[field].modifiers.is_empty()
+        }
+        op => matches!(op, Op::Kind | Op::ActsAs(_)),
+    };
+    is_fixed && expr.args[0].op == Op::Temp(card)
+}
+
+/// Whether it depends only on what is printed on the card, and cannot fail.
+fn depends_only_on_print(program: &Program, expr: &Expr, card: Temp) -> bool {
+    let cannot_fail = matches!(
+        expr.op,
+        Op::Const(_)
+            | Op::Not
+            | Op::And
+            | Op::Or
+            | Op::If
+            | Op::Compare(_)
+            | Op::Position(_)
+            | Op::ListOf
+            | Op::Contains
+            | Op::Arithmetic(Arithmetic::BitAnd)
+    );
+    is_printed(program, expr, card)
+        || cannot_fail && expr.args.iter().all(|arg| depends_only_on_print(program, arg, card))
+}
+
+fn use_masks(program: &Program, test: &mut Expr, card: Temp, masks: &mut Vec<Expr>) {
+    if !test.reads_temp(card) || masks.len() >= MAX_MASKS {
+        return;
+    }
+    let (span, subject) = (test.span, Expr::leaf(Op::Temp(card), Type::Card, test.span));
+    let about_temp_zero = |expr: &Expr| {
+        let mut expr = expr.clone();
+        substitute(&mut expr, Op::Temp(card), Op::Temp(0));
+        expr
+    };
+    if depends_only_on_print(program, test, card) {
+        *test = subject.then(Op::InMask(find_or_add(masks, vec![about_temp_zero(test)])), [], Type::Bool);
+        return;
+    }
+    match test.op {
+        Op::Not | Op::And | Op::Or | Op::If => {
+            test.args.iter_mut().for_each(|part| use_masks(program, part, card, masks))
+        }
+        Op::Compare(comparison @ (Comparison::Equal | Comparison::Unequal)) => {
+            let Some(side) = (0..2)
+                .find(|&side| is_printed(program, &test.args[side], card) && !test.args[1 - side].reads_temp(card))
+            else {
+                return;
+            };
+            let declared =
+                if let Op::Read(field) = test.args[side].op { &program.properties[field].ty } else { return };
+            let Type::Symbol(Some(domain)) = *declared else { return };
+            let values = &program.domains[domain].values;
+            if values.len() > MAX_MASKED_VALUES {
+                return;
+            }
+            let is_value = |value| {
+                crate::emit::equal(about_temp_zero(&test.args[side]), Expr::leaf(Op::Const(value), Type::Nothing, span))
+            };
+            let first = find_or_add(
+                masks,
+                values.iter().map(|&symbol| Tag::Symbol.of(symbol)).chain([NONE]).map(is_value).collect(),
+            );
+            let matches = subject.then(Op::InMaskOf(first, domain), [test.args[1 - side].clone()], Type::Bool);
+            *test = if comparison == Comparison::Equal { matches } else { not(matches) };
+        }
+        _ => {}
+    }
+}
+
+/// The position of a run of masks.
+fn find_or_add(masks: &mut Vec<Expr>, mut run: Vec<Expr>) -> usize {
+    masks.windows(run.len()).position(|known| known == run).unwrap_or_else(|| {
+        let first = masks.len();
+        masks.append(&mut run);
+        first
+    })
+}
+
+/// With `exactly` false, every watcher is tested after every change.
+pub fn derive_reads(program: &mut Program, exactly: bool) {
+    for position in 0..program.watchers.len() {
+        let watcher = &program.watchers[position];
+        let subjects =
+            if let Watched::Cards(cards) = watcher.subjects { reads(program, &program.exprs[cards]) } else { 0 };
+        // With one bit that is always set, a watcher that reads nothing is still tested when everything has changed.
+        let read = reads(program, &program.exprs[watcher.condition]) | subjects | 1 << 63;
+        program.watchers[position].reads = if exactly { read } else { dirty::ALL };
+    }
+}
+
+fn reads(program: &Program, expr: &Expr) -> u64 {
+    let own = match expr.op {
+        Op::Read(property) if !program.properties[property].modifiers.is_empty() => dirty::ALL,
+        Op::Read(property) => match program.properties[property].storage {
+            Storage::Field(_) => 0,
+            // A card's trackers start afresh when it moves.
+            Storage::Card(_) => dirty::property(property) | dirty::ZONES,
+            _ => dirty::property(property),
+        },
+        Op::Cards | Op::Every | Op::Oldest | Op::Newest | Op::IsFull | Op::EmptyPiles => match expr.args[0].ty {
+            Type::Zone(Some(zone)) => dirty::zone(zone),
+            _ => dirty::ZONES,
+        },
+        Op::CardZone | Op::CardCell | Op::CardSlot => dirty::ZONES,
+        // `me` is the active player, or a card's controller.
+        Op::Local(ME) => {
+            dirty::property(ACTIVE)
+                | dirty::property(OWNER)
+                | if program.properties[OWNER].modifiers.is_empty() { 0 } else { dirty::ALL }
+        }
+        Op::Controller | Op::Accepts | Op::Accessible => dirty::ALL,
+        _ => 0,
+    };
+    expr.args.iter().fold(own, |all, arg| all | reads(program, arg))
+}

@@ -1,0 +1,110 @@
+//! The general searches that expressions cannot spell out: subsets, the best disjoint cover, and reach on a grid.
+
+use crate::eval::Eval;
+use crate::failure::Fallible;
+use crate::value::{self, Value};
+use smallvec::SmallVec;
+
+impl Eval<'_> {
+    /// Every subset of `least` to `most` members, smaller ones first, each in the list's order.
+    pub fn subsets(&mut self, list: Value, least: Value, most: Value) -> Fallible<Value> {
+        let source = value::members(list);
+        let mut subsets: SmallVec<[Value; 32]> = SmallVec::new();
+        for size in least.max(0)..=most.min(source.len() as i64) {
+            let size = size as usize;
+            let mut chosen: SmallVec<[usize; 16]> = (0..size).collect();
+            loop {
+                self.spend(size + 1)?;
+                let start = self.core.heap.len();
+                for &position in &chosen {
+                    self.core.heap.push(self.core.heap[source.start + position]);
+                }
+                subsets.push(self.core.list_from(start));
+                let Some(last) = (0..size).rfind(|&n| chosen[n] < source.len() - size + n) else { break };
+                let next = chosen[last] + 1;
+                chosen[last..].iter_mut().zip(next..).for_each(|(position, value)| *position = value);
+            }
+        }
+        Ok(self.core.new_list(subsets))
+    }
+
+    /// Of these groups with their weights, those that share no member and weigh most together.
+    pub fn best_cover(&mut self, weighted: &[(Value, Value)]) -> Fallible<Value> {
+        let mut universe: SmallVec<[Value; 32]> = SmallVec::new();
+        let mut groups: SmallVec<[Group; 32]> = SmallVec::new();
+        for &(list, weight) in weighted.iter().filter(|(_, weight)| *weight > 0) {
+            let mut members = 0;
+            for &member in self.core.members(list) {
+                let bit = universe.iter().position(|&known| known == member).unwrap_or_else(|| {
+                    universe.push(member);
+                    universe.len() - 1
+                });
+                members |= 1u128.checked_shl(bit as u32).ok_or_else(|| {
+                    let message = "`best_cover` is given more than 128 different members";
+                    crate::failure::failure("too-costly", message, "give it groups out of fewer cards")
+                })?;
+            }
+            // An empty group covers nothing, and would let the search go deeper than there are members.
+            if members != 0 {
+                groups.push(Group { list, members, weight });
+            }
+        }
+        let mut best = (0, SmallVec::new());
+        self.extend_cover(&groups, 0, &mut (0, SmallVec::new()), &mut best)?;
+        Ok(self.core.new_list(best.1))
+    }
+
+    fn extend_cover(&mut self, groups: &[Group], used: u128, cover: &mut Cover, best: &mut Cover) -> Fallible<()> {
+        self.spend(groups.len())?;
+        if cover.0 > best.0 {
+            best.clone_from(cover);
+        }
+        for (position, group) in groups.iter().enumerate().filter(|(_, group)| group.members & used == 0) {
+            cover.0 += group.weight;
+            cover.1.push(group.list);
+            self.extend_cover(&groups[position + 1..], used | group.members, cover, best)?;
+            cover.1.pop();
+            cover.0 -= group.weight;
+        }
+        Ok(())
+    }
+
+    /// The other cells within `steps`, row by row, going only through cells that are passable.
+    pub fn reach(
+        &mut self,
+        from: (usize, usize),
+        steps: Value,
+        mut passable: impl FnMut(&mut Self, Value) -> Fallible<bool>,
+    ) -> Fallible<Value> {
+        let (width, height) = self.program.grid;
+        self.spend(width * height)?;
+        let mut tested: SmallVec<[u64; 16]> = SmallVec::from_elem(0, height);
+        tested[from.1] |= 1 << from.0;
+        let mut found: SmallVec<[(Value, Value); 24]> = SmallVec::new();
+        found.push((value::cell(from.0, from.1), 0));
+        let mut next = 0;
+        while let Some(&(cell, distance)) = found.get(next).filter(|(_, distance)| *distance < steps) {
+            next += 1;
+            let (x, y) = value::coordinates(cell);
+            for (x, y) in [(x, y.wrapping_sub(1)), (x.wrapping_sub(1), y), (x + 1, y), (x, y + 1)] {
+                if x < width && y < height && tested[y] >> x & 1 == 0 {
+                    tested[y] |= 1 << x;
+                    if passable(self, value::cell(x, y))? {
+                        found.push((value::cell(x, y), distance + 1));
+                    }
+                }
+            }
+        }
+        found[1..].sort_unstable();
+        Ok(self.core.new_list(found[1..].iter().map(|&(cell, _)| cell)))
+    }
+}
+
+struct Group {
+    list: Value,
+    members: u128,
+    weight: Value,
+}
+
+/// A total weight, and the groups that make it.
+type Cover = (Value, SmallVec<[Value; 8]>);

@@ -1,0 +1,211 @@
+//! The checks that `smoke` makes at every decision.
+
+use crate::chance::{Chance, Rng};
+use crate::core::Core;
+use crate::eval::Eval;
+use crate::failure::{Failure, Fallible, MoveError, failure};
+use crate::ir::Type;
+use crate::machine::Machine;
+use crate::program::{Program, Spots, Storage};
+use crate::state::must_see;
+use crate::value::{NONE, Place, Tag, bits};
+use crate::{Move, State, View, Viewer, World};
+
+/// A seat with more complete moves than this has as many random ones tried.
+const MOVES_TRIED: usize = 300;
+/// Whole views are costly, so they are compared once in this many decisions. What they are built from is always checked.
+const VIEW_INTERVAL: u64 = 251;
+const OUR_FAULT: &str = "this is a fault in Cardwright, not in the game: please report it with the saved record";
+
+#[derive(Debug, Clone)]
+pub struct AuditFailure {
+    pub failure: Failure,
+    /// The offered or played move that failed. The state is then as before it.
+    pub culprit: Option<(usize, Move)>,
+}
+
+impl From<Box<Failure>> for AuditFailure {
+    fn from(failure: Box<Failure>) -> AuditFailure {
+        AuditFailure { failure: *failure, culprit: None }
+    }
+}
+
+/// Holds scratch space, so keep one for each thread.
+pub struct Auditor {
+    twin: Core,
+    twin_world: World,
+    moves: Vec<Move>,
+}
+
+impl Default for Auditor {
+    fn default() -> Auditor {
+        Auditor::new()
+    }
+}
+
+impl Auditor {
+    pub fn new() -> Auditor {
+        Auditor { twin: Core::default(), twin_world: World::new(Chance::seeded(0)), moves: Vec::new() }
+    }
+
+    /// Checks the state, tries every offered move on a clone, and plays a random one on both.
+    pub fn step(&mut self, state: &mut State, rng: &mut Rng, world: &mut World) -> Result<(usize, Move), AuditFailure> {
+        check_state(state, &mut self.twin)?;
+        let first = state.deciders().next().unwrap_or_default();
+        let played = state.random_move(first, rng).map_err(Box::new)?;
+        for seat in state.deciders() {
+            if !list_moves(state, seat, &mut self.moves)? {
+                let mut rng = Rng::new(state.decisions(), seat as u64);
+                let tried = (0..MOVES_TRIED).map(|_| state.random_move(seat, &mut rng));
+                self.moves = tried.collect::<Result<_, _>>().map_err(Box::new)?;
+            }
+            let moves = std::mem::take(&mut self.moves);
+            for offered in moves.iter().filter(|&offered| (seat, offered) != (first, &played)) {
+                self.try_move(state, seat, offered, world)?;
+            }
+            self.moves = moves;
+        }
+        self.try_move(state, first, &played, world)?;
+        let culprit = |failure| AuditFailure { failure, culprit: Some((first, played.clone())) };
+        state.apply(first, &played, world).map_err(|error| culprit(refusal(error)))?;
+        check_twins(&state.core, &self.twin)?;
+        Ok((first, played))
+    }
+
+    fn try_move(&mut self, state: &State, seat: usize, offered: &Move, world: &World) -> Result<(), AuditFailure> {
+        self.twin.clone_from(&state.core);
+        self.twin_world.chance.follow(&world.chance);
+        let answered = Machine::new(&state.program, &mut self.twin, None, &mut self.twin_world).answer(seat, offered);
+        answered.map_err(|error| AuditFailure { failure: refusal(error), culprit: Some((seat, offered.clone())) })
+    }
+
+    /// Checks the state as it stands, with no move tried.
+    pub fn inspect(&mut self, state: &State) -> Result<(), Failure> {
+        check_state(state, &mut self.twin).map_err(|failure| *failure)?;
+        let mut copy = state.clone();
+        state
+            .deciders()
+            .try_for_each(|seat| list_moves(&mut copy, seat, &mut self.moves).map(drop))
+            .map_err(|failure| *failure)
+    }
+}
+
+fn refusal(error: MoveError) -> Failure {
+    match error {
+        MoveError::Failed(failure) => failure,
+        MoveError::Illegal { .. } => *failure("move-refused", "a move was offered and then refused", OUR_FAULT),
+    }
+}
+
+fn list_moves(state: &mut State, seat: usize, moves: &mut Vec<Move>) -> Fallible<bool> {
+    moves.clear();
+    let mut eval = Eval::new(&state.program, &mut state.core);
+    let is_whole = eval.list_moves(seat, moves, MOVES_TRIED, &must_see(state.knowledge.as_deref(), seat))?;
+    if moves.is_empty() { Err(eval.stuck(seat)) } else { Ok(is_whole) }
+}
+
+fn check_twins(original: &Core, clone: &Core) -> Fallible<()> {
+    if original == clone { Ok(()) } else { Err(failure("clone-diverged", "a clone played on differently", OUR_FAULT)) }
+}
+
+fn check_state(state: &State, scratch: &mut Core) -> Fallible<()> {
+    check_cards(state)?;
+    scratch.clone_from(&state.core);
+    check_rules(&mut Eval::new(&state.program, scratch))?;
+    if state.decisions() % VIEW_INTERVAL == 7 && state.knowledge.is_some() { check_view(state) } else { Ok(()) }
+}
+
+/// Every card is in exactly one zone, within its limit, and known only to those who have been shown it.
+fn check_cards(state: &State) -> Fallible<()> {
+    let (program, core): (&Program, _) = (&state.program, &state.core);
+    if let Some((kind, span)) = core.regs.unconserved {
+        let message = format!("the card `{}` is created or removed after setup", program.symbols[kind as usize]);
+        return Err(failure(
+            "cards-not-conserved",
+            message,
+            "move an existing card instead, or give it \"token\": true",
+        )
+        .at(span));
+    }
+    let mut found = 0;
+    for (number, instance) in program.instances.iter().enumerate() {
+        let (zone, whole) = (&program.zones[instance.zone], Place::whole(number));
+        let (mut count, mut is_sound) = (0, true);
+        for card in core.cards_in(whole).take(core.cards.len() + 1) {
+            let place = core.cards[card].place;
+            count += 1;
+            is_sound &= place.instance == whole.instance && core.in_set(number, card);
+            if let Some(most) = zone.capacity
+                && (count == 1 || zone.spots != Spots::None)
+                && let held = core.count(program, place)
+                && held > most
+            {
+                let message = format!("`{}` holds {held} cards where its limit is {most}", zone.id);
+                return Err(
+                    failure("limit-broken", message, "put fewer cards there, or raise `max_cards`").at(zone.span)
+                );
+            }
+            if let Some(knowledge) = &state.knowledge
+                && let Some(viewer) = bits((knowledge.known[card] & !knowledge.witnessed[card]).into()).next()
+            {
+                let message = format!("viewer {viewer} is shown a card in `{}` that they have never seen", zone.id);
+                return Err(failure("hidden-card-shown", message, OUR_FAULT));
+            }
+        }
+        let in_set: u32 = core.set(number).iter().map(|word| word.count_ones()).sum();
+        if !is_sound || count != in_set as usize || count != core.piles[number].len as usize {
+            return Err(failure("cards-not-conserved", format!("the cards of `{}` do not add up", zone.id), OUR_FAULT));
+        }
+        found += count;
+    }
+    if found != core.regs.cards_in_game {
+        let message = format!("the zones hold {found} cards of {}", core.regs.cards_in_game);
+        return Err(failure("cards-not-conserved", message, OUR_FAULT));
+    }
+    Ok(())
+}
+
+/// Trackers are within their limits, after modifiers too, and the game's own invariants hold.
+fn check_rules(eval: &mut Eval<'_>) -> Fallible<()> {
+    let program = eval.program;
+    for (id, property) in program.properties.iter().enumerate() {
+        if property.ty != Type::Integer || (property.min, property.max) == (i64::MIN, i64::MAX) {
+            continue;
+        }
+        let cards = if let Storage::Card(_) = property.storage { eval.core.cards.len() } else { 0 };
+        for subject in program.holders(property.storage).chain((0..cards).map(|card| Tag::Card.of(card))) {
+            let value = eval.read(id, subject)?;
+            if !(property.min..=property.max).contains(&value) {
+                let (side, limit) = if value < property.min { ("min", property.min) } else { ("max", property.max) };
+                let message = format!("the tracker `{}` reads {value}, past its {side} of {limit}", property.id);
+                let hint = "keep its modifiers within the limit, with `at_least` or `at_most`";
+                return Err(failure("limit-broken", message, hint).at(property.span));
+            }
+        }
+    }
+    for (id, condition) in &program.invariants {
+        if !eval.in_frame([eval.active(), NONE, NONE], |eval| eval.test(*condition))? {
+            let hint = "replay the saved record to see the move that broke it";
+            return Err(failure("invariant-broken", format!("the invariant `{id}` does not hold"), hint)
+                .at(program.exprs[*condition].span));
+        }
+    }
+    Ok(())
+}
+
+/// Dealing a seat's unknown cards afresh changes none of the cards in its view.
+fn check_view(state: &State) -> Fallible<()> {
+    let seat = (state.decisions() / VIEW_INTERVAL) as usize % state.program.players;
+    let sample = state.sample(seat, &mut Rng::new(state.decisions(), 0))?;
+    // A game may well let a secret change a number that all can see.
+    let cards = |view: View| -> Vec<_> {
+        let zones = view.zones.into_iter();
+        zones
+            .map(|zone| (zone.count, zone.cards.into_iter().map(|card| (card.id, card.depth)).collect::<Vec<_>>()))
+            .collect()
+    };
+    if cards(state.view(Viewer::Seat(seat), "en")) == cards(sample.view(Viewer::Seat(seat), "en")) {
+        return Ok(());
+    }
+    Err(failure("hidden-card-shown", format!("seat {seat}'s view depends on cards that they cannot see"), OUR_FAULT))
+}

@@ -1,0 +1,159 @@
+//! Chance, which stays outside the state so that a record can supply it and no view can leak it.
+
+use crate::failure::{Fallible, failure};
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{Rng as _, SeedableRng};
+use serde::{Deserialize, Serialize};
+use std::collections::VecDeque;
+use std::fmt;
+
+/// ChaCha8 with our own seeding, bounded draw and shuffle, so that no library release changes a seeded game.
+#[derive(Debug, Clone)]
+pub struct Rng(ChaCha8Rng);
+
+impl Rng {
+    pub fn new(seed: u64, stream: u64) -> Rng {
+        let mut key = [0; 32];
+        key[..8].copy_from_slice(&seed.to_le_bytes());
+        key[8..16].copy_from_slice(&stream.to_le_bytes());
+        Rng(ChaCha8Rng::from_seed(key))
+    }
+
+    pub fn next_word(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+
+    /// A uniform number below `bound`, by Lemire's multiply and reject. A bound of 0 or 1 draws nothing.
+    #[inline]
+    pub fn below(&mut self, bound: usize) -> usize {
+        let bound = u32::try_from(bound).unwrap_or(u32::MAX);
+        if bound <= 1 {
+            return 0;
+        }
+        loop {
+            let product = u64::from(self.0.next_u32()) * u64::from(bound);
+            if product as u32 >= bound || product as u32 >= bound.wrapping_neg() % bound {
+                return (product >> 32) as usize;
+            }
+        }
+    }
+
+    pub(crate) fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in (1..items.len()).rev() {
+            items.swap(last, self.below(last + 1));
+        }
+    }
+}
+
+/// A number, a bool or a name, as JSON writes it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Scalar {
+    Integer(i64),
+    Bool(bool),
+    Text(String),
+}
+
+impl fmt::Display for Scalar {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Scalar::Integer(number) => number.fmt(f),
+            Scalar::Bool(truth) => truth.fmt(f),
+            Scalar::Text(text) => text.fmt(f),
+        }
+    }
+}
+
+/// What chance decided once.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Outcome {
+    /// The zone's card ids, top first.
+    Shuffle(Vec<String>),
+    Value(Scalar),
+}
+
+/// The source of a game's outcomes: those of a record while they last, then a seeded generator.
+#[derive(Debug, Clone)]
+pub struct Chance {
+    rng: Rng,
+    script: VecDeque<Outcome>,
+    recorded: Option<Vec<Outcome>>,
+}
+
+impl Chance {
+    pub fn seeded(seed: u64) -> Chance {
+        // The last stream, so that bots seeded with the same number do not echo the shuffle.
+        Chance { rng: Rng::new(seed, u64::MAX), script: VecDeque::new(), recorded: None }
+    }
+
+    pub fn scripted(mut self, outcomes: Vec<Outcome>) -> Chance {
+        self.script = outcomes.into();
+        self
+    }
+
+    pub fn recording(mut self) -> Chance {
+        self.recorded = Some(Vec::new());
+        self
+    }
+
+    pub fn recorded(&self) -> &[Outcome] {
+        self.recorded.as_deref().unwrap_or_default()
+    }
+
+    pub fn unused(&self) -> usize {
+        self.script.len()
+    }
+
+    /// Makes this give the outcomes that another is about to.
+    pub(crate) fn follow(&mut self, other: &Chance) {
+        self.rng.clone_from(&other.rng);
+        if !(self.script.is_empty() && other.script.is_empty()) {
+            self.script.clone_from(&other.script);
+        }
+    }
+
+    pub(crate) fn shuffle<'a>(&mut self, cards: &mut [u16], id: impl Fn(u16) -> &'a str) -> Fallible<()> {
+        match self.script.pop_front() {
+            None => self.rng.shuffle(cards),
+            Some(Outcome::Shuffle(ids)) if ids.len() == cards.len() => {
+                for (position, wanted) in ids.iter().enumerate() {
+                    let found = cards[position..].iter().position(|&card| id(card) == wanted);
+                    let found = found.ok_or_else(|| mismatch(format!("has a `{wanted}` too many for this shuffle")))?;
+                    cards.swap(position, position + found);
+                }
+            }
+            Some(Outcome::Shuffle(ids)) => {
+                return Err(mismatch(format!("lists {} cards, but {} are shuffled", ids.len(), cards.len())));
+            }
+            Some(Outcome::Value(value)) => return Err(mismatch(format!("is `{value}`, but a shuffle comes next"))),
+        }
+        if let Some(recorded) = &mut self.recorded {
+            recorded.push(Outcome::Shuffle(cards.iter().map(|&card| id(card).to_owned()).collect()));
+        }
+        Ok(())
+    }
+
+    /// Draws one of `count` candidates.
+    pub(crate) fn draw(&mut self, count: usize, name: impl Fn(usize) -> Scalar) -> Fallible<usize> {
+        let drawn = match self.script.pop_front() {
+            None => self.rng.below(count),
+            Some(Outcome::Value(value)) => (0..count)
+                .find(|&candidate| name(candidate).to_string() == value.to_string())
+                .ok_or_else(|| mismatch(format!("is `{value}`, which cannot be drawn here")))?,
+            Some(Outcome::Shuffle(_)) => return Err(mismatch("is a shuffle, but one value is drawn next".into())),
+        };
+        if let Some(recorded) = &mut self.recorded {
+            recorded.push(Outcome::Value(name(drawn)));
+        }
+        Ok(drawn)
+    }
+}
+
+fn mismatch(fault: String) -> Box<crate::Failure> {
+    failure(
+        "bad-chance",
+        format!("the record's next chance outcome {fault}"),
+        "list the outcomes in the order in which the game needs them, a shuffle as all its card ids, top first",
+    )
+}

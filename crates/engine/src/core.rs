@@ -1,0 +1,335 @@
+//! The flat data of a game in progress, call stack included.
+
+use crate::instr::{Duration, MenuId, RoutineId, RuleId};
+use crate::lower::WIDTHS;
+use crate::program::{Order, Program, dirty};
+use crate::value::{self, Place, Tag, Value};
+use crate::{Ending, Move};
+use std::sync::Arc;
+
+pub(crate) const NO_CARD: u16 = u16::MAX;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Card {
+    pub kind: u16,
+    /// The kind whose fields and abilities it has, which differs while it copies another.
+    pub face: u16,
+    pub place: Place,
+    pub above: u16,
+    pub below: u16,
+    /// When it entered its zone.
+    pub stamp: u32,
+}
+
+/// The ends of a zone's linked list of cards.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Pile {
+    pub top: u16,
+    pub bottom: u16,
+    pub len: u16,
+}
+
+impl Pile {
+    pub const EMPTY: Pile = Pile { top: NO_CARD, bottom: NO_CARD, len: 0 };
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Frame {
+    pub routine: RoutineId,
+    pub next: usize,
+    pub base: usize,
+    /// Whether `next` is a step that has begun and will run again, rather than the one after it.
+    pub repeats: bool,
+}
+
+/// A call that waits its turn, with the list of its first slots.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct StoredCall {
+    pub routine: RoutineId,
+    pub slots: Value,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Attachment {
+    pub rule: RuleId,
+    pub slots: Value,
+    pub host: Value,
+    pub until: Duration,
+    /// The phase in which it was attached.
+    pub phase: Value,
+    pub once: bool,
+    pub stamp: u32,
+}
+
+/// What the deciders are being asked, and what `self` and `event` are in the answer.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Question {
+    pub menu: MenuId,
+    pub source: Value,
+    pub event: Value,
+    pub sealed: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Registers {
+    pub question: Question,
+    /// The seats that must answer, as bits.
+    pub waiting: u32,
+    /// The seats that are out, as bits.
+    pub out: u32,
+    pub dirty: u64,
+    pub clock: u32,
+    pub decisions: u64,
+    /// Words in a card set.
+    pub width: usize,
+    /// Whether any two cards have ever been of one kind.
+    pub has_copies: bool,
+    /// Cards created, less cards removed.
+    pub cards_in_game: usize,
+    /// A card that is no token and yet was created or removed in play, and where.
+    pub unconserved: Option<(u16, crate::Span)>,
+    pub collect_at: usize,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Core {
+    pub regs: Registers,
+    pub cards: Vec<Card>,
+    pub piles: Vec<Pile>,
+    pub sets: Vec<u64>,
+    pub vars: Vec<Value>,
+    pub card_vars: Vec<Value>,
+    pub frames: Vec<Frame>,
+    pub locals: Vec<Value>,
+    /// The members of lists.
+    pub heap: Vec<Value>,
+    pub queue: Vec<StoredCall>,
+    pub attachments: Vec<Attachment>,
+    pub sealed: Vec<(usize, Move)>,
+    /// Each seat's chosen deck.
+    pub decks: Option<Arc<[Vec<Value>]>>,
+    pub ending: Option<Ending>,
+}
+
+impl Clone for Core {
+    fn clone(&self) -> Core {
+        let mut copy = Core::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    /// Written out because the derived one would not reuse the buffers.
+    fn clone_from(&mut self, source: &Core) {
+        let Core {
+            regs,
+            cards,
+            piles,
+            sets,
+            vars,
+            card_vars,
+            frames,
+            locals,
+            heap,
+            queue,
+            attachments,
+            sealed,
+            decks,
+            ending,
+        } = source;
+        self.regs = *regs;
+        self.cards.clone_from(cards);
+        self.piles.clone_from(piles);
+        self.sets.clone_from(sets);
+        self.vars.clone_from(vars);
+        self.card_vars.clone_from(card_vars);
+        self.frames.clone_from(frames);
+        self.locals.clone_from(locals);
+        self.heap.clone_from(heap);
+        self.queue.clone_from(queue);
+        self.attachments.clone_from(attachments);
+        self.sealed.clone_from(sealed);
+        if self.decks.as_ref().map(Arc::as_ptr) != decks.as_ref().map(Arc::as_ptr) {
+            self.decks.clone_from(decks);
+        }
+        self.ending.clone_from(ending);
+    }
+}
+
+impl Core {
+    pub fn new(program: &Program) -> Core {
+        Core {
+            regs: Registers { width: WIDTHS[0], dirty: dirty::ALL, ..Registers::default() },
+            piles: vec![Pile::EMPTY; program.instances.len()],
+            sets: vec![0; (program.zone_sets + program.masks.len()) * WIDTHS[0]],
+            vars: program.initial_vars.clone(),
+            ..Core::default()
+        }
+    }
+
+    /// Makes the card sets wide enough for one more card. False if no width is.
+    pub fn make_room(&mut self) -> bool {
+        let narrow = self.regs.width;
+        let Some(&wide) = WIDTHS.iter().find(|&&width| width * 64 > self.cards.len()) else { return false };
+        if wide > narrow {
+            let padded = self.sets.chunks(narrow).flat_map(|set| (0..wide).map(|word| *set.get(word).unwrap_or(&0)));
+            self.sets = padded.collect();
+            self.regs.width = wide;
+        }
+        true
+    }
+
+    #[inline]
+    pub fn set(&self, set: usize) -> &[u64] {
+        &self.sets[set * self.regs.width..][..self.regs.width]
+    }
+
+    #[inline]
+    pub fn in_set(&self, set: usize, card: usize) -> bool {
+        self.sets[set * self.regs.width + card / 64] >> (card % 64) & 1 != 0
+    }
+
+    #[inline]
+    pub fn put_in_set(&mut self, set: usize, card: usize, member: bool) {
+        let word = &mut self.sets[set * self.regs.width + card / 64];
+        *word = *word & !(1 << (card % 64)) | u64::from(member) << (card % 64);
+    }
+
+    #[inline]
+    pub fn count(&self, program: &Program, place: Place) -> usize {
+        if place.spot == Place::WHOLE {
+            return self.piles[place.instance as usize].len as usize;
+        }
+        self.set(program.set_of(place)).iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// The cards in a place, top first.
+    #[inline]
+    pub fn cards_in(&self, place: Place) -> impl Iterator<Item = usize> {
+        let mut next = self.piles[place.instance as usize].top;
+        std::iter::from_fn(move || {
+            while next != NO_CARD {
+                let card = next as usize;
+                next = self.cards[card].below;
+                if place.spot == Place::WHOLE || self.cards[card].place == place {
+                    return Some(card);
+                }
+            }
+            None
+        })
+    }
+
+    #[inline]
+    pub fn unlink(&mut self, program: &Program, card: usize) {
+        let Card { place, above, below, .. } = self.cards[card];
+        if place == Place::NOWHERE {
+            return;
+        }
+        let pile = &mut self.piles[place.instance as usize];
+        pile.len -= 1;
+        *(if above == NO_CARD { &mut pile.top } else { &mut self.cards[above as usize].below }) = below;
+        *(if below == NO_CARD { &mut pile.bottom } else { &mut self.cards[below as usize].above }) = above;
+        self.cards[card].place = Place::NOWHERE;
+        self.mark(program, card, place, false);
+    }
+
+    /// Puts an unlinked card in a place: on top, at the bottom, or where a sorted zone keeps it.
+    #[inline]
+    pub fn link(&mut self, program: &Program, card: usize, place: Place, on_top: bool) {
+        let pile = &mut self.piles[place.instance as usize];
+        let (mut above, mut below) = (pile.bottom, NO_CARD);
+        if let Order::Sorted(ranks) = &program.zone_at(place).order {
+            let rank = ranks[self.cards[card].kind as usize];
+            while above != NO_CARD && ranks[self.cards[above as usize].kind as usize] > rank {
+                (above, below) = (self.cards[above as usize].above, above);
+            }
+        } else if on_top {
+            (above, below) = (NO_CARD, pile.top);
+        }
+        pile.len += 1;
+        *(if above == NO_CARD { &mut pile.top } else { &mut self.cards[above as usize].below }) = card as u16;
+        *(if below == NO_CARD { &mut pile.bottom } else { &mut self.cards[below as usize].above }) = card as u16;
+        let linked = &mut self.cards[card];
+        (linked.place, linked.above, linked.below) = (place, above, below);
+        self.mark(program, card, place, true);
+    }
+
+    #[inline]
+    fn mark(&mut self, program: &Program, card: usize, place: Place, present: bool) {
+        self.put_in_set(place.instance as usize, card, present);
+        if place.spot != Place::WHOLE {
+            self.put_in_set(program.set_of(place), card, present);
+        }
+        self.regs.dirty |= dirty::zone(program.instances[place.instance as usize].zone);
+    }
+
+    #[inline]
+    pub fn vars_of(&self, program: &Program, card: usize) -> &[Value] {
+        let count = program.initial_card_vars.len();
+        &self.card_vars[card * count..][..count]
+    }
+
+    #[inline]
+    pub fn tick(&mut self) -> u32 {
+        self.regs.clock = self.regs.clock.wrapping_add(1);
+        self.regs.clock
+    }
+
+    #[inline]
+    pub fn members(&self, list: Value) -> &[Value] {
+        &self.heap[value::members(list)]
+    }
+
+    /// The list of all that has been pushed on the heap since `start`.
+    #[inline]
+    pub fn list_from(&self, start: usize) -> Value {
+        value::list(start, self.heap.len() - start)
+    }
+
+    pub fn new_list(&mut self, members: impl IntoIterator<Item = Value>) -> Value {
+        let start = self.heap.len();
+        self.heap.extend(members);
+        self.list_from(start)
+    }
+
+    /// A list of the values in some slots.
+    pub fn capture(&mut self, slots: std::ops::Range<usize>) -> Value {
+        let start = self.heap.len();
+        self.heap.extend_from_slice(&self.locals[slots]);
+        self.list_from(start)
+    }
+
+    /// Visits every value that the state holds outside the heap, with the heap.
+    pub fn visit_roots(&mut self, mut visit: impl FnMut(&mut Value, &mut Vec<Value>)) {
+        let question = &mut self.regs.question;
+        let roots = (self.vars.iter_mut().chain(&mut self.card_vars).chain(&mut self.locals))
+            .chain(self.queue.iter_mut().map(|call| &mut call.slots))
+            .chain(self.attachments.iter_mut().flat_map(|attached| [&mut attached.slots, &mut attached.host]))
+            .chain(self.sealed.iter_mut().flat_map(|(_, answer)| &mut answer.picks))
+            .chain([&mut question.source, &mut question.event]);
+        roots.for_each(|root| visit(root, &mut self.heap));
+    }
+
+    /// Drops the lists that nothing refers to, by copying the others to the end and then sliding them down.
+    pub fn collect_garbage(&mut self) {
+        fn keep(list: Value, heap: &mut Vec<Value>, old_len: usize) -> Value {
+            let start = heap.len();
+            heap.extend_from_within(value::members(list));
+            let end = heap.len();
+            for position in start..end {
+                if Tag::List.is(heap[position]) {
+                    heap[position] = keep(heap[position], heap, old_len);
+                }
+            }
+            value::list(start - old_len, end - start)
+        }
+        let old_len = self.heap.len();
+        self.visit_roots(|root, heap| {
+            if Tag::List.is(*root) {
+                *root = keep(*root, heap, old_len);
+            }
+        });
+        self.heap.drain(..old_len);
+        // The scan costs as much as there are roots, so it waits for garbage in proportion.
+        self.regs.collect_at = 2 * self.heap.len() + (self.card_vars.len() + self.vars.len()) / 2 + 64;
+    }
+}

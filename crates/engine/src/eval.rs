@@ -1,0 +1,358 @@
+//! What expressions run against, and the one path by which properties are read.
+
+use crate::core::Core;
+use crate::failure::{Failure, Fallible, failure};
+use crate::instr::{ExprId, FIXED_SLOTS, ME, Operand, RuleId, Slot};
+use crate::ir::{Arithmetic, MAX_TEMPS, PropertyId, Temp, Type, ZoneId};
+use crate::lower::Closure;
+use crate::program::{ACTIVE, Layer, OWNER, Ownership, PHASE, Program, ROUND, Spots, Storage, TYPE};
+use crate::value::{self, NONE, Place, Tag, Value, index};
+use smallvec::SmallVec;
+
+/// How many list members expressions may visit between two decisions.
+const FUEL: i64 = 20_000_000;
+const MAX_HEAP: usize = 4_000_000;
+
+pub(crate) struct Eval<'a> {
+    pub program: &'a Program,
+    pub closures: &'a [Closure],
+    pub core: &'a mut Core,
+    /// Where the current frame's slots begin.
+    pub base: usize,
+    pub temps: [Value; MAX_TEMPS],
+    fuel: i64,
+    /// The modifiers being worked out. One that reads its own property reads it without itself.
+    modifying: SmallVec<[RuleId; 4]>,
+    /// Rules that have applied and that the machine has yet to report as reached, if it wants them.
+    pub reached: Option<Vec<usize>>,
+}
+
+impl<'a> Eval<'a> {
+    pub fn new(program: &'a Program, core: &'a mut Core) -> Eval<'a> {
+        Eval::with_closures(program, program.closures(core.regs.width), core)
+    }
+
+    pub fn with_closures(program: &'a Program, closures: &'a [Closure], core: &'a mut Core) -> Eval<'a> {
+        let base = core.frames.last().map_or(0, |frame| frame.base);
+        let modifying = SmallVec::new();
+        Eval { program, closures, core, base, temps: [0; MAX_TEMPS], fuel: FUEL, modifying, reached: None }
+    }
+
+    #[inline]
+    pub fn eval(&mut self, expr: ExprId) -> Fallible<Value> {
+        (self.closures[expr])(self)
+    }
+
+    #[inline]
+    pub fn test(&mut self, expr: ExprId) -> Fallible<bool> {
+        Ok(self.eval(expr)? != 0)
+    }
+
+    #[inline]
+    pub fn get(&mut self, operand: Operand) -> Fallible<Value> {
+        match operand {
+            Operand::Const(value) => Ok(value),
+            Operand::Local(slot) => Ok(self.local(slot)),
+            Operand::Expr(expr) => self.eval(expr),
+        }
+    }
+
+    #[inline]
+    pub fn local(&self, slot: Slot) -> Value {
+        self.core.locals[self.base + slot]
+    }
+
+    #[inline]
+    pub fn store(&mut self, slot: Slot, value: Value) {
+        self.core.locals[self.base + slot] = value;
+    }
+
+    /// Binds a temp for a while. Restoring it lets a modifier run in the middle of another expression.
+    #[inline]
+    pub fn with_temp<T>(&mut self, temp: Temp, value: Value, run: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.temps[temp], value);
+        let result = run(self);
+        self.temps[temp] = outer;
+        result
+    }
+
+    /// Runs something in a frame that is not on the call stack.
+    #[inline]
+    pub fn in_frame<T>(&mut self, slots: [Value; FIXED_SLOTS], run: impl FnOnce(&mut Self) -> T) -> T {
+        let base = self.core.locals.len();
+        let outer = std::mem::replace(&mut self.base, base);
+        self.core.locals.extend_from_slice(&slots);
+        let result = run(self);
+        self.core.locals.truncate(base);
+        self.base = outer;
+        result
+    }
+
+    /// Runs something and then frees the lists that it made.
+    #[inline]
+    pub fn scratch<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let mark = self.core.heap.len();
+        let result = run(self);
+        self.core.heap.truncate(mark);
+        result
+    }
+
+    #[inline]
+    pub fn refuel(&mut self) {
+        self.fuel = FUEL;
+    }
+
+    /// Pays for work that is about to be done, which bounds both time and memory.
+    #[inline]
+    pub fn spend(&mut self, work: usize) -> Fallible<()> {
+        self.fuel -= work.min(FUEL as usize) as i64 + 1;
+        if self.fuel < 0 || self.core.heap.len().saturating_add(work) > MAX_HEAP {
+            return Err(failure(
+                "too-costly",
+                "this takes too much work or memory between two decisions",
+                "look at fewer combinations, or use smaller lists and ranges",
+            ));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn expect(&self, tag: Tag, value: Value) -> Fallible<usize> {
+        if tag.is(value) { Ok(index(value)) } else { Err(mismatch(tag, value)) }
+    }
+
+    #[inline]
+    pub fn card(&self, value: Value) -> Fallible<usize> {
+        self.expect(Tag::Card, value)
+    }
+
+    #[inline]
+    pub fn seat(&self, value: Value) -> Fallible<usize> {
+        self.expect(Tag::Player, value)
+    }
+
+    #[inline]
+    pub fn place(&self, value: Value) -> Fallible<Place> {
+        self.expect(Tag::Zone, value).map(|_| Place::from_value(value))
+    }
+
+    /// A team, or a player's team.
+    #[inline]
+    pub fn team(&self, value: Value) -> Fallible<usize> {
+        if Tag::Team.is(value) { Ok(index(value)) } else { Ok(self.seat(value)? % self.program.sides) }
+    }
+
+    /// A cell, or the cell that a card is on.
+    #[inline]
+    pub fn cell(&self, value: Value) -> Fallible<(usize, usize)> {
+        let cell = if Tag::Card.is(value) { self.cell_of(index(value)) } else { value };
+        self.expect(Tag::Cell, cell).map(|_| value::coordinates(cell))
+    }
+
+    #[inline]
+    pub fn cell_of(&self, card: usize) -> Value {
+        let place = self.core.cards[card].place;
+        let on_grid = place.spot != Place::WHOLE && matches!(self.program.zone_at(place).spots, Spots::Grid(..));
+        if on_grid { Tag::Cell.of(place.spot as usize) } else { NONE }
+    }
+
+    pub fn me(&self) -> Fallible<usize> {
+        self.seat(self.local(ME))
+    }
+
+    #[inline]
+    pub fn active(&self) -> Value {
+        self.core.vars[ACTIVE]
+    }
+
+    pub fn in_setup(&self) -> bool {
+        self.core.vars[ROUND] == 0
+    }
+
+    /// The player this many places on, not counting those who are out.
+    pub fn left(&self, mut seat: usize, places: i64) -> usize {
+        let players = self.program.players;
+        let still_in = self.program.everyone() & !self.core.regs.out;
+        if self.core.regs.out == 0 || still_in == 0 {
+            return (seat as i64 + places).rem_euclid(players as i64) as usize;
+        }
+        let steps = match places.unsigned_abs() {
+            0 => 0,
+            steps => (steps - 1) % u64::from(still_in.count_ones()) + 1,
+        };
+        for _ in 0..steps {
+            let round_the_table = (1..=players).map(|n| (seat + if places > 0 { n } else { players - n }) % players);
+            seat = round_the_table.into_iter().find(|next| still_in >> next & 1 != 0).unwrap_or(seat);
+        }
+        seat
+    }
+
+    #[inline]
+    pub fn zone_of(&self, zone: ZoneId, holder: Value) -> Fallible<Place> {
+        let zone = &self.program.zones[zone];
+        let offset = match zone.ownership {
+            Ownership::Shared => 0,
+            Ownership::Player => self.seat(holder)?,
+            Ownership::Team => self.team(holder)?,
+        };
+        Ok(Place::whole(zone.instances.start + offset))
+    }
+
+    pub fn controller(&mut self, card: usize) -> Fallible<Value> {
+        match self.program.instances.get(self.core.cards[card].place.instance as usize) {
+            Some(instance) if Tag::Player.is(instance.holder) => Ok(instance.holder),
+            _ => self.read(OWNER, Tag::Card.of(card)),
+        }
+    }
+
+    #[inline]
+    pub fn in_phase_scope(&self, place: Place) -> bool {
+        let phases = &self.program.zone_at(place).phases;
+        phases.as_ref().is_none_or(|phases| self.in_setup() || phases.contains(&self.core.vars[PHASE]))
+    }
+
+    /// The spot of a zone that a card of this kind goes to, if the zone takes it with `others` arriving too.
+    #[inline]
+    pub fn admit(&self, mut place: Place, kind: u16, card_type: Value, others: usize) -> Fallible<Option<Place>> {
+        let zone = self.program.zone_at(place);
+        if zone.accepts.as_ref().is_some_and(|types| !types.contains(&card_type)) || !self.in_phase_scope(place) {
+            return Ok(None);
+        }
+        let has_room =
+            |place, others| zone.capacity.is_none_or(|most| self.core.count(self.program, place) + others < most);
+        match zone.spots {
+            Spots::Piles(_) => place.spot = kind,
+            Spots::Slots(slots) if place.spot == Place::WHOLE => {
+                let room = |spot| zone.capacity.unwrap_or(1).saturating_sub(self.core.count(self.program, spot));
+                let spots = (0..slots as u16).map(|spot| Place { spot, ..place });
+                return Ok(spots.flat_map(|spot| std::iter::repeat_n(spot, room(spot))).nth(others));
+            }
+            Spots::Grid(..) if place.spot == Place::WHOLE => {
+                let hint = format!("say which, as in `{}.at(cell)`", zone.id);
+                return Err(failure(
+                    "no-cell",
+                    format!("a card is put in the grid `{}` but on no cell", zone.id),
+                    hint,
+                ));
+            }
+            _ => {}
+        }
+        Ok(has_room(place, others).then_some(place))
+    }
+
+    /// As `admit`, for a card that exists. A place always takes back a card that is already there.
+    #[inline]
+    pub fn admit_card(&mut self, place: Place, card: usize, others: usize) -> Fallible<Option<Place>> {
+        let crate::core::Card { kind, place: now, .. } = self.core.cards[card];
+        if now == place {
+            return Ok(Some(place));
+        }
+        let is_picky = self.program.zone_at(place).accepts.is_some();
+        let card_type = if is_picky { self.read(TYPE, Tag::Card.of(card))? } else { NONE };
+        self.admit(place, kind, card_type, others)
+    }
+
+    /// A tracker's variable, or a field, before modifiers.
+    #[inline]
+    pub fn stored(&self, storage: Storage, subject: Value) -> Fallible<Value> {
+        Ok(match storage {
+            Storage::Field(column) => self.program.fields[column][self.core.cards[self.card(subject)?].face as usize],
+            Storage::Card(_) => self.core.card_vars[self.address(storage, subject)?],
+            _ => self.core.vars[self.address(storage, subject)?],
+        })
+    }
+
+    #[inline]
+    pub fn variable(&mut self, storage: Storage, subject: Value) -> Fallible<&mut Value> {
+        let address = self.address(storage, subject)?;
+        Ok(if let Storage::Card(_) = storage {
+            &mut self.core.card_vars[address]
+        } else {
+            &mut self.core.vars[address]
+        })
+    }
+
+    #[inline]
+    fn address(&self, storage: Storage, subject: Value) -> Fallible<usize> {
+        Ok(match storage {
+            Storage::Game(offset) | Storage::Field(offset) => offset,
+            Storage::Player(offset) => offset + self.seat(subject)?,
+            Storage::Team(offset) => offset + self.team(subject)?,
+            Storage::Cell(offset) => {
+                let (x, y) = self.cell(subject)?;
+                offset + y * self.program.grid.0 + x
+            }
+            Storage::Card(offset) => offset + self.card(subject)? * self.program.initial_card_vars.len(),
+        })
+    }
+
+    /// Reads a property as the rules see it.
+    #[inline]
+    pub fn read(&mut self, property: PropertyId, subject: Value) -> Fallible<Value> {
+        let declared = &self.program.properties[property];
+        let stored = self.stored(declared.storage, subject)?;
+        if declared.modifiers.is_empty() { Ok(stored) } else { self.modified(property, subject, stored) }
+    }
+
+    fn modified(&mut self, property: PropertyId, subject: Value, stored: Value) -> Fallible<Value> {
+        let declared = &self.program.properties[property];
+        let subject = match declared.storage {
+            Storage::Team(_) => Tag::Team.of(self.team(subject)?),
+            _ => subject,
+        };
+        let mut steps: SmallVec<[(Layer, u32, Value); 4]> = SmallVec::new();
+        for modifier in &declared.modifiers {
+            if self.modifying.contains(&modifier.rule) {
+                continue;
+            }
+            self.modifying.push(modifier.rule);
+            let collected = self.with_temp(0, subject, |eval| {
+                eval.scratch(|eval| {
+                    eval.for_each_holder(modifier.rule, NONE, &mut |eval, stamp| {
+                        for &(layer, amount) in &modifier.steps {
+                            steps.push((layer, stamp, eval.eval(amount)?));
+                        }
+                        Ok(true)
+                    })
+                })
+            });
+            self.modifying.pop();
+            collected?;
+        }
+        // Adding to and taking from a set are one layer, so that the newer of the two wins.
+        steps.sort_by_key(|&(layer, stamp, _)| (if layer == Layer::Without { Layer::Add } else { layer }, stamp));
+        if declared.ty == Type::Bool && steps.iter().any(|step| step.2 == 0) {
+            return Ok(0);
+        }
+        steps.iter().try_fold(stored, |value, &(layer, _, amount)| match layer {
+            Layer::Set => Ok(amount),
+            Layer::Add if declared.ty == Type::Integer => arithmetic(Arithmetic::Add, value, amount),
+            Layer::Add => Ok(value | amount),
+            Layer::Without => Ok(value & !amount),
+            Layer::Multiply => arithmetic(Arithmetic::Multiply, value, amount),
+            Layer::AtLeast => Ok(value.max(amount)),
+            Layer::AtMost => Ok(value.min(amount)),
+        })
+    }
+}
+
+#[inline]
+pub(crate) fn arithmetic(operation: Arithmetic, a: Value, b: Value) -> Fallible<Value> {
+    operation.apply(a, b).ok_or_else(|| match operation {
+        Arithmetic::Divide | Arithmetic::Remainder => {
+            failure("division-by-zero", "this divides by zero", "test that the divisor is not 0 first")
+        }
+        _ => failure("overflow", "this number grows past 2^53", "keep it smaller, for example with a tracker's `max`"),
+    })
+}
+
+#[cold]
+fn mismatch(wanted: Tag, found: Value) -> Box<Failure> {
+    let wanted = format!("{wanted:?}").to_lowercase();
+    if found == NONE {
+        failure("none-used", format!("a {wanted} is needed here, but there is none"), "test it with `!= none` first")
+    } else {
+        let hint = "test a target with `is_card` or `is_player` first";
+        failure("wrong-target", format!("a {wanted} is needed here, but this is not one"), hint)
+    }
+}

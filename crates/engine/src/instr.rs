@@ -1,0 +1,273 @@
+//! Flow and effects as instructions, so that a game can pause anywhere with its call stack in the state.
+
+use crate::ir::PropertyId;
+use crate::value::{Place, Value};
+use crate::{LogKind, Span};
+
+pub type ExprId = usize;
+pub type RoutineId = usize;
+pub type RuleId = usize;
+pub type EventId = usize;
+pub type MenuId = usize;
+pub type ActionId = usize;
+/// A variable of a routine.
+pub type Slot = usize;
+
+/// Every frame begins with these slots.
+pub const ME: Slot = 0;
+pub const SELF: Slot = 1;
+pub const EVENT: Slot = 2;
+pub const FIXED_SLOTS: usize = 3;
+
+/// An event is a list: whether it is cancelled, its player, then its own parameters.
+pub const EVENT_CANCELLED: usize = 0;
+pub const EVENT_PLAYER: usize = 1;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Operand {
+    Const(Value),
+    Local(Slot),
+    Expr(ExprId),
+}
+
+/// Text with values in it.
+#[derive(Debug, Clone, Default)]
+pub struct Template(pub Vec<TemplatePart>);
+
+#[derive(Debug, Clone)]
+pub enum TemplatePart {
+    Text(String),
+    Value(ExprId),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum End {
+    Top,
+    Bottom,
+}
+
+/// How cards came to be moved, which decides what onlookers can still know.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Manner {
+    /// By where they lay, such as on top.
+    ByPosition,
+    /// As all of a zone.
+    Whole,
+    /// By a choice or a test, which may be secret.
+    Selected,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Duration {
+    Phase,
+    Turn,
+    Round,
+    OwnNextTurn,
+    Game,
+}
+
+/// The scopes that `End` can name, besides a phase's id.
+pub const PHASE_SCOPE: Value = 1;
+pub const TURN_SCOPE: Value = 2;
+pub const ROUND_SCOPE: Value = 3;
+
+/// Cards and the places that a record puts them in.
+#[derive(Debug, Clone)]
+pub struct Placement {
+    pub zone: Operand,
+    /// Each card's kind, and its owner if one is named.
+    pub cards: Vec<(usize, Option<usize>)>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Instr {
+    Store {
+        slot: Slot,
+        value: Operand,
+    },
+    /// Changes one parameter of the event in a slot.
+    StoreInEvent {
+        event: Slot,
+        position: usize,
+        value: Operand,
+    },
+    Jump(usize),
+    JumpUnless {
+        condition: Operand,
+        to: usize,
+    },
+    /// Takes the first member off the list in a slot, or jumps if there is none.
+    Next {
+        list: Slot,
+        member: Slot,
+        done: usize,
+    },
+    /// Calls a routine whose frame begins as a copy of this one's first slots.
+    Call {
+        routine: RoutineId,
+        copied: usize,
+    },
+    /// A value is appended to the caller's frame, which for a script is its journal.
+    Return(Option<Operand>),
+    Script(usize),
+
+    Set {
+        property: PropertyId,
+        subject: Operand,
+        value: Operand,
+        silent: bool,
+    },
+    Add {
+        property: PropertyId,
+        subject: Operand,
+        amount: Operand,
+    },
+    /// Sets a tracker for everyone who has it.
+    Reset {
+        property: PropertyId,
+        value: Value,
+    },
+
+    /// `to` is worked out for each card, which is temp 0.
+    Move {
+        cards: Operand,
+        to: Operand,
+        end: Option<End>,
+        manner: Manner,
+        moved: Option<Slot>,
+        logged: bool,
+    },
+    /// Gives `count` cards to each of a list of zones in turn. A deal must not run short.
+    Draw {
+        from: Operand,
+        to: Operand,
+        count: Operand,
+        deal: bool,
+        moved: Option<Slot>,
+    },
+    Swap(Operand, Operand),
+    Shuffle(Operand),
+    /// `count` is worked out for each kind, which is temp 0.
+    Create {
+        kinds: Operand,
+        count: Operand,
+        to: Operand,
+        created: Option<Slot>,
+    },
+    Remove(Operand),
+    Reveal {
+        cards: Operand,
+        to: Operand,
+    },
+    Copy {
+        card: Operand,
+        of: Operand,
+    },
+    Arrange {
+        placements: Vec<Placement>,
+        only: bool,
+    },
+
+    /// Asks `me` for an action. It jumps instead if they are out, or if they have none and that is allowed.
+    Ask {
+        menu: MenuId,
+        may_skip: bool,
+        skipped: usize,
+    },
+    /// Asks these players at once.
+    AskAll {
+        menu: MenuId,
+        players: Operand,
+        may_skip: bool,
+    },
+    /// Asks `me` whether to react to the event in a slot.
+    AskReaction {
+        menu: MenuId,
+        event: Slot,
+        hidden_zones: Vec<usize>,
+    },
+    /// A choice in the middle of an effect. With no chooser, chance decides.
+    Choose {
+        menu: MenuId,
+        by: Option<Operand>,
+        look: bool,
+    },
+    /// `picks` holds the ability's picks if the action has already made them.
+    RunAbility {
+        card: Operand,
+        slot: usize,
+        picks: Option<Slot>,
+    },
+
+    /// Lets replacements change or cancel the event in a slot.
+    Replace {
+        event: EventId,
+        slot: Slot,
+    },
+    /// Queues the triggers of an event.
+    Emit {
+        event: EventId,
+        details: Operand,
+    },
+    Attach {
+        rule: RuleId,
+        captured: usize,
+        host: Operand,
+        until: Duration,
+        once: bool,
+    },
+    Expire(Duration),
+    Settle,
+
+    /// Makes `me` the active player of a new turn.
+    BeginTurn {
+        logged: bool,
+    },
+    /// Makes `me` the next player: whoever was named, else the one this many seats on.
+    Advance(i64),
+    End(Value),
+    /// Goes on with an `End` that was waiting for an inner scope to close.
+    ResumeEnd(Slot),
+    Eliminate {
+        players: Operand,
+        reason: Operand,
+    },
+    EndGame {
+        winners: Operand,
+        reason: Operand,
+        capped: bool,
+    },
+
+    Log(LogKind, Template),
+    Reach(usize),
+}
+
+/// A stretch of a routine that `End` can leave. Its closing code begins at `end`.
+#[derive(Debug, Clone)]
+pub struct Scope {
+    pub start: usize,
+    pub end: usize,
+    pub kind: Value,
+    /// The id of a phase.
+    pub name: Value,
+    /// Holds the outer scope that is being ended while this one closes.
+    pub pending: Slot,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Routine {
+    /// What to call it in an error, such as "the action `attack`".
+    pub name: String,
+    pub code: Vec<Instr>,
+    pub spans: Vec<Span>,
+    pub slots: usize,
+    /// Inner scopes come before those around them.
+    pub scopes: Vec<Scope>,
+}
+
+/// The cards that one instruction moved between two places, for the log.
+pub(crate) struct Movement {
+    pub from: Place,
+    pub to: Place,
+    pub cards: Vec<crate::log::Mention>,
+}

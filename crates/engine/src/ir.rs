@@ -1,0 +1,331 @@
+//! Typed expressions with their places in the source. Optimisations rewrite these; closures are only the last step.
+
+use crate::Span;
+use crate::value::{EMPTY_LIST, MAX_INTEGER, NONE, Tag, Value};
+
+pub type DomainId = usize;
+pub type PropertyId = usize;
+pub type ZoneId = usize;
+/// A variable of an expression, numbered by how deeply it is nested.
+pub type Temp = usize;
+
+pub const MAX_TEMPS: usize = 64;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Type {
+    Integer,
+    Bool,
+    /// With the values that it may have, if they are known.
+    Symbol(Option<DomainId>),
+    /// One bit for each value of the domain.
+    SymbolSet(DomainId),
+    Card,
+    Player,
+    Team,
+    Cell,
+    /// A card or a player.
+    Target,
+    /// With its id, if that is known.
+    Zone(Option<ZoneId>),
+    List(Box<Type>),
+    /// A lookup table that gives this type.
+    Table(Box<Type>),
+    /// The type of `none`, and of the members of `[]`.
+    Nothing,
+}
+
+impl Type {
+    pub fn list(self) -> Type {
+        Type::List(Box::new(self))
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self, Type::List(_))
+    }
+
+    pub fn is_cards(&self) -> bool {
+        matches!(self, Type::List(member) if **member == Type::Card)
+    }
+
+    /// In a designer's words, such as "a list of cards".
+    pub fn describe(&self) -> String {
+        match self {
+            Type::Bool => "true or false".into(),
+            Type::Nothing => "none".into(),
+            Type::Target => "a card or a player".into(),
+            Type::List(member) if **member == Type::Nothing => "a list".into(),
+            Type::List(member) => format!("a list of {}s", member.noun()),
+            _ => format!("a {}", self.noun()),
+        }
+    }
+
+    fn noun(&self) -> &'static str {
+        match self {
+            Type::Integer => "number",
+            Type::Bool => "condition",
+            Type::Symbol(_) => "symbol",
+            Type::SymbolSet(_) => "symbol set",
+            Type::Card => "card",
+            Type::Player => "player",
+            Type::Team => "team",
+            Type::Cell => "cell",
+            Type::Target => "target",
+            Type::Zone(_) => "zone",
+            Type::List(_) => "list",
+            Type::Table(_) => "table",
+            Type::Nothing => "none",
+        }
+    }
+
+    /// The value of something that has not been set.
+    pub fn blank(&self) -> Value {
+        match self {
+            Type::Integer | Type::Bool | Type::SymbolSet(_) | Type::Table(_) => 0,
+            Type::List(_) => EMPTY_LIST,
+            _ => NONE,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Min,
+    Max,
+    BitOr,
+    BitAnd,
+}
+
+impl Arithmetic {
+    /// `None` on overflow or division by zero.
+    #[inline]
+    pub fn apply(self, a: Value, b: Value) -> Option<Value> {
+        let result = match self {
+            Arithmetic::Add => a.checked_add(b)?,
+            Arithmetic::Subtract => a.checked_sub(b)?,
+            Arithmetic::Multiply => a.checked_mul(b)?,
+            Arithmetic::Divide => a.checked_div(b)?,
+            Arithmetic::Remainder => a.checked_rem(b)?,
+            Arithmetic::Min => a.min(b),
+            Arithmetic::Max => a.max(b),
+            Arithmetic::BitOr => a | b,
+            Arithmetic::BitAnd => a & b,
+        };
+        (-MAX_INTEGER..=MAX_INTEGER).contains(&result).then_some(result)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    Unequal,
+    Less,
+    AtMost,
+    More,
+    AtLeast,
+}
+
+/// What a search for the least or greatest gives.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Extreme {
+    Value,
+    Member,
+    Members,
+}
+
+/// An operation. The comments give its arguments; a `Temp` is bound, in the last of them, to each member.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Op {
+    Const(Value),
+    /// One of the program's constant lists.
+    ConstList(usize),
+    Local(usize),
+    Temp(Temp),
+    /// value, body
+    Let(Temp),
+    /// condition, then, else
+    If,
+    Not,
+    And,
+    Or,
+    Arithmetic(Arithmetic),
+    Compare(Comparison),
+    HasTag(Tag),
+    /// table, key
+    Lookup,
+
+    /// subject
+    Read(PropertyId),
+    /// card id: the field as printed
+    Printed(PropertyId),
+    /// card: its id
+    Kind,
+    /// card: whether it is, or copies, this kind
+    ActsAs(usize),
+    Controller,
+    CardZone,
+    CardCell,
+    CardSlot,
+    /// card: whether it is in one of the state's precomputed sets
+    InMask(usize),
+    /// card, symbol: the same for a run of sets, one for each value of the domain and a last one for none
+    InMaskOf(usize, DomainId),
+
+    /// symbol
+    Position(DomainId),
+    /// symbol: the set of just that
+    SymbolBit(DomainId),
+    /// symbol set: its symbols
+    SetMembers(DomainId),
+
+    /// The players who are still in.
+    Players,
+    /// number
+    Seat,
+    /// player or team
+    SeatNumber,
+    /// player, places
+    Left,
+    TeamOf,
+    Members,
+    IsOut,
+    Opponents,
+    Opponent,
+    ChosenDeck,
+
+    /// player or team
+    ZoneOf(ZoneId),
+    /// zone, player or team
+    ZoneFor,
+    /// zone, cell or slot or card id
+    At,
+    ZoneName,
+    /// zone: its cards, top first
+    Cards,
+    Every,
+    Oldest,
+    Newest,
+    IsFull,
+    EmptyPiles,
+    /// zone, card or cards
+    Accepts,
+    /// card, player: whether `access` and `phase_scope` let the player pick it
+    Accessible,
+
+    /// x, y
+    Cell,
+    CellX,
+    CellY,
+    Distance,
+    /// from, steps, test
+    Reach(Temp),
+
+    ListOf,
+    /// value: a list of it, or an empty one for none
+    AsList,
+    /// from, below, step
+    Range,
+    Concat,
+    Without,
+    Reversed,
+    Distinct,
+    /// cards: each once, in whatever order is fastest
+    AnyOrder,
+    Len,
+    IsEmpty,
+    /// list, value
+    Contains,
+    Index,
+    IndexOf,
+    First,
+    Last,
+    /// list, count
+    TakeFirst,
+    TakeLast,
+    Skip,
+    /// list, least, most
+    Subsets,
+    Filter(Temp),
+    /// list, test: as `Filter`, unless that would leave nothing
+    Prefer(Temp),
+    Map(Temp),
+    FlatMap(Temp),
+    Any(Temp),
+    Sum(Temp),
+    SortBy(Temp),
+    Least(Temp, Extreme),
+    Greatest(Temp, Extreme),
+    BestCover(Temp),
+}
+
+impl Op {
+    /// The variable that it binds in its last argument.
+    pub fn binds(self) -> Option<Temp> {
+        use Op::*;
+        match self {
+            Let(temp)
+            | Reach(temp)
+            | Filter(temp)
+            | Prefer(temp)
+            | Map(temp)
+            | FlatMap(temp)
+            | Any(temp)
+            | Sum(temp)
+            | SortBy(temp)
+            | Least(temp, _)
+            | Greatest(temp, _)
+            | BestCover(temp) => Some(temp),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Expr {
+    pub op: Op,
+    pub args: Vec<Expr>,
+    pub ty: Type,
+    pub span: Span,
+}
+
+/// Equal in meaning, wherever they stand.
+impl PartialEq for Expr {
+    fn eq(&self, other: &Expr) -> bool {
+        self.op == other.op && self.args == other.args
+    }
+}
+
+impl Expr {
+    pub fn new(op: Op, args: Vec<Expr>, ty: Type, span: Span) -> Expr {
+        Expr { op, args, ty, span }
+    }
+
+    pub fn leaf(op: Op, ty: Type, span: Span) -> Expr {
+        Expr::new(op, Vec::new(), ty, span)
+    }
+
+    /// An operation whose first argument is this.
+    pub fn then(self, op: Op, rest: impl IntoIterator<Item = Expr>, ty: Type) -> Expr {
+        let span = self.span;
+        Expr::new(op, std::iter::once(self).chain(rest).collect(), ty, span)
+    }
+
+    pub fn constant(&self) -> Option<Value> {
+        if let Op::Const(value) = self.op { Some(value) } else { None }
+    }
+
+    /// Whether this or any part of it passes the test.
+    pub fn any(&self, test: &impl Fn(&Expr) -> bool) -> bool {
+        test(self) || self.args.iter().any(|arg| arg.any(test))
+    }
+
+    /// Whether it reads a variable that is bound outside it.
+    pub fn reads_temp(&self, temp: Temp) -> bool {
+        let free = self.args.len() - usize::from(self.op.binds() == Some(temp));
+        self.op == Op::Temp(temp) || self.args[..free].iter().any(|arg| arg.reads_temp(temp))
+    }
+}

@@ -1,0 +1,162 @@
+//! What each viewer knows. A card is either known to a viewer or in one of their *groups*: the cards that they could
+//! confuse with each other. Rollouts do without all this.
+
+use crate::core::Core;
+use crate::instr::Manner;
+use crate::program::Program;
+use crate::value::{Place, bits};
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Knowledge {
+    /// The seats, and one more for spectators.
+    viewers: usize,
+    /// For each card, a bit for each viewer who knows it.
+    pub known: Vec<u32>,
+    /// For each card, who has been shown it since it was last shuffled. Only the audit reads this: it is kept by a rule
+    /// too simple to share a mistake with `known`.
+    pub witnessed: Vec<u32>,
+    /// By card, then by viewer. Meaningless where the viewer knows the card.
+    groups: Vec<u32>,
+    last_group: u32,
+    /// Zones, and kinds that everyone can tell they do not hold. Sorted.
+    pub voids: Vec<(u16, u16)>,
+}
+
+fn viewers_of(program: &Program, place: Place) -> u32 {
+    program.instances.get(place.instance as usize).map_or(0, |instance| instance.viewers)
+}
+
+impl Knowledge {
+    pub fn new(program: &Program) -> Knowledge {
+        let viewers = program.players + 1;
+        Knowledge { viewers, known: vec![], witnessed: vec![], groups: vec![], last_group: 0, voids: vec![] }
+    }
+
+    fn everyone(&self) -> u32 {
+        (1 << self.viewers) - 1
+    }
+
+    pub fn knows(&self, viewer: usize, card: usize) -> bool {
+        self.known[card] >> viewer & 1 != 0
+    }
+
+    /// None if the viewer knows the card.
+    pub fn group(&self, viewer: usize, card: usize) -> Option<u32> {
+        (!self.knows(viewer, card)).then(|| self.groups[card * self.viewers + viewer])
+    }
+
+    /// The definition is public, so everyone knows what it creates.
+    pub fn card_created(&mut self, card: usize) {
+        let cards = self.known.len().max(card + 1);
+        self.known.resize(cards, 0);
+        self.witnessed.resize(cards, 0);
+        self.groups.resize(cards * self.viewers, 0);
+        (self.known[card], self.witnessed[card]) = (self.everyone(), self.everyone());
+    }
+
+    /// Called before the card moves. `mover` is the bit of the seat that moves it.
+    pub fn card_moves(&mut self, program: &Program, core: &Core, card: usize, to: Place, manner: Manner, mover: u32) {
+        let from = core.cards[card].place;
+        let sees = viewers_of(program, to);
+        if from != Place::NOWHERE {
+            let from_positional = program.zone_at(from).positional;
+            let to_positional = to != Place::NOWHERE && program.zone_at(to).positional;
+            for viewer in bits((self.everyone() & !viewers_of(program, from)).into()) {
+                let knew = self.knows(viewer, card);
+                let can_follow = match manner {
+                    Manner::Whole => from_positional || !to_positional,
+                    Manner::ByPosition if from_positional => true,
+                    _ => knew && mover >> viewer & 1 != 0,
+                };
+                if can_follow {
+                    continue;
+                }
+                if sees >> viewer & 1 == 0 || from_positional && !knew {
+                    self.confuse(core, viewer, from, true);
+                } else if !from_positional {
+                    self.shown_from_multiset(core, viewer, from, &[card]);
+                }
+            }
+        }
+        self.known[card] |= sees;
+        self.witnessed[card] |= sees;
+        if !self.voids.is_empty() {
+            self.voids.retain(|void| void.0 != to.instance);
+        }
+    }
+
+    /// Cards of a hand are shown. The viewer cannot tell which copies they are, so takes them for those already known.
+    fn shown_from_multiset(&mut self, core: &Core, viewer: usize, place: Place, shown: &[usize]) {
+        self.confuse(core, viewer, place, false);
+        for &card in shown.iter().filter(|_| core.regs.has_copies) {
+            let is_known_twin = |other: &usize| {
+                core.cards[*other].kind == core.cards[card].kind && self.knows(viewer, *other) && !shown.contains(other)
+            };
+            if let Some(group) = self.group(viewer, card)
+                && let Some(twin) = core.cards_in(place).find(is_known_twin)
+            {
+                self.known[twin] &= !(1 << viewer);
+                self.groups[twin * self.viewers + viewer] = group;
+            }
+        }
+    }
+
+    /// Merges the viewer's groups that have cards in a place, and if `forget`, the cards there that they knew.
+    fn confuse(&mut self, core: &Core, viewer: usize, place: Place, forget: bool) {
+        let mut merged: smallvec::SmallVec<[u32; 4]> = smallvec::SmallVec::new();
+        for group in core.cards_in(place).filter_map(|card| self.group(viewer, card)) {
+            if !merged.contains(&group) {
+                merged.push(group);
+            }
+        }
+        if merged.len() <= 1 && !forget {
+            return;
+        }
+        self.last_group += 1;
+        let groups = self.groups.iter_mut().skip(viewer).step_by(self.viewers);
+        groups.filter(|group| merged.contains(group)).for_each(|group| *group = self.last_group);
+        for card in core.cards_in(place).filter(|_| forget) {
+            self.known[card] &= !(1 << viewer);
+            self.groups[card * self.viewers + viewer] = self.last_group;
+        }
+    }
+
+    pub fn shuffled(&mut self, program: &Program, core: &Core, place: Place) {
+        let sees = viewers_of(program, place);
+        bits((self.everyone() & !sees).into()).for_each(|viewer| self.confuse(core, viewer, place, true));
+        core.cards_in(place).for_each(|card| self.witnessed[card] &= sees);
+    }
+
+    pub fn reveal(&mut self, program: &Program, core: &Core, cards: &[usize], to: u32) {
+        let mut places: Vec<Place> = cards.iter().map(|&card| core.cards[card].place).collect();
+        places.sort_unstable();
+        places.dedup();
+        for place in places.into_iter().filter(|&place| place != Place::NOWHERE && !program.zone_at(place).positional) {
+            let here: Vec<usize> = cards.iter().copied().filter(|&card| core.cards[card].place == place).collect();
+            bits((to & !viewers_of(program, place)).into())
+                .for_each(|viewer| self.shown_from_multiset(core, viewer, place, &here));
+        }
+        for &card in cards {
+            self.known[card] |= to;
+            self.witnessed[card] |= to;
+        }
+    }
+
+    /// These kinds are not in the zone. That is remembered until a card enters it.
+    pub fn learn_voids(&mut self, instance: u16, kinds: &[u16]) {
+        if !kinds.is_empty() {
+            self.voids.extend(kinds.iter().map(|&kind| (instance, kind)));
+            self.voids.sort_unstable();
+            self.voids.dedup();
+        }
+    }
+
+    /// Gives each card what was known of the one whose place it has taken.
+    pub fn permute(&mut self, before: &Knowledge, moved: impl Iterator<Item = (usize, usize)>) {
+        for (old, new) in moved {
+            (self.known[new], self.witnessed[new]) = (before.known[old], before.witnessed[old]);
+            self.groups[new * self.viewers..][..self.viewers]
+                .copy_from_slice(&before.groups[old * self.viewers..][..self.viewers]);
+        }
+    }
+}

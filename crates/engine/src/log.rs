@@ -1,0 +1,365 @@
+//! The log of a game. A line remembers who could see each card in it, and is put into words for one viewer at a time.
+
+use crate::eval::Eval;
+use crate::failure::Fallible;
+use crate::instr::{Movement, Template, TemplatePart};
+use crate::ir::Type;
+use crate::knowledge::Knowledge;
+use crate::machine::Machine;
+use crate::picks::Cursor;
+use crate::program::{Action, Program, Property, Spots, Storage};
+use crate::value::{self, NONE, Place, Tag, Value, bits, index};
+use std::sync::Arc;
+
+/// Past this many, cards are counted and not named.
+const MOST_NAMED: usize = 13;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LogKind {
+    Round,
+    Turn,
+    Phase,
+    Move,
+    Effect,
+    End,
+}
+
+/// Whose eyes a view or a log is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Viewer {
+    Seat(usize),
+    Spectator,
+    Omniscient,
+}
+
+impl Viewer {
+    /// Whether it is among these viewers. A seat that does not exist sees what a spectator does.
+    pub(crate) fn is_in(self, viewers: u32, program: &Program) -> bool {
+        match self {
+            Viewer::Seat(seat) => viewers >> seat.min(program.players) & 1 != 0,
+            Viewer::Spectator => viewers >> program.players & 1 != 0,
+            Viewer::Omniscient => true,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Mention {
+    /// None for a card id, which is no secret.
+    card: Option<usize>,
+    kind: u16,
+    seen_by: u32,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Part {
+    Text(String),
+    Cards(Vec<Mention>),
+}
+
+fn text(text: impl Into<String>) -> Part {
+    Part::Text(text.into())
+}
+
+#[derive(Debug, Clone)]
+pub struct LogLine {
+    pub kind: LogKind,
+    parts: Vec<Part>,
+    program: Arc<Program>,
+    /// The number of decisions made when it was written.
+    decision: u64,
+}
+
+impl LogLine {
+    pub fn text(&self, viewer: Viewer, language: &str) -> String {
+        let line = words(&self.program, &self.parts, viewer, language);
+        // "a card" may begin a line, but a card's name is left as its author wrote it.
+        line.strip_prefix("a card").map_or(line.clone(), |rest| format!("A card{rest}"))
+    }
+}
+
+pub(crate) fn words(program: &Program, parts: &[Part], viewer: Viewer, language: &str) -> String {
+    let name_cards = |cards: &[Mention]| {
+        let seen = cards.iter().filter(|card| viewer.is_in(card.seen_by, program) && cards.len() <= MOST_NAMED);
+        let mut kinds: Vec<(u16, usize)> = Vec::new();
+        for card in seen {
+            match kinds.iter_mut().find(|(kind, _)| *kind == card.kind) {
+                Some((_, copies)) => *copies += 1,
+                None => kinds.push((card.kind, 1)),
+            }
+        }
+        // The order in which they were handled may be a secret.
+        kinds.sort_unstable();
+        let unseen = cards.len() - kinds.iter().map(|(_, copies)| copies).sum::<usize>();
+        let mut names: Vec<String> = (kinds.iter())
+            .map(|&(kind, copies)| {
+                let name = program.kinds[kind as usize].name.get(language).unwrap_or(&program.symbols[kind as usize]);
+                if copies == 1 { name.to_owned() } else { format!("{name} ×{copies}") }
+            })
+            .collect();
+        names.extend(match unseen {
+            0 => None,
+            1 => Some("a card".to_owned()),
+            _ => Some(format!("{unseen} cards")),
+        });
+        and_list(names)
+    };
+    let word = |part: &Part| match part {
+        Part::Text(text) => text.clone(),
+        Part::Cards(cards) => name_cards(cards),
+    };
+    parts.iter().map(word).collect()
+}
+
+pub(crate) fn and_list(mut names: Vec<String>) -> String {
+    match names.pop() {
+        None => "nothing".into(),
+        Some(only) if names.is_empty() => only,
+        Some(last) => format!("{} and {last}", names.join(", ")),
+    }
+}
+
+impl Eval<'_> {
+    /// The viewers who see or remember a card.
+    pub fn viewers_of(&self, knowledge: Option<&Knowledge>, card: usize) -> u32 {
+        let in_sight = self.program.instances.get(self.core.cards[card].place.instance as usize);
+        knowledge.map_or(in_sight.map_or(0, |instance| instance.viewers), |knowledge| knowledge.known[card])
+    }
+
+    fn mention(&self, knowledge: Option<&Knowledge>, card: usize) -> Mention {
+        Mention { card: Some(card), kind: self.core.cards[card].kind, seen_by: self.viewers_of(knowledge, card) }
+    }
+
+    pub fn describe(&self, knowledge: Option<&Knowledge>, value: Value, ty: &Type, parts: &mut Vec<Part>) {
+        let is_card_id = Tag::Symbol.is(value) && *ty == Type::Symbol(Some(crate::program::KINDS));
+        let part = match ty {
+            _ if value == NONE => text("none"),
+            _ if Tag::Card.is(value) => Part::Cards(vec![self.mention(knowledge, index(value))]),
+            _ if is_card_id && index(value) < self.program.kinds.len() => {
+                Part::Cards(vec![Mention { card: None, kind: index(value) as u16, seen_by: !0 }])
+            }
+            _ if Tag::Player.is(value) => text(format!("Seat {}", index(value))),
+            _ if Tag::Team.is(value) => text(format!("Team {}", index(value))),
+            _ if Tag::Zone.is(value) => text(self.place_in_words(Place::from_value(value))),
+            Type::Bool => text(if value == 0 { "no" } else { "yes" }),
+            Type::SymbolSet(domain) => {
+                let name =
+                    |position: usize| self.program.symbols[self.program.domains[*domain].values[position]].as_str();
+                text(if value == 0 {
+                    "none".into()
+                } else {
+                    bits(value as u64).map(name).collect::<Vec<_>>().join(", ")
+                })
+            }
+            Type::List(member) => {
+                let members = self.core.members(value);
+                if members.iter().all(|&card| Tag::Card.is(card)) {
+                    Part::Cards(members.iter().map(|&card| self.mention(knowledge, index(card))).collect())
+                } else {
+                    for (position, &one) in members.iter().enumerate() {
+                        parts.extend((position > 0).then(|| text(", ")));
+                        self.describe(knowledge, one, member, parts);
+                    }
+                    return;
+                }
+            }
+            _ => text(self.plain_name(value)),
+        };
+        parts.push(part);
+    }
+
+    pub fn fill_in(
+        &mut self,
+        knowledge: Option<&Knowledge>,
+        template: &Template,
+        parts: &mut Vec<Part>,
+    ) -> Fallible<()> {
+        for part in &template.0 {
+            match part {
+                TemplatePart::Text(words) => parts.push(text(words)),
+                TemplatePart::Value(expr) => self.scratch(|eval| {
+                    let value = eval.eval(*expr)?;
+                    eval.describe(knowledge, value, &eval.program.exprs[*expr].ty, parts);
+                    Fallible::Ok(())
+                })?,
+            }
+        }
+        Ok(())
+    }
+
+    fn place_in_words(&self, place: Place) -> String {
+        let zone = self.program.zone_at(place);
+        let whole = match self.program.instances[place.instance as usize].holder {
+            NONE => format!("the {}", zone.name),
+            team if Tag::Team.is(team) => format!("Team {}'s {}", index(team), zone.name),
+            player => format!("Seat {}'s {}", index(player), zone.name),
+        };
+        match zone.spots {
+            _ if place.spot == Place::WHOLE => whole,
+            Spots::Grid(..) => format!("{whole} at {}", self.plain_name(Tag::Cell.of(place.spot.into()))),
+            Spots::Slots(_) => format!("{whole}, slot {}", place.spot),
+            Spots::Piles(_) | Spots::None => whole,
+        }
+    }
+}
+
+impl<'a> Machine<'a> {
+    pub fn seen_by(&self, card: usize) -> u32 {
+        self.viewers_of(self.knowledge.as_deref(), card)
+    }
+
+    fn write_line(&mut self, kind: LogKind, parts: Vec<Part>) {
+        if let Some(log) = &mut self.world.log {
+            log.push(LogLine { kind, parts, program: self.shared.clone(), decision: self.eval.core.regs.decisions });
+        }
+    }
+
+    pub fn log_text(&mut self, kind: LogKind, line: String) {
+        self.write_line(kind, vec![text(line)]);
+    }
+
+    pub fn log_template(&mut self, kind: LogKind, template: &Template) -> Fallible<()> {
+        let mut parts = Vec::new();
+        self.eval.fill_in(self.knowledge.as_deref(), template, &mut parts)?;
+        self.write_line(kind, parts);
+        Ok(())
+    }
+
+    /// The move's frame is the current one, and its ability's is the cursor's.
+    pub fn log_move(&mut self, seat: usize, action: &Action, cursor: &Cursor<'a>) -> Fallible<()> {
+        if self.world.log.is_none() {
+            return Ok(());
+        }
+        let knowledge = self.knowledge.as_deref();
+        let mut parts = vec![text(format!("Seat {seat}"))];
+        match &action.log {
+            Some(template) => {
+                parts.push(text(" "));
+                self.eval.fill_in(knowledge, template, &mut parts)?;
+            }
+            None if action.name == "choose" => parts.push(text(" chooses")),
+            None => parts.push(text(format!(": {}", action.name.replace('_', " ")))),
+        }
+        let own = action.picks.iter().filter(|_| action.log.is_none()).map(|pick| (self.base, pick));
+        let targets = cursor.action.picks.iter().filter(|_| cursor.base != self.base).map(|pick| (cursor.base, pick));
+        for (position, (base, pick)) in own.chain(targets).enumerate() {
+            parts.push(text(if base != self.base {
+                " → "
+            } else if position > 0 {
+                ", "
+            } else {
+                " "
+            }));
+            let value = self.core.locals[base + pick.slot];
+            let ty = if Tag::List.is(value) { pick.ty.clone().list() } else { pick.ty.clone() };
+            self.describe(knowledge, value, &ty, &mut parts);
+        }
+        // A secret pick stays secret even from those who know where that card was.
+        for card in
+            parts.iter_mut().filter_map(|part| if let Part::Cards(cards) = part { Some(cards) } else { None }).flatten()
+        {
+            if let Some(instance) =
+                card.card.and_then(|card| self.program.instances.get(self.core.cards[card].place.instance as usize))
+            {
+                card.seen_by &= instance.viewers | 1 << seat;
+            }
+        }
+        self.write_line(LogKind::Move, parts);
+        Ok(())
+    }
+
+    pub fn note_movement(&mut self, card: usize, from: Place, to: Place, seen_before: u32, logged: bool) {
+        let in_sight = self.program.instances.get(from.instance as usize).map_or(0, |instance| instance.viewers);
+        let mut mention = self.mention(self.knowledge.as_deref(), card);
+        mention.seen_by |= seen_before & in_sight;
+        // A move names a card to those who see it land.
+        let decision = self.core.regs.decisions;
+        let recent = self.world.log.iter_mut().flatten().rev().take_while(|line| line.decision == decision);
+        for part in recent.filter(|line| line.kind == LogKind::Move).flat_map(|line| &mut line.parts) {
+            if let Part::Cards(cards) = part {
+                let picked = cards.iter_mut().filter(|picked| picked.card == Some(card));
+                picked.for_each(|picked| {
+                    picked.seen_by |= mention.seen_by;
+                    picked.card = None;
+                });
+            }
+        }
+        if logged {
+            match self.movements.iter_mut().find(|movement| (movement.from, movement.to) == (from, to)) {
+                Some(movement) => movement.cards.push(mention),
+                None => self.movements.push(Movement { from, to, cards: vec![mention] }),
+            }
+        }
+    }
+
+    /// With a verb such as "draws", cards that a player now holds are told as that player's doing.
+    pub fn log_movements(&mut self, verb: Option<&str>) {
+        for Movement { from, to, cards } in std::mem::take(&mut self.movements) {
+            let one = cards.len() == 1;
+            let holder = self.program.instances.get(to.instance as usize).map_or(NONE, |instance| instance.holder);
+            let rest = match verb {
+                Some(verb) if Tag::Player.is(holder) => {
+                    self.write_line(
+                        LogKind::Effect,
+                        vec![text(format!("Seat {} {verb} ", index(holder))), Part::Cards(cards)],
+                    );
+                    continue;
+                }
+                _ if to == Place::NOWHERE => format!(" {} the game", if one { "leaves" } else { "leave" }),
+                _ if from == Place::NOWHERE => {
+                    format!(" {} put in {}", if one { "is" } else { "are" }, self.place_in_words(to))
+                }
+                _ => format!(" {} to {}", if one { "goes" } else { "go" }, self.place_in_words(to)),
+            };
+            self.write_line(LogKind::Effect, vec![Part::Cards(cards), text(rest)]);
+        }
+    }
+
+    pub fn log_shuffle(&mut self, place: Place) {
+        if self.world.log.is_some() {
+            let zone = self.place_in_words(place);
+            self.log_text(LogKind::Effect, format!("{}{} is shuffled", zone[..1].to_uppercase(), &zone[1..]));
+        }
+    }
+
+    pub fn log_reveal(&mut self, cards: Value, seats: u32) {
+        let shown = self.core.members(cards).iter().filter(|&&card| Tag::Card.is(card)).map(|&card| {
+            let in_sight = self.viewers_of(None, index(card));
+            Mention { seen_by: seats | in_sight, ..self.mention(None, index(card)) }
+        });
+        let shown: Vec<Mention> = shown.collect();
+        let to = match seats >> self.program.players {
+            0 => and_list(bits(seats.into()).map(|seat| format!("Seat {seat}")).collect()),
+            _ => "everyone".into(),
+        };
+        if !shown.is_empty() {
+            let rest = format!(" {} shown to {to}", if shown.len() == 1 { "is" } else { "are" });
+            self.write_line(LogKind::Effect, vec![Part::Cards(shown), text(rest)]);
+        }
+    }
+
+    pub fn log_tracker(&mut self, property: &Property, subject: Value, old: Value, new: Value) -> Fallible<()> {
+        let knowledge = self.knowledge.as_deref();
+        let mut parts = Vec::new();
+        match property.storage {
+            Storage::Game(_) => parts.push(text("The")),
+            Storage::Team(_) => parts.push(text(format!("Team {}'s", self.team(subject)?))),
+            Storage::Cell(_) => {
+                let (x, y) = self.cell(subject)?;
+                parts.push(text(format!("At {}, the", self.plain_name(value::cell(x, y)))));
+            }
+            _ => {
+                self.describe(knowledge, subject, &Type::Target, &mut parts);
+                parts.push(text("'s"));
+            }
+        }
+        if property.ty == Type::Integer {
+            parts.push(text(format!(" {} {:+} (now {new})", property.name, new - old)));
+        } else {
+            parts.push(text(format!(" {} is now ", property.name)));
+            self.describe(knowledge, new, &property.ty, &mut parts);
+        }
+        self.write_line(LogKind::Effect, parts);
+        Ok(())
+    }
+}

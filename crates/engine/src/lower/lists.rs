@@ -1,0 +1,264 @@
+//! Closures over lists in order. A list is a range of the state's heap, so that none of them allocates.
+
+use super::{Arg, Closure, Lowering, located};
+use crate::eval::{Eval, arithmetic};
+use crate::failure::{Fallible, failure};
+use crate::ir::{Arithmetic, Expr, Extreme, Op, Temp, Type};
+use crate::value::{self, EMPTY_LIST, NONE, Value, members};
+use smallvec::SmallVec;
+
+type Buffer<T> = SmallVec<[T; 16]>;
+
+/// A function's argument that is worked out for each member.
+struct Lambda {
+    temp: Temp,
+    body: Arg,
+}
+
+impl Lambda {
+    /// Calls `visit` with each member and its result, until that returns false.
+    #[inline]
+    fn each(
+        &self,
+        eval: &mut Eval<'_>,
+        list: Value,
+        mut visit: impl FnMut(&mut Eval<'_>, Value, Value) -> Fallible<bool>,
+    ) -> Fallible<()> {
+        eval.spend(members(list).len())?;
+        for position in members(list) {
+            let member = eval.core.heap[position];
+            let result = self.body.of(eval, self.temp, member)?;
+            if !visit(eval, member, result)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn pairs(&self, eval: &mut Eval<'_>, list: Value) -> Fallible<Buffer<(Value, Value)>> {
+        let mut pairs = Buffer::new();
+        self.each(eval, list, |_, member, result| {
+            pairs.push((member, result));
+            Ok(true)
+        })?;
+        Ok(pairs)
+    }
+
+    #[inline]
+    fn filter(&self, eval: &mut Eval<'_>, list: Value) -> Fallible<Value> {
+        let start = eval.core.heap.len();
+        let mut end = start;
+        self.each(eval, list, |eval, member, keep| {
+            // Whatever lists the test made are done with.
+            eval.core.heap.truncate(end);
+            if keep != 0 {
+                eval.core.heap.push(member);
+                end += 1;
+            }
+            Ok(true)
+        })?;
+        Ok(eval.core.list_from(start))
+    }
+}
+
+impl Lowering<'_> {
+    /// A closure over a list. If its result is no list, the lists made on the way are freed.
+    fn over(
+        self,
+        expr: &Expr,
+        run: impl Fn(&mut Eval<'_>, Value) -> Fallible<Value> + Send + Sync + 'static,
+    ) -> Closure {
+        let [list] = self.args(expr);
+        let frees = !expr.ty.is_list();
+        located(expr, move |eval| {
+            let mark = eval.core.heap.len();
+            let list = list.get(eval)?;
+            let result = run(eval, list)?;
+            if frees {
+                eval.core.heap.truncate(mark);
+            }
+            Ok(result)
+        })
+    }
+
+    fn over_with(
+        self,
+        expr: &Expr,
+        run: impl Fn(&mut Eval<'_>, Value, Value) -> Fallible<Value> + Send + Sync + 'static,
+    ) -> Closure {
+        let second = self.arg(&expr.args[1]);
+        self.over(expr, move |eval, list| {
+            let second = second.get(eval)?;
+            run(eval, list, second)
+        })
+    }
+
+    pub(super) fn list(self, expr: &Expr) -> Closure {
+        if let Some(temp) = expr.op.binds() {
+            return self.with_lambda(expr, Lambda { temp, body: self.arg(&expr.args[1]) });
+        }
+        let nothing = or_nothing(&expr.ty);
+        match expr.op {
+            Op::ConstList(list) => located(expr, move |eval| {
+                eval.spend(eval.program.lists[list].len())?;
+                Ok(eval.core.new_list(eval.program.lists[list].iter().copied()))
+            }),
+            Op::ListOf => {
+                let items: Vec<Arg> = expr.args.iter().map(|item| self.arg(item)).collect();
+                located(expr, move |eval| {
+                    let items: Fallible<Buffer<Value>> = items.iter().map(|item| item.get(eval)).collect();
+                    Ok(eval.core.new_list(items?))
+                })
+            }
+            Op::AsList => {
+                self.unary(expr, |eval, one| Ok(if one == NONE { EMPTY_LIST } else { eval.core.new_list([one]) }))
+            }
+            Op::Range => {
+                let [from, below, step] = self.args(expr);
+                located(expr, move |eval| {
+                    let (from, below, step) = (from.get(eval)?, below.get(eval)?, step.get(eval)?);
+                    if step < 1 {
+                        return Err(failure("out-of-range", format!("a range has the step {step}"), "use 1 or more"));
+                    }
+                    eval.spend(((below - from).max(0) / step) as usize)?;
+                    Ok(eval.core.new_list((from..below).step_by(step as usize)))
+                })
+            }
+            Op::Subsets => {
+                let [list, least, most] = self.args(expr);
+                located(expr, move |eval| {
+                    let (list, least, most) = (list.get(eval)?, least.get(eval)?, most.get(eval)?);
+                    eval.subsets(list, least, most)
+                })
+            }
+            Op::Concat => self.over_with(expr, |eval, a, b| concatenate(eval, &[a, b])),
+            Op::Without => self.over_with(expr, |eval, list, others| {
+                eval.spend(members(list).len() * (1 + members(others).len() / 16))?;
+                let start = eval.core.heap.len();
+                for position in members(list) {
+                    if !eval.core.members(others).contains(&eval.core.heap[position]) {
+                        eval.core.heap.push(eval.core.heap[position]);
+                    }
+                }
+                Ok(eval.core.list_from(start))
+            }),
+            Op::Reversed => self.over(expr, |eval, list| {
+                let copy = concatenate(eval, &[list])?;
+                eval.core.heap[members(copy)].reverse();
+                Ok(copy)
+            }),
+            Op::Distinct | Op::AnyOrder => self.over(expr, |eval, list| {
+                let start = eval.core.heap.len();
+                for position in members(list) {
+                    eval.spend((eval.core.heap.len() - start) / 16)?;
+                    if !eval.core.heap[start..].contains(&eval.core.heap[position]) {
+                        eval.core.heap.push(eval.core.heap[position]);
+                    }
+                }
+                Ok(eval.core.list_from(start))
+            }),
+            Op::Len => self.over(expr, |_, list| Ok(members(list).len() as Value)),
+            Op::IsEmpty => self.over(expr, |_, list| Ok(members(list).is_empty().into())),
+            Op::Contains => self.over_with(expr, |eval, list, one| Ok(eval.core.members(list).contains(&one).into())),
+            Op::IndexOf => self.over_with(expr, |eval, list, one| {
+                Ok(eval.core.members(list).iter().position(|&member| member == one).map_or(-1, |found| found as Value))
+            }),
+            Op::Index => self.over_with(expr, |eval, list, position| {
+                let list = eval.core.members(list);
+                usize::try_from(position).ok().and_then(|position| list.get(position).copied()).ok_or_else(|| {
+                    let message = format!("a list of {} has no position {position}", list.len());
+                    failure("out-of-range", message, "positions count from 0; test the list's `len` first")
+                })
+            }),
+            Op::First => self.over(expr, move |eval, list| nothing(eval.core.members(list).first().copied())),
+            Op::Last => self.over(expr, move |eval, list| nothing(eval.core.members(list).last().copied())),
+            op => self.over_with(expr, move |_, list, count| {
+                let all = members(list);
+                let count = count.clamp(0, all.len() as i64) as usize;
+                Ok(match op {
+                    Op::TakeFirst => value::list(all.start, count),
+                    Op::TakeLast => value::list(all.end - count, count),
+                    _ => value::list(all.start + count, all.len() - count),
+                })
+            }),
+        }
+    }
+
+    fn with_lambda(self, expr: &Expr, lambda: Lambda) -> Closure {
+        match expr.op {
+            Op::Filter(_) => self.over(expr, move |eval, list| lambda.filter(eval, list)),
+            Op::Prefer(_) => self.over(expr, move |eval, list| {
+                let preferred = lambda.filter(eval, list)?;
+                Ok(if preferred == EMPTY_LIST { list } else { preferred })
+            }),
+            Op::Map(_) => self.over(expr, move |eval, list| {
+                let pairs = lambda.pairs(eval, list)?;
+                Ok(eval.core.new_list(pairs.iter().map(|pair| pair.1)))
+            }),
+            Op::FlatMap(_) => self.over(expr, move |eval, list| {
+                let lists: Buffer<Value> = lambda.pairs(eval, list)?.iter().map(|pair| pair.1).collect();
+                concatenate(eval, &lists)
+            }),
+            Op::Any(_) => self.over(expr, move |eval, list| {
+                let mut found = 0;
+                lambda.each(eval, list, |_, _, passes| {
+                    found = passes;
+                    Ok(passes == 0)
+                })?;
+                Ok(found)
+            }),
+            Op::Sum(_) => self.over(expr, move |eval, list| {
+                let mut total = 0;
+                lambda.each(eval, list, |_, _, amount| {
+                    total = arithmetic(Arithmetic::Add, total, amount)?;
+                    Ok(true)
+                })?;
+                Ok(total)
+            }),
+            Op::SortBy(_) => self.over(expr, move |eval, list| {
+                let mut pairs = lambda.pairs(eval, list)?;
+                pairs.sort_by_key(|pair| pair.1);
+                Ok(eval.core.new_list(pairs.iter().map(|pair| pair.0)))
+            }),
+            Op::Least(_, wanted) | Op::Greatest(_, wanted) => {
+                let sign = if let Op::Least(..) = expr.op { 1 } else { -1 };
+                let nothing = or_nothing(&expr.ty);
+                self.over(expr, move |eval, list| {
+                    let pairs = lambda.pairs(eval, list)?;
+                    let best = pairs.iter().copied().min_by_key(|pair| sign * pair.1);
+                    match wanted {
+                        Extreme::Value => nothing(best.map(|pair| pair.1)),
+                        Extreme::Member => nothing(best.map(|pair| pair.0)),
+                        Extreme::Members => {
+                            let tied = pairs.iter().filter(|pair| best.is_some_and(|best| best.1 == pair.1));
+                            Ok(eval.core.new_list(tied.map(|pair| pair.0)))
+                        }
+                    }
+                })
+            }
+            _ => self.over(expr, move |eval, groups| {
+                let weighted = lambda.pairs(eval, groups)?;
+                eval.best_cover(&weighted)
+            }),
+        }
+    }
+}
+
+fn concatenate(eval: &mut Eval<'_>, lists: &[Value]) -> Fallible<Value> {
+    let start = eval.core.heap.len();
+    for &list in lists {
+        eval.spend(members(list).len())?;
+        eval.core.heap.extend_from_within(members(list));
+    }
+    Ok(eval.core.list_from(start))
+}
+
+/// What to give when a list has no member to give: none if the type has it, else a failure.
+fn or_nothing(ty: &Type) -> impl Fn(Option<Value>) -> Fallible<Value> + Send + Sync + use<> {
+    let blank = Some(ty.blank()).filter(|&blank| blank != 0);
+    move |member| {
+        member.or(blank).ok_or_else(|| {
+            failure("empty-list", "this needs a member of a list that is empty", "test the list with `is_empty` first")
+        })
+    }
+}

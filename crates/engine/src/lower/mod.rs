@@ -1,0 +1,164 @@
+//! Turns typed expressions into closures. Only those that handle card sets depend on the sets' width.
+
+mod entities;
+mod lists;
+mod sets;
+
+use crate::eval::{Eval, arithmetic};
+use crate::failure::{Fallible, failure};
+use crate::ir::{Comparison, Expr, Op, Temp};
+use crate::program::Program;
+use crate::value::{Tag, Value, bits};
+
+/// The widths of a card set, in words. A state starts narrow and widens as cards are created.
+pub(crate) const WIDTHS: [usize; 4] = [1, 2, 8, crate::program::MAX_CARDS / 64];
+
+pub(crate) type Closure = Box<dyn Fn(&mut Eval<'_>) -> Fallible<Value> + Send + Sync>;
+
+pub(crate) fn lower(program: &Program, width: usize, expr: &Expr) -> Closure {
+    Lowering { program, width }.closure(expr)
+}
+
+/// An argument, with leaves inlined to save a call.
+enum Arg {
+    Const(Value),
+    Local(usize),
+    Temp(Temp),
+    Closure(Closure),
+}
+
+impl Arg {
+    #[inline(always)]
+    fn get(&self, eval: &mut Eval<'_>) -> Fallible<Value> {
+        match self {
+            Arg::Closure(closure) => closure(eval),
+            Arg::Const(value) => Ok(*value),
+            Arg::Local(slot) => Ok(eval.local(*slot)),
+            Arg::Temp(temp) => Ok(eval.temps[*temp]),
+        }
+    }
+
+    #[inline(always)]
+    fn of(&self, eval: &mut Eval<'_>, temp: Temp, member: Value) -> Fallible<Value> {
+        eval.with_temp(temp, member, |eval| self.get(eval))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Lowering<'a> {
+    program: &'a Program,
+    width: usize,
+}
+
+/// Boxes a closure, giving its failures the expression's place.
+fn located(expr: &Expr, run: impl Fn(&mut Eval<'_>) -> Fallible<Value> + Send + Sync + 'static) -> Closure {
+    let span = expr.span;
+    Box::new(move |eval| run(eval).map_err(|failure| failure.at(span)))
+}
+
+impl Lowering<'_> {
+    fn arg(self, expr: &Expr) -> Arg {
+        match expr.op {
+            Op::Const(value) => Arg::Const(value),
+            Op::Local(slot) => Arg::Local(slot),
+            Op::Temp(temp) => Arg::Temp(temp),
+            _ => Arg::Closure(self.closure(expr)),
+        }
+    }
+
+    fn args<const N: usize>(self, expr: &Expr) -> [Arg; N] {
+        std::array::from_fn(|position| self.arg(&expr.args[position]))
+    }
+
+    fn unary(
+        self,
+        expr: &Expr,
+        run: impl Fn(&mut Eval<'_>, Value) -> Fallible<Value> + Send + Sync + 'static,
+    ) -> Closure {
+        let [a] = self.args(expr);
+        located(expr, move |eval| {
+            let a = a.get(eval)?;
+            run(eval, a)
+        })
+    }
+
+    fn binary(
+        self,
+        expr: &Expr,
+        run: impl Fn(&mut Eval<'_>, Value, Value) -> Fallible<Value> + Send + Sync + 'static,
+    ) -> Closure {
+        let [a, b] = self.args(expr);
+        located(expr, move |eval| {
+            let (a, b) = (a.get(eval)?, b.get(eval)?);
+            run(eval, a, b)
+        })
+    }
+
+    fn closure(self, expr: &Expr) -> Closure {
+        let by_sets = match self.width {
+            1 => sets::lower::<1>(self, expr),
+            2 => sets::lower::<2>(self, expr),
+            8 => sets::lower::<8>(self, expr),
+            _ => sets::lower::<{ WIDTHS[3] }>(self, expr),
+        };
+        by_sets.or_else(|| self.scalar(expr)).or_else(|| self.entity(expr)).unwrap_or_else(|| self.list(expr))
+    }
+
+    fn scalar(self, expr: &Expr) -> Option<Closure> {
+        Some(match expr.op {
+            Op::Const(value) => Box::new(move |_| Ok(value)),
+            Op::Local(slot) => Box::new(move |eval| Ok(eval.local(slot))),
+            Op::Temp(temp) => Box::new(move |eval| Ok(eval.temps[temp])),
+            Op::Let(temp) => {
+                let [value, body] = self.args(expr);
+                Box::new(move |eval| {
+                    let value = value.get(eval)?;
+                    body.of(eval, temp, value)
+                })
+            }
+            Op::If => {
+                let [condition, then, otherwise] = self.args(expr);
+                Box::new(move |eval| if condition.get(eval)? != 0 { then.get(eval) } else { otherwise.get(eval) })
+            }
+            Op::Not => self.unary(expr, |_, a| Ok(a ^ 1)),
+            Op::And => {
+                let [a, b] = self.args(expr);
+                Box::new(move |eval| if a.get(eval)? != 0 { b.get(eval) } else { Ok(0) })
+            }
+            Op::Or => {
+                let [a, b] = self.args(expr);
+                Box::new(move |eval| if a.get(eval)? != 0 { Ok(1) } else { b.get(eval) })
+            }
+            Op::Arithmetic(operation) => self.binary(expr, move |_, a, b| arithmetic(operation, a, b)),
+            Op::Compare(Comparison::Equal) => self.binary(expr, |_, a, b| Ok((a == b).into())),
+            Op::Compare(Comparison::Unequal) => self.binary(expr, |_, a, b| Ok((a != b).into())),
+            Op::Compare(Comparison::Less) => self.binary(expr, |_, a, b| Ok((a < b).into())),
+            Op::Compare(Comparison::AtMost) => self.binary(expr, |_, a, b| Ok((a <= b).into())),
+            Op::Compare(Comparison::More) => self.binary(expr, |_, a, b| Ok((a > b).into())),
+            Op::Compare(Comparison::AtLeast) => self.binary(expr, |_, a, b| Ok((a >= b).into())),
+            Op::HasTag(tag) => self.unary(expr, move |_, a| Ok(tag.is(a).into())),
+            Op::Lookup => self.binary(expr, |eval, table, key| {
+                let table = &eval.program.tables[table as usize];
+                let found = table.entries.binary_search_by_key(&key, |entry| entry.0);
+                found.ok().map(|position| table.entries[position].1).or(table.otherwise).ok_or_else(|| {
+                    let message = format!("the table `{}` has no key `{}`", table.name, eval.plain_name(key));
+                    failure("missing-key", message, "add that key, or the key \"*\" for all others")
+                })
+            }),
+            Op::Position(domain) => self.unary(expr, move |eval, symbol| {
+                Ok(eval.program.domains[domain].position(symbol).map_or(-1, |position| position as Value))
+            }),
+            Op::SymbolBit(domain) => self.unary(expr, move |eval, symbols| {
+                let bit =
+                    |symbol| eval.program.domains[domain].position(symbol).map_or(0, |position| 1 << position.min(52));
+                let all = |symbols: &[Value]| symbols.iter().fold(0, |set, &symbol| set | bit(symbol));
+                Ok(if Tag::List.is(symbols) { all(eval.core.members(symbols)) } else { bit(symbols) })
+            }),
+            Op::SetMembers(domain) => self.unary(expr, move |eval, set| {
+                let values = &eval.program.domains[domain].values;
+                Ok(eval.core.new_list(bits(set as u64).map(|position| Tag::Symbol.of(values[position]))))
+            }),
+            _ => return None,
+        })
+    }
+}

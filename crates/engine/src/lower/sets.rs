@@ -1,0 +1,310 @@
+//! Closures that treat cards as bit sets, wherever their order does not matter.
+
+use super::{Arg, Closure, Lowering, located};
+use crate::eval::{Eval, arithmetic};
+use crate::failure::Fallible;
+use crate::ir::{Arithmetic, Expr, Op, Temp, Type};
+use crate::value::{EMPTY_LIST, Place, Tag, Value, bits, index, members};
+
+#[derive(Clone, Copy, PartialEq)]
+struct Set<const W: usize>([u64; W]);
+
+impl<const W: usize> Set<W> {
+    const EMPTY: Self = Set([0; W]);
+
+    #[inline]
+    fn load(eval: &Eval<'_>, set: usize) -> Self {
+        let words = &eval.core.sets[set * W..][..W];
+        Set(std::array::from_fn(|word| words[word]))
+    }
+
+    #[inline]
+    fn zip(self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
+        Set(std::array::from_fn(|word| combine(self.0[word], other.0[word])))
+    }
+
+    #[inline]
+    fn union(self, other: Self) -> Self {
+        self.zip(other, |a, b| a | b)
+    }
+
+    #[inline]
+    fn intersection(self, other: Self) -> Self {
+        self.zip(other, |a, b| a & b)
+    }
+
+    #[inline]
+    fn without(self, other: Self) -> Self {
+        self.zip(other, |a, b| a & !b)
+    }
+
+    #[inline]
+    fn is_empty(self) -> bool {
+        self.0.iter().all(|&word| word == 0)
+    }
+
+    #[inline]
+    fn len(self) -> usize {
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    #[inline]
+    fn contains(self, card: Value) -> bool {
+        Tag::Card.is(card) && self.0[index(card) / 64] >> (index(card) % 64) & 1 != 0
+    }
+
+    #[inline]
+    fn insert(&mut self, card: usize) {
+        self.0[card / 64] |= 1 << (card % 64);
+    }
+
+    #[inline]
+    fn try_each(self, mut visit: impl FnMut(usize) -> Fallible<()>) -> Fallible<()> {
+        for word in 0..W {
+            for bit in bits(self.0[word]) {
+                visit(word * 64 + bit)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn to_list(self, eval: &mut Eval<'_>) -> Fallible<Value> {
+        let start = eval.core.heap.len();
+        self.try_each(|card| {
+            eval.core.heap.push(Tag::Card.of(card));
+            Ok(())
+        })?;
+        Ok(eval.core.list_from(start))
+    }
+}
+
+type SetClosure<const W: usize> = Box<dyn Fn(&mut Eval<'_>) -> Fallible<Set<W>> + Send + Sync>;
+/// Keeps the cards of a set that pass a test. It is never given an empty set.
+type Sieve<const W: usize> = Box<dyn Fn(&mut Eval<'_>, Set<W>) -> Fallible<Set<W>> + Send + Sync>;
+
+/// Whether it is cards, none of them twice, and cheaper as a set than as a list.
+fn is_set(expr: &Expr) -> bool {
+    match expr.op {
+        Op::Cards | Op::Every => true,
+        Op::Filter(_) | Op::Prefer(_) | Op::Without | Op::Reversed => is_set(&expr.args[0]),
+        Op::Distinct | Op::AnyOrder => expr.ty.is_cards(),
+        Op::Let(_) => is_set(&expr.args[1]),
+        Op::If => is_set(&expr.args[1]) && is_set(&expr.args[2]),
+        _ => false,
+    }
+}
+
+/// The closure for an expression that consumes a set, if this is one.
+pub(super) fn lower<const W: usize>(lowering: Lowering<'_>, expr: &Expr) -> Option<Closure> {
+    let cards = expr.args.first().filter(|cards| is_set(cards) || expr.op == Op::AnyOrder && cards.ty.is_cards())?;
+    let source = || set::<W>(lowering, cards);
+    Some(match expr.op {
+        Op::Len if cards.op == Op::Cards => {
+            lowering.unary(cards, |eval, zone| Ok(eval.core.count(eval.program, eval.place(zone)?) as Value))
+        }
+        Op::IsEmpty if cards.op == Op::Cards => lowering.unary(cards, |eval, zone| {
+            Ok(Set::<W>::load(eval, eval.program.set_of(eval.place(zone)?)).is_empty().into())
+        }),
+        Op::Len => consume(expr, source(), |_, cards| Ok(cards.len() as Value)),
+        Op::IsEmpty => consume(expr, source(), |_, cards| Ok(cards.is_empty().into())),
+        Op::AnyOrder => consume(expr, source(), |eval, cards| cards.to_list(eval)),
+        Op::Contains => {
+            let card = lowering.arg(&expr.args[1]);
+            consume(expr, source(), move |eval, cards| Ok(cards.contains(card.get(eval)?).into()))
+        }
+        Op::Any(temp) => {
+            let test = sieve::<W>(lowering, temp, &expr.args[1]);
+            consume(expr, source(), move |eval, cards| Ok((!sift(&test, eval, cards)?.is_empty()).into()))
+        }
+        Op::Sum(temp) => {
+            let amount = lowering.arg(&expr.args[1]);
+            consume(expr, source(), move |eval, cards| {
+                eval.spend(cards.len())?;
+                let mut total = 0;
+                cards.try_each(|card| {
+                    total = arithmetic(Arithmetic::Add, total, amount.of(eval, temp, Tag::Card.of(card))?)?;
+                    Ok(())
+                })?;
+                Ok(total)
+            })
+        }
+        // Most filters leave one card or none, and then the order need not be looked at.
+        Op::Filter(_) => {
+            let mut whole = cards;
+            while let Op::Filter(_) | Op::Prefer(_) = whole.op {
+                whole = &whole.args[0];
+            }
+            if !matches!(whole.op, Op::Cards | Op::Every) {
+                return None;
+            }
+            let in_order = lowering.arg(whole);
+            consume(expr, set::<W>(lowering, expr), move |eval, kept| match kept.len() {
+                0 => Ok(EMPTY_LIST),
+                1 => kept.to_list(eval),
+                _ => {
+                    let (all, start) = (in_order.get(eval)?, eval.core.heap.len());
+                    for position in members(all) {
+                        if kept.contains(eval.core.heap[position]) {
+                            eval.core.heap.push(eval.core.heap[position]);
+                        }
+                    }
+                    Ok(eval.core.list_from(start))
+                }
+            })
+        }
+        _ => return None,
+    })
+}
+
+fn consume<const W: usize>(
+    expr: &Expr,
+    cards: SetClosure<W>,
+    run: impl Fn(&mut Eval<'_>, Set<W>) -> Fallible<Value> + Send + Sync + 'static,
+) -> Closure {
+    located(expr, move |eval| {
+        let cards = cards(eval)?;
+        run(eval, cards)
+    })
+}
+
+#[inline]
+fn sift<const W: usize>(sieve: &Sieve<W>, eval: &mut Eval<'_>, cards: Set<W>) -> Fallible<Set<W>> {
+    if cards.is_empty() { Ok(cards) } else { sieve(eval, cards) }
+}
+
+fn set<const W: usize>(lowering: Lowering<'_>, expr: &Expr) -> SetClosure<W> {
+    let part = |position: usize| set::<W>(lowering, &expr.args[position]);
+    match expr.op {
+        Op::Cards => match lowering.arg(&expr.args[0]) {
+            Arg::Const(zone) if Tag::Zone.is(zone) => {
+                let set = lowering.program.set_of(Place::from_value(zone));
+                Box::new(move |eval| Ok(Set::load(eval, set)))
+            }
+            zone => Box::new(move |eval| {
+                let zone = zone.get(eval)?;
+                Ok(Set::load(eval, eval.program.set_of(eval.place(zone)?)))
+            }),
+        },
+        Op::Every => {
+            let zone = lowering.arg(&expr.args[0]);
+            Box::new(move |eval| {
+                let zone = zone.get(eval)?;
+                let place = eval.place(zone)?;
+                let places =
+                    eval.program.zone_at(place).instances.clone().map(|n| Place { instance: n as u16, ..place });
+                Ok(places.fold(Set::EMPTY, |all, place| all.union(Set::load(eval, eval.program.set_of(place)))))
+            })
+        }
+        Op::Filter(temp) | Op::Prefer(temp) => {
+            let (cards, test) = (part(0), sieve(lowering, temp, &expr.args[1]));
+            let may_skip = matches!(expr.op, Op::Prefer(_));
+            Box::new(move |eval| {
+                let cards = cards(eval)?;
+                let kept = sift(&test, eval, cards)?;
+                Ok(if may_skip && kept.is_empty() { cards } else { kept })
+            })
+        }
+        Op::Concat => {
+            let (a, b) = (part(0), part(1));
+            Box::new(move |eval| Ok(a(eval)?.union(b(eval)?)))
+        }
+        Op::Without => {
+            let (a, b) = (part(0), part(1));
+            Box::new(move |eval| Ok(a(eval)?.without(b(eval)?)))
+        }
+        Op::Reversed | Op::Distinct | Op::AnyOrder => part(0),
+        Op::If => {
+            let (condition, then, otherwise) = (lowering.arg(&expr.args[0]), part(1), part(2));
+            Box::new(move |eval| if condition.get(eval)? != 0 { then(eval) } else { otherwise(eval) })
+        }
+        Op::Let(temp) => {
+            let (value, body) = (lowering.arg(&expr.args[0]), part(1));
+            Box::new(move |eval| {
+                eval.scratch(|eval| {
+                    let value = value.get(eval)?;
+                    eval.with_temp(temp, value, |eval| body(eval))
+                })
+            })
+        }
+        _ => {
+            let list = lowering.arg(expr);
+            Box::new(move |eval| {
+                eval.scratch(|eval| {
+                    let (list, mut cards) = (list.get(eval)?, Set::EMPTY);
+                    let listed = eval.core.members(list).iter().filter(|&&member| Tag::Card.is(member));
+                    listed.for_each(|&card| cards.insert(index(card)));
+                    Ok(cards)
+                })
+            })
+        }
+    }
+}
+
+/// Splits a test so that masks do what they can, and what does not depend on the card is worked out once.
+fn sieve<const W: usize>(lowering: Lowering<'_>, temp: Temp, test: &Expr) -> Sieve<W> {
+    let part = |position: usize| sieve::<W>(lowering, temp, &test.args[position]);
+    let is_card = |position: usize| test.args[position].op == Op::Temp(temp);
+    let is_fixed = |position: usize| !test.args[position].reads_temp(temp);
+    if !test.reads_temp(temp) {
+        let holds = lowering.arg(test);
+        return Box::new(move |eval, cards| Ok(if holds.get(eval)? != 0 { cards } else { Set::EMPTY }));
+    }
+    match test.op {
+        Op::InMask(mask) if is_card(0) => {
+            let set = lowering.program.zone_sets + mask;
+            Box::new(move |eval, cards| Ok(cards.intersection(Set::load(eval, set))))
+        }
+        Op::InMaskOf(first, domain) if is_card(0) && is_fixed(1) => {
+            let symbol = lowering.arg(&test.args[1]);
+            Box::new(move |eval, cards| {
+                let symbol = symbol.get(eval)?;
+                let set = eval.mask_of(first, domain, symbol);
+                Ok(set.map_or(Set::EMPTY, |set| cards.intersection(Set::load(eval, set))))
+            })
+        }
+        Op::Contains if is_card(1) && is_fixed(0) && test.args[0].ty == Type::Card.list() => {
+            let others = set::<W>(lowering, &test.args[0]);
+            Box::new(move |eval, cards| Ok(cards.intersection(others(eval)?)))
+        }
+        Op::Not => {
+            let inner = part(0);
+            Box::new(move |eval, cards| Ok(cards.without(inner(eval, cards)?)))
+        }
+        Op::And => {
+            let (a, b) = (part(0), part(1));
+            Box::new(move |eval, cards| {
+                let passed = a(eval, cards)?;
+                sift(&b, eval, passed)
+            })
+        }
+        Op::Or => {
+            let (a, b) = (part(0), part(1));
+            Box::new(move |eval, cards| {
+                let passed = a(eval, cards)?;
+                Ok(passed.union(sift(&b, eval, cards.without(passed))?))
+            })
+        }
+        Op::If => {
+            let (condition, then, otherwise) = (part(0), part(1), part(2));
+            Box::new(move |eval, cards| {
+                let passed = condition(eval, cards)?;
+                Ok(sift(&then, eval, passed)?.union(sift(&otherwise, eval, cards.without(passed))?))
+            })
+        }
+        _ => {
+            let passes = lowering.arg(test);
+            Box::new(move |eval, cards| {
+                eval.spend(cards.len())?;
+                let mut kept = Set::EMPTY;
+                cards.try_each(|card| {
+                    if passes.of(eval, temp, Tag::Card.of(card))? != 0 {
+                        kept.insert(card);
+                    }
+                    Ok(())
+                })?;
+                Ok(kept)
+            })
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Puts cards where a record says, unknown to the rules.
+
+use super::Machine;
+use crate::failure::Fallible;
+use crate::instr::{ME, Manner, Placement};
+use crate::program::OWNER;
+use crate::value::{Place, Tag};
+
+impl Machine<'_> {
+    pub(super) fn arrange(&mut self, placements: &[Placement], only: bool) -> Fallible<()> {
+        let mut places = Vec::new();
+        for placement in placements {
+            let zone = self.get(placement.zone)?;
+            places.push(self.place(zone)?);
+        }
+        let cleared: Vec<usize> = places.iter().filter(|_| only).flat_map(|&place| self.core.cards_in(place)).collect();
+        for &card in &cleared {
+            self.remove(card)?;
+        }
+        let mut placed: Vec<usize> = Vec::new();
+        for (placement, &place) in placements.iter().zip(&places) {
+            let first = placed.len();
+            for &(kind, owner) in &placement.cards {
+                let card = self.fetch(kind, place, &cleared, &placed)?;
+                let spot = if self.pile_flag(Place { spot: 0, ..place }).is_some() { kind as u16 } else { place.spot };
+                let to = self.admit_card(place, card, 0)?.unwrap_or(Place { spot, ..place });
+                self.set_tracker(OWNER, Tag::Card.of(card), self.local(ME), true)?;
+                self.relocate(card, to, false, Manner::Whole, false)?;
+                if let Some(seat) = owner {
+                    self.set_tracker(OWNER, Tag::Card.of(card), Tag::Player.of(seat), true)?;
+                }
+                placed.push(card);
+            }
+            for &card in placed[first..].iter().rev() {
+                let place = self.core.cards[card].place;
+                self.eval.core.unlink(self.eval.program, card);
+                self.eval.core.link(self.eval.program, card, place, true);
+            }
+        }
+        self.movements.clear();
+        self.unshuffled.clear();
+        Ok(())
+    }
+
+    /// A card of this kind in no zone: one that was cleared away, else one from a zone that nobody sees, else the only
+    /// one in the game, else a new one. A record would not expect one of several copies to vanish from the table.
+    fn fetch(&mut self, kind: usize, to: Place, cleared: &[usize], placed: &[usize]) -> Fallible<usize> {
+        let cards = &self.core.cards;
+        let copies: Vec<usize> = (0..cards.len())
+            .filter(|card| cards[*card].kind as usize == kind && !placed.contains(card))
+            .filter(|card| cleared.contains(card) || cards[*card].place != Place::NOWHERE)
+            .collect();
+        let is_spare = |card: &&usize| {
+            let instance = cards[**card].place.instance;
+            instance != to.instance
+                && (self.program.instances[instance as usize].viewers == 0 || !self.core.regs.has_copies)
+        };
+        let found = copies.iter().find(|card| cleared.contains(card)).or_else(|| copies.iter().find(is_spare));
+        let Some(&card) = found else { return self.create(kind) };
+        self.remove(card)?;
+        self.core.regs.cards_in_game += 1;
+        if let Some(knowledge) = &mut self.knowledge {
+            knowledge.card_created(card);
+        }
+        Ok(card)
+    }
+}

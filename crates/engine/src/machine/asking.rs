@@ -1,0 +1,241 @@
+//! Stopping to ask a player, and carrying out the answer.
+
+use super::Machine;
+use crate::chance::{Rng, Scalar};
+use crate::core::{Question, StoredCall};
+use crate::failure::{Fallible, MoveError, illegal};
+use crate::instr::{ActionId, FIXED_SLOTS, ME, MenuId, Operand, Slot};
+use crate::picks::{Cursor, Mark, Move};
+use crate::program::{Action, Evidence, Size};
+use crate::value::{self, EMPTY_LIST, NONE, Tag, Value, bits, index, members};
+
+impl<'a> Machine<'a> {
+    /// Asks one seat. False, and nobody is asked, if it is out or if it has no move and may be passed over.
+    #[inline]
+    pub(super) fn ask(&mut self, menu: MenuId, seat: usize, context: [Value; 2], may_skip: bool) -> Fallible<bool> {
+        self.core.regs.question = Question { menu, source: context[0], event: context[1], sealed: false };
+        let is_asked = self.core.regs.out >> seat & 1 == 0 && (!may_skip || self.has_move(seat)?);
+        self.core.regs.waiting = u32::from(is_asked) << seat;
+        Ok(is_asked)
+    }
+
+    pub(super) fn ask_all(&mut self, menu: MenuId, players: Operand, may_skip: bool) -> Fallible<()> {
+        let players = self.get(players)?;
+        let mut asked = 0;
+        for seat in bits(self.seats_of(players)?.into()) {
+            asked |= u32::from(self.ask(menu, seat, [NONE, NONE], may_skip)?) << seat;
+        }
+        self.core.regs.waiting = asked;
+        self.core.regs.question.sealed = true;
+        Ok(())
+    }
+
+    /// The menu's last action is to pass. A player who could be holding a reaction is asked whether or not they
+    /// are, or the question would give it away.
+    pub(super) fn ask_reaction(&mut self, menu: MenuId, event: Slot, hidden_zones: &[usize]) -> Fallible<()> {
+        let seat = self.me()?;
+        if !self.ask(menu, seat, [NONE, self.local(event)], false)? {
+            return Ok(());
+        }
+        let mut might_react = false;
+        for &zone in hidden_zones {
+            might_react |= self.core.count(self.program, self.zone_of(zone, self.local(ME))?) > 0;
+        }
+        for &action in self.offered_actions().iter().rev().skip(1) {
+            might_react = might_react
+                || self
+                    .walk(|eval, mark| eval.open(action, seat, mark)?.map_or(Ok(false), |at| eval.can_complete(&at)))?;
+        }
+        self.core.regs.waiting &= if might_react { !0 } else { 0 };
+        Ok(())
+    }
+
+    pub(super) fn choose(&mut self, menu: MenuId, by: Option<Operand>, look: bool) -> Fallible<()> {
+        let action = &self.program.actions[self.program.menus[menu].actions[0]];
+        let pick = &action.picks[0];
+        let pool = self.eval.eval(pick.candidates)?;
+        let (nothing, count) = match pick.size {
+            Size::One { .. } => (pick.ty.blank(), 1),
+            Size::Many { most, .. } => (EMPTY_LIST, self.get(most)?),
+        };
+        self.store(pick.slot, nothing);
+        if self.core.members(pool).iter().all(|&candidate| candidate == NONE) || count <= 0 {
+            return Ok(());
+        }
+        let Some(by) = by else {
+            let drawn = self.draw_by_chance(pool, count as usize)?;
+            let chosen = if nothing == EMPTY_LIST { drawn } else { self.core.members(drawn)[0] };
+            self.store(pick.slot, chosen);
+            return Ok(());
+        };
+        let by = self.get(by)?;
+        let seat = self.seat(by)?;
+        if look {
+            self.reveal(pool, 1 << seat, false)?;
+        }
+        self.core.regs.question = Question { menu, source: NONE, event: NONE, sealed: false };
+        self.core.regs.waiting = 1 << seat;
+        Ok(())
+    }
+
+    fn draw_by_chance(&mut self, pool: Value, count: usize) -> Fallible<Value> {
+        let mut left: smallvec::SmallVec<[Value; 32]> = self.core.members(pool).into();
+        let start = self.core.heap.len();
+        for _ in 0..count.min(left.len()) {
+            self.spend(left.len())?;
+            let eval = &self.eval;
+            let is_number = |value: Value| value.abs() <= value::MAX_INTEGER;
+            let name = |n: usize| {
+                if is_number(left[n]) { Scalar::Integer(left[n]) } else { Scalar::Text(eval.plain_name(left[n])) }
+            };
+            let drawn = self.world.chance.draw(left.len(), name)?;
+            // A record gives only a card's id, so of several copies the first is always the one drawn.
+            let kind = |value: Value| Tag::Card.is(value).then(|| eval.core.cards[index(value)].kind);
+            let same =
+                |other: &Value| *other == left[drawn] || kind(*other).is_some() && kind(*other) == kind(left[drawn]);
+            let first = left.iter().position(same).unwrap_or(drawn);
+            self.core.heap.push(left.remove(first));
+        }
+        Ok(self.core.list_from(start))
+    }
+
+    pub(super) fn run_ability(&mut self, card: Operand, slot: usize, picks: Option<Slot>) -> Fallible<()> {
+        if let Some(picks) = picks {
+            let stored = members(self.local(picks));
+            if !stored.is_empty() {
+                let routine = self.core.heap[stored.start] as usize;
+                self.call_stored(StoredCall { routine, slots: value::list(stored.start + 1, stored.len() - 1) });
+            }
+            return Ok(());
+        }
+        let card = self.get(card)?;
+        let Some(menu) = self.ability_of(card, slot) else { return Ok(()) };
+        let ability = &self.program.actions[self.program.menus[menu].actions[0]];
+        let (seat, event) = (self.me()?, self.context()[1]);
+        if self.ask(menu, seat, [card, event], true)?
+            && ability.picks.is_empty()
+            && let Some(routine) = ability.routine
+        {
+            self.core.regs.waiting = 0;
+            self.call(routine, [Tag::Player.of(seat), card, event]);
+        }
+        Ok(())
+    }
+
+    pub fn answer(&mut self, seat: usize, answer: &Move) -> Result<(), MoveError> {
+        let mark = self.mark();
+        let followed = self.follow(seat, answer, mark);
+        match followed {
+            Ok(Some(cursor)) if cursor.is_complete() => Ok(self.accept(seat, answer, cursor, mark)?),
+            _ => {
+                self.release(mark);
+                followed?;
+                Err(illegal("that move is not legal now"))
+            }
+        }
+    }
+
+    #[inline]
+    pub fn answer_at_random(&mut self, seat: usize, rng: &mut Rng) -> Fallible<()> {
+        let mark = self.mark();
+        let (answer, cursor) = self.pick_at_random(seat, rng, mark)?;
+        self.accept(seat, &answer, cursor, mark)
+    }
+
+    /// Takes a legal answer, whose frame is bound, and plays on to the next decision.
+    #[inline]
+    fn accept(&mut self, seat: usize, answer: &Move, cursor: Cursor<'a>, mark: Mark) -> Fallible<()> {
+        self.core.regs.decisions += 1;
+        self.core.regs.waiting &= !(1 << seat);
+        if !self.core.regs.question.sealed {
+            self.commit(seat, answer.action.unwrap_or_default(), cursor, mark, true)?;
+            return self.run();
+        }
+        self.release(mark);
+        let position = self.core.sealed.partition_point(|(earlier, _)| *earlier < seat);
+        self.core.sealed.insert(position, (seat, answer.clone()));
+        if self.core.regs.waiting == 0 {
+            // All are bound against the unchanged state, last first, so that the lowest seat's runs first.
+            let first_line = self.world.log.as_ref().map_or(0, Vec::len);
+            while let Some((seat, answer)) = self.core.sealed.pop() {
+                let mark = self.mark();
+                let cursor = self.follow(seat, &answer, mark)?.ok_or_else(|| self.stuck(seat))?;
+                self.commit(seat, answer.action.unwrap_or_default(), cursor, mark, false)?;
+            }
+            self.world.log.iter_mut().for_each(|log| log[first_line..].reverse());
+        }
+        self.run()
+    }
+
+    /// Turns the bound picks into a call, or for a choice into a value in the frame that asked.
+    #[inline]
+    fn commit(&mut self, seat: usize, action: ActionId, cursor: Cursor<'a>, mark: Mark, alone: bool) -> Fallible<()> {
+        let action = &self.program.actions[action];
+        let Some(routine) = action.routine else {
+            if !Tag::List.is(cursor.chosen) {
+                self.release(mark);
+            }
+            self.store(action.picks[0].slot, cursor.chosen);
+            return self.log_move(seat, action, &cursor);
+        };
+        let base = mark.locals;
+        self.base = base;
+        if self.world.log.is_some() {
+            self.log_move(seat, action, &cursor)?;
+        }
+        if alone
+            && self.knowledge.is_some()
+            && let Some(pick) = action.picks.first()
+            && let Some(evidence) = &pick.evidence
+        {
+            self.weigh(evidence, self.local(pick.slot));
+        }
+        let picks_sets = |action: &Action| action.picks.iter().any(|pick| matches!(pick.size, Size::Many { .. }));
+        if !picks_sets(action) && !picks_sets(cursor.action) {
+            self.core.heap.truncate(mark.heap);
+        }
+        let bound_slots = |action: &Action| action.picks.iter().map(|pick| pick.slot + 1).fold(FIXED_SLOTS, usize::max);
+        let mut ability = EMPTY_LIST;
+        if let Some(ability_routine) = cursor.action.routine.filter(|_| cursor.base != base) {
+            let start = self.core.heap.len();
+            self.core.heap.push(ability_routine as Value);
+            self.core.capture(cursor.base..cursor.base + bound_slots(cursor.action));
+            ability = self.core.list_from(start);
+        }
+        // What other actions left in the frame may name lists that are gone.
+        self.core.locals.truncate(base + bound_slots(action));
+        self.enter(routine, base);
+        if let Some(link) = action.ability {
+            self.store(link.picks, ability);
+        }
+        Ok(())
+    }
+
+    /// A card played openly that fails a `prefer` filter shows that its zone held none that passes.
+    fn weigh(&mut self, evidence: &Evidence, card: Value) {
+        let passes = |eval: &mut crate::eval::Eval<'_>, test: usize, card: Value| {
+            eval.scratch(|eval| eval.with_temp(0, card, |eval| eval.test(test))).unwrap_or(false)
+        };
+        let Ok(to) = self.eval.eval(evidence.destination).and_then(|to| self.place(to)) else { return };
+        if !Tag::Card.is(card) || self.program.instances[to.instance as usize].viewers >> self.program.players == 0 {
+            return;
+        }
+        let mut applied: Vec<usize> = Vec::new();
+        let mut absent = Vec::new();
+        for &preference in &evidence.preferences {
+            if passes(self, preference, card) {
+                applied.push(preference);
+                continue;
+            }
+            for other in 0..self.core.cards.len() {
+                let mut tests = [preference].into_iter().chain(evidence.filter).chain(applied.iter().copied());
+                if tests.all(|test| passes(self, test, Tag::Card.of(other))) {
+                    absent.push(self.core.cards[other].kind);
+                }
+            }
+        }
+        if let Some(knowledge) = &mut self.knowledge {
+            knowledge.learn_voids(self.eval.core.cards[index(card)].place.instance, &absent);
+        }
+    }
+}

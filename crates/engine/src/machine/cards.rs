@@ -1,0 +1,413 @@
+//! The one path by which cards move, and the instructions built on it.
+
+use super::Machine;
+use crate::core::{Card, NO_CARD};
+use crate::failure::{Fallible, failure};
+use crate::instr::{EVENT_PLAYER, End, Instr, ME, Manner, Operand, Slot};
+use crate::program::{MAX_CARDS, OWNER, Order, Storage, TYPE, dirty};
+use crate::value::{NONE, Place, Tag, Value, index, members};
+use smallvec::SmallVec;
+
+/// The place of `to` in a "move" event, which goes on: card, from, to.
+const DESTINATION: usize = EVENT_PLAYER + 3;
+
+type Cards = SmallVec<[Value; 16]>;
+
+impl Machine<'_> {
+    /// Moves a card if the rules and the zone let it. True if it moved.
+    #[inline]
+    fn move_card(
+        &mut self,
+        card: usize,
+        mut to: Place,
+        end: Option<End>,
+        manner: Manner,
+        logged: bool,
+    ) -> Fallible<bool> {
+        let from = self.core.cards[card].place;
+        if from == Place::NOWHERE {
+            return Ok(false);
+        }
+        if let Some(event) =
+            self.program.move_event.filter(|&event| !self.program.events[event].replacements.is_empty())
+        {
+            let details = self.move_details(card, from, to)?;
+            if !self.eval.replace(event, details, &mut self.deferred)? {
+                return Ok(false);
+            }
+            to = self.place(self.core.members(details)[DESTINATION])?;
+        }
+        let Some(to) = self.admit_card(to, card, 0)? else { return Ok(false) };
+        let on_top = end.map_or(self.fills_from_top(to), |end| end == End::Top);
+        self.relocate(card, to, on_top, manner, logged)?;
+        self.announce(card, from, to)?;
+        Ok(true)
+    }
+
+    /// Moves a card with no questions asked.
+    #[inline]
+    pub(super) fn relocate(
+        &mut self,
+        card: usize,
+        to: Place,
+        on_top: bool,
+        manner: Manner,
+        logged: bool,
+    ) -> Fallible<()> {
+        let (program, from) = (self.program, self.core.cards[card].place);
+        let seen_before = if self.world.log.is_some() { self.seen_by(card) } else { 0 };
+        if let Some(knowledge) = &mut self.knowledge {
+            let mover = 1u32.checked_shl(index(self.eval.local(ME)) as u32).unwrap_or(0);
+            knowledge.card_moves(program, self.eval.core, card, to, manner, mover);
+        }
+        self.core.unlink(program, card);
+        if to != Place::NOWHERE {
+            self.core.link(program, card, to, on_top);
+        }
+        if from.instance != to.instance {
+            self.start_afresh(card, to)?;
+        }
+        if self.world.log.is_some() {
+            self.note_movement(card, from, to, seen_before, logged);
+        }
+        Ok(())
+    }
+
+    /// A card that changes zone forgets what happened to it.
+    #[inline]
+    fn start_afresh(&mut self, card: usize, place: Place) -> Fallible<()> {
+        let program = self.program;
+        let first_var = card * program.initial_card_vars.len();
+        self.core.cards[card].stamp = self.core.tick();
+        for &offset in &program.fleeting_card_vars {
+            self.core.card_vars[first_var + offset] = program.initial_card_vars[offset];
+        }
+        if let Some(instance) = program.instances.get(place.instance as usize) {
+            let zone = &program.zones[instance.zone];
+            let owner = &mut self.core.card_vars[first_var];
+            if Tag::Player.is(instance.holder) && (!zone.keeps_owner || *owner == NONE) {
+                *owner = instance.holder;
+            }
+            if zone.order == Order::Random && !self.unshuffled.contains(&place.instance) {
+                self.unshuffled.push(place.instance);
+            }
+            if let Some(flag) = self.pile_flag(place) {
+                self.core.vars[flag] = 1;
+            }
+        }
+        if !self.core.attachments.is_empty() {
+            self.core.attachments.retain(|attached| attached.host != Tag::Card.of(card));
+        }
+        let Card { kind, face, .. } = self.core.cards[card];
+        if face != kind { self.show_face(card, kind) } else { Ok(()) }
+    }
+
+    fn show_face(&mut self, card: usize, face: u16) -> Fallible<()> {
+        self.core.cards[card].face = face;
+        for (mask, &test) in self.eval.program.masks.iter().enumerate() {
+            let passes = self.with_temp(0, Tag::Card.of(card), |eval| eval.test(test))?;
+            self.eval.core.put_in_set(self.eval.program.zone_sets + mask, card, passes);
+        }
+        self.core.regs.dirty = dirty::ALL;
+        Ok(())
+    }
+
+    fn move_details(&mut self, card: usize, from: Place, to: Place) -> Fallible<Value> {
+        let controller = self.controller(card)?;
+        let player = if controller == NONE { self.local(ME) } else { controller };
+        // A zone with cells compares equal to itself in a rule, wherever in it the card was.
+        let from = if from == Place::NOWHERE { NONE } else { Place::whole(from.instance.into()).value() };
+        self.spend(5)?;
+        Ok(self.core.new_list([0, player, Tag::Card.of(card), from, to.value()]))
+    }
+
+    #[inline]
+    fn announce(&mut self, card: usize, from: Place, to: Place) -> Fallible<()> {
+        let Some(event) = self.program.move_event else { return Ok(()) };
+        let announces = |place: Place| place != Place::NOWHERE && self.program.zone_at(place).announces;
+        if announces(from) || announces(to) {
+            let details = self.move_details(card, from, Place::whole(to.instance.into()))?;
+            self.queue_triggers(event, details)?;
+        }
+        Ok(())
+    }
+
+    /// Moves one card, none, or a list of them.
+    #[inline]
+    pub(super) fn move_cards(
+        &mut self,
+        cards: Value,
+        to: Operand,
+        end: Option<End>,
+        manner: Manner,
+        result: Option<Slot>,
+        logged: bool,
+    ) -> Fallible<()> {
+        let mut moved = Cards::new();
+        let is_list = Tag::List.is(cards);
+        for position in if is_list { members(cards) } else { 0..usize::from(cards != NONE) } {
+            let card = if is_list { self.core.heap[position] } else { cards };
+            if card == NONE {
+                continue;
+            }
+            let to = self.with_temp(0, card, |eval| eval.get(to))?;
+            if self.move_card(self.card(card)?, self.place(to)?, end, manner, logged)? && result.is_some() {
+                moved.push(card);
+            }
+        }
+        self.keep(result, moved);
+        self.wrap_up()
+    }
+
+    #[inline]
+    fn keep(&mut self, slot: Option<Slot>, cards: Cards) {
+        if let Some(slot) = slot {
+            let list = self.core.new_list(cards);
+            self.store(slot, list);
+        }
+    }
+
+    pub(super) fn execute_on_cards(&mut self, instr: &Instr) -> Fallible<()> {
+        match *instr {
+            Instr::Draw { from, to, count, deal, moved } => {
+                let (from, to, count) = (self.get(from)?, self.get(to)?, self.get(count)?);
+                let drawn = self.draw(self.place(from)?, to, count, deal, moved.is_some())?;
+                self.keep(moved, drawn);
+            }
+            Instr::Swap(a, b) => {
+                let (a, b) = (self.get(a)?, self.get(b)?);
+                self.swap(self.card(a)?, self.card(b)?)?;
+            }
+            Instr::Shuffle(zone) => {
+                let zone = self.get(zone)?;
+                self.shuffle(self.place(zone)?)?;
+            }
+            Instr::Create { kinds, count, to, created } => {
+                let (kinds, to) = (self.get(kinds)?, self.get(to)?);
+                let (mut wanted, mut cards) = (SmallVec::<[(usize, Value); 16]>::new(), Cards::new());
+                for position in members(kinds) {
+                    let id = self.core.heap[position];
+                    wanted.push((self.kind(id)?, self.with_temp(0, id, |eval| eval.get(count))?));
+                }
+                for (kind, count) in wanted {
+                    for _ in 0..count {
+                        let Some(card) = self.create_in(kind, self.place(to)?)? else { break };
+                        cards.push(Tag::Card.of(card));
+                    }
+                }
+                self.keep(created, cards);
+            }
+            Instr::Remove(cards) => {
+                for position in members(self.get(cards)?) {
+                    let card = self.card(self.core.heap[position])?;
+                    self.note_unconserved(self.core.cards[card].kind.into());
+                    self.remove(card)?;
+                }
+            }
+            Instr::Reveal { cards, to } => {
+                let (cards, to) = (self.get(cards)?, self.get(to)?);
+                let seats = self.seats_of(to)?;
+                self.reveal(cards, seats, true)?;
+            }
+            Instr::Copy { card, of } => {
+                let (card, of) = (self.get(card)?, self.get(of)?);
+                self.show_face(self.card(card)?, self.core.cards[self.card(of)?].face)?;
+            }
+            Instr::Arrange { ref placements, only } => self.arrange(placements, only)?,
+            _ => unreachable!("every other instruction is run by `execute`"),
+        }
+        Ok(())
+    }
+
+    pub(super) fn reveal(&mut self, cards: Value, mut seats: u32, logged: bool) -> Fallible<()> {
+        if seats == self.program.everyone() {
+            seats |= 1 << self.program.players;
+        }
+        if let Some(knowledge) = &mut self.knowledge {
+            let shown = self.eval.core.members(cards).iter().filter(|&&card| Tag::Card.is(card));
+            knowledge.reveal(
+                self.eval.program,
+                self.eval.core,
+                &shown.map(|&card| index(card)).collect::<Vec<_>>(),
+                seats,
+            );
+        }
+        if logged && self.world.log.is_some() {
+            self.log_reveal(cards, seats);
+        }
+        Ok(())
+    }
+
+    fn draw(&mut self, from: Place, to: Value, count: Value, deal: bool, listed: bool) -> Fallible<Cards> {
+        let zones = if Tag::List.is(to) { Cards::from_slice(self.core.members(to)) } else { Cards::from_elem(to, 1) };
+        let verb = if deal { "is dealt" } else { "draws" };
+        let mut drawn = Cards::new();
+        'drawing: for round in 0..count {
+            self.spend(zones.len())?;
+            for (earlier, &to) in zones.iter().enumerate() {
+                let mut top = self.core.cards_in(from).next();
+                if top.is_none() {
+                    self.log_movements(Some(verb));
+                    self.reshuffle_into(from)?;
+                    top = self.core.cards_in(from).next();
+                }
+                let Some(card) = top else {
+                    if !deal {
+                        break 'drawing;
+                    }
+                    let (dealt, needed) = (round as usize * zones.len() + earlier, count as usize * zones.len());
+                    let zone = &self.program.zone_at(from).id;
+                    return Err(failure(
+                        "short-deal",
+                        format!("the deal needs {needed} cards, but `{zone}` held only {dealt}"),
+                        format!(
+                            "cards never come back by themselves: gather them into `{zone}` first, with `move_all`"
+                        ),
+                    ));
+                };
+                let moved = self.move_card(card, self.place(to)?, None, Manner::ByPosition, true)?;
+                if moved && listed {
+                    drawn.push(Tag::Card.of(card));
+                } else if !moved && zones.len() == 1 && self.deferred.is_empty() {
+                    break 'drawing;
+                }
+            }
+        }
+        self.log_movements(Some(verb));
+        Ok(drawn)
+    }
+
+    fn reshuffle_into(&mut self, empty: Place) -> Fallible<()> {
+        let Some(source) = self.program.zone_at(empty).reshuffle_from else { return Ok(()) };
+        let holder = self.program.instances[empty.instance as usize].holder;
+        let source = self.zone_of(source, if holder == NONE { self.local(ME) } else { holder })?;
+        let cards: SmallVec<[usize; 64]> = self.core.cards_in(source).collect();
+        for &card in &cards {
+            self.move_card(card, empty, None, Manner::Whole, true)?;
+        }
+        self.log_movements(None);
+        if cards.is_empty() { Ok(()) } else { self.shuffle(empty) }
+    }
+
+    pub(super) fn shuffle(&mut self, place: Place) -> Fallible<()> {
+        let program = self.program;
+        if let Order::Sorted(_) = program.zone_at(place).order {
+            let message =
+                format!("`{}` keeps its cards in a fixed order, so it cannot be shuffled", program.zone_at(place).id);
+            return Err(failure("unordered-zone", message, "give it \"ordering\": \"stack\""));
+        }
+        self.unshuffled.retain(|&instance| instance != place.instance);
+        let core = &mut *self.eval.core;
+        let before: SmallVec<[u16; 64]> = core.cards_in(place).map(|card| card as u16).collect();
+        let mut order = before.clone();
+        let kind = |card: u16| core.cards[card as usize].kind;
+        self.world.chance.shuffle(&mut order, |card| &program.symbols[kind(card) as usize])?;
+        if core.regs.has_copies {
+            // A record gives only ids, so copies must fall the same way whether or not it is being replayed.
+            let mut copies: SmallVec<[(u16, u16); 64]> = (0..).zip(&before).map(|(n, &card)| (kind(card), n)).collect();
+            let mut places: SmallVec<[(u16, u16); 64]> = (0..).zip(&order).map(|(n, &card)| (kind(card), n)).collect();
+            copies.sort_unstable();
+            places.sort_unstable();
+            places.iter().zip(&copies).for_each(|(place, copy)| order[place.1 as usize] = before[copy.1 as usize]);
+        }
+        for &card in &order {
+            let (card, place) = (card as usize, core.cards[card as usize].place);
+            core.unlink(program, card);
+            core.link(program, card, place, false);
+            // Age must not give away the old order.
+            core.cards[card].stamp = core.tick();
+        }
+        if let Some(knowledge) = &mut self.knowledge {
+            knowledge.shuffled(program, core, place);
+        }
+        self.log_shuffle(place);
+        self.spend(order.len())
+    }
+
+    fn swap(&mut self, a: usize, b: usize) -> Fallible<()> {
+        let (first, second) = (self.core.cards[a].place, self.core.cards[b].place);
+        if first == second || first == Place::NOWHERE || second == Place::NOWHERE {
+            return Ok(());
+        }
+        // Each leaves as the other arrives, so the limits are tested with both lifted.
+        let piles = (self.core.piles.clone(), self.core.cards.clone(), self.core.sets.clone());
+        self.eval.core.unlink(self.eval.program, a);
+        self.eval.core.unlink(self.eval.program, b);
+        let admitted = (self.admit_card(second, a, 0), self.admit_card(first, b, 0));
+        (self.core.piles, self.core.cards, self.core.sets) = piles;
+        let (Some(for_a), Some(for_b)) = (admitted.0?, admitted.1?) else { return Ok(()) };
+        self.relocate(a, for_a, self.fills_from_top(for_a), Manner::Selected, true)?;
+        self.relocate(b, for_b, self.fills_from_top(for_b), Manner::Selected, true)?;
+        self.announce(a, first, for_a)?;
+        self.announce(b, second, for_b)
+    }
+
+    fn note_unconserved(&mut self, kind: usize) {
+        if !self.program.kinds[kind].token && !self.in_setup() {
+            let span = self.core.frames.last().map(|frame| self.program.routines[frame.routine].spans[frame.next - 1]);
+            self.core.regs.unconserved.get_or_insert((kind as u16, span.unwrap_or_default()));
+        }
+    }
+
+    fn create_in(&mut self, kind: usize, to: Place) -> Fallible<Option<usize>> {
+        let card_type = match self.program.properties[TYPE].storage {
+            Storage::Field(column) => self.program.fields[column][kind],
+            _ => NONE,
+        };
+        let Some(place) = self.admit(to, kind as u16, card_type, 0)? else {
+            if !self.in_setup() {
+                return Ok(None);
+            }
+            let message =
+                format!("`{}` refuses the new card `{}`", self.program.zone_at(to).id, self.program.symbols[kind]);
+            return Err(failure("zone-refuses", message, "check the zone's `accepts` and `max_cards`"));
+        };
+        self.note_unconserved(kind);
+        let card = self.create(kind)?;
+        if !self.in_setup() && !Tag::Player.is(self.program.instances[place.instance as usize].holder) {
+            self.set_tracker(OWNER, Tag::Card.of(card), self.local(ME), true)?;
+        }
+        self.relocate(card, place, false, Manner::Whole, true)?;
+        self.announce(card, Place::NOWHERE, place)?;
+        Ok(Some(card))
+    }
+
+    /// A new card, in no zone yet. It takes the number of a removed one only when there is no other, since a rule may
+    /// still refer to that.
+    pub(super) fn create(&mut self, kind: usize) -> Fallible<usize> {
+        let (program, kind) = (self.program, kind as u16);
+        self.eval.spend(self.eval.core.cards.len() / 16)?;
+        let core = &mut *self.eval.core;
+        core.regs.has_copies = core.regs.has_copies || core.cards.iter().any(|card| card.kind == kind);
+        let fresh = Card { kind, face: kind, place: Place::NOWHERE, above: NO_CARD, below: NO_CARD, stamp: 0 };
+        let card = if core.make_room() {
+            core.cards.push(fresh);
+            core.card_vars.extend_from_slice(&program.initial_card_vars);
+            core.cards.len() - 1
+        } else {
+            let card = core.cards.iter().position(|card| card.place == Place::NOWHERE).ok_or_else(|| {
+                let message = format!("the game would hold more than {MAX_CARDS} cards");
+                failure("too-many-cards", message, "create fewer, or `remove` tokens that are done with")
+            })?;
+            core.cards[card] = fresh;
+            let vars = &program.initial_card_vars;
+            core.card_vars[card * vars.len()..][..vars.len()].copy_from_slice(vars);
+            card
+        };
+        core.regs.cards_in_game += 1;
+        self.eval.closures = program.closures(core.regs.width);
+        if let Some(knowledge) = &mut self.knowledge {
+            knowledge.card_created(card);
+        }
+        self.show_face(card, kind)?;
+        Ok(card)
+    }
+
+    pub(super) fn remove(&mut self, card: usize) -> Fallible<()> {
+        if self.core.cards[card].place != Place::NOWHERE {
+            self.core.regs.cards_in_game -= 1;
+            self.relocate(card, Place::NOWHERE, false, Manner::Selected, true)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,150 @@
+//! The settle point, and the ends of scopes and of the game.
+
+use super::Machine;
+use crate::failure::Fallible;
+use crate::instr::{FIXED_SLOTS, ME, TURN_SCOPE};
+use crate::program::{Watched, Watcher, dirty};
+use crate::value::{NONE, Tag, Value, bits, index, members};
+use crate::{Ending, LogKind};
+
+impl Machine<'_> {
+    /// Starts the next thing that is due, to come back here afterwards, until nothing is.
+    pub(super) fn settle(&mut self) -> Fallible<()> {
+        let changed = self.core.regs.dirty;
+        for watcher in self.program.watchers.iter().filter(|watcher| watcher.reads & changed != 0) {
+            if let Some(slots) = self.poll(watcher)? {
+                self.repeat_step();
+                self.call(watcher.routine, slots);
+                return Ok(());
+            }
+        }
+        self.core.regs.dirty = 0;
+        let active = index(self.active());
+        if !self.core.queue.is_empty() {
+            let (core, players) = (&self.core, self.program.players);
+            let seats_after_active =
+                |&n: &usize| (index(core.members(core.queue[n].slots)[ME]) + players - active) % players;
+            let due = (0..core.queue.len()).min_by_key(seats_after_active).unwrap_or_default();
+            self.eval.spend(self.eval.core.queue.len())?;
+            let call = self.core.queue.remove(due);
+            self.repeat_step();
+            self.call_stored(call);
+        } else if self.core.regs.out >> active & 1 != 0 {
+            self.end_scope(TURN_SCOPE);
+        }
+        Ok(())
+    }
+
+    /// The frame in which a watcher fires, if it does.
+    #[inline]
+    fn poll(&mut self, watcher: &Watcher) -> Fallible<Option<[Value; FIXED_SLOTS]>> {
+        let active = self.active();
+        match watcher.subjects {
+            Watched::Game => self.fires(watcher, NONE, [active, NONE, NONE]),
+            Watched::Players => {
+                for seat in (0..self.program.players).map(|n| (index(active) + n) % self.eval.program.players) {
+                    let player = Tag::Player.of(seat);
+                    if self.core.regs.out >> seat & 1 == 0
+                        && let Some(slots) = self.fires(watcher, player, [player, NONE, NONE])?
+                    {
+                        return Ok(Some(slots));
+                    }
+                }
+                Ok(None)
+            }
+            Watched::Cards(cards) => {
+                let mark = self.core.heap.len();
+                let cards = self.in_frame([active, NONE, NONE], |eval| eval.eval(cards))?;
+                let mut fired = None;
+                for position in members(cards) {
+                    let card = self.core.heap[position];
+                    let controller = self.controller(index(card))?;
+                    fired =
+                        self.fires(watcher, card, [if controller == NONE { active } else { controller }, card, NONE])?;
+                    if fired.is_some() {
+                        break;
+                    }
+                }
+                self.core.heap.truncate(mark);
+                Ok(fired)
+            }
+        }
+    }
+
+    #[inline]
+    fn fires(
+        &mut self,
+        watcher: &Watcher,
+        subject: Value,
+        slots: [Value; FIXED_SLOTS],
+    ) -> Fallible<Option<[Value; FIXED_SLOTS]>> {
+        let holds = self.in_frame(slots, |eval| eval.test(watcher.condition))?;
+        let held = match watcher.latch {
+            Some(latch) => {
+                let storage = self.program.properties[latch].storage;
+                std::mem::replace(self.variable(storage, subject)?, holds.into()) != 0
+            }
+            None => false,
+        };
+        Ok((holds && !held).then_some(slots))
+    }
+
+    /// Leaves the innermost scope, and tells it to go on leaving unless it is the one wanted. Outside the wanted
+    /// scope it does nothing.
+    pub(super) fn end_scope(&mut self, wanted: Value) {
+        let routines = &self.eval.program.routines;
+        let mut open = self.core.frames.iter().enumerate().rev().flat_map(|(depth, frame)| {
+            let position = frame.next.saturating_sub(usize::from(!frame.repeats));
+            let scopes = routines[frame.routine].scopes.iter();
+            scopes.filter(move |scope| (scope.start..scope.end).contains(&position)).map(move |scope| (depth, scope))
+        });
+        let is_wanted = |scope: &crate::instr::Scope| scope.kind == wanted || scope.name == wanted;
+        let Some((depth, innermost)) = open.next() else { return };
+        let goes_on = !is_wanted(innermost);
+        if goes_on && !open.any(|(_, scope)| is_wanted(scope)) {
+            return;
+        }
+        let frame = self.core.frames[depth];
+        self.core.frames.truncate(depth + 1);
+        self.core.locals.truncate(frame.base + routines[frame.routine].slots);
+        self.base = frame.base;
+        self.store(innermost.pending, if goes_on { wanted } else { 0 });
+        self.jump(innermost.end);
+    }
+
+    pub(super) fn eliminate(&mut self, players: Value, reason: Value) -> Fallible<()> {
+        let leaving = self.seats_of(players)? & !self.core.regs.out;
+        self.core.regs.out |= leaving;
+        self.core.regs.dirty = dirty::ALL;
+        if self.world.log.is_some() {
+            bits(leaving.into()).for_each(|seat| self.log_text(LogKind::Effect, format!("Seat {seat} is out")));
+        }
+        let sides = (0..self.program.sides).map(|side| self.program.side(side));
+        let mut standing = sides.filter(|side| side & !self.core.regs.out != 0);
+        match (standing.next(), standing.next()) {
+            (None, _) => self.end_game(0, reason, false),
+            (Some(last), None) if self.program.sides > 1 => self.end_game(last, reason, false),
+            _ => Ok(()),
+        }
+    }
+
+    /// A side wins together, so one winner brings in their team.
+    pub(super) fn end_game(&mut self, winning: u32, reason: Value, capped: bool) -> Fallible<()> {
+        let program = self.program;
+        let has_won = |seat: usize| program.side(seat % program.sides) & winning != 0;
+        let payoffs = (0..program.players).map(|seat| match program.payoff {
+            Some(payoff) => self.in_frame([Tag::Player.of(seat), NONE, NONE], |eval| eval.eval(payoff)),
+            None => Ok(has_won(seat).into()),
+        });
+        let payoffs = payoffs.collect::<Fallible<_>>()?;
+        let winners = (0..program.players).filter(|&seat| has_won(seat)).collect();
+        let ending = Ending { winners, payoffs, capped, reason: self.plain_name(reason) };
+        if self.world.log.is_some() {
+            self.log_text(LogKind::End, ending.announcement());
+        }
+        self.core.ending = Some(ending);
+        self.core.frames.clear();
+        self.core.queue.clear();
+        Ok(())
+    }
+}

@@ -1,0 +1,84 @@
+//! The one path by which trackers change.
+
+use super::Machine;
+use crate::eval::arithmetic;
+use crate::failure::Fallible;
+use crate::instr::{EVENT_PLAYER, ME};
+use crate::ir::{Arithmetic, PropertyId, Type};
+use crate::program::{Storage, dirty};
+use crate::value::{NONE, Tag, Value, index};
+
+/// The place of `amount` in a "tracker_change", which goes on: who, amount, old.
+const AMOUNT: usize = EVENT_PLAYER + 2;
+
+impl Machine<'_> {
+    /// A silent change is bookkeeping: no rule or log hears of it.
+    #[inline]
+    pub(super) fn set_tracker(&mut self, id: PropertyId, subject: Value, value: Value, silent: bool) -> Fallible<()> {
+        let property = &self.program.properties[id];
+        let variable = self.variable(property.storage, subject)?;
+        if silent {
+            *variable = value;
+            self.core.regs.dirty |= dirty::property(id);
+            return Ok(());
+        }
+        let old = *variable;
+        self.change_tracker(id, subject, old, value)
+    }
+
+    #[inline]
+    pub(super) fn add_to_tracker(&mut self, id: PropertyId, subject: Value, amount: Value) -> Fallible<()> {
+        let old = self.stored(self.program.properties[id].storage, subject)?;
+        self.change_tracker(id, subject, old, arithmetic(Arithmetic::Add, old, amount)?)
+    }
+
+    fn change_tracker(&mut self, id: PropertyId, subject: Value, old: Value, mut new: Value) -> Fallible<()> {
+        let property = &self.program.properties[id];
+        let is_number = property.ty == Type::Integer;
+        let mut details = NONE;
+        if let Some(event) = property.event.filter(|_| new != old) {
+            let player = match subject {
+                _ if Tag::Player.is(subject) => subject,
+                _ if Tag::Card.is(subject) => self.controller(index(subject))?,
+                _ => NONE,
+            };
+            let player = if player == NONE { self.local(ME) } else { player };
+            let who = if let Storage::Team(_) = property.storage { Tag::Team.of(self.team(subject)?) } else { subject };
+            details = self.core.new_list([0, player, who, if is_number { new - old } else { 0 }, old]);
+            if !self.eval.replace(event, details, &mut self.deferred)? {
+                return self.wrap_up();
+            }
+            if is_number {
+                new = arithmetic(Arithmetic::Add, old, self.core.members(details)[AMOUNT])?;
+            }
+        }
+        if is_number {
+            new = new.clamp(property.min, property.max);
+        }
+        if new != old {
+            *self.variable(property.storage, subject)? = new;
+            self.core.regs.dirty |= dirty::property(id);
+            if property.shown && self.world.log.is_some() {
+                self.log_tracker(property, subject, old, new)?;
+            }
+            if let Some(event) = property.event {
+                self.core.heap[index(details) + AMOUNT] = if is_number { new - old } else { 0 };
+                self.queue_triggers(event, details)?;
+            }
+        }
+        if details == NONE { Ok(()) } else { self.wrap_up() }
+    }
+
+    pub(super) fn reset_tracker(&mut self, id: PropertyId, value: Value) -> Fallible<()> {
+        let storage = self.program.properties[id].storage;
+        if let Storage::Card(offset) = storage {
+            let stride = self.program.initial_card_vars.len();
+            self.core.card_vars.iter_mut().skip(offset).step_by(stride).for_each(|variable| *variable = value);
+        }
+        for holder in self.program.holders(storage) {
+            *self.variable(storage, holder)? = value;
+        }
+        self.core.regs.dirty |= dirty::property(id);
+        Ok(())
+    }
+}

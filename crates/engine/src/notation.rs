@@ -1,0 +1,238 @@
+//! Moves as text: the action's id, then its picks.
+
+use crate::eval::Eval;
+use crate::failure::{Fallible, MoveError, illegal};
+use crate::picks::{Cursor, Mark, Move};
+use crate::program::Spots;
+use crate::value::{self, DONE, EMPTY_LIST, NONE, Place, Tag, Value, index};
+
+impl<'a> Eval<'a> {
+    /// A value as a move writes it, a card being just its id.
+    pub fn plain_name(&self, value: Value) -> String {
+        match value {
+            NONE => "none".into(),
+            DONE => "done".into(),
+            _ if Tag::Card.is(value) => self.program.symbols[self.core.cards[index(value)].kind as usize].clone(),
+            _ if Tag::Symbol.is(value) => self.program.symbols[index(value)].clone(),
+            _ if Tag::Player.is(value) => format!("seat{}", index(value)),
+            _ if Tag::Team.is(value) => format!("team{}", index(value)),
+            _ if Tag::Cell.is(value) => format!("{},{}", value::coordinates(value).0, value::coordinates(value).1),
+            _ if Tag::Zone.is(value) => self.place_name(Place::from_value(value), None),
+            _ if Tag::List.is(value) => {
+                let names: Vec<String> =
+                    self.core.members(value).iter().map(|&member| self.plain_name(member)).collect();
+                format!("[{}]", names.join(", "))
+            }
+            _ => value.to_string(),
+        }
+    }
+
+    /// "hand", "seat1.hand", "stage.2" or "board.3,1". The reader's own zones do not name the seat.
+    fn place_name(&self, place: Place, reader: Option<usize>) -> String {
+        let Some(instance) = self.program.instances.get(place.instance as usize) else { return "nowhere".into() };
+        let zone = &self.program.zones[instance.zone];
+        let is_own = instance.holder == NONE || Some(instance.holder) == reader.map(|seat| Tag::Player.of(seat));
+        let whole = if is_own { zone.id.clone() } else { format!("{}.{}", self.plain_name(instance.holder), zone.id) };
+        match zone.spots {
+            _ if place.spot == Place::WHOLE => whole,
+            Spots::Grid(..) => format!("{whole}.{}", self.plain_name(Tag::Cell.of(place.spot.into()))),
+            Spots::Slots(_) => format!("{whole}.{}", place.spot),
+            Spots::Piles(_) | Spots::None => whole,
+        }
+    }
+
+    /// Every way to write a pick, with the first that tells it from the other candidates in front.
+    fn spellings(&self, cursor: &Cursor<'a>, seat: usize, pick: Value) -> Vec<String> {
+        if pick == DONE && cursor.chosen == EMPTY_LIST {
+            return vec!["none".into(), "done".into()];
+        }
+        if cursor.action.picks[cursor.level].ty == crate::ir::Type::Bool && pick != NONE && pick != DONE {
+            return vec![(pick != 0).to_string()];
+        }
+        let id = self.plain_name(pick);
+        if !Tag::Card.is(pick) {
+            return vec![id];
+        }
+        let card = |value: Value| self.core.cards[index(value)];
+        // One card for each group of identical copies with this id, oldest first.
+        let mut rivals: Vec<Value> = self.core.members(cursor.pool).to_vec();
+        rivals.retain(|&other| Tag::Card.is(other) && card(other).kind == card(pick).kind);
+        rivals.dedup_by(|later, earlier| self.are_copies(*earlier, *later));
+        rivals.sort_by_key(|&rival| card(rival).stamp);
+        let (place, cell) = (card(pick).place, self.cell_of(index(pick)));
+        let neighbours: Vec<Value> = rivals.iter().copied().filter(|&rival| card(rival).place == place).collect();
+        let number =
+            1 + neighbours.iter().position(|&rival| rival == pick || self.are_copies(rival, pick)).unwrap_or(0);
+        let placed = format!("{id}@{}", self.place_name(place, Some(seat)));
+        let on_same_cell = rivals.iter().filter(|&&rival| self.cell_of(index(rival)) == cell).count();
+        let mut spellings = vec![(rivals.len() == 1, id.clone())];
+        if cell != NONE {
+            spellings.push((on_same_cell == 1, format!("{id}@{}", self.plain_name(cell))));
+        }
+        spellings.extend([
+            (neighbours.len() == 1, placed.clone()),
+            (neighbours.len() == rivals.len(), format!("{id}#{number}")),
+            (true, format!("{placed}#{number}")),
+            (false, format!("{id}@{}", self.place_name(place, None))),
+        ]);
+        spellings.sort_by_key(|(is_exact, _)| !is_exact);
+        spellings.into_iter().map(|(_, spelling)| spelling).collect()
+    }
+
+    pub fn pick_text(&self, cursor: &Cursor<'a>, seat: usize, pick: Value) -> String {
+        quoted(&self.spellings(cursor, seat, pick)[0])
+    }
+
+    /// The move's text, with each set's members in one order. None if the move does not belong to this decision.
+    pub fn write(&mut self, seat: usize, written: &Move, mark: Mark) -> Fallible<Option<String>> {
+        let Some(action) = written.action else { return Ok(None) };
+        let mut cursor = self.follow(seat, &Move::of(action), mark)?;
+        let Some(action) = self.program.actions.get(action) else { return Ok(None) };
+        let mut words = vec![quoted(&action.name)];
+        let mut set_start = words.len();
+        for &pick in &written.picks {
+            let Some(here) = cursor.filter(|cursor| self.is_candidate(cursor, pick)) else { return Ok(None) };
+            if here.chosen == EMPTY_LIST {
+                set_start = words.len();
+            }
+            let text = self.pick_text(&here, seat, pick);
+            cursor = self.take(&here, pick)?;
+            if pick != DONE {
+                words.push(text);
+                words[set_start..].sort();
+            } else if here.chosen == EMPTY_LIST || !cursor.is_some_and(|cursor| cursor.is_complete()) {
+                words.push(text);
+            }
+        }
+        Ok(Some(words.join(" ")))
+    }
+
+    pub fn parse(
+        &mut self,
+        seat: usize,
+        text: &str,
+        mark: Mark,
+        pools: &impl Fn(&Eval<'a>, &Cursor<'a>) -> Fallible<()>,
+    ) -> Result<Move, MoveError> {
+        let words = split(text)?;
+        let Some((name, picks)) = words.split_first() else { return Err(illegal("the move is empty")) };
+        let mut refusal = None;
+        // Several cards may each have an action of this name.
+        for &action in self.offered_actions().iter().filter(|&&action| self.program.actions[action].name == *name) {
+            let cursor = self.open(action, seat, mark)?;
+            let Some(cursor) = cursor else { continue };
+            if !self.can_complete(&cursor)? {
+                continue;
+            }
+            match self.parse_picks(seat, action, cursor, picks, pools) {
+                Err(MoveError::Illegal { reason }) => refusal = Some(reason),
+                parsed => return parsed,
+            }
+        }
+        if let Some(reason) = refusal {
+            return Err(illegal(reason));
+        }
+        let mut legal: Vec<String> = Vec::new();
+        for &action in self.offered_actions() {
+            if let Some(cursor) = self.open(action, seat, mark)?
+                && self.can_complete(&cursor)?
+                && !legal.contains(&self.program.actions[action].name)
+            {
+                legal.push(self.program.actions[action].name.clone());
+            }
+        }
+        Err(illegal(format!("`{name}` is not a legal action now; seat {seat} can use {}", some_of(&legal))))
+    }
+
+    fn parse_picks(
+        &mut self,
+        seat: usize,
+        action: usize,
+        mut cursor: Cursor<'a>,
+        words: &[String],
+        pools: &impl Fn(&Eval<'a>, &Cursor<'a>) -> Fallible<()>,
+    ) -> Result<Move, MoveError> {
+        let name = &self.program.actions[action].name;
+        let mut parsed = Move::of(action);
+        let mut words = words.iter();
+        while !cursor.is_complete() {
+            pools(self, &cursor)?;
+            let mut options = Vec::new();
+            self.each_option(&cursor, |value| options.push(value))?;
+            let list = |eval: &Self, options: &[Value]| {
+                some_of(&options.iter().map(|&option| eval.pick_text(&cursor, seat, option)).collect::<Vec<_>>())
+            };
+            let wanted = &cursor.action.picks[cursor.level].name;
+            let pick = match words.next() {
+                None if cursor.chosen != EMPTY_LIST && options.contains(&DONE) => DONE,
+                None => return Err(illegal(format!("`{name}` needs a pick for `{wanted}`: {}", list(self, &options)))),
+                Some(word) => {
+                    let mut meant = options.clone();
+                    meant.retain(|&option| self.spellings(&cursor, seat, option).contains(word));
+                    match meant[..] {
+                        [pick] => pick,
+                        [] => {
+                            let options = list(self, &options);
+                            return Err(illegal(format!(
+                                "`{word}` cannot be picked as `{wanted}` of `{name}`; pick {options}"
+                            )));
+                        }
+                        _ => return Err(illegal(format!("`{word}` could mean {}; say which", list(self, &meant)))),
+                    }
+                }
+            };
+            parsed.picks.push(pick);
+            cursor = self.take(&cursor, pick)?.ok_or_else(|| self.stuck(seat))?;
+        }
+        words.next().map_or(Ok(parsed), |extra| Err(illegal(format!("`{name}` is complete before `{extra}`"))))
+    }
+}
+
+fn some_of(names: &[String]) -> String {
+    const SHOWN: usize = 12;
+    let mut shown: Vec<String> = names.iter().take(SHOWN).map(|name| format!("`{name}`")).collect();
+    let last = if names.len() > SHOWN { Some(format!("{} more", names.len() - SHOWN)) } else { shown.pop() };
+    match last {
+        None => "nothing".into(),
+        Some(only) if shown.is_empty() => only,
+        Some(last) => format!("{} or {last}", shown.join(", ")),
+    }
+}
+
+fn quoted(word: &str) -> String {
+    if word.is_empty() || word.contains(|letter: char| letter.is_whitespace() || letter == '"') {
+        return format!("\"{}\"", word.replace('\\', "\\\\").replace('"', "\\\""));
+    }
+    word.to_owned()
+}
+
+fn split(text: &str) -> Result<Vec<String>, MoveError> {
+    let (mut words, mut word, mut in_quotes) = (Vec::new(), None::<String>, false);
+    let mut letters = text.chars();
+    while let Some(letter) = letters.next() {
+        match letter {
+            '"' => {
+                in_quotes = !in_quotes;
+                word.get_or_insert_default();
+            }
+            '\\' if in_quotes => word.get_or_insert_default().extend(letters.next()),
+            _ if letter.is_whitespace() && !in_quotes => words.extend(word.take()),
+            _ => word.get_or_insert_default().push(letter),
+        }
+    }
+    words.extend(word);
+    if in_quotes { Err(illegal("a quote in the move is never closed")) } else { Ok(words) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quoted_words_split_back_to_themselves() {
+        let words = ["play", "Old Mill", "say \"hi\"", "back\\slash here", "", "10H"];
+        let text = words.map(quoted).join("  ");
+        assert_eq!(split(&text).unwrap(), words);
+        assert!(split("play \"Old Mill").is_err());
+    }
+}

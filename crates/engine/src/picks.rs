@@ -1,0 +1,435 @@
+//! A move is a series of small picks. A cursor walks them, binding each in a frame above the call stack, and a pick is
+//! offered only if the move can still be completed.
+
+use crate::chance::Rng;
+use crate::eval::Eval;
+use crate::failure::{Failure, Fallible, failure};
+use crate::instr::{ActionId, EVENT, FIXED_SLOTS, ME, SELF};
+use crate::ir::Type;
+use crate::program::{Action, PHASE, Size};
+use crate::value::{DONE, EMPTY_LIST, NONE, Tag, Value, index, members};
+use smallvec::SmallVec;
+
+/// An action and its picks so far. It means something only at the decision that it came from.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Move {
+    pub(crate) action: Option<ActionId>,
+    pub(crate) picks: SmallVec<[Value; 4]>,
+}
+
+impl Move {
+    pub(crate) fn of(action: ActionId) -> Move {
+        Move { action: Some(action), picks: SmallVec::new() }
+    }
+
+    pub(crate) fn with(&self, pick: Value) -> Move {
+        let mut longer = self.clone();
+        longer.picks.push(pick);
+        longer
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Cursor<'a> {
+    /// The move's action, or once its picks are made, the ability that it uses.
+    pub action: &'a Action,
+    pub level: usize,
+    pub base: usize,
+    /// The candidates of this pick, identical copies being neighbours.
+    pub pool: Value,
+    /// The members of a set so far; once complete, the last pick's value.
+    pub chosen: Value,
+    least: usize,
+    most: usize,
+    /// In a search, a set's members are taken in the pool's order, from here on.
+    floor: usize,
+}
+
+impl Cursor<'_> {
+    #[inline]
+    pub fn is_complete(&self) -> bool {
+        self.level == self.action.picks.len()
+    }
+}
+
+/// The extent of the stack and the heap before a walk.
+#[derive(Clone, Copy)]
+pub(crate) struct Mark {
+    pub locals: usize,
+    pub heap: usize,
+    base: usize,
+}
+
+/// Is given each candidate with its position in the pool, and says whether to stop.
+type Candidates<'v, 'a> = dyn FnMut(&mut Eval<'a>, Value, usize) -> Fallible<bool> + 'v;
+
+impl<'a> Eval<'a> {
+    #[inline]
+    pub fn mark(&self) -> Mark {
+        Mark { locals: self.core.locals.len(), heap: self.core.heap.len(), base: self.base }
+    }
+
+    /// Runs a walk and leaves the state as it was.
+    #[inline]
+    pub fn walk<T>(&mut self, run: impl FnOnce(&mut Self, Mark) -> T) -> T {
+        let mark = self.mark();
+        let result = run(self, mark);
+        self.release(mark);
+        result
+    }
+
+    #[inline]
+    pub fn release(&mut self, mark: Mark) {
+        self.core.locals.truncate(mark.locals);
+        self.core.heap.truncate(mark.heap);
+        self.base = mark.base;
+    }
+
+    #[inline]
+    pub fn offered_actions(&self) -> &'a [ActionId] {
+        &self.program.menus[self.core.regs.question.menu].actions
+    }
+
+    /// Begins one of the actions that are being asked for. None if a condition fails.
+    #[inline]
+    pub fn open(&mut self, action: ActionId, seat: usize, mark: Mark) -> Fallible<Option<Cursor<'a>>> {
+        let action = &self.program.actions[action];
+        if action.routine.is_none() {
+            self.base = mark.base;
+            return self.arrive(action, 0, NONE);
+        }
+        let question = self.core.regs.question;
+        self.open_frame(action, [Tag::Player.of(seat), question.source, question.event], mark.locals)
+    }
+
+    #[inline]
+    fn frame_size(&self, action: &Action) -> usize {
+        action.routine.map_or(0, |routine| self.program.routines[routine].slots)
+    }
+
+    #[inline]
+    fn open_frame(
+        &mut self,
+        action: &'a Action,
+        slots: [Value; FIXED_SLOTS],
+        base: usize,
+    ) -> Fallible<Option<Cursor<'a>>> {
+        let end = base + self.frame_size(action);
+        if self.core.locals.len() < end {
+            self.core.locals.resize(end, 0);
+        }
+        self.core.locals[base..base + FIXED_SLOTS].copy_from_slice(&slots);
+        self.base = base;
+        for &condition in &action.conditions {
+            if !self.test(condition)? {
+                return Ok(None);
+            }
+        }
+        self.arrive(action, 0, NONE)
+    }
+
+    fn arrive(&mut self, action: &'a Action, level: usize, last: Value) -> Fallible<Option<Cursor<'a>>> {
+        let base = self.base;
+        let mut cursor = Cursor { action, level, base, pool: EMPTY_LIST, chosen: last, least: 1, most: 1, floor: 0 };
+        let Some(pick) = action.picks.get(level) else {
+            if let Some(link) = action.ability
+                && let card = self.local(link.card)
+                && let Some(ability) = self.ability_of(card, link.ability)
+            {
+                let slots = [self.local(ME), card, self.local(EVENT)];
+                let ability = &self.program.actions[self.program.menus[ability].actions[0]];
+                return self.open_frame(ability, slots, base + self.frame_size(action));
+            }
+            return Ok(Some(cursor));
+        };
+        cursor.pool = self.eval(pick.candidates).map_err(|failure| failure.at(pick.span))?;
+        cursor.chosen = EMPTY_LIST;
+        let available = members(cursor.pool).len();
+        if self.core.regs.has_copies && available > 1 && matches!(pick.ty, Type::Card | Type::Target) {
+            self.sort_copies_together(cursor.pool);
+        }
+        if let Size::Many { least, most } = pick.size {
+            let (least, most) = (self.get(least)?.max(0) as usize, self.get(most)?.max(0) as usize);
+            cursor.most = most.min(available);
+            // Parameters gate, but effects do what they can.
+            cursor.least = if action.routine.is_none() { least.min(cursor.most) } else { least };
+            if cursor.least > cursor.most {
+                return Ok(None);
+            }
+        }
+        Ok(Some(cursor))
+    }
+
+    #[inline]
+    pub fn ability_of(&self, card: Value, slot: usize) -> Option<usize> {
+        Tag::Card.is(card).then(|| self.program.abilities[slot][self.core.cards[index(card)].face as usize])?
+    }
+
+    /// Orders by what a player can see, so that nothing depends on which copy is which.
+    fn sort_copies_together(&mut self, pool: Value) {
+        let mut heap = std::mem::take(&mut self.core.heap);
+        heap[members(pool)].sort_unstable_by(|&a, &b| {
+            if !(Tag::Card.is(a) && Tag::Card.is(b)) {
+                return a.cmp(&b);
+            }
+            let (first, second) = (&self.core.cards[index(a)], &self.core.cards[index(b)]);
+            (first.kind, first.place, first.face)
+                .cmp(&(second.kind, second.place, second.face))
+                .then_with(|| self.core.vars_of(self.program, index(a)).cmp(self.core.vars_of(self.program, index(b))))
+                .then(first.stamp.cmp(&second.stamp))
+        });
+        self.core.heap = heap;
+    }
+
+    /// Whether no rule can tell two cards apart.
+    #[inline]
+    pub fn are_copies(&self, a: Value, b: Value) -> bool {
+        if !(self.core.regs.has_copies && Tag::Card.is(a) && Tag::Card.is(b)) {
+            return false;
+        }
+        let (first, second) = (&self.core.cards[index(a)], &self.core.cards[index(b)]);
+        (first.kind, first.place, first.face) == (second.kind, second.place, second.face)
+            && self.core.vars_of(self.program, index(a)) == self.core.vars_of(self.program, index(b))
+            && !self.is_singled_out(a)
+            && !self.is_singled_out(b)
+    }
+
+    fn is_singled_out(&self, card: Value) -> bool {
+        let refers = |&value: &Value| value == card || Tag::List.is(value) && self.core.members(value).contains(&card);
+        self.core.attachments.iter().any(|attached| self.core.members(attached.slots).iter().any(refers))
+            || self.program.tracks_cards && self.core.vars.iter().chain(&self.core.card_vars).any(refers)
+    }
+
+    /// The pick that picks nothing more, if that is allowed here.
+    #[inline]
+    fn closing_pick(&self, cursor: &Cursor<'a>) -> Option<Value> {
+        match cursor.action.picks[cursor.level].size {
+            Size::One { optional } => optional.then_some(NONE),
+            Size::Many { .. } => (members(cursor.chosen).len() >= cursor.least).then_some(DONE),
+        }
+    }
+
+    /// Visits what may be picked next, whether or not the move can then be completed. True if `visit` stopped.
+    #[inline]
+    pub fn each_candidate(
+        &mut self,
+        cursor: &Cursor<'a>,
+        mut visit: impl FnMut(&mut Eval<'a>, Value, usize) -> Fallible<bool>,
+    ) -> Fallible<bool> {
+        let pool = members(cursor.pool);
+        let mut previous = NONE;
+        if cursor.most > 0 {
+            for position in cursor.floor..pool.len() {
+                let candidate = self.core.heap[pool.start + position];
+                if candidate == NONE
+                    || cursor.chosen != EMPTY_LIST && self.core.members(cursor.chosen).contains(&candidate)
+                {
+                    continue;
+                }
+                if !self.are_copies(std::mem::replace(&mut previous, candidate), candidate)
+                    && visit(self, candidate, position)?
+                {
+                    return Ok(true);
+                }
+            }
+        }
+        self.closing_pick(cursor).map_or(Ok(false), |closing| visit(self, closing, pool.len()))
+    }
+
+    pub fn is_candidate(&self, cursor: &Cursor<'a>, pick: Value) -> bool {
+        let in_pool =
+            || self.core.members(cursor.pool).contains(&pick) && !self.core.members(cursor.chosen).contains(&pick);
+        !cursor.is_complete()
+            && (self.closing_pick(cursor) == Some(pick) || cursor.most > 0 && pick != NONE && in_pool())
+    }
+
+    /// Makes a pick. None if a condition then fails.
+    #[inline]
+    pub fn take(&mut self, cursor: &Cursor<'a>, mut value: Value) -> Fallible<Option<Cursor<'a>>> {
+        let pick = &cursor.action.picks[cursor.level];
+        self.base = cursor.base;
+        if let Size::Many { .. } = pick.size {
+            // The set is kept in the pool's order, so that the order of picking makes no difference.
+            let start = self.core.heap.len();
+            self.spend(members(cursor.pool).len())?;
+            for position in members(cursor.pool) {
+                let member = self.core.heap[position];
+                if member == value || self.core.members(cursor.chosen).contains(&member) {
+                    self.core.heap.push(member);
+                }
+            }
+            let chosen = self.core.list_from(start);
+            if value != DONE && members(chosen).len() < cursor.most {
+                return Ok(Some(Cursor { chosen, floor: 0, ..*cursor }));
+            }
+            value = chosen;
+        }
+        if cursor.action.routine.is_some() {
+            self.store(pick.slot, value);
+        }
+        for &condition in &pick.conditions {
+            if !self.test(condition)? {
+                return Ok(None);
+            }
+        }
+        self.arrive(cursor.action, cursor.level + 1, value)
+    }
+
+    /// As `take`, in a search that visits each set once.
+    fn take_in_order(&mut self, cursor: &Cursor<'a>, value: Value, position: usize) -> Fallible<Option<Cursor<'a>>> {
+        let same_set = |next: &Cursor<'a>| std::ptr::eq(next.action, cursor.action) && next.level == cursor.level;
+        let next = self.take(cursor, value)?;
+        Ok(next.map(|next| if same_set(&next) { Cursor { floor: position + 1, ..next } } else { next }))
+    }
+
+    pub fn can_complete(&mut self, cursor: &Cursor<'a>) -> Fallible<bool> {
+        if cursor.is_complete() {
+            return Ok(true);
+        }
+        self.spend(0)?;
+        let search: &mut Candidates<'_, 'a> = &mut |eval, value, position| {
+            eval.scratch(|eval| {
+                eval.take_in_order(cursor, value, position)?.map_or(Ok(false), |next| eval.can_complete(&next))
+            })
+        };
+        self.each_candidate(cursor, search)
+    }
+
+    /// Visits the picks after which the move can be completed.
+    #[inline]
+    pub fn each_option(&mut self, cursor: &Cursor<'a>, mut visit: impl FnMut(Value)) -> Fallible<()> {
+        let action = cursor.action;
+        let nothing_can_fail = cursor.level + 1 == action.picks.len()
+            && action.ability.is_none_or(|link| !link.may_refuse)
+            && action.picks[cursor.level].conditions.is_empty();
+        self.each_candidate(cursor, |eval, value, _| {
+            if nothing_can_fail
+                || eval.scratch(|eval| eval.take(cursor, value)?.map_or(Ok(false), |next| eval.can_complete(&next)))?
+            {
+                visit(value);
+            }
+            Ok(false)
+        })
+        .map(drop)
+    }
+
+    pub fn has_move(&mut self, seat: usize) -> Fallible<bool> {
+        self.walk(|eval, mark| {
+            for &action in eval.offered_actions() {
+                if let Some(cursor) = eval.open(action, seat, mark)?
+                    && eval.can_complete(&cursor)?
+                {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        })
+    }
+
+    /// Makes a move's picks. None if it is not legal as far as it goes.
+    pub fn follow(&mut self, seat: usize, so_far: &Move, mark: Mark) -> Fallible<Option<Cursor<'a>>> {
+        let Some(action) = so_far.action.filter(|action| self.offered_actions().contains(action)) else {
+            return Ok(None);
+        };
+        let mut cursor = self.open(action, seat, mark)?;
+        for &pick in &so_far.picks {
+            let Some(here) = cursor.filter(|cursor| self.is_candidate(cursor, pick)) else { return Ok(None) };
+            cursor = self.take(&here, pick)?;
+        }
+        Ok(cursor)
+    }
+
+    /// Adds a seat's complete moves to `moves`, and `pools` sees each pick's candidates. False if there are over `limit`.
+    pub fn list_moves(
+        &mut self,
+        seat: usize,
+        moves: &mut Vec<Move>,
+        limit: usize,
+        pools: &impl Fn(&Eval<'a>, &Cursor<'a>) -> Fallible<()>,
+    ) -> Fallible<bool> {
+        self.walk(|eval, mark| {
+            for &action in eval.offered_actions() {
+                if let Some(cursor) = eval.open(action, seat, mark)?
+                    && eval.list_from_cursor(&cursor, &mut Move::of(action), moves, limit, pools)?
+                {
+                    return Ok(false);
+                }
+            }
+            Ok(true)
+        })
+    }
+
+    fn list_from_cursor(
+        &mut self,
+        cursor: &Cursor<'a>,
+        so_far: &mut Move,
+        moves: &mut Vec<Move>,
+        limit: usize,
+        pools: &impl Fn(&Eval<'a>, &Cursor<'a>) -> Fallible<()>,
+    ) -> Fallible<bool> {
+        if cursor.is_complete() {
+            moves.push(so_far.clone());
+            return Ok(moves.len() > limit);
+        }
+        self.spend(0)?;
+        pools(self, cursor)?;
+        let search: &mut Candidates<'_, 'a> = &mut |eval, value, position| {
+            so_far.picks.push(value);
+            let overflowed = eval.scratch(|eval| match eval.take_in_order(cursor, value, position)? {
+                Some(next) => eval.list_from_cursor(&next, so_far, moves, limit, pools),
+                None => Ok(false),
+            });
+            so_far.picks.pop();
+            overflowed
+        };
+        self.each_candidate(cursor, search)
+    }
+
+    /// Picks a move uniformly over the pairs of an action and its first pick, and then over each later pick. Its
+    /// frame is left bound.
+    #[inline]
+    pub fn pick_at_random(&mut self, seat: usize, rng: &mut Rng, mark: Mark) -> Fallible<(Move, Cursor<'a>)> {
+        let mut opened: SmallVec<[(ActionId, Cursor<'a>); 8]> = SmallVec::new();
+        let mut options: SmallVec<[(usize, Value); 64]> = SmallVec::new();
+        for &action in self.offered_actions() {
+            let Some(cursor) = self.open(action, seat, mark)? else { continue };
+            let before = options.len();
+            if cursor.is_complete() {
+                options.push((opened.len(), NONE));
+            } else if cursor.pool != EMPTY_LIST || self.closing_pick(&cursor).is_some() {
+                self.each_option(&cursor, |value| options.push((opened.len(), value)))?;
+            }
+            if options.len() > before {
+                opened.push((action, cursor));
+            }
+        }
+        let Some(&(which, mut value)) = options.get(rng.below(options.len())) else { return Err(self.stuck(seat)) };
+        let (action, mut cursor) = opened[which];
+        // The actions shared one frame, in which another may have bound `self`.
+        if cursor.action.routine.is_some() {
+            self.core.locals[mark.locals + SELF] = self.core.regs.question.source;
+        }
+        let mut picked = Move::of(action);
+        while !cursor.is_complete() {
+            if !picked.picks.is_empty() {
+                options.clear();
+                self.each_option(&cursor, |value| options.push((which, value)))?;
+                value = options.get(rng.below(options.len())).ok_or_else(|| self.stuck(seat))?.1;
+            }
+            picked.picks.push(value);
+            cursor = self.take(&cursor, value)?.ok_or_else(|| self.stuck(seat))?;
+        }
+        Ok((picked, cursor))
+    }
+
+    #[cold]
+    pub fn stuck(&self, seat: usize) -> Box<Failure> {
+        let phase = self.plain_name(self.core.vars[PHASE]);
+        failure(
+            "stuck",
+            format!("seat {seat} has no legal move in the phase `{phase}`"),
+            "add an action that is always legal, such as `pass`, or give the phase \"skip_if_no_action\": true",
+        )
+        .at(self.program.menus[self.core.regs.question.menu].span)
+    }
+}

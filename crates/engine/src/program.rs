@@ -1,0 +1,463 @@
+//! A compiled game: immutable, shared, and specialised for one player count and one set of params.
+
+use crate::instr::{ActionId, EventId, ExprId, MenuId, Operand, Routine, RoutineId, RuleId, Slot, Template};
+use crate::ir::{DomainId, Expr, PropertyId, Type, ZoneId};
+use crate::lower::{Closure, WIDTHS, lower};
+use crate::script::Script;
+use crate::value::{Place, Tag, Value, coordinates, index};
+use crate::{Failure, Scalar, Span};
+use std::sync::OnceLock;
+
+pub const MAX_PLAYERS: usize = 16;
+pub const MAX_CARDS: usize = 4096;
+
+/// The properties that every program begins with, in this order. The game's are also its first variables.
+pub const ACTIVE: PropertyId = 0;
+pub const ROUND: PropertyId = 1;
+pub const TURN: PropertyId = 2;
+pub const PHASE: PropertyId = 3;
+pub const NEXT_PLAYER: PropertyId = 4;
+/// The first variable of each card.
+pub const OWNER: PropertyId = 5;
+pub const TYPE: PropertyId = 6;
+pub const BEHAVIOURS: PropertyId = 7;
+
+/// The domain of card ids. A kind's number is also its id's symbol.
+pub const KINDS: DomainId = 0;
+
+/// What has changed since state triggers were last tested. Bits are shared, which only costs a needless test.
+pub mod dirty {
+    pub const ALL: u64 = !0;
+    pub const ZONES: u64 = 0xffff_ffff;
+
+    pub const fn zone(zone: usize) -> u64 {
+        1 << (zone % 32)
+    }
+
+    pub const fn property(property: usize) -> u64 {
+        1 << (32 + property % 32)
+    }
+}
+
+#[derive(Default)]
+pub struct Program {
+    pub name: String,
+    pub goal: Option<String>,
+    pub players: usize,
+    /// Seat n is on side n modulo this.
+    pub sides: usize,
+    pub has_teams: bool,
+    pub params: Vec<(String, Scalar)>,
+    pub grid: (usize, usize),
+
+    pub symbols: Vec<String>,
+    pub domains: Vec<Domain>,
+    pub kinds: Vec<Kind>,
+    pub decks: Vec<Deck>,
+    pub reads_chosen_deck: bool,
+    pub lists: Vec<Vec<Value>>,
+    pub tables: Vec<Table>,
+
+    pub properties: Vec<Property>,
+    /// By column, then by kind.
+    pub fields: Vec<Vec<Value>>,
+    pub initial_vars: Vec<Value>,
+    pub initial_card_vars: Vec<Value>,
+    /// The card variables that go back to their first value on a change of zone.
+    pub fleeting_card_vars: Vec<usize>,
+    /// Whether any tracker can refer to a card.
+    pub tracks_cards: bool,
+
+    pub zones: Vec<Zone>,
+    pub instances: Vec<Instance>,
+    /// The number of card sets that zones take. The masks come after them.
+    pub zone_sets: usize,
+    /// Tests of temp 0 that depend only on what is printed on the card.
+    pub masks: Vec<ExprId>,
+
+    pub exprs: Vec<Expr>,
+    pub routines: Vec<Routine>,
+    pub main: RoutineId,
+    pub actions: Vec<Action>,
+    pub menus: Vec<Menu>,
+    /// By slot, then by kind.
+    pub abilities: Vec<Vec<Option<MenuId>>>,
+    pub rules: Vec<Rule>,
+    pub events: Vec<Event>,
+    pub move_event: Option<EventId>,
+    pub watchers: Vec<Watcher>,
+    pub scripts: Vec<Script>,
+    pub payoff: Option<ExprId>,
+    pub invariants: Vec<(String, ExprId)>,
+    pub probes: Vec<Probe>,
+    pub goals: Vec<String>,
+
+    pub closures: Closures,
+}
+
+/// The expressions, lowered on first use for each width of card set.
+#[derive(Default)]
+pub struct Closures([OnceLock<Vec<Closure>>; WIDTHS.len()]);
+
+/// An ordered list of symbols.
+#[derive(Debug, Clone, Default)]
+pub struct Domain {
+    pub name: String,
+    pub values: Vec<usize>,
+    positions: Vec<Option<u32>>,
+}
+
+impl Domain {
+    pub fn named(name: &str) -> Domain {
+        Domain { name: name.to_owned(), ..Domain::default() }
+    }
+
+    pub fn add(&mut self, symbol: usize) {
+        if self.positions.len() <= symbol {
+            self.positions.resize(symbol + 1, None);
+        }
+        if self.positions[symbol].is_none() {
+            self.positions[symbol] = Some(self.values.len() as u32);
+            self.values.push(symbol);
+        }
+    }
+
+    #[inline]
+    pub fn position(&self, value: Value) -> Option<usize> {
+        let position = self.positions.get(index(value)).filter(|_| Tag::Symbol.is(value))?;
+        position.map(|position| position as usize)
+    }
+}
+
+/// Text by language code.
+#[derive(Debug, Clone, Default)]
+pub struct Localised(pub Vec<(String, String)>);
+
+impl Localised {
+    /// "pt-BR" falls back to "pt", and then to English.
+    pub fn get(&self, language: &str) -> Option<&str> {
+        let exact = |code: &str| self.0.iter().find(|(known, _)| known.eq_ignore_ascii_case(code));
+        let found = exact(language).or_else(|| exact(language.split(['-', '_']).next()?)).or_else(|| exact("en"));
+        found.map(|(_, text)| text.as_str())
+    }
+}
+
+/// One entry of `content.cards`, of which a game may hold several copies.
+#[derive(Debug, Clone, Default)]
+pub struct Kind {
+    pub name: Localised,
+    pub text: Localised,
+    pub token: bool,
+    pub shown_fields: Vec<PropertyId>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Deck {
+    pub id: String,
+    pub list: usize,
+    pub selectable: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Table {
+    pub name: String,
+    /// Sorted by key.
+    pub entries: Vec<(Value, Value)>,
+    pub otherwise: Option<Value>,
+}
+
+/// Where a property's values are: a column of `fields`, an offset in the state's variables, or one in each card's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Storage {
+    Field(usize),
+    Game(usize),
+    Player(usize),
+    Team(usize),
+    Cell(usize),
+    Card(usize),
+}
+
+/// A printed field or a tracker.
+#[derive(Debug, Clone)]
+pub struct Property {
+    pub id: String,
+    pub name: String,
+    pub ty: Type,
+    pub storage: Storage,
+    pub initial: Value,
+    pub min: Value,
+    pub max: Value,
+    pub shown: bool,
+    pub span: Span,
+    pub modifiers: Vec<Modifier>,
+    /// Its "tracker_change", if any rule listens.
+    pub event: Option<EventId>,
+}
+
+/// The order in which modifiers apply.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Layer {
+    Set,
+    Add,
+    Without,
+    Multiply,
+    AtLeast,
+    AtMost,
+}
+
+/// In the rule's condition and in the amounts, temp 0 is the subject.
+#[derive(Debug, Clone)]
+pub struct Modifier {
+    pub rule: RuleId,
+    pub steps: Vec<(Layer, ExprId)>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ownership {
+    Shared,
+    Player,
+    Team,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Order {
+    Stack,
+    Queue,
+    Random,
+    /// By each kind's rank.
+    Sorted(Vec<u16>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Spots {
+    None,
+    Grid(usize, usize),
+    Slots(usize),
+    /// One for each kind. The offset is that of the variables which say which piles have ever held a card.
+    Piles(usize),
+}
+
+#[derive(Debug, Clone)]
+pub struct Zone {
+    pub id: String,
+    pub symbol: Value,
+    pub name: String,
+    pub display: Option<String>,
+    pub span: Span,
+    pub ownership: Ownership,
+    pub instances: std::ops::Range<usize>,
+    pub order: Order,
+    pub spots: Spots,
+    /// Whether a player who knows a card in it also knows where it lies.
+    pub positional: bool,
+    pub accepts: Option<Vec<Value>>,
+    pub capacity: Option<usize>,
+    pub phases: Option<Vec<Value>>,
+    pub reshuffle_from: Option<ZoneId>,
+    pub keeps_owner: bool,
+    /// Whether a trigger may care that a card enters or leaves it.
+    pub announces: bool,
+}
+
+/// One owner's zone. Its number is also that of its card set.
+#[derive(Debug, Clone)]
+pub struct Instance {
+    pub zone: ZoneId,
+    pub holder: Value,
+    /// A bit for each seat that sees it, and one more for spectators.
+    pub viewers: u32,
+    pub pickers: u32,
+    pub first_spot_set: usize,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Size {
+    One { optional: bool },
+    Many { least: Operand, most: Operand },
+}
+
+#[derive(Debug, Clone)]
+pub struct Pick {
+    pub name: String,
+    pub slot: Slot,
+    pub ty: Type,
+    pub span: Span,
+    pub candidates: ExprId,
+    pub size: Size,
+    /// The action's conditions that can first be tested once this is picked.
+    pub conditions: Vec<ExprId>,
+    /// What onlookers can infer from the pick: see `Knowledge::learn_voids`.
+    pub evidence: Option<Evidence>,
+}
+
+/// The filters of a pick from one zone, as tests of temp 0.
+#[derive(Debug, Clone)]
+pub struct Evidence {
+    pub destination: ExprId,
+    pub filter: Option<ExprId>,
+    pub preferences: Vec<ExprId>,
+}
+
+/// The ability whose picks follow an action's own.
+#[derive(Debug, Clone, Copy)]
+pub struct AbilityLink {
+    pub ability: usize,
+    pub card: Slot,
+    pub picks: Slot,
+    /// Whether any card's ability in that slot has a pick or a condition.
+    pub may_refuse: bool,
+}
+
+/// Anything that a player can be asked for: an action, an ability's targets, or a choice in an effect.
+#[derive(Debug, Clone, Default)]
+pub struct Action {
+    pub name: String,
+    pub description: Option<String>,
+    pub log: Option<Template>,
+    /// None for a choice, whose pick goes into the frame that asks.
+    pub routine: Option<RoutineId>,
+    pub conditions: Vec<ExprId>,
+    pub picks: Vec<Pick>,
+    pub ability: Option<AbilityLink>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Menu {
+    pub actions: Vec<ActionId>,
+    pub prompt: Option<Template>,
+    pub span: Span,
+}
+
+/// Who has a rule.
+#[derive(Debug, Clone, Copy)]
+pub enum Source {
+    Game,
+    Cards(ExprId),
+    Attached,
+}
+
+#[derive(Debug, Clone)]
+pub struct Rule {
+    pub source: Source,
+    pub condition: Option<ExprId>,
+    pub routine: RoutineId,
+    pub goal: Option<usize>,
+    /// A replacement's new values, by position in the event. With none, it cancels the event.
+    pub changes: Vec<(usize, ExprId)>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Event {
+    pub triggers: Vec<RuleId>,
+    pub replacements: Vec<RuleId>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Watched {
+    Game,
+    Players,
+    Cards(ExprId),
+}
+
+/// Something tested at settle points: a refill, a state trigger, a loss or a win.
+#[derive(Debug, Clone)]
+pub struct Watcher {
+    pub subjects: Watched,
+    pub condition: ExprId,
+    pub reads: u64,
+    /// Remembers that the condition held, so that it fires only on becoming true.
+    pub latch: Option<PropertyId>,
+    pub routine: RoutineId,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ProbeId(pub usize);
+
+/// A record's `expect` or `arrange`.
+#[derive(Debug, Clone)]
+pub enum Probe {
+    /// With the two sides of a comparison, to say why it fails.
+    Expect(ExprId, Option<[ExprId; 2]>),
+    Arrange(RoutineId),
+}
+
+impl Program {
+    pub fn deck_ids(&self) -> Vec<&str> {
+        let selectable = self.decks.iter().filter(|deck| deck.selectable && self.reads_chosen_deck);
+        selectable.map(|deck| deck.id.as_str()).collect()
+    }
+
+    pub fn card_ids(&self) -> Vec<&str> {
+        self.kinds.iter().zip(&self.symbols).filter(|(kind, _)| !kind.token).map(|(_, id)| id.as_str()).collect()
+    }
+
+    pub fn goals(&self) -> &[String] {
+        &self.goals
+    }
+
+    /// Works out an expression that reads nothing of a state.
+    pub fn evaluate_constant(&self, expr: &Expr) -> Result<Value, Failure> {
+        let mut core = crate::core::Core::default();
+        let mut eval = crate::eval::Eval::with_closures(self, &[], &mut core);
+        lower(self, WIDTHS[0], expr)(&mut eval).map_err(|failure| *failure.at(expr.span))
+    }
+
+    pub(crate) fn closures(&self, width: usize) -> &[Closure] {
+        let position = WIDTHS.iter().position(|&known| known == width).unwrap_or_default();
+        self.closures.0[position].get_or_init(|| self.exprs.iter().map(|expr| lower(self, width, expr)).collect())
+    }
+
+    #[inline]
+    pub(crate) fn zone_at(&self, place: Place) -> &Zone {
+        &self.zones[self.instances[place.instance as usize].zone]
+    }
+
+    /// The number of the set of the cards in a place.
+    #[inline]
+    pub(crate) fn set_of(&self, place: Place) -> usize {
+        if place.spot == Place::WHOLE {
+            return place.instance as usize;
+        }
+        let offset = match self.zone_at(place).spots {
+            Spots::Grid(width, _) => {
+                let (x, y) = coordinates(Value::from(place.spot));
+                y * width + x
+            }
+            _ => place.spot as usize,
+        };
+        self.instances[place.instance as usize].first_spot_set + offset
+    }
+
+    pub(crate) fn everyone(&self) -> u32 {
+        (1 << self.players) - 1
+    }
+
+    /// The seats on a side, as bits.
+    pub fn side(&self, side: usize) -> u32 {
+        (side..self.players).step_by(self.sides).fold(0, |seats, seat| seats | 1 << seat)
+    }
+
+    /// Everyone who has a tracker of the game, players, teams or cells, in the order of their variables.
+    pub(crate) fn holders(&self, storage: Storage) -> impl Iterator<Item = Value> + use<> {
+        let (width, height) = self.grid;
+        let count = match storage {
+            Storage::Game(_) => 1,
+            Storage::Player(_) => self.players,
+            Storage::Team(_) => self.sides,
+            Storage::Cell(_) => width * height,
+            Storage::Field(_) | Storage::Card(_) => 0,
+        };
+        (0..count).map(move |number| match storage {
+            Storage::Player(_) => Tag::Player.of(number),
+            Storage::Team(_) => Tag::Team.of(number),
+            Storage::Cell(_) => crate::value::cell(number % width, number / width),
+            _ => crate::value::NONE,
+        })
+    }
+}
+
+impl std::fmt::Debug for Program {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Program").field("name", &self.name).field("players", &self.players).finish_non_exhaustive()
+    }
+}

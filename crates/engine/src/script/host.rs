@@ -1,0 +1,220 @@
+//! What a running script sees of the game.
+
+use super::Param;
+use crate::core::Core;
+use crate::eval::Eval;
+use crate::failure::{Failure, failure};
+use crate::instr::RoutineId;
+use crate::ir::Type;
+use crate::program::Program;
+use crate::value::{MAX_INTEGER, NONE, Tag, Value, bits, index};
+use rhai::{Array, Dynamic, EvalAltResult, Position};
+use std::cell::RefCell;
+use std::sync::Arc;
+
+/// Each call that acts costs a replay of all before it.
+const MAX_CALLS: usize = 500;
+/// What a run costs in fuel before it has done anything.
+const START_UP: usize = 200;
+
+/// A card, player, team or cell, as a script holds it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Entity(Value);
+
+pub(super) enum Stop {
+    Call(RoutineId, Vec<Value>),
+    Failure(Box<Failure>),
+}
+
+pub(super) struct Host {
+    program: Arc<Program>,
+    pub core: Core,
+    script: usize,
+    /// The position in the locals of the next journal entry.
+    next_entry: usize,
+    calls: usize,
+    pub operations: usize,
+    pub printed: Vec<String>,
+    pub stop: Option<Stop>,
+}
+
+thread_local! {
+    static HOST: RefCell<Option<Host>> = const { RefCell::new(None) };
+}
+
+/// None if no script is running.
+pub(super) fn with_host<T>(run: impl FnOnce(&mut Host) -> T) -> Option<T> {
+    HOST.with_borrow_mut(|host| host.as_mut().map(run))
+}
+
+/// None if the game has nothing of that name for these arguments.
+type Answer = Result<Option<Dynamic>, Box<EvalAltResult>>;
+
+impl Host {
+    pub fn new(program: Arc<Program>, core: Core, script: usize, journal: usize) -> Host {
+        Host {
+            program,
+            core,
+            script,
+            next_entry: journal,
+            calls: 0,
+            operations: START_UP,
+            printed: Vec::new(),
+            stop: None,
+        }
+    }
+
+    /// Makes this the host of the scripts that `run` runs.
+    pub fn lend<T>(self, run: impl FnOnce() -> T) -> (Host, T) {
+        HOST.set(Some(self));
+        let result = run();
+        (HOST.take().expect("scripts do not run inside each other"), result)
+    }
+
+    /// Some of rhai's functions ignore a callback's error, so the first reason to stop is kept here.
+    fn halt(&mut self, stop: Stop) -> Answer {
+        self.stop.get_or_insert(stop);
+        Err(EvalAltResult::ErrorTerminated(Dynamic::UNIT, Position::NONE).into())
+    }
+
+    fn replayed(&mut self) -> Option<Value> {
+        let entry = *self.core.locals.get(self.next_entry)?;
+        self.next_entry += 1;
+        Some(entry)
+    }
+
+    fn journal(&mut self, entry: Value) {
+        self.core.locals.push(entry);
+        self.next_entry += 1;
+    }
+
+    pub fn print(&mut self, line: &str) {
+        if self.stop.is_none() && self.replayed().is_none() {
+            self.journal(0);
+            self.printed.push(line.to_owned());
+        }
+    }
+
+    pub fn name(&mut self, entity: Entity) -> String {
+        Eval::new(&self.program, &mut self.core).plain_name(entity.0)
+    }
+
+    pub fn read(&mut self, name: &str, args: &[Dynamic]) -> Answer {
+        if let Some(stop) = self.stop.take() {
+            return self.halt(stop);
+        }
+        let program = self.program.clone();
+        let mark = self.core.heap.len();
+        let reads = program.scripts[self.script].reads.iter();
+        let found = reads.filter(|read| read.name == name && read.params.len() == args.len()).find_map(|read| {
+            let values: Option<Vec<Value>> =
+                read.params.iter().zip(args).map(|(ty, arg)| self.value(arg, ty)).collect();
+            Some((read, values?))
+        });
+        let Some((read, values)) = found else { return Ok(None) };
+        // The cards that were looked at are journalled too, so that sampling leaves them alone.
+        let looked_at = values.iter().copied().filter(|&value| Tag::Card.is(value));
+        let result = if self.next_entry < self.core.locals.len() {
+            self.core.heap.truncate(mark);
+            self.next_entry += looked_at.count();
+            self.replayed().unwrap_or(NONE)
+        } else {
+            let mut eval = Eval::new(&program, &mut self.core);
+            eval.temps[..values.len()].copy_from_slice(&values);
+            let result = match eval.eval(read.expr) {
+                Ok(result) => result,
+                Err(failure) => return self.halt(Stop::Failure(failure)),
+            };
+            looked_at.chain([result]).for_each(|entry| self.journal(entry));
+            result
+        };
+        self.operations += 16;
+        Ok(Some(self.dynamic(result, &program.exprs[read.expr].ty)))
+    }
+
+    pub fn call(&mut self, name: &str, args: &[Dynamic]) -> Answer {
+        let program = self.program.clone();
+        let calls = program.scripts[self.script].calls.iter().filter(|call| call.name == name);
+        let literal_fits = |(param, arg): (&Param, &Dynamic)| match param {
+            Param::Literal(text) => arg.as_immutable_string_ref().is_ok_and(|given| *given == *text),
+            Param::Value(_) => true,
+        };
+        let mut fitting =
+            calls.filter(|call| call.params.len() == args.len() && call.params.iter().zip(args).all(literal_fits));
+        let Some(call) = fitting.next().filter(|_| self.stop.is_none()) else { return self.read(name, args) };
+        self.calls += 1;
+        if let Some(result) = self.replayed() {
+            return Ok(Some(self.dynamic(result, &call.result)));
+        }
+        if self.calls > MAX_CALLS {
+            let message = format!("it makes more than {MAX_CALLS} calls that change the game");
+            return self.halt(Stop::Failure(failure("script-error", message, "check that its loops end")));
+        }
+        let mut values = Vec::new();
+        for (position, (param, arg)) in call.params.iter().zip(args).enumerate() {
+            let Param::Value(ty) = param else { continue };
+            let Some(value) = self.value(arg, ty) else {
+                let given = if arg.is::<Entity>() { self.name(arg.clone_cast()) } else { format!("{arg:?}") };
+                let message =
+                    format!("argument {} of `{name}` must be {}, but is `{given}`", position + 1, ty.describe());
+                let hint = "give arguments in the order of the effect's params, and write names out in the script";
+                return self.halt(Stop::Failure(failure("script-error", message, hint)));
+            };
+            values.push(value);
+        }
+        self.halt(Stop::Call(call.routine, values))
+    }
+
+    fn dynamic(&self, value: Value, ty: &Type) -> Dynamic {
+        let symbol = |symbol: usize| Dynamic::from(self.program.symbols[symbol].clone());
+        match ty {
+            Type::Integer => value.into(),
+            Type::Bool => (value != 0).into(),
+            Type::SymbolSet(domain) => {
+                bits(value as u64).map(|n| symbol(self.program.domains[*domain].values[n])).collect::<Array>().into()
+            }
+            Type::List(member) => {
+                self.core.members(value).iter().map(|&one| self.dynamic(one, member)).collect::<Array>().into()
+            }
+            _ if value == NONE => Dynamic::UNIT,
+            _ if Tag::Symbol.is(value) => symbol(index(value)),
+            _ => Dynamic::from(Entity(value)),
+        }
+    }
+
+    fn value(&mut self, given: &Dynamic, ty: &Type) -> Option<Value> {
+        let entity = |tags: &[Tag]| {
+            given.read_lock::<Entity>().map(|entity| entity.0).filter(|&value| tags.iter().any(|tag| tag.is(value)))
+        };
+        match ty {
+            Type::Integer => given.as_int().ok().filter(|number| number.unsigned_abs() <= MAX_INTEGER as u64),
+            Type::Bool => given.as_bool().ok().map(Value::from),
+            Type::List(member) => {
+                let members = match given.as_array_ref() {
+                    Ok(array) => array.iter().map(|one| self.value(one, member)).collect::<Option<Vec<_>>>()?,
+                    Err(_) if given.is_unit() => Vec::new(),
+                    Err(_) => vec![self.value(given, member)?],
+                };
+                self.operations += members.len();
+                Some(self.core.new_list(members))
+            }
+            Type::SymbolSet(domain) => {
+                let symbols = self.value(given, &Type::Symbol(Some(*domain)).list())?;
+                let domain = &self.program.domains[*domain];
+                self.core.members(symbols).iter().try_fold(0, |set, &symbol| Some(set | 1 << domain.position(symbol)?))
+            }
+            _ if given.is_unit() => Some(NONE),
+            Type::Symbol(domain) => {
+                let name = given.as_immutable_string_ref().ok()?;
+                let symbol = Tag::Symbol.of(self.program.symbols.iter().position(|known| *known == *name)?);
+                domain.is_none_or(|domain| self.program.domains[domain].position(symbol).is_some()).then_some(symbol)
+            }
+            Type::Card => entity(&[Tag::Card]),
+            Type::Player => entity(&[Tag::Player]),
+            Type::Team => entity(&[Tag::Team]),
+            Type::Cell => entity(&[Tag::Cell]),
+            Type::Target => entity(&[Tag::Card, Tag::Player]),
+            Type::Zone(_) | Type::Table(_) | Type::Nothing => None,
+        }
+    }
+}

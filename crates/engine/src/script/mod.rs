@@ -1,0 +1,103 @@
+//! The rhai host. rhai cannot be suspended, so a script resumes by replay: what it reads and what its calls give back
+//! go in a journal at the end of its frame. A call that acts stops the script and runs as a frame of its own; the
+//! script then runs again from the top, and whatever is in the journal is answered from there.
+
+mod host;
+mod sandbox;
+
+pub use sandbox::{is_rhai_function, sandbox};
+
+use crate::failure::{Failure, Fallible, failure};
+use crate::instr::{EVENT, ExprId, ME, RoutineId, SELF};
+use crate::ir::Type;
+use crate::machine::Machine;
+use crate::{LogKind, Span};
+use host::{Host, Stop};
+use rhai::{EvalAltResult, Position};
+
+pub struct Script {
+    pub ast: rhai::AST,
+    /// Each line's place in its file, and that in words, such as "scripts/a.rhai line 3".
+    pub lines: Vec<(Span, String)>,
+    pub reads: Vec<Read>,
+    pub calls: Vec<Call>,
+}
+
+/// A name, property or function that a script may read. Its arguments are the expression's first temps.
+pub struct Read {
+    pub name: String,
+    pub params: Vec<Type>,
+    pub expr: ExprId,
+}
+
+/// An effect that a script may call. Its arguments follow the routine's fixed slots.
+pub struct Call {
+    pub name: String,
+    pub params: Vec<Param>,
+    pub routine: RoutineId,
+    pub result: Type,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Param {
+    Value(Type),
+    /// A tracker or a zone, for which the routine was compiled.
+    Literal(String),
+}
+
+impl Machine<'_> {
+    pub fn run_script(&mut self, id: usize) -> Fallible<()> {
+        let script = &self.program.scripts[id];
+        let slots = self.core.frames.last().map_or(0, |frame| self.program.routines[frame.routine].slots);
+        // rhai's callbacks cannot borrow, so the host owns the state while the script runs.
+        let host = Host::new(self.shared.clone(), std::mem::take(self.eval.core), id, self.base + slots);
+        let (host, result) = host.lend(|| sandbox().run_ast(&script.ast));
+        *self.eval.core = host.core;
+        self.spend(host.operations)?;
+        host.printed.into_iter().for_each(|line| self.log_text(LogKind::Effect, line));
+        let position = result.as_ref().err().map_or(Position::NONE, |error| innermost(error).1);
+        match (host.stop, result) {
+            (Some(Stop::Call(routine, args)), _) => {
+                let fixed = [ME, SELF, EVENT].map(|slot| self.local(slot));
+                let base = self.core.locals.len();
+                self.repeat_step();
+                self.core.locals.extend(fixed.into_iter().chain(args));
+                self.enter(routine, base);
+                Ok(())
+            }
+            (Some(Stop::Failure(failure)), _) => Err(script.error(position, &failure.message, failure.hint.as_deref())),
+            (None, Err(error)) => Err(script.error(position, &explain(innermost(&error).0), None)),
+            (None, Ok(())) => Ok(()),
+        }
+    }
+}
+
+impl Script {
+    fn error(&self, position: Position, message: &str, hint: Option<&str>) -> Box<Failure> {
+        let line = position.line().unwrap_or(1).clamp(1, self.lines.len());
+        let (span, place) = &self.lines[line - 1];
+        let hint = hint.unwrap_or("correct the script at this line");
+        failure("script-error", format!("the script fails at {place}: {message}"), hint).at(*span)
+    }
+}
+
+/// The first cause of an error, and the most exact position known for it.
+fn innermost(error: &EvalAltResult) -> (&EvalAltResult, Position) {
+    let EvalAltResult::ErrorInFunctionCall(_, _, inner, outer) = error else { return (error, error.position()) };
+    let (cause, position) = innermost(inner);
+    (cause, position.or_else(*outer))
+}
+
+fn explain(error: &EvalAltResult) -> String {
+    match error {
+        EvalAltResult::ErrorTooManyOperations(_) => "it takes too many steps, as in a loop without end".into(),
+        EvalAltResult::ErrorFunctionNotFound(call, _) => format!("there is no function `{call}` for these values"),
+        EvalAltResult::ErrorDotExpr(..) | EvalAltResult::ErrorIndexingType(..) if error.to_string().contains("()") => {
+            "it reads a property of `()`, which is no card or player".into()
+        }
+        _ => {
+            let text = error.to_string();
+            text.rsplit_once(" (line ").map_or(text.as_str(), |(message, _)| message).to_owned()
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! The one rhai engine, with nothing in it that could reach outside the game, hang, or swallow a pause.
+
+use super::host::{Entity, with_host};
+use rhai::packages::{
+    ArithmeticPackage, BasicArrayPackage, BasicIteratorPackage, BasicMapPackage, BasicStringPackage, LogicPackage,
+    MoreStringPackage, Package,
+};
+use rhai::{Dynamic, Engine, EvalAltResult, ImmutableString, OptimizationLevel, Position};
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+pub fn sandbox() -> &'static Engine {
+    static ENGINE: LazyLock<Engine> = LazyLock::new(build);
+    &ENGINE
+}
+
+pub fn is_rhai_function(name: &str) -> bool {
+    static NAMES: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
+        sandbox()
+            .collect_fn_metadata(None, |function| Some(function.metadata.name.to_string()), true)
+            .into_iter()
+            .collect()
+    });
+    NAMES.contains(name) || ["type_of", "print"].contains(&name)
+}
+
+// rhai marks its resolver callbacks as deprecated only to say that they may change.
+#[allow(deprecated)]
+fn build() -> Engine {
+    // The core package is left out: its `sleep` ignores the limit on operations.
+    let mut engine = Engine::new_raw();
+    ArithmeticPackage::new().register_into_engine(&mut engine);
+    LogicPackage::new().register_into_engine(&mut engine);
+    BasicStringPackage::new().register_into_engine(&mut engine);
+    MoreStringPackage::new().register_into_engine(&mut engine);
+    BasicIteratorPackage::new().register_into_engine(&mut engine);
+    BasicArrayPackage::new().register_into_engine(&mut engine);
+    BasicMapPackage::new().register_into_engine(&mut engine);
+    for symbol in ["eval", "try", "Fn", "curry", "debug"] {
+        engine.disable_symbol(symbol);
+    }
+    engine
+        .set_optimization_level(OptimizationLevel::None)
+        .set_max_operations(200_000)
+        .set_max_call_levels(16)
+        .set_max_expr_depths(48, 32)
+        .set_max_variables(256)
+        .set_max_functions(64)
+        .set_max_string_size(10_000)
+        .set_max_array_size(10_000)
+        .set_max_map_size(10_000)
+        .set_max_strings_interned(0)
+        .set_fail_on_invalid_map_property(true);
+
+    engine
+        .register_type_with_name::<Entity>("card or player")
+        .register_fn("==", |a: Entity, b: Entity| a == b)
+        .register_fn("!=", |a: Entity, b: Entity| a != b)
+        .register_fn("==", |_: Entity, (): ()| false)
+        .register_fn("!=", |_: Entity, (): ()| true)
+        .register_fn("==", |(): (), _: Entity| false)
+        .register_fn("!=", |(): (), _: Entity| true)
+        .register_fn("to_string", |entity: Entity| with_host(|host| host.name(entity)).unwrap_or_default())
+        .register_fn("to_debug", |entity: Entity| with_host(|host| host.name(entity)).unwrap_or_default())
+        // rhai tries an indexer for any property that has no getter.
+        .register_indexer_get(|entity: &mut Entity, property: ImmutableString| {
+            let read = with_host(|host| host.read(&property, &[Dynamic::from(*entity)])).transpose()?.flatten();
+            read.ok_or_else(|| Box::new(EvalAltResult::ErrorPropertyNotFound(property.into(), Position::NONE)))
+        });
+    engine.on_var(|name, _, context| match context.scope().contains(name) {
+        true => Ok(None),
+        false => Ok(with_host(|host| host.read(name, &[])).transpose()?.flatten()),
+    });
+    engine.on_missing_function(|name, args, _, _| {
+        let args: Vec<Dynamic> = args.iter().map(|arg| (**arg).clone()).collect();
+        Ok(with_host(|host| host.call(name, &args)).transpose()?.flatten())
+    });
+    engine.on_print(|line| {
+        with_host(|host| host.print(line));
+    });
+    engine.on_progress(|operations| {
+        // Counted in strides, so that many short scripts in a loop also run out of fuel.
+        if operations % 256 == 0 {
+            with_host(|host| host.operations += 256);
+        }
+        None
+    });
+    engine
+}

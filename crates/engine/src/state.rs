@@ -1,0 +1,421 @@
+//! A game in progress, as the rest of the project uses it.
+
+use crate::chance::{Chance, Rng};
+use crate::core::Core;
+use crate::eval::Eval;
+use crate::failure::{Failure, Fallible, MoveError, failure, illegal};
+use crate::knowledge::Knowledge;
+use crate::log::{and_list, words};
+use crate::machine::Machine;
+use crate::picks::{Cursor, Move};
+use crate::program::{Probe, ProbeId, Program, ROUND, TURN};
+use crate::value::{NONE, Tag, Value, bits, index};
+use crate::view::Onlooker;
+use crate::{LogLine, View, Viewer};
+use serde::Serialize;
+use std::sync::Arc;
+
+/// The most complete moves that are ever listed.
+const MAX_LISTED_MOVES: usize = 100_000;
+
+/// Everything outside the state.
+#[derive(Debug, Clone)]
+pub struct World {
+    pub chance: Chance,
+    pub log: Option<Vec<LogLine>>,
+    /// By position in the program's goals.
+    pub reached: Option<Vec<bool>>,
+}
+
+impl World {
+    pub fn new(chance: Chance) -> World {
+        World { chance, log: None, reached: None }
+    }
+
+    #[inline]
+    pub(crate) fn reach(&mut self, goal: usize) {
+        if let Some(reached) = &mut self.reached {
+            reached.resize(reached.len().max(goal + 1), false);
+            reached[goal] = true;
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum DeckChoice {
+    Named(String),
+    /// Card ids, repeated for copies.
+    Cards(Vec<String>),
+}
+
+/// How a game ended.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Ending {
+    /// The seats that won.
+    pub winners: Vec<usize>,
+    /// Each seat's result, higher being better.
+    pub payoffs: Vec<i64>,
+    /// Whether it was stopped by its `game_length_cap`.
+    pub capped: bool,
+    /// The id of the condition that ended it.
+    pub reason: String,
+}
+
+impl Ending {
+    pub(crate) fn announcement(&self) -> String {
+        let winners = and_list(self.winners.iter().map(|seat| format!("Seat {seat}")).collect());
+        let reason = self.reason.replace('_', " ");
+        match self.winners.len() {
+            _ if self.capped => "The game reaches its length cap, and is a draw".into(),
+            0 => format!("The game ends with no winner ({reason})"),
+            1 => format!("{winners} wins ({reason})"),
+            _ => format!("{winners} win ({reason})"),
+        }
+    }
+}
+
+/// One way to go on from a partial move.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct MoveOption {
+    /// The move with this pick added.
+    pub so_far: Move,
+    pub complete: bool,
+    pub action: String,
+    pub description: Option<String>,
+    /// The notation of the new pick.
+    pub pick: Option<String>,
+    pub pick_name: Option<String>,
+    /// The picked card's id.
+    pub card: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct State {
+    pub(crate) program: Arc<Program>,
+    pub(crate) core: Core,
+    pub(crate) knowledge: Option<Box<Knowledge>>,
+}
+
+impl Clone for State {
+    fn clone(&self) -> State {
+        State { program: self.program.clone(), core: self.core.clone(), knowledge: self.knowledge.clone() }
+    }
+
+    fn clone_from(&mut self, source: &State) {
+        // Threads share the program, and would contend for its count of references.
+        if !Arc::ptr_eq(&self.program, &source.program) {
+            self.program = source.program.clone();
+        }
+        self.core.clone_from(&source.core);
+        self.knowledge.clone_from(&source.knowledge);
+    }
+}
+
+impl PartialEq for State {
+    fn eq(&self, other: &State) -> bool {
+        Arc::ptr_eq(&self.program, &other.program) && self.core == other.core && self.knowledge == other.knowledge
+    }
+}
+
+impl State {
+    /// Runs setup, up to the first decision. There may be no decks, one for all, or one for each seat. Views, samples
+    /// and audits need `knowledge`.
+    pub fn start(
+        program: &Arc<Program>,
+        decks: &[DeckChoice],
+        knowledge: bool,
+        world: &mut World,
+    ) -> Result<State, Failure> {
+        let mut core = Core::new(program);
+        core.decks = chosen_decks(program, decks).map_err(|failure| *failure)?;
+        let knowledge = knowledge.then(|| Box::new(Knowledge::new(program)));
+        let mut state = State { program: program.clone(), core, knowledge };
+        state.drive(world, |machine| {
+            machine.call(program.main, [Tag::Player.of(0), NONE, NONE]);
+            machine.run()
+        })?;
+        Ok(state)
+    }
+
+    /// Runs the machine. After a failure the state is dead: nobody decides, and it has no ending.
+    #[inline]
+    fn drive(&mut self, world: &mut World, run: impl FnOnce(&mut Machine<'_>) -> Fallible<()>) -> Result<(), Failure> {
+        let result = run(&mut Machine::new(&self.program, &mut self.core, self.knowledge.as_deref_mut(), world));
+        result.map_err(|failure| {
+            self.core.regs.waiting = 0;
+            self.core.frames.clear();
+            *failure
+        })
+    }
+
+    /// Works on a copy, since expressions need room on the state's heap.
+    fn query<T>(&self, run: impl FnOnce(&mut Eval<'_>) -> T) -> T {
+        run(&mut Eval::new(&self.program, &mut self.core.clone()))
+    }
+
+    pub fn program(&self) -> &Arc<Program> {
+        &self.program
+    }
+
+    pub fn deciders(&self) -> impl Iterator<Item = usize> + use<> {
+        bits(self.core.regs.waiting.into())
+    }
+
+    fn must_decide(&self, seat: usize) -> Result<(), MoveError> {
+        match self.deciders().next() {
+            _ if self.deciders().any(|decider| decider == seat) => Ok(()),
+            None => Err(illegal("the game is over")),
+            Some(other) => Err(illegal(format!("seat {other} is to move, not seat {seat}"))),
+        }
+    }
+
+    pub fn ending(&self) -> Option<&Ending> {
+        self.core.ending.as_ref()
+    }
+
+    pub fn decisions(&self) -> u64 {
+        self.core.regs.decisions
+    }
+
+    pub fn turn(&self) -> u32 {
+        self.core.vars[TURN] as u32
+    }
+
+    pub fn round(&self) -> u32 {
+        self.core.vars[ROUND] as u32
+    }
+
+    /// The ways to go on from a partial move; from the empty one, the pairs of an action and its first pick.
+    pub fn options(&self, seat: usize, so_far: &Move) -> Result<Vec<MoveOption>, Failure> {
+        if self.must_decide(seat).is_err() {
+            return Ok(Vec::new());
+        }
+        let list = |eval: &mut Eval<'_>| {
+            let mark = eval.mark();
+            let starts = match so_far.action {
+                None => eval.offered_actions().iter().map(|&action| Move::of(action)).collect(),
+                Some(_) => vec![so_far.clone()],
+            };
+            let mut options = Vec::new();
+            for start in starts {
+                let Some(cursor) = eval.follow(seat, &start, mark)? else { continue };
+                let action = &eval.program.actions[start.action.unwrap_or_default()];
+                let (action, description) = (action.name.clone(), action.description.clone());
+                let whole = MoveOption {
+                    so_far: start,
+                    complete: true,
+                    action,
+                    description,
+                    pick: None,
+                    pick_name: None,
+                    card: None,
+                };
+                if cursor.is_complete() {
+                    options.extend(so_far.action.is_none().then_some(whole));
+                    continue;
+                }
+                must_see(self.knowledge.as_deref(), seat)(eval, &cursor)?;
+                let mut picks = Vec::new();
+                eval.each_option(&cursor, |pick| picks.push(pick))?;
+                for pick in picks {
+                    options.push(MoveOption {
+                        so_far: whole.so_far.with(pick),
+                        complete: eval.take(&cursor, pick)?.is_some_and(|next| next.is_complete()),
+                        pick: Some(eval.pick_text(&cursor, seat, pick)),
+                        pick_name: Some(cursor.action.picks[cursor.level].name.clone()),
+                        card: Tag::Card.is(pick).then(|| eval.plain_name(pick)),
+                        ..whole.clone()
+                    });
+                }
+            }
+            if options.is_empty() && so_far.action.is_none() { Err(eval.stuck(seat)) } else { Ok(options) }
+        };
+        self.query(list).map_err(|failure| *failure)
+    }
+
+    pub fn legal_moves(&self, seat: usize) -> Result<Vec<Move>, Failure> {
+        let mut moves = Vec::new();
+        if self.must_decide(seat).is_ok() {
+            let pools = must_see(self.knowledge.as_deref(), seat);
+            if !self
+                .query(|eval| eval.list_moves(seat, &mut moves, MAX_LISTED_MOVES, &pools))
+                .map_err(|failure| *failure)?
+            {
+                let message = format!("seat {seat} has more than {MAX_LISTED_MOVES} complete moves");
+                return Err(*failure("too-many-moves", message, "go through its options pick by pick"));
+            }
+        }
+        Ok(moves)
+    }
+
+    /// A move's notation. Ask before applying it; a move of another decision has none, and gives "?".
+    pub fn write_move(&self, seat: usize, complete: &Move) -> String {
+        let written =
+            self.must_decide(seat).ok().and_then(|()| self.query(|eval| eval.write(seat, complete, eval.mark())).ok());
+        written.flatten().unwrap_or_else(|| "?".into())
+    }
+
+    pub fn parse_move(&self, seat: usize, text: &str) -> Result<Move, MoveError> {
+        self.must_decide(seat)?;
+        self.query(|eval| eval.parse(seat, text, eval.mark(), &must_see(self.knowledge.as_deref(), seat)))
+    }
+
+    /// An illegal move leaves the state and the world as they were.
+    pub fn apply(&mut self, seat: usize, complete: &Move, world: &mut World) -> Result<(), MoveError> {
+        self.must_decide(seat)?;
+        let mut refusal = Ok(());
+        let result = self.drive(world, |machine| match machine.answer(seat, complete) {
+            Err(MoveError::Failed(failure)) => Err(Box::new(failure)),
+            answered => {
+                refusal = answered;
+                Ok(())
+            }
+        });
+        result.map_err(MoveError::Failed).and(refusal)
+    }
+
+    pub fn random_move(&mut self, seat: usize, rng: &mut Rng) -> Result<Move, Failure> {
+        if let Err(error) = self.must_decide(seat) {
+            return Err(*failure("not-deciding", error.to_string(), "ask only the seats that must move"));
+        }
+        let picked = Eval::new(&self.program, &mut self.core)
+            .walk(|eval, mark| eval.pick_at_random(seat, rng, mark).map(|picked| picked.0));
+        picked.map_err(|failure| *failure)
+    }
+
+    /// Makes random moves, lowest deciding seat first, until the end or until `decisions` reaches the limit.
+    pub fn play_out(&mut self, rng: &mut Rng, world: &mut World, max_decisions: u64) -> Result<(), Failure> {
+        self.drive(world, |machine| {
+            while machine.core.regs.waiting != 0 && machine.core.regs.decisions < max_decisions {
+                machine.answer_at_random(machine.core.regs.waiting.trailing_zeros() as usize, rng)?;
+            }
+            Ok(())
+        })
+    }
+
+    pub fn view(&self, viewer: Viewer, language: &str) -> View {
+        let mut core = self.core.clone();
+        Onlooker { eval: Eval::new(&self.program, &mut core), knowledge: self.knowledge.as_deref(), viewer, language }
+            .view()
+    }
+
+    /// A full state that the seat cannot tell from this one.
+    pub fn sample(&self, seat: usize, rng: &mut Rng) -> Result<State, Failure> {
+        let mut sample = self.clone();
+        let Some(knowledge) = sample.knowledge.as_deref_mut().filter(|_| seat < self.program.players) else {
+            let message = format!("nothing is tracked of what seat {seat} knows");
+            return Err(*failure("no-knowledge", message, "sample for a seat of a game that tracks knowledge"));
+        };
+        crate::sample::resample(&self.program, &mut sample.core, knowledge, seat, rng).map_err(|failure| *failure)?;
+        Ok(sample)
+    }
+
+    pub fn drop_knowledge(&mut self) {
+        self.knowledge = None;
+    }
+
+    /// Tests a record's `expect`. If it does not hold, says why.
+    pub fn holds(&self, probe: ProbeId, seat: usize) -> Result<Result<(), String>, Failure> {
+        let Some(&Probe::Expect(condition, sides)) = self.program.probes.get(probe.0) else {
+            return Ok(Err("it is not a condition".into()));
+        };
+        let test = |eval: &mut Eval<'_>| {
+            if eval.test(condition)? {
+                return Ok(Ok(()));
+            }
+            let mut shown = Vec::new();
+            for side in sides.into_iter().flatten() {
+                let (value, mut parts) = (eval.eval(side)?, Vec::new());
+                eval.describe(None, value, &eval.program.exprs[side].ty, &mut parts);
+                shown.push(words(eval.program, &parts, Viewer::Omniscient, "en"));
+            }
+            Ok(Err(if let [left, right] = &shown[..] {
+                format!("left is {left}, right is {right}")
+            } else {
+                "it is false".into()
+            }))
+        };
+        let me = Tag::Player.of(seat % self.program.players);
+        self.query(|eval| eval.in_frame([me, NONE, NONE], test)).map_err(|failure: Box<Failure>| *failure)
+    }
+
+    /// Runs a record's `arrange` at the current decision, which is then asked again.
+    pub fn arrange(&mut self, probes: &[ProbeId], seat: usize, world: &mut World) -> Result<(), Failure> {
+        if self.core.regs.waiting == 0 {
+            return Err(*failure(
+                "game-over",
+                "the game is over, so nothing can be arranged",
+                "arrange at an earlier step",
+            ));
+        }
+        let unconserved = self.core.regs.unconserved;
+        self.drive(world, |machine| {
+            machine.core.regs.waiting = 0;
+            machine.core.sealed.clear();
+            machine.repeat_step();
+            for probe in probes.iter().rev() {
+                if let Some(&Probe::Arrange(routine)) = machine.program.probes.get(probe.0) {
+                    machine.call(routine, [Tag::Player.of(seat % machine.program.players), NONE, NONE]);
+                }
+            }
+            machine.run()
+        })?;
+        self.core.regs.unconserved = unconserved;
+        Ok(())
+    }
+}
+
+/// A check that a pick offers a seat no card that it cannot see.
+pub(crate) fn must_see(knowledge: Option<&Knowledge>, seat: usize) -> impl Fn(&Eval<'_>, &Cursor<'_>) -> Fallible<()> {
+    move |eval, cursor| {
+        let is_hidden =
+            |&&card: &&Value| Tag::Card.is(card) && knowledge.is_some_and(|known| !known.knows(seat, index(card)));
+        let Some(&card) = eval.core.members(cursor.pool).iter().find(is_hidden) else { return Ok(()) };
+        let pick = &cursor.action.picks[cursor.level];
+        let zone =
+            eval.plain_name(crate::value::Place { spot: u16::MAX, ..eval.core.cards[index(card)].place }.value());
+        Err(failure(
+            "hidden-card-shown",
+            format!("the pick `{}` offers seat {seat} a card in `{zone}` that they cannot see", pick.name),
+            "make the zone visible to them, `reveal` the cards, or choose with \"look\": true or \"by\": \"chance\"",
+        )
+        .at(pick.span))
+    }
+}
+
+fn chosen_decks(program: &Program, choices: &[DeckChoice]) -> Fallible<Option<Arc<[Vec<Value>]>>> {
+    let bad = |message: String, hint: String| failure("bad-deck", message, hint);
+    if !program.reads_chosen_deck {
+        let hint = "leave the decks out, or have the setup create `chosen_deck`";
+        return if choices.is_empty() {
+            Ok(None)
+        } else {
+            Err(bad("this game has no decks to choose".into(), hint.into()))
+        };
+    }
+    if choices.len() > 1 && choices.len() != program.players {
+        let message = format!("{} decks are given for {} players", choices.len(), program.players);
+        return Err(bad(message, "give one for each seat, or one for all".into()));
+    }
+    let cards = |choice: Option<&DeckChoice>| match choice {
+        Some(DeckChoice::Cards(ids)) => (ids.iter())
+            .map(|id| {
+                let kind = program.symbols[..program.kinds.len()].iter().position(|known| known == id);
+                let unknown =
+                    || bad(format!("a deck holds the unknown card `{id}`"), "use the ids of `content.cards`".into());
+                kind.map(|kind| Tag::Symbol.of(kind)).ok_or_else(unknown)
+            })
+            .collect(),
+        named => {
+            let id = if let Some(DeckChoice::Named(id)) = named { Some(id) } else { None };
+            let deck = program.decks.iter().find(|deck| deck.selectable && id.is_none_or(|id| deck.id == *id));
+            deck.map(|deck| program.lists[deck.list].clone()).ok_or_else(|| {
+                let message = format!("there is no deck `{}`", id.map_or("", String::as_str));
+                bad(message, format!("the decks are: {}", program.deck_ids().join(", ")))
+            })
+        }
+    };
+    (0..program.players).map(|seat| cards(choices.get(seat).or(choices.first()))).collect::<Fallible<_>>().map(Some)
+}

@@ -1,0 +1,277 @@
+//! What one viewer may see. A view is built up from that, never copied from the state and stripped.
+
+use crate::eval::Eval;
+use crate::ir::{PropertyId, Type};
+use crate::knowledge::Knowledge;
+use crate::log::words;
+use crate::program::{BEHAVIOURS, OWNER, PHASE, ROUND, Spots, Storage, TURN, TYPE};
+use crate::value::{self, NONE, Place, Tag, Value, bits, index};
+use crate::{Ending, Viewer};
+use serde::Serialize;
+
+/// A game as one viewer sees it.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct View {
+    /// The viewer's seat, if they have one.
+    pub seat: Option<usize>,
+    /// The round, from 1.
+    pub round: u32,
+    /// The turn, from 1, counting every player's.
+    pub turn: u32,
+    /// The id of the innermost phase.
+    pub phase: Option<String>,
+    /// The seat whose turn it is.
+    pub active: usize,
+    /// The seats that must move now.
+    pub deciders: Vec<usize>,
+    /// The question of a choice that the viewer must answer.
+    pub prompt: Option<String>,
+    /// Each team's seats. Empty unless it is a team game.
+    pub teams: Vec<Vec<usize>>,
+    /// The seats that are out of the game.
+    pub eliminated: Vec<usize>,
+    /// The trackers of the game, players, teams and cells.
+    pub trackers: Vec<TrackerView>,
+    /// Every zone of every owner.
+    pub zones: Vec<ZoneView>,
+    /// How the game ended, if it has.
+    pub ending: Option<Ending>,
+}
+
+/// Who has a zone or a tracker.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Holder {
+    /// It is shared.
+    Game,
+    /// The player in this seat.
+    Seat(usize),
+    /// This team.
+    Team(usize),
+    /// A cell of the grid.
+    Cell {
+        /// The column, from 0.
+        x: usize,
+        /// The row, from 0.
+        y: usize,
+    },
+}
+
+/// One holder's tracker.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct TrackerView {
+    /// Its id.
+    pub id: String,
+    /// Its name for players.
+    pub name: String,
+    /// Whose it is.
+    pub holder: Holder,
+    /// Its value after modifiers, in words.
+    pub value: String,
+}
+
+/// One holder's zone.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ZoneView {
+    /// Its id.
+    pub id: String,
+    /// Its name for players.
+    pub name: String,
+    /// Whose it is.
+    pub holder: Holder,
+    /// The zone's `type`, a hint for drawing it.
+    pub display: Option<String>,
+    /// The width and height, if it is a grid.
+    pub grid: Option<(usize, usize)>,
+    /// How many cards it holds, seen or not.
+    pub count: usize,
+    /// The cards that the viewer sees or remembers, top first.
+    pub cards: Vec<CardView>,
+}
+
+/// A card that the viewer sees or remembers.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct CardView {
+    /// Its id.
+    pub id: String,
+    /// Its name in the language asked for.
+    pub name: String,
+    /// The id of its type.
+    pub card_type: String,
+    /// Its rules in the language asked for.
+    pub text: Option<String>,
+    /// The seat that owns it.
+    pub owner: Option<usize>,
+    /// The column and row of its cell.
+    pub cell: Option<(usize, usize)>,
+    /// The number of its slot.
+    pub slot: Option<usize>,
+    /// How many cards lie above it, if it is remembered in a hidden stack.
+    pub depth: Option<usize>,
+    /// Its keywords.
+    pub behaviours: Vec<String>,
+    /// The names and values of its fields, after modifiers.
+    pub fields: Vec<(String, String)>,
+    /// The names and values of those of its trackers that have changed.
+    pub trackers: Vec<(String, String)>,
+}
+
+fn holder(value: Value) -> Holder {
+    let (x, y) = value::coordinates(value);
+    match value {
+        _ if Tag::Player.is(value) => Holder::Seat(index(value)),
+        _ if Tag::Team.is(value) => Holder::Team(index(value)),
+        _ if Tag::Cell.is(value) => Holder::Cell { x, y },
+        _ => Holder::Game,
+    }
+}
+
+pub(crate) struct Onlooker<'a> {
+    pub eval: Eval<'a>,
+    pub knowledge: Option<&'a Knowledge>,
+    pub viewer: Viewer,
+    pub language: &'a str,
+}
+
+impl Onlooker<'_> {
+    pub fn view(&mut self) -> View {
+        let (program, regs) = (self.eval.program, self.eval.core.regs);
+        let seats = |seats: u32| bits(seats.into()).collect::<Vec<_>>();
+        let mut trackers = Vec::new();
+        for (id, property) in program.properties.iter().enumerate().filter(|(_, property)| property.shown) {
+            for subject in program.holders(property.storage) {
+                let value = self.read(id, subject);
+                if !Tag::Cell.is(subject) || value != property.initial {
+                    let (name, value) = self.labelled(id, value);
+                    trackers.push(TrackerView { id: property.id.clone(), name, holder: holder(subject), value });
+                }
+            }
+        }
+        let vars = &self.eval.core.vars;
+        View {
+            seat: if let Viewer::Seat(seat) = self.viewer { Some(seat) } else { None },
+            round: vars[ROUND] as u32,
+            turn: vars[TURN] as u32,
+            phase: (vars[PHASE] != NONE).then(|| self.eval.plain_name(vars[PHASE])),
+            active: index(self.eval.active()),
+            deciders: seats(regs.waiting),
+            teams: (0..program.sides).filter(|_| program.has_teams).map(|side| seats(program.side(side))).collect(),
+            eliminated: seats(regs.out),
+            ending: self.eval.core.ending.clone(),
+            prompt: self.prompt(),
+            trackers,
+            zones: (0..program.instances.len()).map(|instance| self.zone(instance)).collect(),
+        }
+    }
+
+    fn prompt(&mut self) -> Option<String> {
+        let (program, regs) = (self.eval.program, self.eval.core.regs);
+        let is_asked = regs.waiting != 0 && self.viewer.is_in(regs.waiting, program);
+        let prompt = program.menus.get(regs.question.menu).filter(|_| is_asked)?.prompt.as_ref()?;
+        let mut parts = Vec::new();
+        self.eval.fill_in(self.knowledge, prompt, &mut parts).ok()?;
+        Some(words(program, &parts, self.viewer, self.language))
+    }
+
+    /// A broken modifier is reported when a rule reads the property. A view shows it unmodified.
+    fn read(&mut self, property: PropertyId, subject: Value) -> Value {
+        let declared = &self.eval.program.properties[property];
+        self.eval.refuel();
+        let read = self.eval.read(property, subject).or_else(|_| self.eval.stored(declared.storage, subject));
+        read.unwrap_or(declared.initial)
+    }
+
+    fn labelled(&self, property: PropertyId, value: Value) -> (String, String) {
+        let declared = &self.eval.program.properties[property];
+        let mut parts = Vec::new();
+        self.eval.describe(self.knowledge, value, &declared.ty, &mut parts);
+        (declared.name.clone(), words(self.eval.program, &parts, self.viewer, self.language))
+    }
+
+    fn zone(&mut self, number: usize) -> ZoneView {
+        let program = self.eval.program;
+        let instance = &program.instances[number];
+        let zone = &program.zones[instance.zone];
+        let in_sight = self.viewer.is_in(instance.viewers, program);
+        let is_known = |card: usize| self.viewer.is_in(self.eval.viewers_of(self.knowledge, card), program);
+        let mut known: Vec<(usize, usize)> =
+            self.eval.core.cards_in(Place::whole(number)).enumerate().filter(|&(_, card)| is_known(card)).collect();
+        if !in_sight && !zone.positional {
+            known.sort_by_key(|&(_, card)| self.eval.core.cards[card].kind);
+        }
+        let cards = known.into_iter().map(|(depth, card)| match in_sight {
+            true => self.card(card),
+            false => CardView { depth: zone.positional.then_some(depth), ..self.remembered(card) },
+        });
+        ZoneView {
+            cards: cards.collect(),
+            id: zone.id.clone(),
+            name: zone.name.clone(),
+            holder: holder(instance.holder),
+            display: zone.display.clone(),
+            grid: if let Spots::Grid(width, height) = zone.spots { Some((width, height)) } else { None },
+            count: self.eval.core.piles[number].len.into(),
+        }
+    }
+
+    /// What is printed on a card and where it is, without what has happened to it.
+    fn remembered(&mut self, card: usize) -> CardView {
+        let crate::core::Card { kind, .. } = self.eval.core.cards[card];
+        self.face(card, kind.into(), |onlooker, property| match onlooker.eval.program.properties[property].storage {
+            Storage::Field(column) => onlooker.eval.program.fields[column][kind as usize],
+            _ => NONE,
+        })
+    }
+
+    fn card(&mut self, card: usize) -> CardView {
+        let subject = Tag::Card.of(card);
+        let face = self.eval.core.cards[card].face;
+        let mut view = self.face(card, face.into(), |onlooker, property| onlooker.read(property, subject));
+        for (id, property) in self.eval.program.properties.iter().enumerate() {
+            if property.shown
+                && let Storage::Card(_) = property.storage
+                && let value = self.read(id, subject)
+                && value != property.initial
+            {
+                view.trackers.push(self.labelled(id, value));
+            }
+        }
+        view
+    }
+
+    fn face(&mut self, card: usize, face: usize, mut read: impl FnMut(&mut Self, PropertyId) -> Value) -> CardView {
+        let program = self.eval.program;
+        let crate::core::Card { kind, place, .. } = self.eval.core.cards[card];
+        let id = &program.symbols[kind as usize];
+        let behaviours = match program.properties[BEHAVIOURS].ty {
+            Type::SymbolSet(domain) => bits(read(self, BEHAVIOURS) as u64)
+                .map(|n| program.symbols[program.domains[domain].values[n]].clone())
+                .collect(),
+            _ => Vec::new(),
+        };
+        let fields = program.kinds[face].shown_fields.iter().map(|&field| {
+            let value = read(self, field);
+            self.labelled(field, value)
+        });
+        let fields = fields.collect();
+        let (owner, card_type, cell) = (read(self, OWNER), read(self, TYPE), self.eval.cell_of(card));
+        CardView {
+            id: id.clone(),
+            name: program.kinds[kind as usize].name.get(self.language).unwrap_or(id).to_owned(),
+            card_type: self.eval.plain_name(card_type),
+            text: program.kinds[face].text.get(self.language).map(str::to_owned),
+            owner: (owner != NONE).then_some(index(owner)),
+            cell: (cell != NONE).then_some(value::coordinates(cell)),
+            slot: matches!(program.zone_at(place).spots, Spots::Slots(_)).then_some(place.spot.into()),
+            depth: None,
+            behaviours,
+            fields,
+            trackers: Vec::new(),
+        }
+    }
+}
