@@ -1,0 +1,46 @@
+use super::Status;
+use crate::console::{BOLD, Console, counted, grouped, note, paint};
+use crate::options::{GameName, Start, Table};
+use crate::story;
+use cardwright_playtest::{Error, bench};
+use serde_json::json;
+use std::time::Duration;
+
+/// Measure the speed of random playouts, on one thread
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  cardwright bench skybid --seconds 5")]
+pub struct Bench {
+    #[command(flatten)]
+    game: GameName,
+    /// How long to measure for; it may be a fraction
+    #[arg(long, value_name = "N", default_value = "3", value_parser = duration)]
+    seconds: Duration,
+    #[command(flatten)]
+    start: Start,
+}
+
+impl Bench {
+    pub fn run(&self, console: &mut Console) -> Result<Status, Error> {
+        let rulebook = self.game.find()?.load()?;
+        let Table { setup, program, .. } = self.start.table(&rulebook)?;
+        if cfg!(debug_assertions) {
+            note("this is a debug build: build with --release for the real speed");
+        }
+        let speed = bench(&program, &setup.decks, self.start.seed(), self.start.max_decisions, self.seconds)
+            .map_err(|failure| rulebook.diagnose(&failure))?;
+
+        let rate = |count: u64| grouped((count as f64 / speed.seconds) as u64);
+        console.line(story::title(&program));
+        let (playouts, decisions) = (counted(speed.playouts, "playout"), counted(speed.decisions, "decision"));
+        console.line(format_args!("{playouts} and {decisions} in {:.2} s", speed.seconds));
+        let rates = format!("{} decisions and {} playouts a second", rate(speed.decisions), rate(speed.playouts));
+        console.line(paint(BOLD, rates));
+        console.document(&json!(speed));
+        Ok(Status::Passed)
+    }
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("give a number of seconds above 0")
+}

@@ -1,0 +1,45 @@
+//! Cards in words.
+
+use cardwright_engine::CardView;
+
+/// True if whoever reads the card's name can type its id: "Flame Knight" is `flame_knight`.
+pub fn id_tells_name(card: &CardView) -> bool {
+    let letters =
+        |text: &str| text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>();
+    letters(&card.id) == letters(&card.name)
+}
+
+/// Runs of cards that look the same, with their lengths. Order is kept, as it may matter.
+pub fn runs<'a>(cards: &[&'a CardView]) -> Vec<(&'a CardView, usize)> {
+    cards.chunk_by(|a, b| a == b).map(|run| (run[0], run.len())).collect()
+}
+
+/// The card's name, with where it lies in its zone and how many of it there are.
+pub fn name(card: &CardView, copies: usize) -> String {
+    let slot = card.slot.map(|slot| format!("{slot}: ")).unwrap_or_default();
+    let copies = if copies > 1 { format!(" ×{copies}") } else { String::new() };
+    let depth = card.depth.map(|depth| format!(" ({} from the top)", depth + 1)).unwrap_or_default();
+    format!("{slot}{}{copies}{depth}", card.name)
+}
+
+/// The values that change in play, such as "wounds 500".
+pub fn trackers(card: &CardView) -> Vec<String> {
+    card.trackers.iter().map(|(name, value)| named_value(name, value)).collect()
+}
+
+/// The fields and keywords on the card's face, without those that say nothing.
+pub fn face(card: &CardView) -> Vec<String> {
+    // The id of a playing card, such as QS, is its rank and its suit.
+    let spells_id = |value: &str| {
+        let rest = card.id.strip_prefix(value).or_else(|| card.id.strip_suffix(value));
+        card.fields.iter().any(|(_, other)| Some(other.as_str()) == rest)
+    };
+    let says_nothing = |value: &str| matches!(value, "" | "0" | "false" | "none") || spells_id(value);
+    let fields = card.fields.iter().filter(|(_, value)| !says_nothing(value));
+    fields.map(|(name, value)| named_value(name, value)).chain(card.behaviours.iter().cloned()).collect()
+}
+
+pub fn named_value(name: &str, value: &str) -> String {
+    let name = name.replace('_', " ");
+    if value == "true" { name } else { format!("{name} {value}") }
+}

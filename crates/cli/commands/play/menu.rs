@@ -1,0 +1,186 @@
+//! Numbered choices, which build a move pick by pick.
+
+use super::screen::{columns, text_width};
+use crate::console::{BOLD, Console, DIM, paint, plain};
+use cardwright_engine::{Failure, Move, MoveOption, State, View};
+
+/// With more first options than this, the action is asked for before its first pick.
+const LONGEST_FLAT_LIST: usize = 14;
+
+pub struct Menu {
+    seat: usize,
+    /// The first page, and one more for each choice taken. Going back drops the last.
+    pages: Vec<Page>,
+}
+
+struct Page {
+    /// The words of the move so far.
+    so_far: String,
+    entries: Vec<Entry>,
+}
+
+#[derive(Clone)]
+struct Entry {
+    /// What it adds to the move.
+    words: String,
+    description: Option<String>,
+    pick_name: Option<String>,
+    card: Option<String>,
+    leads_to: Next,
+}
+
+#[derive(Clone)]
+enum Next {
+    Complete(Move),
+    MorePicks(Move),
+    FirstPicks(Vec<Entry>),
+}
+
+pub enum Picked {
+    Complete(Move),
+    /// The menu has moved on to the next pick.
+    More,
+    /// The text is none of the choices.
+    Nothing,
+}
+
+impl Entry {
+    /// The entry for an option's pick alone.
+    fn of_pick(option: MoveOption) -> Self {
+        let MoveOption { so_far, complete, pick, pick_name, card, .. } = option;
+        let leads_to = if complete { Next::Complete(so_far) } else { Next::MorePicks(so_far) };
+        Self { words: pick.unwrap_or_else(|| "done".to_owned()), description: None, pick_name, card, leads_to }
+    }
+
+    fn of_action_and_pick(option: MoveOption) -> Self {
+        let words = option.pick.iter().fold(option.action.clone(), |action, pick| format!("{action} {pick}"));
+        Self { words, description: option.description.clone(), pick_name: None, ..Self::of_pick(option) }
+    }
+
+    fn of_action(options: Vec<MoveOption>) -> Self {
+        let (words, description) = (options[0].action.clone(), options[0].description.clone());
+        let leads_to = Next::FirstPicks(options.into_iter().map(Self::of_pick).collect());
+        Self { words, description, pick_name: None, card: None, leads_to }
+    }
+}
+
+impl Menu {
+    pub fn new(state: &State, seat: usize) -> Result<Self, Failure> {
+        let options = state.options(seat, &Move::default())?;
+        if options.is_empty() {
+            // The engine words the failure of a seat that is stuck when it is asked for a move.
+            state.clone().random_move(seat, &mut cardwright_engine::Rng::new(0, 0))?;
+        }
+        let is_long = options.len() > LONGEST_FLAT_LIST;
+        let mut by_action: Vec<Vec<MoveOption>> = Vec::new();
+        for option in options {
+            match by_action.iter_mut().find(|group| group[0].action == option.action) {
+                Some(group) => group.push(option),
+                None => by_action.push(vec![option]),
+            }
+        }
+        let folds = is_long && by_action.iter().filter(|group| group.len() > 1).count() > 1;
+        let entries = by_action.into_iter().flat_map(|group| match group.len() {
+            2.. if folds => vec![Entry::of_action(group)],
+            _ => group.into_iter().map(Entry::of_action_and_pick).collect(),
+        });
+        Ok(Self { seat, pages: vec![Page { so_far: String::new(), entries: entries.collect() }] })
+    }
+
+    fn page(&self) -> &Page {
+        self.pages.last().expect("the first page is never dropped")
+    }
+
+    pub fn len(&self) -> usize {
+        self.page().entries.len()
+    }
+
+    /// False if nothing is picked.
+    pub fn back(&mut self) -> bool {
+        self.pages.len() > 1 && self.pages.pop().is_some()
+    }
+
+    /// Takes the choice with this number or these words. A number is always a choice's number, never a pick's value.
+    pub fn pick(&mut self, state: &State, text: &str) -> Result<Picked, Failure> {
+        let page = self.page();
+        let entry = match text.parse::<usize>() {
+            Ok(number) => number.checked_sub(1).and_then(|index| page.entries.get(index)),
+            Err(_) if text.is_empty() => page.entries.first().filter(|_| page.entries.len() == 1),
+            Err(_) => page.entries.iter().find(|entry| entry.words == text),
+        };
+        entry.cloned().map_or(Ok(Picked::Nothing), |entry| self.take(state, entry))
+    }
+
+    /// Follows the start of a move, such as `summon scout`, to the page of its next pick. False if it leads nowhere.
+    pub fn pick_words(&mut self, state: &State, text: &str) -> Result<bool, Failure> {
+        let mut trial = Self::new(state, self.seat)?;
+        let mut rest = text;
+        while !rest.is_empty() {
+            let after = |entry: &Entry| {
+                rest.strip_prefix(&entry.words).filter(|after| after.is_empty() || after.starts_with(' '))
+            };
+            let found = trial.page().entries.iter().find_map(|entry| Some((entry.clone(), after(entry)?)));
+            let Some((entry, after)) = found else { return Ok(false) };
+            if !matches!(trial.take(state, entry)?, Picked::More) {
+                return Ok(false);
+            }
+            rest = after.trim_start();
+        }
+        let moved = trial.pages.len() > 1;
+        if moved {
+            *self = trial;
+        }
+        Ok(moved)
+    }
+
+    fn take(&mut self, state: &State, entry: Entry) -> Result<Picked, Failure> {
+        let entries = match entry.leads_to {
+            Next::Complete(chosen) => return Ok(Picked::Complete(chosen)),
+            Next::MorePicks(so_far) => state.options(self.seat, &so_far)?.into_iter().map(Entry::of_pick).collect(),
+            Next::FirstPicks(entries) => entries,
+        };
+        let so_far = format!("{} {}", self.page().so_far, entry.words).trim_start().to_owned();
+        self.pages.push(Page { so_far, entries });
+        Ok(Picked::More)
+    }
+
+    pub fn print(&self, console: &mut Console, view: &View) {
+        let page = self.page();
+        let heading = if page.so_far.is_empty() {
+            paint(BOLD, view.prompt.as_deref().unwrap_or("Your move"))
+        } else {
+            let pick = page.entries.iter().find_map(|entry| entry.pick_name.as_deref()).unwrap_or("next");
+            format!(
+                "{} {}",
+                paint(BOLD, format_args!("{} … pick the {pick}", page.so_far)),
+                paint(DIM, "(b goes back)")
+            )
+        };
+        console.line(format_args!("\n{heading}"));
+
+        let labels: Vec<_> = page.entries.iter().map(label).collect();
+        let label_width = labels.iter().map(|label| text_width(label)).max().unwrap_or(0);
+        let number_width = labels.len().to_string().len();
+        let rows = page.entries.iter().zip(labels).enumerate().map(|(index, (entry, label))| {
+            // An action's description is told once, on its first choice.
+            let repeats = index > 0 && page.entries[index - 1].description == entry.description;
+            let notes = [card_name(entry, view), entry.description.as_deref().filter(|_| !repeats)];
+            let notes = notes.into_iter().flatten().collect::<Vec<_>>().join(": ");
+            let row = format!("{} {label}", paint(BOLD, format_args!("{:>number_width$}.", index + 1)));
+            let gap = " ".repeat(label_width - text_width(&label) + 2);
+            if notes.is_empty() { row } else { format!("{row}{gap}{}", paint(DIM, notes)) }
+        });
+        columns(&rows.collect::<Vec<_>>()).iter().for_each(|line| console.line(line));
+    }
+}
+
+fn label(entry: &Entry) -> String {
+    let more = if matches!(entry.leads_to, Next::Complete(_)) { "" } else { " …" };
+    format!("{}{more}", plain(&entry.words))
+}
+
+/// The name of the entry's card, unless its id says the same.
+fn card_name<'a>(entry: &Entry, view: &'a View) -> Option<&'a str> {
+    let card = view.zones.iter().flat_map(|zone| &zone.cards).find(|card| Some(&card.id) == entry.card.as_ref())?;
+    (!super::cards::id_tells_name(card)).then_some(&card.name)
+}

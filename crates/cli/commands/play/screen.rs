@@ -1,0 +1,225 @@
+//! The table as one seat sees it. It is drawn from a view alone, so it cannot show a hidden card.
+
+use super::{board, cards};
+use crate::console::{BOLD, Console, DIM, NOTICE, paint, plain};
+use anstyle::{AnsiColor, Style};
+use cardwright_engine::{CardView, Holder, View, ZoneView};
+
+/// The most kinds of card that a pile names before `look` is needed.
+const PILE_NAMES: usize = 4;
+
+pub fn screen_width() -> usize {
+    textwrap::termwidth().clamp(40, 120)
+}
+
+/// The columns that text takes up, not counting its colours.
+pub fn text_width(text: &str) -> usize {
+    textwrap::core::display_width(text)
+}
+
+/// Lays short rows out in columns, to be read downwards.
+pub fn columns(rows: &[String]) -> Vec<String> {
+    const SHORTEST_COLUMN: usize = 5;
+    const GAP: usize = 3;
+    let width = rows.iter().map(|row| text_width(row)).max().unwrap_or(0) + GAP;
+    let height = rows.len().div_ceil((screen_width() / width).max(1)).max(SHORTEST_COLUMN).min(rows.len());
+    let line = |first: usize| {
+        let cells =
+            rows.iter().skip(first).step_by(height).map(|row| format!("{row}{}", " ".repeat(width - text_width(row))));
+        format!("  {}", cells.collect::<String>().trim_end())
+    };
+    (0..height).map(line).collect()
+}
+
+/// One colour for the viewer's side and one for the others. Seat numbers always say the same in text.
+pub fn colour_of(view: &View, seat: Option<usize>) -> Style {
+    match seat {
+        Some(seat) if is_on_my_side(view, seat) => AnsiColor::Cyan.on_default(),
+        Some(_) => AnsiColor::Magenta.on_default(),
+        None => Style::new(),
+    }
+}
+
+fn is_on_my_side(view: &View, seat: usize) -> bool {
+    view.seat.is_some_and(|me| me == seat || view.teams.iter().any(|team| team.contains(&me) && team.contains(&seat)))
+}
+
+pub struct Screen<'a> {
+    console: &'a mut Console,
+    view: &'a View,
+}
+
+impl<'a> Screen<'a> {
+    pub fn new(console: &'a mut Console, view: &'a View) -> Self {
+        Self { console, view }
+    }
+
+    /// The others, then what is shared, then the viewer, whose hand so comes just above the choices.
+    pub fn print(&mut self) {
+        let view = self.view;
+        self.heading();
+        let holders = view.trackers.iter().map(|it| &it.holder).chain(view.zones.iter().map(|it| &it.holder));
+        let last_seat =
+            holders.filter_map(|holder| if let Holder::Seat(seat) = holder { Some(*seat) } else { None }).max();
+        for seat in last_seat.into_iter().flat_map(|last| 0..=last).filter(|&seat| Some(seat) != view.seat) {
+            self.seat(seat);
+        }
+        for (team, seats) in view.teams.iter().enumerate() {
+            let members = seats.iter().map(usize::to_string).collect::<Vec<_>>().join(", ");
+            let style = colour_of(view, seats.first().copied()).bold();
+            self.holder(&Holder::Team(team), paint(style, format_args!("Team {team} (seats {members})")));
+        }
+        self.holder(&Holder::Game, paint(BOLD, "Table"));
+        view.seat.into_iter().for_each(|seat| self.seat(seat));
+    }
+
+    /// Prints in full the zones, or else the cards, with this id or name. False if the view has none.
+    pub fn look_at(&mut self, wanted: &str) -> bool {
+        let is_wanted = |id: &str, name: &str| [id, name].iter().any(|it| it.to_lowercase() == wanted.to_lowercase());
+        let mut found = false;
+        for zone in &self.view.zones {
+            let whole = is_wanted(&zone.id, &zone.name);
+            let cards: Vec<_> = zone.cards.iter().filter(|card| whole || is_wanted(&card.id, &card.name)).collect();
+            if whole || !cards.is_empty() {
+                let holder = match zone.holder {
+                    Holder::Seat(seat) => format!("seat {seat}'s "),
+                    Holder::Team(team) => format!("team {team}'s "),
+                    _ => String::new(),
+                };
+                self.console.line(format_args!("  {holder}{}", zone_label(zone)));
+                self.in_full(zone, &cards, true);
+                found = true;
+            }
+        }
+        found
+    }
+
+    fn heading(&mut self) {
+        let view = self.view;
+        let phase = view.phase.as_ref().filter(|_| view.ending.is_none()).map_or("the end", String::as_str);
+        let title = plain(format_args!("── Round {}, turn {}: {} ", view.round, view.turn, phase.replace('_', " ")));
+        let rule = "─".repeat(screen_width().saturating_sub(text_width(&title) + 1));
+        self.console.line(format_args!("\n{}", paint(DIM, title + rule.as_str())));
+    }
+
+    fn seat(&mut self, seat: usize) {
+        let who = match seat {
+            _ if self.view.eliminated.contains(&seat) => " (out)",
+            _ if self.view.seat == Some(seat) => " (you)",
+            _ if is_on_my_side(self.view, seat) => " (partner)",
+            _ => "",
+        };
+        self.holder(
+            &Holder::Seat(seat),
+            paint(colour_of(self.view, Some(seat)).bold(), format_args!("Seat {seat}{who}")),
+        );
+    }
+
+    /// A line of trackers and face-down zones, then each zone that has cards to see.
+    fn holder(&mut self, holder: &Holder, label: String) {
+        let view = self.view;
+        let mut zones: Vec<_> = view.zones.iter().filter(|zone| zone.holder == *holder).collect();
+        zones.sort_by_key(|zone| zone.display.as_deref() == Some("hand"));
+        let trackers = view.trackers.iter().filter(|it| it.holder == *holder && !matches!(&*it.value, "" | "false"));
+        let trackers = trackers.map(|tracker| paint(BOLD, cards::named_value(&tracker.name, &tracker.value)));
+        let counted = zones.iter().filter(|zone| zone.grid.is_none() && zone.cards.is_empty() && zone.count > 0);
+        let summary: Vec<_> = trackers.chain(counted.map(|zone| zone_label(zone))).collect();
+        if summary.is_empty() && zones.iter().all(|zone| zone.cards.is_empty() && zone.grid.is_none()) {
+            return;
+        }
+        self.flow(&format!("{label}  "), &summary, " · ");
+
+        let mut sizes: Vec<_> = zones.iter().filter_map(|zone| zone.grid).collect();
+        sizes.sort_unstable();
+        sizes.dedup();
+        for size in sizes {
+            let layers: Vec<_> = zones.iter().copied().filter(|zone| zone.grid == Some(size)).collect();
+            board::draw(view, &layers, size).iter().for_each(|line| self.console.line(line));
+            for layer in layers {
+                self.in_full(layer, &layer.cards.iter().collect::<Vec<_>>(), false);
+            }
+        }
+        for zone in zones.iter().filter(|zone| zone.grid.is_none() && !zone.cards.is_empty()) {
+            self.zone(zone);
+        }
+    }
+
+    fn zone(&mut self, zone: &ZoneView) {
+        let shown: Vec<_> = zone.cards.iter().collect();
+        let known = if shown.len() < zone.count { ", with" } else { "" };
+        let label = format!("  {}{known}: ", zone_label(zone));
+        // A supply is a pile too, but one of few kinds, whose text the player needs.
+        let runs = cards::runs(&shown);
+        let is_pile = match zone.display.as_deref() {
+            Some("discard" | "deck") => true,
+            Some("pile") => runs.len() > 1,
+            _ => false,
+        };
+        if is_pile || shown.len() < zone.count {
+            let limit = if is_pile { PILE_NAMES } else { usize::MAX };
+            let mut names: Vec<_> =
+                runs.iter().take(limit).map(|(card, copies)| plain(cards::name(card, *copies))).collect();
+            names.extend((runs.len() > limit).then(|| "…".to_owned()));
+            self.flow(&label, &names, ", ");
+        } else if shown.iter().all(|card| card.text.is_none()) {
+            let briefly: Vec<_> = runs.iter().map(|(card, copies)| self.briefly(zone, card, *copies)).collect();
+            self.flow(&label, &briefly, ", ");
+        } else {
+            self.console.line(label.trim_end());
+            self.in_full(zone, &shown, true);
+        }
+    }
+
+    fn briefly(&self, zone: &ZoneView, card: &CardView, copies: usize) -> String {
+        let details = [cards::trackers(card), cards::face(card)].concat();
+        let name = self.name(zone, card, copies);
+        if details.is_empty() {
+            name
+        } else {
+            format!("{name} {}", paint(DIM, format_args!("({})", details.join(", "))))
+        }
+    }
+
+    fn in_full(&mut self, zone: &ZoneView, shown: &[&CardView], with_text: bool) {
+        for (card, copies) in cards::runs(shown) {
+            let trackers = cards::trackers(card).into_iter().map(|tracker| paint(NOTICE, tracker));
+            let face = cards::face(card).into_iter().map(plain);
+            let details: Vec<_> = trackers.chain([plain(card.card_type.replace('_', " "))]).chain(face).collect();
+            self.flow(&format!("    {}  ", self.name(zone, card, copies)), &details, ", ");
+            // Cards with nothing but numbers are told by those; the others need their text.
+            if let Some(text) = card.text.as_ref().filter(|_| with_text || card.fields.len() <= 1) {
+                for line in textwrap::wrap(&plain(text), screen_width() - 7) {
+                    self.console.line(format_args!("      {}", paint(DIM, line)));
+                }
+            }
+        }
+    }
+
+    /// The name, with its cell and, where the zone does not tell it, its owner's seat.
+    fn name(&self, zone: &ZoneView, card: &CardView, copies: usize) -> String {
+        let cell = card.cell.map(|(x, y)| format!("{x},{y} ")).unwrap_or_default();
+        let owner = card.owner.filter(|&owner| zone.holder != Holder::Seat(owner));
+        let tag = owner.map(|seat| format!("[{seat}] ")).unwrap_or_default();
+        paint(colour_of(self.view, owner).bold(), format_args!("{cell}{tag}{}", cards::name(card, copies)))
+    }
+
+    /// Prints painted items after a label, breaking lines only between items.
+    fn flow(&mut self, label: &str, items: &[String], separator: &str) {
+        let indent = " ".repeat(label.len() - label.trim_start().len() + 4);
+        let mut line = label.to_owned();
+        for (index, item) in items.iter().enumerate() {
+            if index > 0 {
+                line += separator;
+                if text_width(&line) + text_width(item) + separator.len() > screen_width() {
+                    self.console.line(std::mem::replace(&mut line, indent.clone()).trim_end());
+                }
+            }
+            line += item;
+        }
+        self.console.line(line.trim_end());
+    }
+}
+
+fn zone_label(zone: &ZoneView) -> String {
+    plain(format_args!("{} ({})", zone.name.replace('_', " "), zone.count))
+}

@@ -1,0 +1,77 @@
+//! Writing files: whole or not at all, and never over another unasked.
+
+use cardwright_playtest::Error;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{fs, iter};
+
+/// Writes a file. Unless `force`, one that exists is an error of the kind `AlreadyExists`.
+pub fn write(path: &Path, contents: &[u8], force: bool) -> io::Result<()> {
+    let mut builder = tempfile::Builder::new();
+    // A temporary file is private, but this one is to become an ordinary file. The umask still applies.
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    // The error would name the temporary file, which means nothing to the user.
+    let mut file = builder.tempfile_in(folder_of(path)).map_err(|error| io::Error::from(error.kind()))?;
+    file.write_all(contents)?;
+    file.as_file().sync_all()?;
+    if force { file.persist(path) } else { file.persist_noclobber(path) }.map(drop).map_err(|failed| failed.error)
+}
+
+/// Writes `STEM.json` in a folder, or `STEM-2.json` and so on if another file has the name. A file that already has
+/// these very contents is kept, so repeating a command does not pile up copies.
+pub fn write_unique(folder: &Path, stem: &str, contents: &[u8]) -> io::Result<PathBuf> {
+    let suffixes = iter::once(String::new()).chain((2..10_000).map(|number| format!("-{number}")));
+    for path in suffixes.map(|suffix| folder.join(format!("{stem}{suffix}.json"))) {
+        match write(&path, contents, false) {
+            Ok(()) => return Ok(path),
+            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(error),
+            Err(_) if path.is_file() && fs::read(&path).is_ok_and(|old| old == contents) => return Ok(path),
+            Err(_) => {}
+        }
+    }
+    Err(io::ErrorKind::AlreadyExists.into())
+}
+
+/// Makes a folder of files, where there is nothing or an empty folder.
+pub fn write_folder(path: &Path, files: &[(&str, Vec<u8>)]) -> io::Result<()> {
+    if path.exists() && !(path.is_dir() && path.read_dir()?.next().is_none()) {
+        return Err(io::ErrorKind::AlreadyExists.into());
+    }
+    let fill = |folder: &Path| {
+        files.iter().try_for_each(|(name, contents)| {
+            let file = folder.join(name);
+            fs::create_dir_all(folder_of(&file))?;
+            write(&file, contents, false)
+        })
+    };
+    // An empty folder may be someone's working directory, so it is filled and not replaced.
+    if path.exists() {
+        return fill(path);
+    }
+    fs::create_dir_all(folder_of(path))?;
+    let staging = tempfile::tempdir_in(folder_of(path))?;
+    let staged = staging.path().join("game");
+    fill(&staged)?;
+    fs::rename(staged, path)
+}
+
+/// Words a failed write. `if_exists` is the remedy for a file that is in the way.
+pub fn write_error(path: &Path, error: &io::Error, if_exists: &str) -> Error {
+    let path = path.display();
+    match error.kind() {
+        io::ErrorKind::AlreadyExists => Error::call(format!("`{path}` already exists"), if_exists),
+        _ => Error::call(format!("cannot write `{path}`: {error}"), "choose a path in a folder that you can write to"),
+    }
+}
+
+/// A game's name as part of a file name.
+pub fn slug(name: &str) -> String {
+    let name: String = name.chars().take(40).flat_map(char::to_lowercase).collect();
+    let words: Vec<_> = name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    if words.is_empty() { "game".to_owned() } else { words.join("-") }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}

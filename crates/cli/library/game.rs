@@ -1,0 +1,96 @@
+use crate::shelf::SHELF;
+use crate::{Diagnostic, Error, Setup, Simulation, State, Statistics};
+use cardwright_format::MemoryFiles;
+use cardwright_playtest::{Batch, Lineup, Rulebook, Seeds, Source, Transcript, simulate};
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::sync::Arc;
+
+/// A game's definition, read and checked. It is cheap to clone, and can be shared between threads.
+///
+/// Loading a definition with errors gives [`Error::Faults`], which holds all of them.
+#[derive(Clone)]
+pub struct Game {
+    pub(crate) rulebook: Arc<Rulebook>,
+}
+
+impl Game {
+    /// Loads a JSON file, or a folder that holds `game.json`, with its includes and scripts.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::new(Source::at(path.as_ref()).and_then(|source| source.load()))
+    }
+
+    /// Loads one of [`builtin_names`](Self::builtin_names).
+    pub fn builtin(name: &str) -> Result<Self, Error> {
+        Self::new(SHELF.source(name).and_then(|source| source.load()))
+    }
+
+    /// Loads a definition from its text. It may include built-in parts, such as `std:deck52`, but no files.
+    pub fn from_json(text: &str) -> Result<Self, Error> {
+        const NAME: &str = "game.json";
+        Self::new(Rulebook::load(&MemoryFiles::from_iter([(NAME, text)]), NAME))
+    }
+
+    pub(crate) fn new(loaded: Result<Rulebook, cardwright_playtest::Error>) -> Result<Self, Error> {
+        Ok(Self { rulebook: Arc::new(loaded.map_err(Error::wrap)?) })
+    }
+
+    /// The names of the games that come with the library.
+    pub fn builtin_names() -> impl Iterator<Item = &'static str> {
+        SHELF.names()
+    }
+
+    /// The name in the game's briefing.
+    pub fn name(&self) -> &str {
+        self.rulebook.name()
+    }
+
+    /// The numbers of players that it can be played by.
+    pub fn player_counts(&self) -> RangeInclusive<usize> {
+        self.rulebook.player_counts()
+    }
+
+    /// What is doubtful in the definition, though it can be played.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        self.rulebook.warnings()
+    }
+
+    /// Sets a game up, and runs it to its first decision.
+    ///
+    /// The first start with a player count and params compiles the game for them. Later ones reuse that work.
+    pub fn start(&self, setup: &Setup) -> Result<State, Error> {
+        let inner = setup.to_inner();
+        let program = self.rulebook.prepare(&inner).map_err(Error::wrap)?;
+        let started = Transcript::new(program, inner.decks, Seeds::of_game(setup.seed, 0).chance).start();
+        Ok(State::new(self.clone(), started.map_err(|failed| self.failed(&failed.failure))?))
+    }
+
+    /// Has bots play a series of games. Game number `k` depends only on the setup's seed and `k`.
+    ///
+    /// ```
+    /// use cardwright::{Game, Setup, Simulation};
+    ///
+    /// let statistics = Game::builtin("skybid")?.simulate(&Setup::new(), &Simulation::new(20))?;
+    /// assert_eq!(statistics.seats[0].wins, statistics.seats[2].wins, "partners win together");
+    /// # Ok::<(), cardwright::Error>(())
+    /// ```
+    pub fn simulate(&self, setup: &Setup, simulation: &Simulation) -> Result<Statistics, Error> {
+        let Simulation { games, ref bots, rotate, threads, max_decisions } = *simulation;
+        let inner = setup.to_inner();
+        let program = self.rulebook.prepare(&inner).map_err(Error::wrap)?;
+        let lineup = Lineup::new(bots, program.players).map_err(Error::wrap)?.rotating(rotate);
+        let batch = Batch { games, seed: setup.seed, max_decisions, threads };
+        simulate(&self.rulebook, &program, &inner.decks, &lineup, &batch, &|_| {}).map_err(Error::wrap)
+    }
+
+    pub(crate) fn failed(&self, failure: &cardwright_engine::Failure) -> Error {
+        Error::Faults(vec![self.rulebook.diagnose(failure)])
+    }
+}
+
+impl fmt::Debug for Game {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Game").field("name", &self.name()).finish_non_exhaustive()
+    }
+}

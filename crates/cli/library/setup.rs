@@ -1,0 +1,114 @@
+use cardwright_compiler::Settings;
+use cardwright_engine::DeckChoice;
+use cardwright_playtest::DEFAULT_MAX_DECISIONS;
+
+/// What is chosen before a game starts. Whatever is left out has the game's default.
+///
+/// ```
+/// let setup = cardwright::Setup::new().players(2).param("max_turns", 40).seed(7);
+/// cardwright::Game::builtin("grid_tactics")?.start(&setup)?;
+/// # Ok::<(), cardwright::Error>(())
+/// ```
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct Setup {
+    players: Option<usize>,
+    params: Vec<(String, String)>,
+    decks: Vec<Deck>,
+    pub(crate) seed: u64,
+}
+
+#[derive(Debug, Clone)]
+enum Deck {
+    Named(String),
+    Cards(Vec<String>),
+}
+
+impl Setup {
+    /// The game's defaults, with the seed 0.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the number of players.
+    pub fn players(mut self, players: usize) -> Self {
+        self.players = Some(players);
+        self
+    }
+
+    /// Sets one of the game's params to a number, a bool or a symbol.
+    pub fn param(mut self, name: &str, value: impl ToString) -> Self {
+        self.params.retain(|(known, _)| known != name);
+        self.params.push((name.to_owned(), value.to_string()));
+        self
+    }
+
+    /// Gives the next seat one of the game's decks. If only one deck is given, every seat gets it.
+    pub fn deck(mut self, id: &str) -> Self {
+        self.decks.push(Deck::Named(id.to_owned()));
+        self
+    }
+
+    /// Like [`deck`](Self::deck), with a list of card ids, repeated for copies.
+    pub fn deck_of_cards(mut self, cards: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.decks.push(Deck::Cards(cards.into_iter().map(Into::into).collect()));
+        self
+    }
+
+    /// Sets the seed, which decides shuffles, other chance and the bots' choices.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.seed = seed;
+        self
+    }
+
+    pub(crate) fn to_inner(&self) -> cardwright_playtest::Setup {
+        let decks = self.decks.iter().cloned().map(|deck| match deck {
+            Deck::Named(id) => DeckChoice::Named(id),
+            Deck::Cards(cards) => DeckChoice::Cards(cards),
+        });
+        let settings = Settings { players: self.players, params: self.params.clone() };
+        cardwright_playtest::Setup { settings, decks: decks.collect() }
+    }
+}
+
+/// A series of games between bots, for [`Game::simulate`](crate::Game::simulate).
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Simulation {
+    pub(crate) games: u64,
+    pub(crate) bots: Vec<String>,
+    pub(crate) rotate: bool,
+    pub(crate) threads: Option<usize>,
+    pub(crate) max_decisions: u64,
+}
+
+impl Simulation {
+    /// This many games between `random` bots, on all cores.
+    pub fn new(games: u64) -> Self {
+        Self { games, bots: Vec::new(), rotate: false, threads: None, max_decisions: DEFAULT_MAX_DECISIONS }
+    }
+
+    /// Names one bot for each seat, or one for all. The only bot is `random`.
+    pub fn bots(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.bots = names.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Sets whether the bots move round the seats from game to game.
+    pub fn rotate(mut self, rotate: bool) -> Self {
+        self.rotate = rotate;
+        self
+    }
+
+    /// Sets the number of threads, 0 being one for each core. It does not change the results.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.threads = Some(threads);
+        self
+    }
+
+    /// Sets the number of decisions past which a game counts as capped. The default is 100,000.
+    pub fn max_decisions(mut self, decisions: u64) -> Self {
+        self.max_decisions = decisions;
+        self
+    }
+}

@@ -1,0 +1,135 @@
+//! Arguments that several commands share.
+
+use crate::shelf::SHELF;
+use cardwright_compiler::Settings;
+use cardwright_engine::{DeckChoice, Program};
+use cardwright_playtest::{
+    Batch, DEFAULT_MAX_DECISIONS, Error, Lineup, RecordFile, Rulebook, Setup, Source, read_documents,
+};
+use clap::{Args, value_parser};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+#[derive(Args)]
+pub struct GameName {
+    /// A JSON file, a folder that holds game.json, or the name of a built-in game
+    #[arg(value_name = "GAME")]
+    game: PathBuf,
+}
+
+impl GameName {
+    pub fn find(&self) -> Result<Source, Error> {
+        Source::find(&self.game, SHELF)
+    }
+}
+
+/// How to start a game.
+#[derive(Args)]
+#[command(next_help_heading = "Starting the game")]
+pub struct Start {
+    /// The number of players [default: the game's]
+    #[arg(long, value_name = "N")]
+    players: Option<usize>,
+    /// Set one of the game's params; may be repeated
+    #[arg(long = "param", value_name = "NAME=VALUE", value_parser = name_and_value)]
+    params: Vec<(String, String)>,
+    /// Decides chance and the bots' choices [default: 0; in `play`, a new one each time]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// One bot for each seat, or one for all [default: random]
+    #[arg(long, value_name = "A,B,…", value_delimiter = ',')]
+    bots: Vec<String>,
+    /// One of the game's decks for each seat, or one for all [default: its first]
+    #[arg(long = "deck", value_name = "A,B,…", value_delimiter = ',')]
+    decks: Vec<String>,
+    /// A game that goes on longer than this counts as capped
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_DECISIONS, value_parser = value_parser!(u64).range(1..))]
+    pub max_decisions: u64,
+}
+
+/// A game that is ready to start.
+pub struct Table {
+    pub setup: Setup,
+    pub program: Arc<Program>,
+    pub lineup: Lineup,
+}
+
+impl Start {
+    pub fn table(&self, rulebook: &Rulebook) -> Result<Table, Error> {
+        let mut names = self.params.iter().map(|(name, _)| name).enumerate();
+        if let Some((_, name)) = names.find(|(index, name)| self.params[..*index].iter().any(|other| other.0 == **name))
+        {
+            return Err(Error::call(format!("the param `{name}` is given twice"), "give it once"));
+        }
+        let setup = Setup {
+            settings: Settings { players: self.players, params: self.params.clone() },
+            decks: self.decks.iter().cloned().map(DeckChoice::Named).collect(),
+        };
+        let program = rulebook.prepare(&setup)?;
+        let lineup = self.lineup(program.players)?;
+        Ok(Table { setup, program, lineup })
+    }
+
+    pub fn lineup(&self, players: usize) -> Result<Lineup, Error> {
+        Lineup::new(&self.bots, players)
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.seed.unwrap_or(0)
+    }
+
+    pub fn batch(&self, games: u64, threads: &Threads) -> Batch {
+        Batch { games, seed: self.seed(), max_decisions: self.max_decisions, threads: threads.threads.map(usize::from) }
+    }
+}
+
+#[derive(Args)]
+pub struct Threads {
+    /// The number of threads, which does not change the results [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Args)]
+pub struct Language {
+    /// The language of card names and text, such as "ja"; what a game lacks falls back to "en"
+    #[arg(long, value_name = "CODE", default_value = "en")]
+    pub lang: String,
+}
+
+fn name_and_value(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+    Ok((name.to_owned(), value.to_owned()))
+}
+
+/// One record, with the game to play it in.
+pub struct OpenRecord {
+    pub rulebook: Rulebook,
+    pub file: RecordFile,
+    pub record: cardwright_playtest::Record,
+}
+
+impl OpenRecord {
+    /// `number` picks one of several records, from 1. With no `game`, the record must carry its own.
+    pub fn read(path: &Path, number: Option<usize>, game: Option<&Path>) -> Result<Self, Error> {
+        if path.is_dir() {
+            return Err(Error::call(format!("`{}` is a folder", path.display()), "give the path of a record"));
+        }
+        let mut file = RecordFile::read(&read_documents(path)?[0]).map_err(Error::Faults)?;
+        let count = file.records.len();
+        let index = match number {
+            Some(number) if (1..=count).contains(&number) => number - 1,
+            None if count == 1 => 0,
+            _ => {
+                let message = format!("`{}` holds {}", path.display(), crate::console::counted(count as u64, "record"));
+                return Err(Error::call(message, format!("pick one with --number, from 1 to {count}")));
+            }
+        };
+        let record = file.records.swap_remove(index).map_err(Error::Faults)?;
+        let rulebook = match game {
+            Some(game) => Source::find(game, SHELF)?.load()?,
+            None => file.carried_game(&record)?,
+        };
+        Ok(Self { rulebook, file, record })
+    }
+}

@@ -1,0 +1,55 @@
+//! The speed of random playouts.
+
+use crate::Seeds;
+use cardwright_engine::{Chance, DeckChoice, Failure, Program, State, World};
+use serde::Serialize;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// Enough different deals that the branch predictor cannot learn them.
+const STARTS: u64 = 256;
+/// Reading the clock after every playout would be a large part of a short game's time.
+const DECISIONS_BETWEEN_CLOCK_READS: u64 = 2_000;
+
+/// What was done in the time.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Speed {
+    pub playouts: u64,
+    pub decisions: u64,
+    pub seconds: f64,
+}
+
+/// Sets up many games, then times cloning them at their first decision and playing them out, on this thread.
+pub fn bench(
+    program: &Arc<Program>,
+    decks: &[DeckChoice],
+    seed: u64,
+    max_decisions: u64,
+    duration: Duration,
+) -> Result<Speed, Failure> {
+    let world_of = |seeds: &Seeds| World::new(Chance::seeded(seeds.chance));
+    let starts = (0..STARTS)
+        .map(|number| State::start(program, decks, false, &mut world_of(&Seeds::of_game(seed, number))))
+        .collect::<Result<Vec<_>, _>>()?;
+    let mut seeds = Seeds::of_game(seed, STARTS);
+    let mut world = world_of(&seeds);
+    let mut state = starts[0].clone();
+
+    let (mut playouts, mut decisions, mut next_clock_read) = (0, 0, 0);
+    let began = Instant::now();
+    for start in starts.iter().cycle() {
+        state.clone_from(start);
+        state.play_out(&mut seeds.choices, &mut world, max_decisions)?;
+        playouts += 1;
+        decisions += state.decisions() - start.decisions();
+        // Playouts count as work too, since a game may end in its setup, with no decision.
+        let work = decisions + playouts;
+        if work >= next_clock_read {
+            if began.elapsed() >= duration {
+                break;
+            }
+            next_clock_read = work + DECISIONS_BETWEEN_CLOCK_READS;
+        }
+    }
+    Ok(Speed { playouts, decisions, seconds: began.elapsed().as_secs_f64() })
+}

@@ -1,0 +1,27 @@
+//! Records, bots, smoke checks and simulation.
+//!
+//! This crate is internal to `cardwright`, which is the library to depend on. Its API may change in any release.
+
+mod bench;
+mod bot;
+mod error;
+mod parallel;
+mod record;
+mod rulebook;
+mod seeds;
+mod session;
+mod simulate;
+mod smoke;
+mod source;
+
+pub use bench::{Speed, bench};
+pub use bot::{Bot, Lineup};
+pub use error::Error;
+pub use parallel::{Batch, DEFAULT_MAX_DECISIONS, Progress};
+pub use record::{Notes, Playback, Record, RecordFile, Verdict, check_files, play_back};
+pub use rulebook::{Rulebook, Setup};
+pub use seeds::Seeds;
+pub use session::{Checkpoint, FailedStart, Session, Transcript};
+pub use simulate::{BotStatistics, SeatStatistics, Statistics, simulate};
+pub use smoke::{Cause, SmokeReport, smoke};
+pub use source::{Document, Shelf, Source, read_documents};

@@ -1,0 +1,47 @@
+//! Sharing a series of games among threads.
+
+use crate::Error;
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// The decisions after which a game with no person in it counts as capped.
+pub const DEFAULT_MAX_DECISIONS: u64 = 100_000;
+
+/// Told how many more games have been played, from any thread.
+pub type Progress<'a> = &'a (dyn Fn(u64) + Sync);
+
+/// A series of games, numbered from 0.
+#[derive(Debug, Clone, Copy)]
+pub struct Batch {
+    pub games: u64,
+    pub seed: u64,
+    pub max_decisions: u64,
+    /// None for one on each core.
+    pub threads: Option<usize>,
+}
+
+impl Batch {
+    /// Has `play` add runs of games to tallies, and merges those. Which tally gets which games varies from run to run,
+    /// so `merge` must not care about order.
+    pub(crate) fn tally<T: Send>(
+        &self,
+        progress: Progress<'_>,
+        empty: impl Fn() -> T + Sync,
+        play: impl Fn(&mut T, Range<u64>) + Sync,
+        merge: impl Fn(T, T) -> T + Sync,
+    ) -> Result<T, Error> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0)).build();
+        let pool = pool.map_err(|error| Error::call(format!("cannot start the threads: {error}"), "ask for fewer"))?;
+        // Long enough that reporting progress costs nothing, short enough that the threads finish together.
+        let run_length = (self.games / 512).clamp(1, 256);
+        let add_run = |mut tally: T, run: u64| {
+            let first = run * run_length;
+            let length = run_length.min(self.games - first);
+            play(&mut tally, first..first + length);
+            progress(length);
+            tally
+        };
+        let runs = 0..self.games.div_ceil(run_length);
+        Ok(pool.install(|| runs.into_par_iter().fold(&empty, add_run).reduce(&empty, &merge)))
+    }
+}

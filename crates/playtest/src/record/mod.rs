@@ -1,0 +1,18 @@
+//! Records: one format for tests, saved games, replays and bug reports. `docs/records.md` describes it.
+
+mod moves;
+mod playback;
+mod prepare;
+mod read;
+mod suite;
+mod write;
+
+pub use playback::{Playback, play_back};
+pub use read::{Record, RecordFile};
+pub(crate) use suite::goals_reached;
+pub use suite::{Verdict, check_files};
+pub use write::Notes;
+pub(crate) use write::record_of_settings;
+
+/// The `record_version` that this program writes, and the newest that it reads.
+const VERSION: u64 = 1;

@@ -1,0 +1,125 @@
+//! A checked game, and the programs compiled from it.
+
+use crate::Error;
+use cardwright_compiler::{CompileError, Settings, check, compile, fault_of, player_counts};
+use cardwright_engine::{DeckChoice, Failure, Program};
+use cardwright_format::definition::Definition;
+use cardwright_format::{Diagnostic, Fault, Files, Loaded, Severity};
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// Keeps the cache small when a caller tries many values of a param.
+const MAX_CACHED_PROGRAMS: usize = 64;
+
+type SettingsKey = (Option<usize>, Vec<(String, String)>);
+
+/// What is chosen before a game starts. Whatever is left out has the game's default.
+#[derive(Clone, Default)]
+pub struct Setup {
+    pub settings: Settings,
+    /// None, one for all seats, or one for each.
+    pub decks: Vec<DeckChoice>,
+}
+
+/// A game whose definition has no errors.
+pub struct Rulebook {
+    pub(crate) loaded: Loaded,
+    warnings: Vec<Diagnostic>,
+    programs: Mutex<HashMap<SettingsKey, Arc<Program>>>,
+}
+
+impl Rulebook {
+    /// Reads and checks a game. The error holds every fault, warnings too.
+    pub fn load(files: &dyn Files, path: &str) -> Result<Self, Error> {
+        let loaded = cardwright_format::load(files, path);
+        let diagnostics: Vec<_> = check(&loaded).iter().map(|fault| loaded.sources.locate(fault)).collect();
+        if loaded.definition.is_none() || diagnostics.iter().any(|found| found.severity == Severity::Error) {
+            return Err(Error::Faults(diagnostics));
+        }
+        Ok(Self { loaded, warnings: diagnostics, programs: Mutex::default() })
+    }
+
+    pub fn definition(&self) -> &Definition {
+        self.loaded.definition.as_ref().expect("`load` refuses a file with no definition")
+    }
+
+    pub fn name(&self) -> &str {
+        self.definition().briefing.game_name.as_ref().map_or("Untitled game", |name| name.as_str())
+    }
+
+    pub fn player_counts(&self) -> RangeInclusive<usize> {
+        player_counts(self.definition())
+    }
+
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// The program for a setup, whose decks are checked against it.
+    pub fn prepare(&self, setup: &Setup) -> Result<Arc<Program>, Error> {
+        let program = self.program(&setup.settings)?;
+        check_decks(&program, &setup.decks)?;
+        Ok(program)
+    }
+
+    pub(crate) fn program(&self, settings: &Settings) -> Result<Arc<Program>, Error> {
+        let cache = || self.programs.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (settings.players, settings.params.clone());
+        if let Some(program) = cache().get(&key) {
+            return Ok(Arc::clone(program));
+        }
+        let program = compile(&self.loaded, settings).map_err(|error| self.explain(error))?;
+        let mut cache = cache();
+        if cache.len() >= MAX_CACHED_PROGRAMS {
+            cache.clear();
+        }
+        cache.insert(key, Arc::clone(&program));
+        Ok(program)
+    }
+
+    pub(crate) fn explain(&self, error: CompileError) -> Error {
+        match error {
+            CompileError::Settings(message) => Error::Call { message, hint: None },
+            CompileError::Faults(faults) => Error::Faults(
+                faults.iter().filter(|fault| fault.severity == Severity::Error).map(|f| self.locate(f)).collect(),
+            ),
+        }
+    }
+
+    pub fn locate(&self, fault: &Fault) -> Diagnostic {
+        self.loaded.sources.locate(fault)
+    }
+
+    /// A failure in play, at its place in the game's files.
+    pub fn diagnose(&self, failure: &Failure) -> Diagnostic {
+        self.locate(&fault_of(failure))
+    }
+}
+
+pub(crate) fn check_decks(program: &Program, decks: &[DeckChoice]) -> Result<(), Error> {
+    if decks.is_empty() {
+        return Ok(());
+    }
+    let known = program.deck_ids();
+    if known.is_empty() {
+        return Err(Error::call(
+            "this game has no decks to choose from",
+            "leave the decks out, or have the game's setup create `chosen_deck`",
+        ));
+    }
+    if decks.len() != 1 && decks.len() != program.players {
+        return Err(Error::call(
+            format!("{} decks are given for {} seats", decks.len(), program.players),
+            "give one deck for all seats, or one for each",
+        ));
+    }
+    for deck in decks {
+        if let DeckChoice::Named(name) = deck
+            && !known.contains(&name.as_str())
+        {
+            return Err(Error::unknown("deck", name, &known));
+        }
+    }
+    Ok(())
+}

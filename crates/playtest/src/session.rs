@@ -1,0 +1,136 @@
+//! A game in progress that remembers how it got there, so that it can be written as a record.
+
+use crate::Bot;
+use cardwright_engine::{Chance, DeckChoice, Failure, LogLine, Move, MoveError, Program, Rng, State, World};
+use std::sync::Arc;
+
+/// Everything that has happened in a game.
+#[derive(Clone)]
+pub struct Transcript {
+    pub program: Arc<Program>,
+    pub(crate) decks: Vec<DeckChoice>,
+    pub(crate) seed: u64,
+    pub(crate) world: World,
+    pub(crate) steps: Vec<(usize, Happening)>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Happening {
+    Move(String),
+    /// The `arrange` of the record that the game was resumed from.
+    Arrange(serde_json::Value),
+}
+
+impl Transcript {
+    /// A game that is yet to start.
+    pub fn new(program: Arc<Program>, decks: Vec<DeckChoice>, seed: u64) -> Self {
+        Self { program, decks, seed, world: World::new(Chance::seeded(seed).recording()), steps: Vec::new() }
+    }
+
+    pub fn with_log(mut self) -> Self {
+        self.world.log = Some(Vec::new());
+        self
+    }
+
+    /// Empty unless `with_log` was called before the start.
+    pub fn log(&self) -> &[LogLine] {
+        self.world.log.as_deref().unwrap_or_default()
+    }
+
+    /// Runs the game's setup, up to the first decision.
+    pub fn start(mut self) -> Result<Session, Box<FailedStart>> {
+        match State::start(&self.program, &self.decks, true, &mut self.world) {
+            Ok(state) => Ok(Session { state, transcript: self }),
+            Err(failure) => Err(Box::new(FailedStart { failure, transcript: self })),
+        }
+    }
+}
+
+/// A game that failed before its first decision.
+pub struct FailedStart {
+    pub failure: Failure,
+    pub transcript: Transcript,
+}
+
+/// A state, with its transcript.
+#[derive(Clone)]
+pub struct Session {
+    pub(crate) state: State,
+    pub(crate) transcript: Transcript,
+}
+
+/// A point that a session can go back to. It is much smaller than a clone, which holds the whole log.
+pub struct Checkpoint {
+    state: State,
+    chance: Chance,
+    log_lines: usize,
+    steps: usize,
+}
+
+impl Session {
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    pub fn transcript(&self) -> &Transcript {
+        &self.transcript
+    }
+
+    /// Makes a move that this state offered or parsed. One whose effect fails stays in the transcript, so that the
+    /// record shows the failure again.
+    pub fn apply(&mut self, seat: usize, chosen: &Move) -> Result<(), MoveError> {
+        let text = self.state.write_move(seat, chosen);
+        let outcome = self.state.apply(seat, chosen, &mut self.transcript.world);
+        if !matches!(outcome, Err(MoveError::Illegal { .. })) {
+            self.transcript.steps.push((seat, Happening::Move(text)));
+        }
+        outcome
+    }
+
+    /// Like `apply`, where a refusal is the game's failure and not the caller's.
+    pub fn apply_offered(&mut self, seat: usize, offered: &Move) -> Result<(), Failure> {
+        self.apply(seat, offered).map_err(|error| match error {
+            MoveError::Failed(failure) => failure,
+            MoveError::Illegal { reason } => Failure {
+                code: "move-refused",
+                message: format!("a move was offered to seat {seat} and then refused: {reason}"),
+                hint: None,
+                span: None,
+            },
+        })
+    }
+
+    pub fn choose(&mut self, seat: usize, bot: &Bot, rng: &mut Rng) -> Result<Move, Failure> {
+        bot.choose(&mut self.state, seat, rng)
+    }
+
+    pub fn play_bot(&mut self, seat: usize, bot: &Bot, rng: &mut Rng) -> Result<(), Failure> {
+        let chosen = self.choose(seat, bot, rng)?;
+        self.apply_offered(seat, &chosen)
+    }
+
+    /// A game that `seat` cannot tell from this one, with fresh chance. Its transcript does not lead to its state, so
+    /// it must not be written as a record.
+    pub fn sample(&self, seat: usize, rng: &mut Rng) -> Result<Self, Failure> {
+        let state = self.state.sample(seat, rng)?;
+        Ok(Self { state, transcript: Transcript::new(Arc::clone(self.state.program()), Vec::new(), rng.next_word()) })
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint {
+            state: self.state.clone(),
+            chance: self.transcript.world.chance.clone(),
+            log_lines: self.transcript.log().len(),
+            steps: self.transcript.steps.len(),
+        }
+    }
+
+    pub fn go_back(&mut self, checkpoint: Checkpoint) {
+        self.state = checkpoint.state;
+        self.transcript.world.chance = checkpoint.chance;
+        self.transcript.steps.truncate(checkpoint.steps);
+        if let Some(log) = &mut self.transcript.world.log {
+            log.truncate(checkpoint.log_lines);
+        }
+    }
+}
