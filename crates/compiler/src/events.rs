@@ -35,9 +35,8 @@ pub struct EventDeclaration {
 impl Compiler<'_> {
     /// Finds what is listened for before anything is compiled. Rules may sit deep inside effects, which are decoded
     /// only when they are compiled, so this looks through the JSON.
-    pub fn survey_events(&mut self) {
-        let json = self.loaded.to_standalone_json();
-        let mut unseen = vec![&json];
+    pub fn survey(&mut self, json: &Json) {
+        let mut unseen = vec![json];
         while let Some(node) = unseen.pop() {
             match node {
                 Json::Array(items) => unseen.extend(items),
@@ -58,6 +57,11 @@ impl Compiler<'_> {
                 _ => {}
             }
         }
+    }
+
+    /// Surveys the game, and declares its actions and reactions as events.
+    pub fn survey_events(&mut self) {
+        self.survey(&self.loaded.to_standalone_json());
         let in_phases = all_phases(&self.definition.flow.phases).into_iter().flat_map(|phase| &phase.allowed_actions);
         self.action_ids.extend(in_phases.map(|action| action.id.value.clone()));
         for (_, rule) in self.all_rules() {

@@ -61,12 +61,12 @@ pub fn check(loaded: &Loaded) -> Vec<Fault> {
 
 /// A program for one player count and one set of params.
 pub fn compile(loaded: &Loaded, settings: &Settings) -> Result<Arc<Program>, CompileError> {
-    Ok(Arc::new(compiler_for(loaded, settings)?.finish(true)))
+    Ok(Arc::new(compiler_for(loaded, settings, &[])?.finish(true)))
 }
 
 /// As [`compile`], with no optimisation. Tests hold the two to the same play.
 pub fn compile_plainly(loaded: &Loaded, settings: &Settings) -> Result<Arc<Program>, CompileError> {
-    Ok(Arc::new(compiler_for(loaded, settings)?.finish(false)))
+    Ok(Arc::new(compiler_for(loaded, settings, &[])?.finish(false)))
 }
 
 /// For each probe, its id in the program or its faults.
@@ -79,16 +79,21 @@ pub fn compile_with_probes(
     probes: &[Probe<'_>],
     probe_sources: &Sources,
 ) -> Result<(Arc<Program>, CompiledProbes), CompileError> {
-    let mut compiler = compiler_for(loaded, settings)?;
+    let mut compiler = compiler_for(loaded, settings, probes)?;
     compiler.probe_sources = Some(probe_sources);
     let compiled = probes.iter().map(|probe| compiler.probe(probe)).collect();
     Ok((Arc::new(compiler.finish(true)), compiled))
 }
 
-fn compiler_for<'a>(loaded: &'a Loaded, settings: &Settings) -> Result<Compiler<'a>, CompileError> {
+fn compiler_for<'a>(
+    loaded: &'a Loaded,
+    settings: &Settings,
+    probes: &[Probe<'_>],
+) -> Result<Compiler<'a>, CompileError> {
     let Some(definition) = &loaded.definition else { return Err(CompileError::Faults(loaded.faults.clone())) };
     let mut compiler = Compiler::new(definition, loaded);
     compiler.faults.clone_from(&loaded.faults);
+    compiler.survey_probes(probes);
     let settled = compiler.game(settings);
     if compiler.faults.iter().any(Fault::is_error) {
         return Err(CompileError::Faults(in_order(compiler.faults)));

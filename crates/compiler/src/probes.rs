@@ -26,6 +26,17 @@ pub enum Probe<'a> {
 }
 
 impl Compiler<'_> {
+    /// The game is compiled to emit only the events that are listened for, so it must first hear of a record's rules.
+    pub fn survey_probes(&mut self, probes: &[Probe<'_>]) {
+        for probe in probes {
+            let Probe::Arrange(effects) = probe else { continue };
+            for effect in effects.iter() {
+                let args = effect.args.iter().map(|(key, value)| (key.value.clone(), value.to_json()));
+                self.survey(&args.chain([("do".to_owned(), effect.verb.as_str().into())]).collect());
+            }
+        }
+    }
+
     pub fn probe(&mut self, probe: &Probe<'_>) -> Result<ProbeId, Vec<Fault>> {
         self.faults.clear();
         let compiled = self.in_scope(Scope::new(Span::default()), |this| match probe {
