@@ -1,0 +1,62 @@
+use crate::*;
+
+#[test]
+fn operators_follow_rhai() {
+    let holds = [
+        "? 1 + 2 * 3 == 7 && (1 + 2) * 3 == 9 && -7 / 2 == -3 && -7 % 2 == -1",
+        "? true || false && false",
+        "? 2 in 1..3 && 3 !in 1..3 && 3 in 1..=3",
+        "? (let x = 4; if x > 5 { 1 } else if x > 3 { x * x } else { 3 }) == 16",
+        "? min(3, 1, 2) == 1 && max(3, 4) == 4 && abs(-5) == 5 && to_int(true) == 1 && range(0, 10, 5).len == 2",
+    ];
+    play(json!({}), &holds);
+}
+
+#[test]
+fn list_functions() {
+    let holds = [
+        "? deck.len == 5 && deck.top.id == 'd' && deck.bottom.id == 'h' && deck[2].id == 'f' && pile.top == none",
+        "? deck.sum(it.power) == 25 && deck.count(it.colour == 'blue') == 3 && deck.all(it.power > 2)",
+        "? deck.filter(it.colour != 'red').first.id == 'f' && deck.find(it.power > 9) == none",
+        "? deck.top(2).last.id == 'e' && deck.last(2).first.id == 'g' && deck.skip(4).len == 1 && deck.top(9).len == 5",
+        "? hand.max_by(it.power).id == 'a' && hand.min(it.power) == 0 && deck.all_max(it.colour).len == 3",
+        "? deck.max(it.colour) == 'blue' && deck.sort_by(-it.power).first.id == 'h' && deck.reversed.first.id == 'h'",
+        "? deck.map(it.colour).distinct.len == 2 && deck.without(deck.top).len == 4 && (hand + deck).len == 8",
+        "? players.flat_map(it.hand).len == 6 && every(hand).len == 6 && deck.index_of(deck.bottom) == 4",
+        "? players.all(|p| p.hand.any(|card| card.owner == p))",
+        "? deck.subsets(2).len == 10 && deck.subsets(0, 5).len == 32",
+        "? deck.subsets(2).best_cover(it.sum(it.power)).flat_map(it).sum(it.power) == 22",
+        "? hand.count('big' in it.tags) == 2 && hand.count(it.tags.shares(['old'])) == 1 && hand.count(it.tags.is_empty) == 1",
+        "? all_cards.filter(it.cost > 1).len == 2 && values('colour').len == 3 && me.left == opponent && me.right(2) == me",
+    ];
+    play(json!({}), &holds);
+}
+
+#[test]
+fn defs_tables_and_params() {
+    let game = json!({
+        "params": { "bonus": { "default": 5 }, "mode": { "default": "slow", "values": ["slow", "fast"] } },
+        "tables": { "worth": { "red": 10, "*": 1 } },
+        "defs": { "value(card)": "worth[card.colour] + bonus", "turn": "42" }
+    });
+    play(game.clone(), &["? deck.top.value == 15 && value(deck.bottom) == 6 && mode == 'slow'", "? turn == 42"]);
+    let settings = Settings { params: vec![("mode".into(), "quick".into())], ..Settings::default() };
+    let refusal = cardwright_compiler::compile(&loaded(game), &settings).unwrap_err().to_string();
+    assert_eq!(refusal, "the param `mode` cannot be `quick`; use one of slow, fast");
+}
+
+#[test]
+fn faults_in_play_have_a_code_and_a_place() {
+    for (value, code) in [
+        ("1 / gold", "division-by-zero"),
+        ("9007199254740992 + 1 + gold", "overflow"),
+        ("pile.top.power", "none-used"),
+        ("deck[7].power", "out-of-range"),
+        ("pile.max(it.power)", "empty-list"),
+        ("(0..60).subsets(30).len", "too-costly"),
+    ] {
+        let failure = fails(going(json!({ "do": "set_tracker", "tracker": "gold", "to": value })), &["0 go"]);
+        assert_eq!((failure.code, failure.span.is_some()), (code, true), "{value}");
+        assert!(failure.message.ends_with("(in the action `go`)"), "{}", failure.message);
+    }
+}

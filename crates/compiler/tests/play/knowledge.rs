@@ -1,0 +1,119 @@
+use crate::*;
+use cardwright_engine::{Rng, Viewer};
+use std::collections::BTreeSet;
+
+fn seen(state: &State, viewer: Viewer, zone: usize) -> String {
+    let mut ids: Vec<String> = state.view(viewer, "en").zones[zone].cards.iter().map(|card| card.id.clone()).collect();
+    ids.sort();
+    ids.concat()
+}
+
+const DECK: usize = 0;
+const SECOND_HAND: usize = 2;
+
+/// Every content that seat 0 thinks a zone could have.
+fn imagined(state: &State, zone: usize) -> BTreeSet<String> {
+    let samples = (0..300).map(|seed| state.sample(0, &mut Rng::new(seed, 0)).unwrap());
+    let checked =
+        samples.inspect(|sample| assert_eq!(sample.view(Viewer::Seat(0), "en"), state.view(Viewer::Seat(0), "en")));
+    checked.map(|sample| seen(&sample, Viewer::Omniscient, zone)).collect()
+}
+
+/// Each player is dealt two of d to h, and the pile holds a.
+fn dealt(actions: Value) -> Value {
+    let setup = json!([
+        { "do": "create", "cards": ["d", "e", "f", "g", "h"], "to": "deck" },
+        { "do": "create", "cards": "a", "to": "pile" },
+        { "do": "draw", "count": 2, "who": "seat(0)" },
+        { "do": "shuffle", "target": "deck" },
+        { "do": "draw", "count": 2, "who": "seat(1)" }
+    ]);
+    and(with_actions(actions), "flow.setup", setup)
+}
+
+#[test]
+fn a_card_seen_going_into_a_hand_stays_known_until_a_secret_choice() {
+    let game =
+        dealt(json!([{ "id": "take", "from": "pile", "to": "hand" }, { "id": "bury", "from": "hand", "to": "deck" }]));
+    let state = play(game.clone(), &["0 end_phase", "1 take a"]);
+    assert_eq!(
+        (seen(&state, Viewer::Seat(0), SECOND_HAND).as_str(), seen(&state, Viewer::Seat(0), DECK).as_str()),
+        ("a", "")
+    );
+    assert_eq!(imagined(&state, SECOND_HAND), ["afg", "afh", "agh"].map(String::from).into());
+    let (state, world) = try_play(game, &["0 end_phase", "1 take a", "1 bury a"]).unwrap();
+    assert_eq!(
+        (seen(&state, Viewer::Seat(0), SECOND_HAND).as_str(), seen(&state, Viewer::Seat(1), DECK).as_str()),
+        ("", "a")
+    );
+    assert_eq!(imagined(&state, SECOND_HAND).len(), 6);
+    let told = |seat| world.log.as_ref().unwrap().last().unwrap().text(Viewer::Seat(seat), "en");
+    assert_eq!((told(0).as_str(), told(1).as_str()), ("Seat 1: bury a card", "Seat 1: bury a"));
+}
+
+#[test]
+fn cards_are_confused_only_with_those_they_were_shuffled_with() {
+    let mut game = dealt(json!([]));
+    game["topology"] = json!({ "zones": [{ "id": "market" }] });
+    game["flow"]["setup"].as_array_mut().unwrap().extend([
+        json!({ "do": "create", "cards": ["b", "c"], "to": "market" }),
+        json!({ "do": "shuffle", "target": "market" }),
+    ]);
+    assert_eq!(imagined(&play(game, &[]), SECOND_HAND), ["fg", "fh", "gh"].map(String::from).into());
+}
+
+#[test]
+fn a_failed_preference_shows_a_void() {
+    let game = and(
+        with_actions(json!([{ "id": "play", "prefer": "it.colour == 'red'" }])),
+        "flow.setup",
+        json!([
+            { "do": "create", "cards": ["d", "e", "f", "g", "h"], "to": "deck" },
+            { "do": "shuffle", "target": "deck" },
+            { "do": "move", "for": "seat(1)", "cards": "deck.filter(it.id in ['f', 'g'])", "to": "hand" }
+        ]),
+    );
+    assert_eq!(imagined(&play(game.clone(), &["0 end_phase"]), SECOND_HAND).len(), 10);
+    assert_eq!(imagined(&play(game, &["0 end_phase", "1 play f"]), SECOND_HAND), ["g", "h"].map(String::from).into());
+}
+
+#[test]
+fn a_private_look_is_remembered_by_one_seat() {
+    let state = play(
+        dealt(json!([{ "id": "peek", "effect": { "do": "reveal", "cards": "opponent.hand", "to": "me" } }])),
+        &["0 peek"],
+    );
+    assert_eq!(imagined(&state, SECOND_HAND).len(), 1);
+    assert_eq!(
+        (seen(&state, Viewer::Seat(0), SECOND_HAND).len(), seen(&state, Viewer::Spectator, SECOND_HAND).len()),
+        (2, 0)
+    );
+}
+
+#[test]
+fn a_sample_does_not_depend_on_the_secrets() {
+    let state = play(dealt(json!([])), &[]);
+    let twins: Vec<State> = (0..20).map(|seed| state.sample(0, &mut Rng::new(seed, 0)).unwrap()).collect();
+    let resampled = |twin: &State| twin.sample(0, &mut Rng::new(99, 0)).unwrap().view(Viewer::Omniscient, "en");
+    assert!(twins.iter().any(|twin| twin.view(Viewer::Omniscient, "en") != state.view(Viewer::Omniscient, "en")));
+    assert!(twins.iter().all(|twin| resampled(twin) == resampled(&state)));
+}
+
+#[test]
+fn a_sample_redraws_other_seats_sealed_moves() {
+    let bid = json!({ "id": "bid", "turn_order": "simultaneous", "allowed_actions": [{ "id": "say", "max": 3, "effect": { "do": "set_tracker", "tracker": "gold", "to": "number" } }] });
+    let state = play(json!({ "flow": { "phases": [{ "id": "main", "remove": true }, bid] } }), &["1 say 2"]);
+    let guess = |seed| {
+        let mut sample = state.sample(0, &mut Rng::new(seed, 0)).unwrap();
+        sample.apply(0, &sample.parse_move(0, "say 0").unwrap(), &mut World::new(Chance::seeded(0))).unwrap();
+        sample.view(Viewer::Omniscient, "en").trackers[1].value.clone()
+    };
+    assert_eq!((0..60).map(guess).collect::<BTreeSet<_>>().len(), 4);
+}
+
+#[test]
+fn a_sample_keeps_what_a_paused_script_has_read() {
+    let code = "let power = deck[0].power; if confirm(`Go on?`) { increment_tracker(`gold`, power); }";
+    let state = play(dealt(json!([{ "id": "go", "effect": { "do": "script", "code": code } }])), &["0 go"]);
+    assert_eq!(imagined(&state, DECK), [seen(&state, Viewer::Omniscient, DECK)].into());
+}
