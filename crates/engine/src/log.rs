@@ -272,6 +272,10 @@ impl<'a> Machine<'a> {
         let in_sight = self.program.instances.get(from.instance as usize).map_or(0, |instance| instance.viewers);
         let mut mention = self.mention(self.knowledge.as_deref(), card);
         mention.seen_by |= seen_before & in_sight;
+        // Setup does not read out a seat's chosen deck to those who cannot see it.
+        if from == Place::NOWHERE && self.in_setup() {
+            mention.seen_by &= self.viewers_of(None, card);
+        }
         // A move names a card to those who see it land.
         let decision = self.core.regs.decisions;
         let recent = self.world.log.iter_mut().flatten().rev().take_while(|line| line.decision == decision);
