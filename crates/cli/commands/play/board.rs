@@ -63,7 +63,7 @@ fn cell_lines(view: &View, layers: &[&ZoneView], (x, y): (usize, usize), width: 
         cards::trackers(card).into_iter().for_each(|tracker| add(NOTICE, tracker));
     }
     let trackers = view.trackers.iter().filter(|tracker| tracker.holder == Holder::Cell { x, y });
-    for tracker in trackers.filter(|tracker| !matches!(tracker.value.as_str(), "" | "0" | "false" | "none")) {
+    for tracker in trackers.filter(|tracker| !cards::is_blank(&tracker.value)) {
         add(DIM, cards::named_value(&tracker.name, &tracker.value));
     }
     lines

@@ -11,15 +11,27 @@ pub fn id_tells_name(card: &CardView) -> bool {
 
 /// Runs of cards that look the same, with their lengths. Order is kept, as it may matter.
 pub fn runs<'a>(cards: &[&'a CardView]) -> Vec<(&'a CardView, usize)> {
-    cards.chunk_by(|a, b| a == b).map(|run| (run[0], run.len())).collect()
+    let look_alike = |a: &&CardView, b: &&CardView| {
+        (&a.id, a.owner, a.cell, a.slot, &a.behaviours, &a.fields, &a.trackers)
+            == (&b.id, b.owner, b.cell, b.slot, &b.behaviours, &b.fields, &b.trackers)
+    };
+    cards.chunk_by(look_alike).map(|run| (run[0], run.len())).collect()
 }
 
 /// The card's name, with where it lies in its zone and how many of it there are.
 pub fn name(card: &CardView, copies: usize) -> String {
     let slot = card.slot.map(|slot| format!("{slot}: ")).unwrap_or_default();
     let copies = if copies > 1 { format!(" ×{copies}") } else { String::new() };
-    let depth = card.depth.map(|depth| format!(" ({} from the top)", depth + 1)).unwrap_or_default();
-    format!("{slot}{}{copies}{depth}", card.name)
+    format!("{slot}{}{copies}", card.name)
+}
+
+/// A card that is remembered among unknown ones, with its place if that is known too.
+pub fn remembered(card: &CardView) -> String {
+    match card.depth {
+        None => name(card, 1),
+        Some(0) => format!("{} (on top)", name(card, 1)),
+        Some(above) => format!("{} (under {above})", name(card, 1)),
+    }
 }
 
 /// The values that change in play, such as "wounds 500".
@@ -34,12 +46,17 @@ pub fn face(card: &CardView) -> Vec<String> {
         let rest = card.id.strip_prefix(value).or_else(|| card.id.strip_suffix(value));
         card.fields.iter().any(|(_, other)| Some(other.as_str()) == rest)
     };
-    let says_nothing = |value: &str| matches!(value, "" | "0" | "false" | "none") || spells_id(value);
+    let says_nothing = |value: &str| is_blank(value) || spells_id(value);
     let fields = card.fields.iter().filter(|(_, value)| !says_nothing(value));
     fields.map(|(name, value)| named_value(name, value)).chain(card.behaviours.iter().cloned()).collect()
 }
 
+/// True for the value that a field or tracker has when it does not apply.
+pub fn is_blank(value: &str) -> bool {
+    matches!(value, "" | "0" | "no" | "none")
+}
+
 pub fn named_value(name: &str, value: &str) -> String {
     let name = name.replace('_', " ");
-    if value == "true" { name } else { format!("{name} {value}") }
+    if value == "yes" { name } else { format!("{name} {value}") }
 }

@@ -6,6 +6,8 @@ use cardwright_engine::{Failure, Move, MoveOption, State, View};
 
 /// With more first options than this, the action is asked for before its first pick.
 const LONGEST_FLAT_LIST: usize = 14;
+/// A pick of a number may have thousands of options.
+const MOST_LISTED: usize = 200;
 
 pub struct Menu {
     seat: usize,
@@ -158,7 +160,7 @@ impl Menu {
         };
         console.line(format_args!("\n{heading}"));
 
-        let labels: Vec<_> = page.entries.iter().map(label).collect();
+        let labels: Vec<_> = page.entries.iter().take(MOST_LISTED).map(label).collect();
         let label_width = labels.iter().map(|label| text_width(label)).max().unwrap_or(0);
         let number_width = labels.len().to_string().len();
         let rows = page.entries.iter().zip(labels).enumerate().map(|(index, (entry, label))| {
@@ -171,6 +173,10 @@ impl Menu {
             if notes.is_empty() { row } else { format!("{row}{gap}{}", paint(DIM, notes)) }
         });
         columns(&rows.collect::<Vec<_>>()).iter().for_each(|line| console.line(line));
+        if let [_, .., last] | [last] = page.entries.get(MOST_LISTED..).unwrap_or_default() {
+            let (count, last) = (page.entries.len(), label(last));
+            console.line(format_args!("  and so on, up to {count}. {last}"));
+        }
     }
 }
 

@@ -120,7 +120,7 @@ impl<'a> Screen<'a> {
         let view = self.view;
         let mut zones: Vec<_> = view.zones.iter().filter(|zone| zone.holder == *holder).collect();
         zones.sort_by_key(|zone| zone.display.as_deref() == Some("hand"));
-        let trackers = view.trackers.iter().filter(|it| it.holder == *holder && !matches!(&*it.value, "" | "false"));
+        let trackers = view.trackers.iter().filter(|it| it.holder == *holder && !matches!(&*it.value, "" | "no"));
         let trackers = trackers.map(|tracker| paint(BOLD, cards::named_value(&tracker.name, &tracker.value)));
         let counted = zones.iter().filter(|zone| zone.grid.is_none() && zone.cards.is_empty() && zone.count > 0);
         let summary: Vec<_> = trackers.chain(counted.map(|zone| zone_label(zone))).collect();
@@ -136,7 +136,9 @@ impl<'a> Screen<'a> {
             let layers: Vec<_> = zones.iter().copied().filter(|zone| zone.grid == Some(size)).collect();
             board::draw(view, &layers, size).iter().for_each(|line| self.console.line(line));
             for layer in layers {
-                self.in_full(layer, &layer.cards.iter().collect::<Vec<_>>(), false);
+                let mut pieces: Vec<_> = layer.cards.iter().collect();
+                pieces.sort_by_key(|card| (card.owner, card.cell));
+                self.in_full(layer, &pieces, false);
             }
         }
         for zone in zones.iter().filter(|zone| zone.grid.is_none() && !zone.cards.is_empty()) {
@@ -146,21 +148,22 @@ impl<'a> Screen<'a> {
 
     fn zone(&mut self, zone: &ZoneView) {
         let shown: Vec<_> = zone.cards.iter().collect();
-        let known = if shown.len() < zone.count { ", with" } else { "" };
-        let label = format!("  {}{known}: ", zone_label(zone));
-        // A supply is a pile too, but one of few kinds, whose text the player needs.
+        let label = format!("  {}: ", zone_label(zone));
         let runs = cards::runs(&shown);
         let is_pile = match zone.display.as_deref() {
             Some("discard" | "deck") => true,
+            // A supply is a pile too, but its cards are all alike, and the player needs their text.
             Some("pile") => runs.len() > 1,
             _ => false,
         };
-        if is_pile || shown.len() < zone.count {
-            let limit = if is_pile { PILE_NAMES } else { usize::MAX };
-            let mut names: Vec<_> =
-                runs.iter().take(limit).map(|(card, copies)| plain(cards::name(card, *copies))).collect();
-            names.extend((runs.len() > limit).then(|| "…".to_owned()));
-            self.flow(&label, &names, ", ");
+        if shown.len() < zone.count {
+            let known = shown.iter().map(|card| plain(cards::remembered(card)));
+            let unknown = format!("{} unknown", zone.count - shown.len());
+            self.flow(&label, &known.chain([unknown]).collect::<Vec<_>>(), ", ");
+        } else if is_pile {
+            let names = runs.iter().take(PILE_NAMES).map(|(card, copies)| plain(cards::name(card, *copies)));
+            let more = (runs.len() > PILE_NAMES).then(|| "…".to_owned());
+            self.flow(&label, &names.chain(more).collect::<Vec<_>>(), ", ");
         } else if shown.iter().all(|card| card.text.is_none()) {
             let briefly: Vec<_> = runs.iter().map(|(card, copies)| self.briefly(zone, card, *copies)).collect();
             self.flow(&label, &briefly, ", ");
@@ -185,12 +188,18 @@ impl<'a> Screen<'a> {
             let trackers = cards::trackers(card).into_iter().map(|tracker| paint(NOTICE, tracker));
             let face = cards::face(card).into_iter().map(plain);
             let details: Vec<_> = trackers.chain([plain(card.card_type.replace('_', " "))]).chain(face).collect();
-            self.flow(&format!("    {}  ", self.name(zone, card, copies)), &details, ", ");
-            // Cards with nothing but numbers are told by those; the others need their text.
-            if let Some(text) = card.text.as_ref().filter(|_| with_text || card.fields.len() <= 1) {
-                for line in textwrap::wrap(&plain(text), screen_width() - 7) {
-                    self.console.line(format_args!("      {}", paint(DIM, line)));
-                }
+            let label = format!("    {}  ", self.name(zone, card, copies));
+            // On a board, a piece with numbers is told by those. The others need their text.
+            let text =
+                card.text.as_ref().filter(|_| with_text || card.fields.len() <= 1).map(plain).unwrap_or_default();
+            let one_line = format!("{label}{}  {}", details.join(", "), paint(DIM, &text));
+            if !text.is_empty() && text_width(&one_line) < screen_width() {
+                self.console.line(one_line);
+                continue;
+            }
+            self.flow(&label, &details, ", ");
+            for line in textwrap::wrap(&text, screen_width() - 7).iter().filter(|line| !line.is_empty()) {
+                self.console.line(format_args!("      {}", paint(DIM, line)));
             }
         }
     }

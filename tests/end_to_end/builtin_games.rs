@@ -1,0 +1,82 @@
+//! What every game in `games/` must pass. A new folder there is tested with no change here.
+
+use super::support::{Desk, ROOT};
+use cardwright::Game;
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
+
+#[test]
+fn the_founding_games_are_built_in() {
+    for name in ["grid_tactics", "skybid", "starforge"] {
+        assert!(Game::builtin_names().any(|known| known == name), "{name}");
+    }
+}
+
+#[test]
+fn each_validates_with_no_warning() {
+    for name in Game::builtin_names() {
+        assert_eq!(Desk::new().json(&["validate", name], 0)["diagnostics"], json!([]), "{name}");
+    }
+}
+
+#[test]
+fn each_passes_its_records() {
+    for name in Game::builtin_names() {
+        Desk::new().run(&["test", name]).exits(0).never_prints("warning");
+    }
+}
+
+#[test]
+fn each_passes_a_short_smoke_with_everything_reached() {
+    for name in Game::builtin_names() {
+        let report = Desk::new().json(&["smoke", name, "--games", "100"], 0);
+        assert_eq!(report["never_reached"], json!([]), "{name}");
+        assert!(report["finished"].as_u64().unwrap() >= 95, "{name}: {report}");
+    }
+}
+
+#[test]
+fn each_replays_from_its_own_record() {
+    for name in Game::builtin_names() {
+        let desk = Desk::new();
+        let played = desk.json(&["run", name, "--seed", "11", "--record", "r.json"], 0);
+        assert!(desk.json(&["replay", "r.json"], 0)["log"] == played["log"], "{name}");
+    }
+}
+
+#[test]
+fn each_is_played_to_the_end_through_a_pipe() {
+    for name in Game::builtin_names() {
+        Desk::new().type_into(&["play", name, "--seed", "2"], &"1\n".repeat(20_000)).exits(0).prints("Payoffs");
+    }
+}
+
+/// The JSON files of a game's definition: all but its records.
+fn definition_files(folder: &Path) -> Vec<PathBuf> {
+    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let files = paths
+        .flat_map(|path| if path.is_dir() && !path.ends_with("tests") { definition_files(&path) } else { vec![path] });
+    files.filter(|path| path.extension().is_some_and(|extension| extension == "json")).collect()
+}
+
+#[test]
+fn each_passes_the_schema_under_an_independent_validator() {
+    let read = |path: &Path| -> Value {
+        jsonc_parser::parse_to_serde_value(&std::fs::read_to_string(path).unwrap(), &Default::default()).unwrap()
+    };
+    let validator = jsonschema::validator_for(&read(&Path::new(ROOT).join("schema/game.schema.json"))).unwrap();
+    assert!(!validator.is_valid(&json!({ "flow": { "turn_order": "sideways" } })));
+    for name in Game::builtin_names() {
+        let desk = Desk::new();
+        desk.run(&["run", name, "--max-decisions", "1", "--record", "r.json"]).exits(0);
+        let files = definition_files(&Path::new(ROOT).join("games").join(name));
+        let documents = files.iter().map(|path| (path.display().to_string(), read(path)));
+        for (what, document) in
+            documents.chain([(format!("{name} in a record"), desk.read_json("r.json")["game"].take())])
+        {
+            let errors: Vec<_> =
+                validator.iter_errors(&document).map(|it| format!("{}: {it}", it.instance_path())).collect();
+            assert!(errors.is_empty(), "{what}: {errors:#?}");
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! `play`, through a pipe.
+
+use super::support::{Desk, Output, game};
+use serde_json::{Value, json};
+
+fn harbour(desk: &Desk, input: &str) -> Output {
+    desk.type_into(&["play", &game("harbour.json"), "--seed", "1"], input).exits(0)
+}
+
+/// The moves in the game after this input.
+fn moves_after(input: &str) -> Vec<Value> {
+    let desk = Desk::new();
+    harbour(&desk, &format!("{input}save s.json\n"));
+    desk.read_json("s.json")["steps"].as_array().unwrap().iter().map(|step| step["move"].clone()).collect()
+}
+
+#[test]
+fn the_end_of_input_or_quit_leaves_cleanly() {
+    harbour(&Desk::new(), "").prints("You are seat 0");
+    harbour(&Desk::new(), "quit\nhelp\n").never_prints("undo, u");
+    harbour(&Desk::new(), "help\n").prints("undo, u");
+}
+
+#[test]
+fn a_move_is_made_by_numbers_in_words_or_by_both() {
+    for input in ["1\n2\n", "moor barge 1,0\n", "moor barge\n1,0\n", "\n2\n", "1\nb\n1\n2\n"] {
+        assert_eq!(moves_after(input), [json!("moor barge 1,0")], "{input:?}");
+    }
+}
+
+#[test]
+fn nonsense_is_refused_and_changes_nothing() {
+    let input = "99\nmoor ketch 0,0\nfly\nundo\nback\nlook nothing\n";
+    harbour(&Desk::new(), input).prints("a number from 1 to 1").prints("You cannot do that").prints("no move to undo");
+    assert_eq!(moves_after(input), [Value::Null; 0]);
+}
+
+#[test]
+fn layers_share_one_board_that_shows_owners_and_changing_numbers() {
+    let output = harbour(&Desk::new(), "moor barge 2,1\nchoose yes\n").prints("Load it?");
+    let last_screen = output.stdout.rsplit("── Round").next().unwrap();
+    assert_eq!(last_screen.matches('┌').count(), 1);
+    let row = last_screen.lines().skip_while(|line| !line.starts_with(" 1 │")).take(3);
+    let cell: Vec<_> = row.map(|line| line.split('│').nth(3).unwrap().trim()).collect();
+    assert_eq!(cell, ["[0] Barge", "cargo 7", "~Reef"]);
+}
+
+#[test]
+fn undo_goes_back_past_the_bots_moves() {
+    let first = "moor barge 0,0\n";
+    assert_eq!(moves_after(&format!("{first}choose no\n")).len(), 4);
+    assert_eq!(moves_after(&format!("{first}choose no\nundo\n")), [json!("moor barge 0,0")]);
+    assert_eq!(
+        moves_after(&format!("{first}choose no\nu\nu\n{first}choose no\n")),
+        moves_after(&format!("{first}choose no\n"))
+    );
+}
+
+#[test]
+fn only_the_seats_own_view_is_shown() {
+    let play = |seat| {
+        let call = ["play", &game("orchard"), "--deck", "common,rare", "--seat", seat, "--seed", "1"];
+        Desk::new().type_into(&call, "log\nlook hand\nlook deck\n").exits(0)
+    };
+    play("0").prints("Bears one fruit.").never_prints("Quince").never_prints("quince");
+    play("1").prints("Quince");
+    Desk::new().run(&["play", &game("orchard"), "--seat", "2"]).exits(2).complains("from 0 to 1");
+}
+
+#[test]
+fn cards_are_named_in_the_language_asked_for() {
+    Desk::new()
+        .run(&["play", &game("orchard"), "--deck", "rare", "--lang", "de"])
+        .exits(0)
+        .prints("Quitte")
+        .never_prints("Quince");
+}
+
+#[test]
+fn a_saved_game_resumes_at_the_same_table_and_seat() {
+    let desk = Desk::new();
+    let before =
+        desk.type_into(&["play", &game("orchard"), "--seat", "1"], "1\nsave\n").exits(0).prints("orchard-save.json");
+    let after = desk.run(&["play", "--resume", "orchard-save.json"]).exits(0).prints("You are seat 1");
+    let table =
+        |output: &Output| output.stdout.rsplit("── Round").next().unwrap().split("\n>").next().unwrap().to_owned();
+    assert_eq!(table(&before), table(&after));
+    desk.run(&["replay", "orchard-save.json"]).exits(0).prints("The record stops here");
+}
+
+#[test]
+fn a_game_resumed_from_an_arranged_record_saves_the_arrangement() {
+    let desk = Desk::new();
+    let call = ["play", &game("orchard"), "--resume", &game("orchard/tests/rules.json"), "--number", "2"];
+    desk.type_into(&call, "save s.json\n").exits(0).prints("score 17");
+    desk.run(&["play", "--resume", "s.json"]).exits(0).prints("score 17");
+}
+
+#[test]
+fn saving_replaces_another_file_only_when_told_to() {
+    let desk = Desk::new();
+    desk.write("s.json", "precious");
+    harbour(&desk, "save s.json\nsave nowhere/s.json\n").prints("already exists").never_prints("Saved");
+    assert_eq!(desk.read("s.json"), "precious");
+    harbour(&desk, "save! s.json\n1\n1\nsave\n");
+    assert_eq!(desk.read_json("s.json")["steps"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_whole_game_ends_with_a_verdict_and_with_json_one_document() {
+    let call = ["play", &game("orchard"), "--deck", "rare,common", "--json"];
+    let output = Desk::new().type_into(&call, &"plant quince\n".repeat(3)).exits(0).complains("You win!");
+    let result: Value = serde_json::from_str(&output.stdout).unwrap();
+    assert_eq!((&result["winners"], &result["payoffs"][0]), (&json!([0]), &json!(15)));
+}
+
+#[test]
+fn a_stuck_person_gets_a_diagnostic() {
+    let desk = Desk::new();
+    desk.write("r.json", json!({ "chance": [["candle6", "candle1", "candle2", "candle3", "candle4", "candle5"]] }));
+    desk.type_into(&["play", &game("broken/stuck.json"), "--resume", "r.json"], "1\n").exits(1).complains("stuck");
+}
+
+#[test]
+fn a_sealed_bid_is_not_shown_before_the_person_has_bid() {
+    let desk = Desk::new();
+    desk.write("r.json", json!({ "steps": [{ "seat": 0, "move": "bid 247" }] }));
+    let call = ["play", &game("auction.json"), "--resume", "r.json", "--seat", "1"];
+    desk.type_into(&call, "log\n").exits(0).prints("and so on, up to 250. bid 250").never_prints("247");
+    desk.type_into(&call, "bid 250\n").exits(0).prints("247").prints("Payoffs");
+}

@@ -1,0 +1,12 @@
+//! End-to-end tests, through the binary and the public library. `tests/games/` holds the small games that they play.
+
+mod end_to_end {
+    mod builtin_games;
+    mod commands;
+    mod library;
+    mod play;
+    mod records;
+    mod simulate;
+    mod smoke;
+    mod support;
+}
