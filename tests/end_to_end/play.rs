@@ -129,3 +129,20 @@ fn a_sealed_bid_is_not_shown_before_the_person_has_bid() {
     desk.type_into(&call, "log\n").exits(0).prints("and so on, up to 250. bid 250").never_prints("247");
     desk.type_into(&call, "bid 250\n").exits(0).prints("247").prints("Payoffs");
 }
+
+#[test]
+fn many_pieces_are_listed_as_a_table_of_their_numbers() {
+    let desk = Desk::new();
+    let add = json!({
+        "board.at(cell(0, 0))": ["flame_knight"], "board.at(cell(1, 0))": ["tide_mage"], "board.at(cell(4, 2))": ["stone_golem/1"],
+    });
+    desk.write(
+        "r.json",
+        json!({ "steps": [{ "arrange": { "add": add, "trackers": { "board.at(cell(4, 2)).top.wounds": 77 } } }] }),
+    );
+    let output = desk.run(&["play", "grid_tactics", "--resume", "r.json"]).exits(0);
+    let lines = || output.stdout.lines();
+    let heading = lines().find(|line| line.ends_with("wounds")).unwrap();
+    let row = lines().find(|line| line.contains("4,2 [1] Stone Golem")).unwrap();
+    assert_eq!((row.find("77"), row.find("4000")), (heading.find("wounds"), heading.find("HP")));
+}

@@ -57,14 +57,16 @@ impl Run {
         }
         console.line(format_args!("{}, seed {}", story::title(&transcript.program), self.start.seed()));
         story::print_log(console, transcript.log(), Viewer::Omniscient, &self.language.lang);
+        if let Ok(state) = outcome {
+            console.line(match state.ending() {
+                Some(ending) => story::payoffs(ending),
+                None => paint(NOTICE, format_args!("Capped: no end after {}.", counted(state.decisions(), "decision"))),
+            });
+        }
         if let Some(path) = &self.record {
             console.line(paint(DIM, format_args!("Recorded in {}", path.display())));
         }
         let state = outcome?;
-        console.line(match state.ending() {
-            Some(ending) => story::payoffs(ending),
-            None => paint(NOTICE, format_args!("Capped: no end after {}.", counted(state.decisions(), "decision"))),
-        });
         let mut document = story::outcome_json(state);
         document["capped"] = json!(state.ending().is_none_or(|ending| ending.capped));
         document["log"] = story::log_json(transcript.log(), Viewer::Omniscient, &self.language.lang);

@@ -3,6 +3,7 @@
 mod board;
 mod cards;
 mod menu;
+mod roster;
 mod screen;
 mod sitting;
 

@@ -1,6 +1,6 @@
 //! The table as one seat sees it. It is drawn from a view alone, so it cannot show a hidden card.
 
-use super::{board, cards};
+use super::{board, cards, roster};
 use crate::console::{BOLD, Console, DIM, NOTICE, paint, plain};
 use anstyle::{AnsiColor, Style};
 use cardwright_engine::{CardView, Holder, View, ZoneView};
@@ -138,7 +138,10 @@ impl<'a> Screen<'a> {
             for layer in layers {
                 let mut pieces: Vec<_> = layer.cards.iter().collect();
                 pieces.sort_by_key(|card| (card.owner, card.cell));
-                self.in_full(layer, &pieces, false);
+                match roster::draw(&pieces, |piece| self.name(layer, piece, 1)) {
+                    Some(table) => table.iter().for_each(|line| self.console.line(line)),
+                    None => self.in_full(layer, &pieces, false),
+                }
             }
         }
         for zone in zones.iter().filter(|zone| zone.grid.is_none() && !zone.cards.is_empty()) {
