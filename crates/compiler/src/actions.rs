@@ -60,6 +60,7 @@ impl Compiler<'_> {
     pub fn action(&mut self, declared: &Action, offer: Offer<'_>) -> ActionId {
         let action = self.with_template(declared);
         self.visit(action.id.span);
+        self.check_companions(declared, &action);
         let id = self.program.actions.len();
         self.program.actions.push(program::Action::default());
         let (routine, compiled) =
@@ -71,6 +72,31 @@ impl Compiler<'_> {
             ..compiled
         };
         id
+    }
+
+    /// Some keys mean nothing without another, which the template may give.
+    fn check_companions(&mut self, declared: &Action, whole: &Action) {
+        let (picks_card, is_named) = (whole.from.is_some(), matches!(whole.effect, Some(ActionEffect::Named(_))));
+        let keys = [
+            (declared.amount.is_some(), "amount", whole.cost_in.is_some(), "`cost_in`"),
+            (declared.step.is_some(), "step", whole.max.is_some(), "`max`"),
+            (declared.tracker.is_some(), "tracker", is_named, "an `effect` that is given by name"),
+            (declared.ability_optional.is_some(), "ability_optional", whole.ability.is_some(), "`ability`"),
+            (declared.follow_suit_if_possible.is_some(), "follow_suit_if_possible", picks_card, "`from`"),
+            (declared.filter.is_some(), "where", picks_card, "`from`"),
+            (declared.prefer.is_some(), "prefer", picks_card, "`from`"),
+            (declared.count.is_some(), "count", picks_card, "`from`"),
+        ];
+        for (_, key, _, needed) in
+            keys.into_iter().filter(|(is_given, _, has_companion, _)| *is_given && !has_companion)
+        {
+            self.complain(
+                "missing-key",
+                declared.id.span,
+                format!("`{key}` means nothing without {needed}"),
+                format!("add {needed}, or remove `{key}`"),
+            );
+        }
     }
 
     fn add_pick(&mut self, signature: &mut Signature, text: &PickText<'_>) {
@@ -128,18 +154,6 @@ impl Compiler<'_> {
                 },
             );
             moved = self.name(name);
-        } else if let Some(stray) = action
-            .filter
-            .as_ref()
-            .or(action.count.as_ref())
-            .or(action.prefer.as_ref().and_then(|prefer| prefer.first()))
-        {
-            self.complain(
-                "missing-key",
-                stray.span(),
-                "this is about the cards of `from`, and there is no `from`",
-                "add `from`",
-            );
         }
         self.add_picks(&mut signature, action.choose.as_deref().unwrap_or_default());
         if action.min.is_some() || action.max.is_some() {
@@ -352,7 +366,7 @@ impl Compiler<'_> {
                 };
                 let args = offered
                     .into_iter()
-                    .filter(|(key, _)| takes(key))
+                    .filter(|(key, _)| action.tracker.is_some() && takes(key))
                     .filter_map(|(key, node)| Some((Name::new(key.into(), verb.span), node?)));
                 self.effects(&[Effect {
                     verb: verb.clone(),

@@ -66,6 +66,8 @@ pub struct Compiler<'a> {
     pub cards: Vec<CardDeclaration<'a>>,
     /// Params and tables.
     pub constants: IndexMap<String, Binding>,
+    /// By the table's position in the program.
+    pub table_keys: Vec<Vec<Name>>,
     pub defs: IndexMap<String, Def<'a>>,
     pub fields: IndexMap<String, PropertyId>,
     pub cost_field: PropertyId,
@@ -88,6 +90,8 @@ pub struct Compiler<'a> {
     pub listened: IndexSet<String>,
     pub has_attachments: bool,
     pub eliminates: bool,
+    /// Whether any effect or action ends a phase, turn or round early.
+    pub ends_early: bool,
     pub creates: bool,
     pub modifies_behaviours: bool,
     pub action_ids: IndexSet<String>,
@@ -116,6 +120,7 @@ impl<'a> Compiler<'a> {
             symbols: IndexSet::new(),
             cards: Vec::new(),
             constants: IndexMap::new(),
+            table_keys: Vec::new(),
             defs: IndexMap::new(),
             fields: IndexMap::new(),
             cost_field: 0,
@@ -132,6 +137,7 @@ impl<'a> Compiler<'a> {
             listened: IndexSet::new(),
             has_attachments: false,
             eliminates: false,
+            ends_early: false,
             creates: false,
             modifies_behaviours: false,
             action_ids: IndexSet::new(),
@@ -159,6 +165,12 @@ impl<'a> Compiler<'a> {
             crate::optimise::optimise(&mut self.program);
         }
         crate::optimise::derive_reads(&mut self.program, optimised);
+        let watched = self.program.watched;
+        self.program
+            .routines
+            .iter_mut()
+            .filter(|_| optimised)
+            .for_each(|routine| crate::peephole::drop_idle_settles(routine, watched));
         self.program
     }
 

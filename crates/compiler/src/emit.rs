@@ -59,13 +59,7 @@ impl Compiler<'_> {
     pub fn land(&mut self, holes: impl IntoIterator<Item = Hole>) {
         for Hole(position) in holes {
             let target = self.label();
-            if let Instr::Jump(to)
-            | Instr::JumpUnless { to, .. }
-            | Instr::Next { done: to, .. }
-            | Instr::Ask { skipped: to, .. } = &mut self.builder.routine.code[position]
-            {
-                *to = target;
-            }
+            crate::peephole::target(&mut self.builder.routine.code[position]).into_iter().for_each(|to| *to = target);
         }
     }
 

@@ -18,7 +18,14 @@ impl Compiler<'_> {
                     this.emit(ending)
                 });
             let condition = self.expr_id(is_met);
-            self.program.watchers.push(Watcher { subjects: Watched::Game, condition, reads: 0, latch: None, routine });
+            self.program.watchers.push(Watcher {
+                subjects: Watched::Game,
+                condition,
+                reads: 0,
+                is_impersonal: false,
+                latch: None,
+                routine,
+            });
         }
         for check in [Check::EndOfTurn, Check::EndOfRound] {
             // A game may have no turns, and these must be checked all the same.
@@ -76,6 +83,15 @@ impl Compiler<'_> {
                 "missing-key",
                 condition.id.span,
                 format!("it is not clear when `{}` is met", condition.id),
+                hint,
+            );
+        }
+        if condition.target == Some(Target::Opponent) && condition.metric.is_none() {
+            let hint = "`when` is about `me`: remove `target`, and write it about `opponent`";
+            return self.error(
+                "contradiction",
+                condition.id.span,
+                "`target` says whose `metric` counts, and there is no `metric`",
                 hint,
             );
         }

@@ -48,9 +48,11 @@ impl Compiler<'_> {
                     match text("do").or(text("id")) {
                         Some("attach") => self.has_attachments = true,
                         Some("eliminate") => self.eliminates = true,
+                        Some("end") => self.ends_early = true,
                         Some("create") => self.creates = true,
                         _ => {}
                     }
+                    self.ends_early |= entries.contains_key("ends") || text("repeat") == Some("until_ended_by_player");
                     self.modifies_behaviours |= text("modify") == Some("behaviours");
                     unseen.extend(entries.values());
                 }
@@ -167,7 +169,7 @@ impl Compiler<'_> {
                     "event",
                     name,
                     known,
-                    "to listen for an effect, wrap it in a named effect",
+                    "to listen for an effect, wrap it in a named effect with an id of its own",
                 )
             }
         }

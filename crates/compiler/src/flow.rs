@@ -72,7 +72,10 @@ impl Compiler<'_> {
                 "list them in `flow.phases`",
             );
         }
-        let is_round = sequence().any(|phase| phase.one_time_per_round || plan.goes_round(phase));
+        // With no phase that goes round the table, a cycle of rounds would give only one player any turn.
+        let is_round = sequence().any(|phase| {
+            plan.goes_round(phase) || phase.one_time_per_round && phases.iter().any(|any| plan.goes_round(any))
+        });
         let cycle = flow.cycle.unwrap_or(if is_round { Cycle::Round } else { Cycle::Turn });
         self.program.main = self.routine("the flow".into(), 0, |this| this.rounds(cycle, &plan)).0;
     }
@@ -175,23 +178,28 @@ impl Compiler<'_> {
         let (subjects, latch): (_, fn(usize) -> Storage) =
             if is_personal { (Watched::Players, Storage::Player) } else { (Watched::Game, Storage::Game) };
         let (condition, latch) = (self.expr_id(condition), Some(self.add_tracker("held", Type::Bool, latch, 0)));
-        self.program.watchers.push(Watcher { subjects, condition, reads: 0, latch, routine });
+        self.program.watchers.push(Watcher { subjects, condition, reads: 0, is_impersonal: false, latch, routine });
     }
 
     /// Emits a stretch that `end` can leave. `me` is put back, and `closing` runs, however it ends.
     fn scope(&mut self, kind: Value, name: Value, body: impl FnOnce(&mut Self), closing: impl FnOnce(&mut Self)) {
         self.block(|this| {
-            let (me, pending) = (this.hold(this.me()), this.slot());
-            this.store(pending, this.integer(0));
-            let start = this.label();
+            // A turn that runs its course gives `me` back by itself.
+            let can_be_left = this.ends_early || this.can_eliminate();
+            let me = (can_be_left || kind != TURN_SCOPE).then(|| this.hold(this.me()));
+            let pending = can_be_left.then(|| this.slot());
+            pending.into_iter().for_each(|pending| this.store(pending, this.integer(0)));
+            let start = this.builder.routine.code.len();
             this.block(body);
-            let end = this.label();
-            this.builder.routine.scopes.push(Scope { start, end, kind, name, pending });
-            this.store(ME, me);
+            if let Some(pending) = pending {
+                let end = this.label();
+                this.builder.routine.scopes.push(Scope { start, end, kind, name, pending });
+            }
+            me.into_iter().for_each(|me| this.store(ME, me));
             this.settle();
             this.block(closing);
             this.settle();
-            this.emit(Instr::ResumeEnd(pending));
+            pending.into_iter().for_each(|pending| this.emit(Instr::ResumeEnd(pending)));
         });
     }
 
@@ -373,7 +381,10 @@ impl Compiler<'_> {
             true => self.any(self.players(), |this, player| this.with_me(player, takes_part)),
             false => Some(not(is_empty(self.every(hand)))),
         });
-        let goes_on = self.condition(&phase.until).map(not).into_iter().chain(cards_left).reduce(and);
+        // In turns, the other hands need looking at only when this one is empty.
+        let (now, when_skipped) =
+            if order == TurnOrder::Simultaneous { (cards_left, None) } else { (None, cards_left) };
+        let goes_on = self.condition(&phase.until).map(not).into_iter().chain(now).reduce(and);
         let as_turn = |this: &mut Self, players: Option<Expr>| match in_turn {
             true => this.repetition(phase, plan, true, players),
             false => this.turn(!phase.phases.is_empty() && players.is_none(), |this| {
@@ -412,7 +423,12 @@ impl Compiler<'_> {
             Repeat::UntilEndedByPlayer => exits.extend(self.ask(phase, plan)),
             Repeat::UntilHandsEmpty | Repeat::InTurns => {
                 let takes_part = takes_part(self);
-                self.only_if(takes_part, |this| as_turn(this, None));
+                let skipped = self.jump_unless(takes_part);
+                as_turn(self, None);
+                self.emit(Instr::Advance(direction(order)));
+                self.emit(Instr::Jump(top));
+                self.land(skipped);
+                exits.extend(self.jump_unless(when_skipped));
                 self.emit(Instr::Advance(direction(order)));
             }
             _ => self.repetition(phase, plan, in_turn, None),
@@ -435,6 +451,12 @@ impl Compiler<'_> {
             (Some(players), Some(&menu), _) => {
                 let players = self.operand(players);
                 self.emit(Instr::AskAll { menu, players, may_skip: phase.skip_if_no_action });
+                self.settle();
+            }
+            (None, Some(_), None) if !phase.skip_if_no_action && !self.can_eliminate() => {
+                // Nobody is ever passed over, so the jump has nothing to skip.
+                let menu = plan.menus[phase.id.as_str()];
+                self.emit(Instr::Ask { menu, may_skip: false, skipped: self.builder.routine.code.len() + 1 });
                 self.settle();
             }
             (None, Some(_), None) => {

@@ -10,6 +10,7 @@ mod endings;
 mod events;
 mod flow;
 mod optimise;
+mod peephole;
 mod picks;
 mod probes;
 mod rules;
@@ -93,6 +94,7 @@ fn compiler_for<'a>(
     let Some(definition) = &loaded.definition else { return Err(CompileError::Faults(loaded.faults.clone())) };
     let mut compiler = Compiler::new(definition, loaded);
     compiler.faults.clone_from(&loaded.faults);
+
     compiler.survey_probes(probes);
     let settled = compiler.game(settings);
     if compiler.faults.iter().any(Fault::is_error) {

@@ -4,7 +4,7 @@ use crate::emit::{not, substitute};
 use cardwright_engine::Program;
 use cardwright_engine::instr::ME;
 use cardwright_engine::ir::{Arithmetic, Comparison, Expr, Op, Temp, Type};
-use cardwright_engine::program::{ACTIVE, OWNER, Storage, Watched, dirty};
+use cardwright_engine::program::{ACTIVE, OWNER, Order, Spots, Storage, Watched, dirty};
 use cardwright_engine::value::{NONE, Tag};
 
 /// Every mask takes room in every state, and time whenever a card is created.
@@ -54,6 +54,14 @@ pub fn optimise(program: &mut Program) {
     program.masks = (exprs.len()..exprs.len() + masks.len()).collect();
     exprs.append(&mut masks);
     program.exprs = exprs;
+    let moves_are_replaced = program.move_event.is_some_and(|event| !program.events[event].replacements.is_empty());
+    for instance in &mut program.instances {
+        let zone = &program.zones[instance.zone];
+        let is_picky = zone.accepts.is_some() || zone.capacity.is_some() || zone.phases.is_some();
+        instance.is_plain = !(is_picky || zone.announces || zone.keeps_owner || moves_are_replaced)
+            && zone.spots == Spots::None
+            && zone.order != Order::Random;
+    }
 }
 
 fn rewrite(program: &Program, expr: &mut Expr, masks: &mut Vec<Expr>) {
@@ -180,7 +188,10 @@ pub fn derive_reads(program: &mut Program, exactly: bool) {
             if let Watched::Cards(cards) = watcher.subjects { reads(program, &program.exprs[cards]) } else { 0 };
         // With one bit that is always set, a watcher that reads nothing is still tested when everything has changed.
         let read = reads(program, &program.exprs[watcher.condition]) | subjects | 1 << 63;
+        let reads_slot = program.exprs[watcher.condition].any(&|part| matches!(part.op, Op::Local(_)));
+        program.watchers[position].is_impersonal = exactly && matches!(watcher.subjects, Watched::Game) && !reads_slot;
         program.watchers[position].reads = if exactly { read } else { dirty::ALL };
+        program.watched |= program.watchers[position].reads;
     }
 }
 

@@ -168,7 +168,7 @@ impl<'a> Compiler<'a> {
     /// Each kind of rule has keys of its own.
     fn check_keys(&mut self, rule: &Rule) {
         let (acts, modifies) = (rule.action.is_some(), rule.modify.is_some());
-        let listens = rule.on.is_some() || rule.instead_of.is_some();
+        let listens = rule.on.as_ref().or(rule.instead_of.as_ref()).is_some_and(|event| **event == "tracker_change");
         let amounts = [&rule.of, &rule.set, &rule.add, &rule.without, &rule.multiply, &rule.at_least, &rule.at_most];
         let strays = [
             (
@@ -304,7 +304,7 @@ impl<'a> Compiler<'a> {
             None => (Watched::Game, Storage::Game),
         };
         let (condition, latch) = (self.expr_id(condition), Some(self.add_tracker("held", Type::Bool, latch, 0)));
-        self.program.watchers.push(Watcher { subjects, condition, reads: 0, latch, routine });
+        self.program.watchers.push(Watcher { subjects, condition, reads: 0, is_impersonal: false, latch, routine });
         Some(())
     }
 

@@ -18,6 +18,7 @@ const MAX_READ_ARGUMENTS: usize = 3;
 enum Use {
     Variable,
     Property,
+    Assignment,
     /// With each argument's text if it is a string.
     Call(Vec<Option<String>>),
 }
@@ -75,6 +76,13 @@ impl Compiler<'_> {
                     Use::Call(_) if own_functions.contains(&name) => {}
                     Use::Call(literals) => this.script_call(&name, &literals, &mut calls, &mut reads),
                     Use::Variable => this.script_variable(&name, &mut reads),
+                    Use::Assignment
+                        if text.contains("#{") || !this.is_name(&name) && !this.fields.contains_key(name.as_str()) => {}
+                    Use::Assignment => {
+                        let hint =
+                            "change a tracker with a call, as in `increment_tracker(\"gold\", 1)` or `set_tracker`";
+                        this.complain("bad-script", name.span, format!("a script cannot assign to `{name}`"), hint);
+                    }
                     // A map has whatever properties the script gives it.
                     Use::Property => this.script_read(&name, 1, &mut reads, text.contains("#{")),
                 }
@@ -128,6 +136,21 @@ impl Compiler<'_> {
                 }
                 Some(ASTNode::Expr(rhai::Expr::Property(property, position))) => {
                     uses.push((property.2.to_string(), *position, Use::Property))
+                }
+                Some(ASTNode::Stmt(rhai::Stmt::Assignment(assignment))) => {
+                    let mut target = &assignment.1.lhs;
+                    while let rhai::Expr::Dot(chain, ..) = target {
+                        target = &chain.rhs;
+                    }
+                    match target {
+                        rhai::Expr::Property(property, position) => {
+                            uses.push((property.2.to_string(), *position, Use::Assignment))
+                        }
+                        rhai::Expr::Variable(variable, None, position) if variable.0.is_none() => {
+                            uses.push((variable.1.to_string(), *position, Use::Assignment));
+                        }
+                        _ => {}
+                    }
                 }
                 Some(ASTNode::Expr(rhai::Expr::StringConstant(text, _))) => drop(self.intern(text)),
                 _ => {}
@@ -183,7 +206,7 @@ impl Compiler<'_> {
     /// A property or a function of the expressions, for every type of argument that it takes.
     fn script_read(&mut self, name: &Name, count: usize, reads: &mut Vec<Read>, may_be_rhai: bool) {
         let is_read = |reads: &[Read]| reads.iter().any(|read| read.name == **name && read.params.len() == count);
-        let is_rhai = is_rhai_function(name);
+        let is_rhai = is_rhai_function(name) || is_rhai_function(&format!("get${name}"));
         let is_ours =
             self.defs.contains_key(name.as_str()) || self.fields.contains_key(name.as_str()) || self.is_name(name);
         if is_read(reads) || is_rhai && !is_ours {

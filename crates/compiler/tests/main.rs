@@ -1,6 +1,7 @@
 //! Small games, compiled and played. Each is a few lines of JSON over `base.json`.
 
 mod play {
+    mod built_in_games;
     mod expressions;
     mod faults;
     mod flow;

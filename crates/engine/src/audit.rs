@@ -21,7 +21,7 @@ const OUR_FAULT: &str = "this is a fault in Cardwright, not in the game: please 
 pub struct AuditFailure {
     pub failure: Failure,
     /// The offered or played move that failed. The state is then as before it.
-    pub culprit: Option<(usize, Move)>,
+    pub culprit: Option<(usize, Box<Move>)>,
 }
 
 impl From<Box<Failure>> for AuditFailure {
@@ -66,7 +66,7 @@ impl Auditor {
             self.moves = moves;
         }
         self.try_move(state, first, &played, world)?;
-        let culprit = |failure| AuditFailure { failure, culprit: Some((first, played.clone())) };
+        let culprit = |failure| AuditFailure { failure, culprit: Some((first, Box::new(played.clone()))) };
         state.apply(first, &played, world).map_err(|error| culprit(refusal(error)))?;
         check_twins(&state.core, &self.twin)?;
         Ok((first, played))
@@ -76,7 +76,8 @@ impl Auditor {
         self.twin.clone_from(&state.core);
         self.twin_world.chance.follow(&world.chance);
         let answered = Machine::new(&state.program, &mut self.twin, None, &mut self.twin_world).answer(seat, offered);
-        answered.map_err(|error| AuditFailure { failure: refusal(error), culprit: Some((seat, offered.clone())) })
+        answered
+            .map_err(|error| AuditFailure { failure: refusal(error), culprit: Some((seat, Box::new(offered.clone()))) })
     }
 
     /// Checks the state as it stands, with no move tried.
@@ -208,4 +209,96 @@ fn check_view(state: &State) -> Fallible<()> {
         return Ok(());
     }
     Err(failure("hidden-card-shown", format!("seat {seat}'s view depends on cards that they cannot see"), OUR_FAULT))
+}
+
+/// No definition can break these checks, so they are proved on states that have been tampered with.
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::core::{Card, NO_CARD};
+    use crate::instr::Manner;
+    use crate::knowledge::Knowledge;
+    use crate::program::{Instance, Order, Ownership, Zone};
+    use std::sync::Arc;
+
+    /// One player, and two cards shuffled in a hidden deck that holds no more.
+    fn shuffled_deck() -> State {
+        let zone = Zone {
+            id: "deck".into(),
+            symbol: NONE,
+            name: "deck".into(),
+            display: None,
+            span: Default::default(),
+            ownership: Ownership::Shared,
+            instances: 0..1,
+            order: Order::Stack,
+            spots: Spots::None,
+            positional: true,
+            accepts: None,
+            capacity: Some(2),
+            phases: None,
+            reshuffle_from: None,
+            keeps_owner: false,
+            announces: false,
+        };
+        let instance = Instance { zone: 0, holder: NONE, viewers: 0, pickers: 0, first_spot_set: 1, is_plain: false };
+        let program =
+            Program { players: 1, zones: vec![zone], instances: vec![instance], zone_sets: 1, ..Program::default() };
+        let mut state = State {
+            core: Core::new(&program),
+            knowledge: Some(Box::new(Knowledge::new(&program))),
+            program: Arc::new(program),
+        };
+        add_card(&mut state);
+        add_card(&mut state);
+        state.knowledge.as_mut().unwrap().shuffled(&state.program, &state.core, Place::whole(0));
+        assert_eq!(check_cards(&state), Ok(()));
+        state
+    }
+
+    fn add_card(state: &mut State) {
+        let (card, knowledge) = (state.core.cards.len(), state.knowledge.as_mut().unwrap());
+        state.core.cards.push(Card {
+            kind: 0,
+            face: 0,
+            place: Place::NOWHERE,
+            above: NO_CARD,
+            below: NO_CARD,
+            stamp: 0,
+        });
+        state.core.regs.cards_in_game += 1;
+        knowledge.card_created(card);
+        knowledge.card_moves(&state.program, &state.core, card, Place::whole(0), Manner::Whole, 0);
+        state.core.link(&state.program, card, Place::whole(0), true);
+    }
+
+    fn code_after(tamper: impl FnOnce(&mut State)) -> &'static str {
+        let mut state = shuffled_deck();
+        tamper(&mut state);
+        check_cards(&state).unwrap_err().code
+    }
+
+    #[test]
+    fn a_lost_card_is_found() {
+        assert_eq!(code_after(|state| state.core.unlink(&state.program, 0)), "cards-not-conserved");
+        assert_eq!(code_after(|state| state.core.put_in_set(0, 1, false)), "cards-not-conserved");
+    }
+
+    #[test]
+    fn an_overfull_zone_is_found() {
+        assert_eq!(code_after(add_card), "limit-broken");
+    }
+
+    #[test]
+    fn a_leaked_card_is_found() {
+        assert_eq!(code_after(|state| state.knowledge.as_mut().unwrap().known[1] |= 1), "hidden-card-shown");
+    }
+
+    #[test]
+    fn a_clone_that_differs_is_found() {
+        let (state, mut clone) = (shuffled_deck(), shuffled_deck());
+        assert_eq!(check_twins(&state.core, &clone.core), Ok(()));
+        clone.core.tick();
+        assert_eq!(check_twins(&state.core, &clone.core).unwrap_err().code, "clone-diverged");
+    }
 }

@@ -157,3 +157,31 @@ fn mismatch(fault: String) -> Box<crate::Failure> {
         "list the outcomes in the order in which the game needs them, a shuffle as all its card ids, top first",
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Changing any of these changes every seeded game.
+    #[test]
+    fn the_generator_is_pinned() {
+        // The first block of ChaCha8 under a zero key begins 3e 00 ef 2f 89 5f 40 d6.
+        assert_eq!(Rng::new(0, 0).next_word(), 0xd640_5f89_2fef_003e);
+        let mut rng = Rng::new(7, 3);
+        let mut cards: Vec<usize> = (0..10).collect();
+        rng.shuffle(&mut cards);
+        assert_eq!((cards, rng.below(1000), rng.below(1)), (vec![5, 8, 7, 3, 0, 9, 1, 6, 2, 4], 85, 0));
+    }
+
+    #[test]
+    fn every_order_is_as_likely() {
+        let (mut rng, mut counts) = (Rng::new(1, 0), std::collections::BTreeMap::new());
+        for _ in 0..24_000 {
+            let mut cards = [0, 1, 2, 3];
+            rng.shuffle(&mut cards);
+            *counts.entry(cards).or_insert(0) += 1;
+        }
+        // Four standard deviations either side of 1,000.
+        assert!(counts.len() == 24 && counts.values().all(|count| (876..=1124).contains(count)), "{counts:?}");
+    }
+}

@@ -84,6 +84,8 @@ pub(crate) struct Registers {
     pub width: usize,
     /// Whether any two cards have ever been of one kind.
     pub has_copies: bool,
+    /// Whether any card has ever copied another.
+    pub has_changed_faces: bool,
     /// Cards created, less cards removed.
     pub cards_in_game: usize,
     /// A card that is no token and yet was created or removed in play, and where.
@@ -218,48 +220,61 @@ impl Core {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn unlink(&mut self, program: &Program, card: usize) {
-        let Card { place, above, below, .. } = self.cards[card];
-        if place == Place::NOWHERE {
-            return;
-        }
-        let pile = &mut self.piles[place.instance as usize];
+        let cards = &mut self.cards[..];
+        let Card { place, above, below, .. } = cards[card];
+        let Some(pile) = self.piles.get_mut(place.instance as usize) else { return };
         pile.len -= 1;
-        *(if above == NO_CARD { &mut pile.top } else { &mut self.cards[above as usize].below }) = below;
-        *(if below == NO_CARD { &mut pile.bottom } else { &mut self.cards[below as usize].above }) = above;
-        self.cards[card].place = Place::NOWHERE;
-        self.mark(program, card, place, false);
+        *cards.get_mut(above as usize).map_or(&mut pile.top, |above| &mut above.below) = below;
+        *cards.get_mut(below as usize).map_or(&mut pile.bottom, |below| &mut below.above) = above;
+        cards[card].place = Place::NOWHERE;
+        self.toggle(program, card, place);
     }
 
     /// Puts an unlinked card in a place: on top, at the bottom, or where a sorted zone keeps it.
-    #[inline]
+    #[inline(always)]
     pub fn link(&mut self, program: &Program, card: usize, place: Place, on_top: bool) {
-        let pile = &mut self.piles[place.instance as usize];
+        let (cards, pile) = (&mut self.cards[..], &mut self.piles[place.instance as usize]);
         let (mut above, mut below) = (pile.bottom, NO_CARD);
         if let Order::Sorted(ranks) = &program.zone_at(place).order {
-            let rank = ranks[self.cards[card].kind as usize];
-            while above != NO_CARD && ranks[self.cards[above as usize].kind as usize] > rank {
-                (above, below) = (self.cards[above as usize].above, above);
+            let rank = ranks[cards[card].kind as usize];
+            while let Some(higher) = cards.get(above as usize).filter(|other| ranks[other.kind as usize] > rank) {
+                (above, below) = (higher.above, above);
             }
         } else if on_top {
             (above, below) = (NO_CARD, pile.top);
         }
         pile.len += 1;
-        *(if above == NO_CARD { &mut pile.top } else { &mut self.cards[above as usize].below }) = card as u16;
-        *(if below == NO_CARD { &mut pile.bottom } else { &mut self.cards[below as usize].above }) = card as u16;
-        let linked = &mut self.cards[card];
+        *cards.get_mut(above as usize).map_or(&mut pile.top, |above| &mut above.below) = card as u16;
+        *cards.get_mut(below as usize).map_or(&mut pile.bottom, |below| &mut below.above) = card as u16;
+        let linked = &mut cards[card];
         (linked.place, linked.above, linked.below) = (place, above, below);
-        self.mark(program, card, place, true);
+        self.toggle(program, card, place);
     }
 
-    #[inline]
-    fn mark(&mut self, program: &Program, card: usize, place: Place, present: bool) {
-        self.put_in_set(place.instance as usize, card, present);
-        if place.spot != Place::WHOLE {
-            self.put_in_set(program.set_of(place), card, present);
-        }
+    /// Adds a card to a place's sets, or takes it out of them.
+    #[inline(always)]
+    fn toggle(&mut self, program: &Program, card: usize, place: Place) {
+        let (width, word, bit) = (self.regs.width, card / 64, 1 << (card % 64));
         self.regs.dirty |= dirty::zone(program.instances[place.instance as usize].zone);
+        self.sets[place.instance as usize * width + word] ^= bit;
+        if place.spot != Place::WHOLE {
+            self.sets[program.set_of(place) * width + word] ^= bit;
+        }
+    }
+
+    /// Puts the cards of a whole zone in a new order.
+    pub fn reorder(&mut self, instance: u16, order: &[u16]) {
+        for (position, &card) in order.iter().enumerate() {
+            // Age must not give away the old order.
+            let stamp = self.tick();
+            let card = &mut self.cards[card as usize];
+            card.above = position.checked_sub(1).map_or(NO_CARD, |above| order[above]);
+            (card.below, card.stamp) = (order.get(position + 1).copied().unwrap_or(NO_CARD), stamp);
+        }
+        let pile = &mut self.piles[instance as usize];
+        (pile.top, pile.bottom) = (order.first().copied().unwrap_or(NO_CARD), order.last().copied().unwrap_or(NO_CARD));
     }
 
     #[inline]

@@ -48,7 +48,7 @@ impl<'a> Eval<'a> {
         Ok(self.eval(expr)? != 0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&mut self, operand: Operand) -> Fallible<Value> {
         match operand {
             Operand::Const(value) => Ok(value),
@@ -68,7 +68,7 @@ impl<'a> Eval<'a> {
     }
 
     /// Binds a temp for a while. Restoring it lets a modifier run in the middle of another expression.
-    #[inline]
+    #[inline(always)]
     pub fn with_temp<T>(&mut self, temp: Temp, value: Value, run: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.temps[temp], value);
         let result = run(self);
@@ -77,7 +77,7 @@ impl<'a> Eval<'a> {
     }
 
     /// Runs something in a frame that is not on the call stack.
-    #[inline]
+    #[inline(always)]
     pub fn in_frame<T>(&mut self, slots: [Value; FIXED_SLOTS], run: impl FnOnce(&mut Self) -> T) -> T {
         let base = self.core.locals.len();
         let outer = std::mem::replace(&mut self.base, base);
@@ -103,20 +103,16 @@ impl<'a> Eval<'a> {
     }
 
     /// Pays for work that is about to be done, which bounds both time and memory.
-    #[inline]
+    #[inline(always)]
     pub fn spend(&mut self, work: usize) -> Fallible<()> {
         self.fuel -= work.min(FUEL as usize) as i64 + 1;
         if self.fuel < 0 || self.core.heap.len().saturating_add(work) > MAX_HEAP {
-            return Err(failure(
-                "too-costly",
-                "this takes too much work or memory between two decisions",
-                "look at fewer combinations, or use smaller lists and ranges",
-            ));
+            return Err(too_costly());
         }
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn expect(&self, tag: Tag, value: Value) -> Fallible<usize> {
         if tag.is(value) { Ok(index(value)) } else { Err(mismatch(tag, value)) }
     }
@@ -156,6 +152,7 @@ impl<'a> Eval<'a> {
         if on_grid { Tag::Cell.of(place.spot as usize) } else { NONE }
     }
 
+    #[inline]
     pub fn me(&self) -> Fallible<usize> {
         self.seat(self.local(ME))
     }
@@ -174,7 +171,10 @@ impl<'a> Eval<'a> {
         let players = self.program.players;
         let still_in = self.program.everyone() & !self.core.regs.out;
         if self.core.regs.out == 0 || still_in == 0 {
-            return (seat as i64 + places).rem_euclid(players as i64) as usize;
+            // Dividing is slow, and most steps do not wrap round.
+            let ahead = seat as i64 + places;
+            return if (0..players as i64).contains(&ahead) { ahead } else { ahead.rem_euclid(players as i64) }
+                as usize;
         }
         let steps = match places.unsigned_abs() {
             0 => 0,
@@ -253,7 +253,7 @@ impl<'a> Eval<'a> {
     }
 
     /// A tracker's variable, or a field, before modifiers.
-    #[inline]
+    #[inline(always)]
     pub fn stored(&self, storage: Storage, subject: Value) -> Fallible<Value> {
         Ok(match storage {
             Storage::Field(column) => self.program.fields[column][self.core.cards[self.card(subject)?].face as usize],
@@ -262,7 +262,7 @@ impl<'a> Eval<'a> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn variable(&mut self, storage: Storage, subject: Value) -> Fallible<&mut Value> {
         let address = self.address(storage, subject)?;
         Ok(if let Storage::Card(_) = storage {
@@ -272,7 +272,7 @@ impl<'a> Eval<'a> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn address(&self, storage: Storage, subject: Value) -> Fallible<usize> {
         Ok(match storage {
             Storage::Game(offset) | Storage::Field(offset) => offset,
@@ -355,4 +355,10 @@ fn mismatch(wanted: Tag, found: Value) -> Box<Failure> {
         let hint = "test a target with `is_card` or `is_player` first";
         failure("wrong-target", format!("a {wanted} is needed here, but this is not one"), hint)
     }
+}
+
+#[cold]
+fn too_costly() -> Box<Failure> {
+    let message = "this takes too much work or memory between two decisions";
+    failure("too-costly", message, "look at fewer combinations, or use smaller lists and ranges")
 }

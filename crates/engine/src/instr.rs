@@ -79,7 +79,22 @@ pub struct Placement {
     pub cards: Vec<(usize, Option<usize>)>,
 }
 
+#[derive(Debug, Clone, Copy)]
+pub struct MoveCards {
+    pub cards: Operand,
+    /// If `cards` is all of a zone: that zone, and whether every owner's is meant.
+    pub whole: Option<(Operand, bool)>,
+    pub to: Operand,
+    /// Whether `to` is worked out again for each card, which is temp 0.
+    pub to_each: bool,
+    pub end: Option<End>,
+    pub manner: Manner,
+    pub moved: Option<Slot>,
+    pub logged: bool,
+}
+
 #[derive(Debug, Clone)]
+#[repr(u8)]
 pub enum Instr {
     Store {
         slot: Slot,
@@ -128,15 +143,7 @@ pub enum Instr {
         value: Value,
     },
 
-    /// `to` is worked out for each card, which is temp 0.
-    Move {
-        cards: Operand,
-        to: Operand,
-        end: Option<End>,
-        manner: Manner,
-        moved: Option<Slot>,
-        logged: bool,
-    },
+    Move(MoveCards),
     /// Gives `count` cards to each of a list of zones in turn. A deal must not run short.
     Draw {
         from: Operand,

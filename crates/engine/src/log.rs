@@ -66,8 +66,6 @@ pub struct LogLine {
     pub kind: LogKind,
     parts: Vec<Part>,
     program: Arc<Program>,
-    /// The number of decisions made when it was written.
-    decision: u64,
 }
 
 impl LogLine {
@@ -210,7 +208,7 @@ impl<'a> Machine<'a> {
 
     fn write_line(&mut self, kind: LogKind, parts: Vec<Part>) {
         if let Some(log) = &mut self.world.log {
-            log.push(LogLine { kind, parts, program: self.shared.clone(), decision: self.eval.core.regs.decisions });
+            log.push(LogLine { kind, parts, program: self.shared.clone() });
         }
     }
 
@@ -238,6 +236,9 @@ impl<'a> Machine<'a> {
                 self.eval.fill_in(knowledge, template, &mut parts)?;
             }
             None if action.name == "choose" => parts.push(text(" chooses")),
+            None if action.routine.is_none() => {
+                parts.push(text(format!(" chooses to {}", action.name.replace('_', " "))))
+            }
             None => parts.push(text(format!(": {}", action.name.replace('_', " ")))),
         }
         let own = action.picks.iter().filter(|_| action.log.is_none()).map(|pick| (self.base, pick));
@@ -264,6 +265,9 @@ impl<'a> Machine<'a> {
                 card.seen_by &= instance.viewers | 1 << seat;
             }
         }
+        // Simultaneous moves are written one after another.
+        let line = self.world.log.as_ref().map_or(0, Vec::len);
+        self.move_lines = if self.move_lines.end == line { self.move_lines.start } else { line }..line + 1;
         self.write_line(LogKind::Move, parts);
         Ok(())
     }
@@ -277,9 +281,8 @@ impl<'a> Machine<'a> {
             mention.seen_by &= self.viewers_of(None, card);
         }
         // A move names a card to those who see it land.
-        let decision = self.core.regs.decisions;
-        let recent = self.world.log.iter_mut().flatten().rev().take_while(|line| line.decision == decision);
-        for part in recent.filter(|line| line.kind == LogKind::Move).flat_map(|line| &mut line.parts) {
+        let moves = self.world.log.iter_mut().flat_map(|log| &mut log[self.move_lines.clone()]);
+        for part in moves.flat_map(|line| &mut line.parts) {
             if let Part::Cards(cards) = part {
                 let picked = cards.iter_mut().filter(|picked| picked.card == Some(card));
                 picked.for_each(|picked| {
@@ -319,10 +322,11 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub fn log_shuffle(&mut self, place: Place) {
+    pub fn log_shuffle(&mut self, place: Place, source: Option<Place>) {
         if self.world.log.is_some() {
-            let zone = self.place_in_words(place);
-            self.log_text(LogKind::Effect, format!("{}{} is shuffled", zone[..1].to_uppercase(), &zone[1..]));
+            let zone = self.place_in_words(source.unwrap_or(place));
+            let into = source.map_or(String::new(), |_| format!(" into {}", self.place_in_words(place)));
+            self.log_text(LogKind::Effect, format!("{}{} is shuffled{into}", zone[..1].to_uppercase(), &zone[1..]));
         }
     }
 
@@ -342,7 +346,13 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub fn log_tracker(&mut self, property: &Property, subject: Value, old: Value, new: Value) -> Fallible<()> {
+    pub fn log_tracker(
+        &mut self,
+        property: &Property,
+        subject: Value,
+        added: Option<Value>,
+        new: Value,
+    ) -> Fallible<()> {
         let knowledge = self.knowledge.as_deref();
         let mut parts = Vec::new();
         match property.storage {
@@ -357,8 +367,8 @@ impl<'a> Machine<'a> {
                 parts.push(text("'s"));
             }
         }
-        if property.ty == Type::Integer {
-            parts.push(text(format!(" {} {:+} (now {new})", property.name, new - old)));
+        if let Some(added) = added {
+            parts.push(text(format!(" {} {added:+} (now {new})", property.name)));
         } else {
             parts.push(text(format!(" {} is now ", property.name)));
             self.describe(knowledge, new, &property.ty, &mut parts);

@@ -50,6 +50,14 @@ impl Cursor<'_> {
     pub fn is_complete(&self) -> bool {
         self.level == self.action.picks.len()
     }
+
+    /// Whether every candidate of this pick leads to a legal move.
+    #[inline]
+    fn nothing_can_fail(&self) -> bool {
+        self.level + 1 == self.action.picks.len()
+            && self.action.ability.is_none_or(|link| !link.may_refuse)
+            && self.action.picks[self.level].conditions.is_empty()
+    }
 }
 
 /// The extent of the stack and the heap before a walk.
@@ -298,10 +306,7 @@ impl<'a> Eval<'a> {
     /// Visits the picks after which the move can be completed.
     #[inline]
     pub fn each_option(&mut self, cursor: &Cursor<'a>, mut visit: impl FnMut(Value)) -> Fallible<()> {
-        let action = cursor.action;
-        let nothing_can_fail = cursor.level + 1 == action.picks.len()
-            && action.ability.is_none_or(|link| !link.may_refuse)
-            && action.picks[cursor.level].conditions.is_empty();
+        let nothing_can_fail = cursor.nothing_can_fail();
         self.each_candidate(cursor, |eval, value, _| {
             if nothing_can_fail
                 || eval.scratch(|eval| eval.take(cursor, value)?.map_or(Ok(false), |next| eval.can_complete(&next)))?
@@ -389,8 +394,48 @@ impl<'a> Eval<'a> {
     /// frame is left bound.
     #[inline]
     pub fn pick_at_random(&mut self, seat: usize, rng: &mut Rng, mark: Mark) -> Fallible<(Move, Cursor<'a>)> {
+        let (action, mut cursor, mut value) = match *self.offered_actions() {
+            [action] => {
+                let cursor = self.open(action, seat, mark)?.ok_or_else(|| self.stuck(seat))?;
+                (action, cursor, None)
+            }
+            _ => self.random_start(seat, rng, mark)?,
+        };
+        let mut picked = Move::of(action);
+        while !cursor.is_complete() {
+            let pick = match value.take() {
+                Some(first) => first,
+                None => self.random_option(&cursor, rng)?.ok_or_else(|| self.stuck(seat))?,
+            };
+            picked.picks.push(pick);
+            cursor = self.take(&cursor, pick)?.ok_or_else(|| self.stuck(seat))?;
+        }
+        Ok((picked, cursor))
+    }
+
+    #[inline(always)]
+    fn random_option(&mut self, cursor: &Cursor<'a>, rng: &mut Rng) -> Fallible<Option<Value>> {
+        let pick = &cursor.action.picks[cursor.level];
+        let is_one_card = matches!((&pick.ty, pick.size), (Type::Card, Size::One { optional: false }));
+        if is_one_card && !self.core.regs.has_copies && cursor.nothing_can_fail() {
+            let pool = self.core.members(cursor.pool);
+            return Ok(pool.get(rng.below(pool.len())).copied());
+        }
+        let mut options: SmallVec<[Value; 32]> = SmallVec::new();
+        self.each_option(cursor, |value| options.push(value))?;
+        Ok(options.get(rng.below(options.len())).copied())
+    }
+
+    /// A random pair of an action and, if it has one, its first pick.
+    #[inline(never)]
+    fn random_start(
+        &mut self,
+        seat: usize,
+        rng: &mut Rng,
+        mark: Mark,
+    ) -> Fallible<(ActionId, Cursor<'a>, Option<Value>)> {
         let mut opened: SmallVec<[(ActionId, Cursor<'a>); 8]> = SmallVec::new();
-        let mut options: SmallVec<[(usize, Value); 64]> = SmallVec::new();
+        let mut options: SmallVec<[(usize, Value); 32]> = SmallVec::new();
         for &action in self.offered_actions() {
             let Some(cursor) = self.open(action, seat, mark)? else { continue };
             let before = options.len();
@@ -403,23 +448,10 @@ impl<'a> Eval<'a> {
                 opened.push((action, cursor));
             }
         }
-        let Some(&(which, mut value)) = options.get(rng.below(options.len())) else { return Err(self.stuck(seat)) };
-        let (action, mut cursor) = opened[which];
+        let Some(&(which, value)) = options.get(rng.below(options.len())) else { return Err(self.stuck(seat)) };
         // The actions shared one frame, in which another may have bound `self`.
-        if cursor.action.routine.is_some() {
-            self.core.locals[mark.locals + SELF] = self.core.regs.question.source;
-        }
-        let mut picked = Move::of(action);
-        while !cursor.is_complete() {
-            if !picked.picks.is_empty() {
-                options.clear();
-                self.each_option(&cursor, |value| options.push((which, value)))?;
-                value = options.get(rng.below(options.len())).ok_or_else(|| self.stuck(seat))?.1;
-            }
-            picked.picks.push(value);
-            cursor = self.take(&cursor, value)?.ok_or_else(|| self.stuck(seat))?;
-        }
-        Ok((picked, cursor))
+        self.core.locals[mark.locals + SELF] = self.core.regs.question.source;
+        Ok((opened[which].0, opened[which].1, Some(value)))
     }
 
     #[cold]

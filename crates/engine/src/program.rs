@@ -86,6 +86,8 @@ pub struct Program {
     pub events: Vec<Event>,
     pub move_event: Option<EventId>,
     pub watchers: Vec<Watcher>,
+    /// All that any watcher reads.
+    pub watched: u64,
     pub scripts: Vec<Script>,
     pub payoff: Option<ExprId>,
     pub invariants: Vec<(String, ExprId)>,
@@ -268,6 +270,9 @@ pub struct Instance {
     pub viewers: u32,
     pub pickers: u32,
     pub first_spot_set: usize,
+    /// Whether it takes any card, has no spots, is not shuffled, keeps no owner,
+    /// and no rule cares about moves to or from it.
+    pub is_plain: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -365,6 +370,8 @@ pub struct Watcher {
     pub subjects: Watched,
     pub condition: ExprId,
     pub reads: u64,
+    /// Whether it is about the game and reads no slot, so that it needs no frame.
+    pub is_impersonal: bool,
     /// Remembers that the condition held, so that it fires only on becoming true.
     pub latch: Option<PropertyId>,
     pub routine: RoutineId,

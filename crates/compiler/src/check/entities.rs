@@ -109,6 +109,11 @@ impl Compiler<'_> {
                 "it is a field of one card: use `.first.{name}`, `.sum(it.{name})` or `.map(it.{name})`"
             )));
         }
+        if *ty == Type::Player.list() && self.zones.contains_key(name.as_str()) {
+            return self.report(fault.hint(format!(
+                "for all their cards write `every({name})`; to act for each, use \"for\": \"players\""
+            )));
+        }
         self.report(fault.hint("check what kind of value stands before it").suggest(name, known))
     }
 

@@ -86,6 +86,11 @@ impl Compiler<'_> {
 
     fn unknown_name(&mut self, name: &Name) -> Option<Expr> {
         let hint = match name.as_str() {
+            "it" if self.bound("card").is_some() => "the picked card is called `card` here".to_owned(),
+            "card" if self.bound("it").is_some() => "each candidate is called `it` here".to_owned(),
+            _ if name.contains("_has_") && name.ends_with("_cards") => {
+                "write \"ZONE_has_N_cards\", with the number in `N`".to_owned()
+            }
             "it" => "`it` is each member inside a function on a list, as in `hand.any(it.cost > 2)`".to_owned(),
             "event" => "only a trigger, a replacement or a reaction has an `event`".to_owned(),
             "null" | "nil" | "None" => "write `none`".to_owned(),
@@ -173,7 +178,16 @@ impl Compiler<'_> {
     }
 
     pub fn unknown_zone<T>(&mut self, name: &Name) -> Option<T> {
-        let bound = self.scope.names.iter().map(|(name, _)| name);
+        let holds_cards = |binding: &Binding| matches!(binding, Binding::Value(value) if matches!(crate::emit::member_type(value), Type::Card | Type::Zone(_)));
+        let bound = self
+            .scope
+            .names
+            .iter()
+            .filter(|(name, binding)| name != "it" && holds_cards(binding))
+            .map(|(name, _)| name);
+        if matches!(name.as_str(), "card" | "cards") && self.bound("it").is_some() {
+            return self.unknown_name(name).and(None);
+        }
         self.unknown(
             "unknown-zone",
             "zone",

@@ -70,6 +70,9 @@ impl Compiler<'_> {
         if b.ty == Type::Integer && !matches!(a.ty, Type::Integer | Type::Symbol(_)) {
             return self.mismatch(&a, "a number");
         }
+        if let Type::Symbol(Some(domain)) = a.ty {
+            self.check_overlap(&b, domain)?;
+        }
         let (values, ty) = self.unify(vec![a, b])?;
         let [a, b] = values.try_into().ok()?;
         match comparison {
@@ -115,6 +118,9 @@ impl Compiler<'_> {
         if let Type::Table(gives) = indexed.ty.clone() {
             if !matches!(key.ty, Type::Symbol(_) | Type::Integer) {
                 return self.mismatch(&key, "a symbol or a number");
+            }
+            if let Type::Symbol(Some(domain)) = key.ty {
+                self.check_table_keys(&indexed, domain);
             }
             return Some(indexed.then(Op::Lookup, [key], *gives));
         }

@@ -46,6 +46,7 @@ impl Compiler<'_> {
         if is_empty_literal || fits(&found, wanted) && !holds_none {
             if let Type::Symbol(Some(domain)) = member_type(&Expr::leaf(Op::ListOf, wanted.clone(), expr.span)) {
                 self.check_literals(&expr, domain)?;
+                self.check_overlap(&expr, domain)?;
             }
             // What is known of a zone or a symbol stays known.
             let keeps_type =
@@ -98,6 +99,7 @@ impl Compiler<'_> {
             ("a number", Type::Player) => "name one of their trackers, or `.seat`",
             ("a player", Type::Integer) => "for the player in a seat, write `seat(…)`",
             ("a player", Type::Card) => "for the card's player, add `.owner`",
+            ("a card", Type::Symbol(_)) => "to test which card it is, compare its `.id`",
             ("a zone", _) => "name a zone, as in `hand` or `opponent.discard`",
             ("a symbol", _) => "write a symbol in quotes, as in '10'",
             (_, Type::Symbol(_)) => "without quotes, a name is looked up",
@@ -124,6 +126,23 @@ impl Compiler<'_> {
             _ => &[],
         };
         parts.iter().filter(|part| self.check_literals(part, domain).is_none()).count().eq(&0).then_some(())
+    }
+
+    /// A rank is never a suit.
+    pub(super) fn check_overlap(&mut self, expr: &Expr, wanted: DomainId) -> Option<()> {
+        let Type::Symbol(Some(found)) = member_type(expr) else { return Some(()) };
+        let (found, wanted) = (&self.program.domains[found], &self.program.domains[wanted]);
+        let is_shared = |&symbol: &usize| wanted.position(Tag::Symbol.of(symbol)).is_some();
+        if found.values.is_empty() || wanted.values.is_empty() || found.values.iter().any(is_shared) {
+            return Some(());
+        }
+        let message = format!("expected a `{}`, but this is a `{}`", wanted.name, found.name);
+        self.error(
+            "wrong-type",
+            source_span(expr.span),
+            message,
+            "the two have no value in common: name the other field",
+        )
     }
 
     /// Gives values one type.

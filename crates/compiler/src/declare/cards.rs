@@ -47,6 +47,14 @@ impl<'a> Compiler<'a> {
             }
             let mut family: Vec<Vec<(&Name, &Node)>> = vec![Vec::new()];
             for (key, values) in &card.for_each {
+                if values.is_empty() {
+                    self.complain(
+                        "missing-key",
+                        key.span,
+                        format!("`{key}` has no values, so this makes no card"),
+                        "list at least one",
+                    );
+                }
                 family = family
                     .iter()
                     .flat_map(|chosen| values.iter().map(move |value| [&chosen[..], &[(key, value)]].concat()))

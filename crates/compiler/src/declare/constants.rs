@@ -3,7 +3,7 @@
 use crate::Settings;
 use crate::context::{Binding, Compiler, names};
 use cardwright_engine::Scalar;
-use cardwright_engine::ir::Type;
+use cardwright_engine::ir::{Expr, Op, Type};
 use cardwright_engine::program::Table;
 use cardwright_engine::value::{MAX_INTEGER, Value};
 use cardwright_format::definition::{Param, ValueType};
@@ -59,6 +59,34 @@ impl Compiler<'_> {
         }
     }
 
+    /// The tables that an expression may stand for.
+    fn tables_of(&self, expr: &Expr) -> Vec<usize> {
+        match expr.op {
+            Op::Const(table) => vec![table as usize],
+            Op::Lookup => (self.tables_of(&expr.args[0]).into_iter().map(|outer| &self.program.tables[outer]))
+                .flat_map(|outer| outer.entries.iter().map(|entry| entry.1).chain(outer.otherwise))
+                .map(|inner| inner as usize)
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// A misspelt key would otherwise fall through to "*" unnoticed.
+    pub fn check_table_keys(&mut self, table: &Expr, domain: usize) {
+        let keys: Vec<Name> =
+            self.tables_of(table).into_iter().flat_map(|table| self.table_keys[table].clone()).collect();
+        for key in keys {
+            if self.position_in(domain, &key).is_none() && self.is_authored(key.span) && self.probe_sources.is_none() {
+                let domain = &self.program.domains[domain];
+                let message = format!("this table is looked up by `{}`, which is never `{key}`", domain.name);
+                let values = domain.values.iter().map(|&symbol| &self.program.symbols[symbol]);
+                self.faults.push(
+                    Fault::warning("unknown-value", key.span, message).hint("remove the key").suggest(&key, values),
+                );
+            }
+        }
+    }
+
     fn table_value(&mut self, name: &Name, node: &Node) -> Option<(Value, Type)> {
         let entries = match &node.kind {
             NodeKind::Integer(number) if number.unsigned_abs() <= MAX_INTEGER as u64 => {
@@ -95,6 +123,7 @@ impl Compiler<'_> {
         }
         table.entries.sort_unstable();
         self.program.tables.push(table);
+        self.table_keys.push(entries.keys().filter(|key| ***key != *"*").cloned().collect());
         Some((self.program.tables.len() as Value - 1, Type::Table(Box::new(gives?))))
     }
 }

@@ -86,7 +86,12 @@ impl Compiler<'_> {
             if !counts.contains(&usize::from(*count)) {
                 let hint =
                     format!("use 1 to {MAX_PLAYERS} players, with the least no more than the default and the most");
-                self.complain("bad-player-count", count.span, format!("the game cannot be for {count} players"), hint);
+                self.complain(
+                    "bad-player-count",
+                    count.span,
+                    format!("{count} does not fit the game's other player counts, or the limit"),
+                    hint,
+                );
             }
         }
         let default =

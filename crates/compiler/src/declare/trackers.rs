@@ -120,7 +120,11 @@ impl Compiler<'_> {
         };
         let inferred = match &tracker.starts_at {
             _ if tracker.values.is_some() || tracker.values_of.is_some() => ValueType::Symbol,
-            Some(start) if matches!(start.0.kind, NodeKind::Bool(_)) => ValueType::Bool,
+            Some(start)
+                if matches!(start.0.kind, NodeKind::Bool(_)) || matches!(start.0.as_str(), Some("true" | "false")) =>
+            {
+                ValueType::Bool
+            }
             _ => ValueType::Integer,
         };
         let ty = self

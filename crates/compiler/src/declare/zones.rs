@@ -103,6 +103,7 @@ impl Compiler<'_> {
                 viewers,
                 pickers,
                 first_spot_set: 0,
+                is_plain: false,
             });
         }
         let instances = first..self.program.instances.len();
@@ -124,7 +125,7 @@ impl Compiler<'_> {
             spots: self.spots(zone, instances.len()),
             instances,
             accepts,
-            capacity: limit.filter(|_| zone.discard_down_to.is_none()),
+            capacity: limit.or(zone.slots.as_ref().map(|_| 1)).filter(|_| zone.discard_down_to.is_none()),
             phases: zone.phase_scope.as_ref().map(|phases| self.phases_within(phases)),
             reshuffle_from: None,
             keeps_owner: zone.keeps_owner,
@@ -266,7 +267,14 @@ impl Compiler<'_> {
         });
         let subjects =
             if self.program.zones[number].ownership == Ownership::Shared { Watched::Game } else { Watched::Players };
-        self.program.watchers.push(Watcher { subjects, condition, reads: 0, latch: None, routine });
+        self.program.watchers.push(Watcher {
+            subjects,
+            condition,
+            reads: 0,
+            is_impersonal: false,
+            latch: None,
+            routine,
+        });
         Some(())
     }
 

@@ -2,7 +2,7 @@
 
 use crate::context::Compiler;
 use crate::emit::{and, cards, equal, not, or};
-use cardwright_engine::instr::{End, Instr, Manner, Operand, Slot};
+use cardwright_engine::instr::{End, Instr, Manner, MoveCards, Operand, Slot};
 use cardwright_engine::ir::{Expr, Op, Type};
 use cardwright_engine::program::{KINDS, Order};
 use cardwright_format::definition::{Position, Verb};
@@ -46,8 +46,9 @@ impl Compiler<'_> {
             _ => Manner::Selected,
         };
         let end = position.map(|position| if position == Position::Top { End::Top } else { End::Bottom });
-        let (cards, to) = (self.operand(cards), self.operand(to));
-        self.emit(Instr::Move { cards, to, end, manner, moved, logged });
+        let whole = (manner == Manner::Whole).then(|| (self.operand(cards.args[0].clone()), cards.op == Op::Every));
+        let (to_each, cards, to) = (to.reads_temp(0), self.operand(cards), self.operand(to));
+        self.emit(Instr::Move(MoveCards { cards, whole, to, to_each, end, manner, moved, logged }));
     }
 
     pub(super) fn card_verb(&mut self, verb: Verb) -> Option<()> {
@@ -107,6 +108,15 @@ impl Compiler<'_> {
                 let first = self.typed_or(&first, self.me())?;
                 let players = if to_each_player { self.round_the_table(first, 1)? } else { self.listed(first)? };
                 let to = self.map(players, |this, player| this.with_me(player, |this| this.zone_or(&to, "hand")));
+                if to_each_player && to.as_ref().is_some_and(|to| to.args[1].constant().is_some()) {
+                    let hint = "give the zone \"owner\": \"per_player\"";
+                    return self.error(
+                        "contradiction",
+                        self.scope.site,
+                        "this deals to each player, but into one shared zone",
+                        hint,
+                    );
+                }
                 Instr::Draw {
                     from: self.operand(from?),
                     to: self.operand(to?),

@@ -43,11 +43,20 @@ impl Compiler<'_> {
                 None => this.guarded(effect),
                 Some(players) => this.block(|this| {
                     let players = this.one_or_list(players, Type::Player).unwrap_or(this.me());
+                    if let Some((key, _)) = effect.args.get_key_value("as").filter(|_| *effect.verb != "for_each") {
+                        let hint = "put this and the effects that use the name in one `for_each`, or in an `if` that has the `for`";
+                        this.complain("contradiction", key.span, "with `for`, this name would end before anything could use it", hint);
+                    }
                     this.as_player(players, |this| this.guarded(effect));
                 }),
             }
             Some(())
         });
+        if let Some(name) = effect.for_players.as_ref().and(effect.args.get("as")).and_then(|name| name.as_str())
+            && *effect.verb != "for_each"
+        {
+            self.bind(name, None);
+        }
         self.scope.site = site;
     }
 

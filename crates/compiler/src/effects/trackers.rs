@@ -2,11 +2,11 @@
 
 use crate::context::Compiler;
 use crate::emit::negated;
-use cardwright_engine::instr::Instr;
-use cardwright_engine::ir::{Expr, PropertyId, Type};
+use cardwright_engine::instr::{Instr, ME};
+use cardwright_engine::ir::{Expr, Op, PropertyId, Type};
 use cardwright_engine::program::Storage;
 use cardwright_format::definition::TrackerChange;
-use cardwright_format::{Expression, Name};
+use cardwright_format::{Expression, Fault, Name};
 
 impl Compiler<'_> {
     /// What has a property. None for the game.
@@ -57,10 +57,38 @@ impl Compiler<'_> {
         if subjects.ty.is_list() { self.for_each(subjects.clone(), as_it) } else { as_it(self, subjects.clone()) }
     }
 
+    /// In "who": "players", "by": "hand.len", the hand is the acting player's every time, which is rarely what is meant.
+    fn check_whose(&mut self, written: Option<&Expression>, amount: &Expr, subject: &Expr) {
+        let Some((written, text)) = written.and_then(|written| Some((written, written.0.as_str()?))) else { return };
+        let is_looped = self
+            .builder
+            .routine
+            .code
+            .last()
+            .is_some_and(|last| matches!(last, Instr::Next { member, .. } if subject.op == Op::Local(*member)));
+        let names_someone = text
+            .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+            .any(|word| matches!(word, "me" | "it" | "opponent"));
+        if is_looped
+            && subject.ty == Type::Player
+            && !names_someone
+            && amount.any(&|part| part.op == Op::Local(ME))
+            && self.is_authored(written.span())
+        {
+            let fault = Fault::warning(
+                "whose",
+                written.span(),
+                "this reads the acting player's zone or tracker for each of these players",
+            );
+            self.report::<()>(fault.hint("write `it.` before it for each one's own, or `me.` for the acting player's"));
+        }
+    }
+
     pub(super) fn set_tracker(&mut self, tracker: &Name, to: &Expression, who: &Option<Expression>) -> Option<()> {
         let property = self.tracker(tracker)?;
         self.for_holders(property, who, |this, subject| {
             let value = this.typed(to, &this.program.properties[property].ty.clone())?;
+            this.check_whose(Some(to), &value, &subject);
             let (subject, value) = (this.operand(subject), this.operand(value));
             this.emit(Instr::Set { property, subject, value, silent: false });
             Some(())
@@ -71,6 +99,7 @@ impl Compiler<'_> {
         let property = self.number_tracker(&change.tracker)?;
         self.for_holders(property, &change.who, |this, subject| {
             let amount = this.typed_or(&change.by, this.integer(1))?;
+            this.check_whose(change.by.as_ref(), &amount, &subject);
             this.add_to(property, subject, if sign < 0 { negated(amount) } else { amount });
             Some(())
         })

@@ -26,6 +26,8 @@ fn an_expression_is_marked_where_it_goes_wrong() {
         ("hand.fliter(it.cost > 1).is_empty", "unknown-property", "fliter", "`filter`"),
         ("hand > 2", "wrong-type", "hand", "`.len`"),
         ("gold", "wrong-type", "gold", "`> 0`"),
+        ("hand.any(it.colour == it.id)", "wrong-type", "it.id", "no value in common"),
+        ("hand.top == 'a'", "wrong-type", "'a'", "`.id`"),
         ("gold = 2", "bad-expression", "=", "`==`"),
         ("gold > 1 and pot > 1", "bad-expression", "and", "`&&`"),
         ("self.cost > 1", "unknown-name", "self", "only a card's"),
@@ -87,6 +89,36 @@ fn effects_enabled_gates_only_card_text() {
     game["content"] =
         json!({ "cards": [{ "id": "a", "rules": [{ "on": "enters", "in": "table", "effect": { "do": "draw" } }] }] });
     one_fault(game, "not-enabled", "draw", "effects_enabled");
+}
+
+#[test]
+fn likely_slips_that_would_play_on_are_caught() {
+    let game = going(json!({ "do": "set_tracker", "tracker": "gold", "to": "worth[hand.top.colour]" }));
+    one_fault(and(game, "tables", json!({ "worth": { "gren": 2, "*": 1 } })), "unknown-value", "gren", "`green`");
+    let scoring = |by: &str| going(json!({ "do": "increment_tracker", "tracker": "gold", "who": "players", "by": by }));
+    one_fault(scoring("hand.len"), "whose", "hand.len", "`it.`");
+    assert_eq!((faults(scoring("it.hand.len")), faults(scoring("me.hand.len"))), (vec![], vec![]));
+    one_fault(
+        going(json!({ "do": "deal", "to": "pile", "to_each_player": true })),
+        "contradiction",
+        "deal",
+        "per_player",
+    );
+}
+
+#[test]
+fn a_key_that_would_be_ignored_is_refused() {
+    one_fault(with_actions(json!([{ "id": "go", "amount": 2 }])), "missing-key", "go", "`cost_in`");
+    one_fault(
+        json!({ "rules": [{ "on": "play", "tracker": "gold", "effect": { "do": "draw" } }] }),
+        "bad-rule",
+        "play",
+        "tracker_change",
+    );
+    let win = json!([{ "id": "broke", "target": "opponent", "when": "gold < 0" }]);
+    one_fault(json!({ "flow": { "win_conditions": win } }), "contradiction", "broke", "`opponent`");
+    let named = json!([{ "do": "draw", "for": "players", "as": "drawn" }, { "do": "reveal", "cards": "drawn" }]);
+    one_fault(going(named), "contradiction", "as", "`for_each`");
 }
 
 #[test]

@@ -90,10 +90,7 @@ fn a_triggered_phase_interrupts_and_may_ask() {
 #[test]
 fn a_phase_happens_once_a_round() {
     let dawn = json!({ "id": "dawn", "before": "main", "one_time_per_round": true, "mandatory_actions": { "do": "increment_tracker", "tracker": "pot" } });
-    play(
-        json!({ "flow": { "cycle": "turn", "phases": [dawn] } }),
-        &["0 end_phase", "? pot == 1", "1 end_phase", "? pot == 2"],
-    );
+    play(json!({ "flow": {  "phases": [dawn] } }), &["0 end_phase", "? pot == 1", "1 end_phase", "? pot == 2"]);
 }
 
 #[test]

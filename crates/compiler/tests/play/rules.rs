@@ -159,6 +159,22 @@ fn copies_that_differ_are_told_apart() {
 }
 
 #[test]
+fn an_effect_given_by_name_hits_the_opponent_only_with_a_tracker() {
+    play(going(json!("draw")), &["0 go", "? hand.len == 4 && opponent.hand.len == 3"]);
+    let hit = with_actions(json!([{ "id": "hit", "cost_in": "gold", "effect": "reduce_tracker", "tracker": "gold" }]));
+    play(
+        and(hit, "economy.trackers", json!([{ "id": "gold", "starts_at": 4 }])),
+        &["0 hit", "? gold == 0 && opponent.gold == 0"],
+    );
+}
+
+#[test]
+fn a_loop_that_moves_cards_is_still_an_endless_loop() {
+    let shuffle_on = json!({ "do": "repeat", "while": "deck.sort_by(it.power).len > 0", "effect": { "do": "move", "from": "deck", "to": "deck" } });
+    assert_eq!(fails(going(shuffle_on), &["0 go"]).code, "endless-loop");
+}
+
+#[test]
 fn an_endless_loop_names_its_rules() {
     let bump = |id: &str, heard: &str, bumped: &str| json!({ "id": id, "on": "tracker_change", "tracker": heard, "effect": { "do": "increment_tracker", "tracker": bumped } });
     let failure = fails(hurting(json!([bump("ping", "gold", "pot"), bump("pong", "pot", "gold")])), &["0 go"]);

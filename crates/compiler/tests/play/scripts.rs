@@ -13,7 +13,7 @@ fn a_script_pauses_inside_a_loop_and_acts_only_once() {
         "}",
         "let gift = choose(opponent.hand.filter(|c| c.type == `thing`), `Give one`, opponent);",
         "if gift != () && gift in opponent.hand { move_to(gift, `table`); }",
-        "increment_tracker(`gold`, total + hand.len);"
+        "increment_tracker(`gold`, total + hand.len + deck.bottom.power - 7);"
     ]);
     let steps = [
         "0 go",
@@ -63,6 +63,8 @@ fn the_sandbox_refuses_at_load() {
         "hand.filter(it.cost > 1)",
         "drwa(1)",
         "me.gld",
+        "me.gold += 1",
+        "pot = 0",
     ] {
         let faults = check(&loaded(scripted(json!(code))));
         assert_eq!(faults.iter().filter(|fault| fault.is_error()).count(), 1, "{code}: {faults:?}");

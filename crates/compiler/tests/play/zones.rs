@@ -123,6 +123,16 @@ fn slots_fill_from_the_first_free_one() {
 }
 
 #[test]
+fn a_slot_holds_one_card() {
+    let game = and(
+        with_actions(json!([{ "id": "play", "to": "stage.at(0)" }])),
+        "topology.zones",
+        json!([{ "id": "stage", "slots": 2 }]),
+    );
+    play(game, &["0 play a", "0 may end_phase"]);
+}
+
+#[test]
 fn a_short_deal_names_its_cause() {
     let failure = fails(going(json!({ "do": "deal", "count": 3, "to_each_player": true })), &["0 go"]);
     assert!(failure.message.starts_with("the deal needs 6 cards, but `deck` held only 5"), "{}", failure.message);

@@ -141,10 +141,15 @@ impl Lowering<'_> {
             Op::Oldest | Op::Newest => {
                 let newest = expr.op == Op::Newest;
                 self.unary(expr, move |eval, zone| {
-                    let cards = eval.core.cards_in(eval.place(zone)?);
-                    let stamp = |&card: &usize| eval.core.cards[card].stamp;
-                    let card = if newest { cards.max_by_key(stamp) } else { cards.min_by_key(stamp) };
-                    Ok(card.map_or(NONE, |card| Tag::Card.of(card)))
+                    let place = eval.place(zone)?;
+                    // An age above a card's number makes one word to compare, with no branch to guess.
+                    let (mut next, mut best) = (eval.core.piles[place.instance as usize].top, u64::MAX);
+                    while let Some(card) = eval.core.cards.get(next as usize) {
+                        let key = u64::from(if newest { !card.stamp } else { card.stamp }) << 16 | u64::from(next);
+                        best = if place.spot == Place::WHOLE || card.place == place { best.min(key) } else { best };
+                        next = card.below;
+                    }
+                    Ok(if best == u64::MAX { NONE } else { Tag::Card.of(best as u16 as usize) })
                 })
             }
             Op::First if expr.args[0].op == Op::Cards => self.unary(&expr.args[0], |eval, zone| {

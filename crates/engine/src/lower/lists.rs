@@ -224,15 +224,21 @@ impl Lowering<'_> {
                 let sign = if let Op::Least(..) = expr.op { 1 } else { -1 };
                 let nothing = or_nothing(&expr.ty);
                 self.over(expr, move |eval, list| {
-                    let pairs = lambda.pairs(eval, list)?;
-                    let best = pairs.iter().copied().min_by_key(|pair| sign * pair.1);
-                    match wanted {
-                        Extreme::Value => nothing(best.map(|pair| pair.1)),
-                        Extreme::Member => nothing(best.map(|pair| pair.0)),
-                        Extreme::Members => {
-                            let tied = pairs.iter().filter(|pair| best.is_some_and(|best| best.1 == pair.1));
-                            Ok(eval.core.new_list(tied.map(|pair| pair.0)))
+                    let (mut best, mut tied) = (None::<(Value, Value)>, Buffer::new());
+                    lambda.each(eval, list, |_, member, value| {
+                        if best.is_none_or(|(_, best)| sign * value < sign * best) {
+                            best = Some((member, value));
+                            tied.clear();
                         }
+                        if wanted == Extreme::Members && best.is_some_and(|(_, best)| best == value) {
+                            tied.push(member);
+                        }
+                        Ok(true)
+                    })?;
+                    match wanted {
+                        Extreme::Value => nothing(best.map(|(_, value)| value)),
+                        Extreme::Member => nothing(best.map(|(member, _)| member)),
+                        Extreme::Members => Ok(eval.core.new_list(tied)),
                     }
                 })
             }

@@ -6,9 +6,10 @@ mod sets;
 
 use crate::eval::{Eval, arithmetic};
 use crate::failure::{Fallible, failure};
-use crate::ir::{Comparison, Expr, Op, Temp};
-use crate::program::Program;
-use crate::value::{Tag, Value, bits};
+use crate::instr::ME;
+use crate::ir::{Comparison, Expr, MAX_TEMPS, Op, Temp};
+use crate::program::{Ownership, Program, Property, Storage};
+use crate::value::{Place, Tag, Value, bits};
 
 /// The widths of a card set, in words. A state starts narrow and widens as cards are created.
 pub(crate) const WIDTHS: [usize; 4] = [1, 2, 8, crate::program::MAX_CARDS / 64];
@@ -24,6 +25,13 @@ enum Arg {
     Const(Value),
     Local(usize),
     Temp(Temp),
+    /// A tracker of the game that nothing modifies.
+    Variable(usize),
+    /// The zone of `me`, by the first of its instances.
+    OwnZone(usize),
+    /// The number of cards in a fixed zone, or whether that is 0.
+    Count(usize),
+    IsEmpty(usize),
     Closure(Closure),
 }
 
@@ -34,7 +42,11 @@ impl Arg {
             Arg::Closure(closure) => closure(eval),
             Arg::Const(value) => Ok(*value),
             Arg::Local(slot) => Ok(eval.local(*slot)),
-            Arg::Temp(temp) => Ok(eval.temps[*temp]),
+            Arg::Temp(temp) => Ok(eval.temps[*temp % MAX_TEMPS]),
+            Arg::Variable(offset) => Ok(eval.core.vars[*offset]),
+            Arg::Count(instance) => Ok(eval.core.piles[*instance].len.into()),
+            Arg::IsEmpty(instance) => Ok((eval.core.piles[*instance].len == 0).into()),
+            Arg::OwnZone(first) => Ok(Place::whole(first + eval.me()?).value()),
         }
     }
 
@@ -62,8 +74,33 @@ impl Lowering<'_> {
             Op::Const(value) => Arg::Const(value),
             Op::Local(slot) => Arg::Local(slot),
             Op::Temp(temp) => Arg::Temp(temp),
+            Op::ZoneOf(zone)
+                if expr.args[0].op == Op::Local(ME) && self.program.zones[zone].ownership == Ownership::Player =>
+            {
+                Arg::OwnZone(self.program.zones[zone].instances.start)
+            }
+            Op::Len | Op::IsEmpty if expr.args[0].op == Op::Cards => {
+                match expr.args[0].args[0].constant().filter(|&zone| Tag::Zone.is(zone)).map(Place::from_value) {
+                    Some(Place { instance, spot: Place::WHOLE }) if expr.op == Op::Len => Arg::Count(instance.into()),
+                    Some(Place { instance, spot: Place::WHOLE }) => Arg::IsEmpty(instance.into()),
+                    _ => Arg::Closure(self.closure(expr)),
+                }
+            }
+            Op::Read(property) => match &self.program.properties[property] {
+                Property { storage: Storage::Game(offset), modifiers, .. } if modifiers.is_empty() => {
+                    Arg::Variable(*offset)
+                }
+                _ => Arg::Closure(self.closure(expr)),
+            },
             _ => Arg::Closure(self.closure(expr)),
         }
+    }
+
+    /// The column that an expression reads, if it is a field that nothing modifies.
+    fn printed_column(self, expr: &Expr) -> Option<usize> {
+        let Op::Read(property) = expr.op else { return None };
+        let property = &self.program.properties[property];
+        if let (Storage::Field(column), []) = (property.storage, &property.modifiers[..]) { Some(column) } else { None }
     }
 
     fn args<const N: usize>(self, expr: &Expr) -> [Arg; N] {
@@ -120,6 +157,10 @@ impl Lowering<'_> {
                 let [condition, then, otherwise] = self.args(expr);
                 Box::new(move |eval| if condition.get(eval)? != 0 { then.get(eval) } else { otherwise.get(eval) })
             }
+            Op::Not if expr.args[0].op == Op::IsEmpty && expr.args[0].args[0].op == Op::Cards => self
+                .unary(&expr.args[0].args[0], |eval, zone| {
+                    Ok((eval.core.count(eval.program, eval.place(zone)?) > 0).into())
+                }),
             Op::Not => self.unary(expr, |_, a| Ok(a ^ 1)),
             Op::And => {
                 let [a, b] = self.args(expr);
@@ -145,6 +186,15 @@ impl Lowering<'_> {
                     failure("missing-key", message, "add that key, or the key \"*\" for all others")
                 })
             }),
+            Op::Position(domain) if let Some(column) = self.printed_column(&expr.args[0]) => {
+                let positions =
+                    self.program.fields[column].iter().map(|&symbol| self.program.domains[domain].position(symbol));
+                let positions: Vec<Value> =
+                    positions.map(|position| position.map_or(-1, |position| position as Value)).collect();
+                self.unary(&expr.args[0], move |eval, card| {
+                    Ok(positions[eval.core.cards[eval.card(card)?].face as usize])
+                })
+            }
             Op::Position(domain) => self.unary(expr, move |eval, symbol| {
                 Ok(eval.program.domains[domain].position(symbol).map_or(-1, |position| position as Value))
             }),

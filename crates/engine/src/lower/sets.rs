@@ -71,10 +71,14 @@ impl<const W: usize> Set<W> {
     #[inline]
     fn to_list(self, eval: &mut Eval<'_>) -> Fallible<Value> {
         let start = eval.core.heap.len();
-        self.try_each(|card| {
-            eval.core.heap.push(Tag::Card.of(card));
-            Ok(())
-        })?;
+        for (word, mut rest) in self.0.into_iter().enumerate() {
+            // With a known length, `extend` tests for room only once.
+            eval.core.heap.extend((0..rest.count_ones()).map(|_| {
+                let card = word * 64 + rest.trailing_zeros() as usize;
+                rest &= rest.wrapping_sub(1);
+                Tag::Card.of(card)
+            }));
+        }
         Ok(eval.core.list_from(start))
     }
 }
@@ -181,6 +185,7 @@ fn set<const W: usize>(lowering: Lowering<'_>, expr: &Expr) -> SetClosure<W> {
                 let set = lowering.program.set_of(Place::from_value(zone));
                 Box::new(move |eval| Ok(Set::load(eval, set)))
             }
+            Arg::OwnZone(first) => Box::new(move |eval| Ok(Set::load(eval, first + eval.me()?))),
             zone => Box::new(move |eval| {
                 let zone = zone.get(eval)?;
                 Ok(Set::load(eval, eval.program.set_of(eval.place(zone)?)))
@@ -270,6 +275,10 @@ fn sieve<const W: usize>(lowering: Lowering<'_>, temp: Temp, test: &Expr) -> Sie
         Op::Not => {
             let inner = part(0);
             Box::new(move |eval, cards| Ok(cards.without(inner(eval, cards)?)))
+        }
+        Op::Or if is_fixed(0) => {
+            let (holds, rest) = (lowering.arg(&test.args[0]), part(1));
+            Box::new(move |eval, cards| if holds.get(eval)? != 0 { Ok(cards) } else { rest(eval, cards) })
         }
         Op::And => {
             let (a, b) = (part(0), part(1));

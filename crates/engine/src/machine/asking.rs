@@ -5,8 +5,9 @@ use crate::chance::{Rng, Scalar};
 use crate::core::{Question, StoredCall};
 use crate::failure::{Fallible, MoveError, illegal};
 use crate::instr::{ActionId, FIXED_SLOTS, ME, MenuId, Operand, Slot};
+use crate::ir::Type;
 use crate::picks::{Cursor, Mark, Move};
-use crate::program::{Action, Evidence, Size};
+use crate::program::{Action, Evidence, Pick, Size};
 use crate::value::{self, EMPTY_LIST, NONE, Tag, Value, bits, index, members};
 
 impl<'a> Machine<'a> {
@@ -126,7 +127,10 @@ impl<'a> Machine<'a> {
         let mark = self.mark();
         let followed = self.follow(seat, answer, mark);
         match followed {
-            Ok(Some(cursor)) if cursor.is_complete() => Ok(self.accept(seat, answer, cursor, mark)?),
+            Ok(Some(cursor)) if cursor.is_complete() => {
+                self.accept(seat, answer, cursor, mark)?;
+                Ok(self.run()?)
+            }
             _ => {
                 self.release(mark);
                 followed?;
@@ -137,19 +141,47 @@ impl<'a> Machine<'a> {
 
     #[inline]
     pub fn answer_at_random(&mut self, seat: usize, rng: &mut Rng) -> Fallible<()> {
+        // The commonest decision is one card for one action, which needs no cursor.
+        let regs = &self.core.regs;
+        if let [action] = *self.offered_actions()
+            && !(regs.has_copies || regs.question.sealed)
+            && self.is_unwatched()
+            && let Action { routine: Some(routine), conditions, picks, ability: None, .. } =
+                &self.eval.program.actions[action]
+            && let [pick @ Pick { ty: Type::Card, size: Size::One { optional: false }, .. }] = &picks[..]
+            && conditions.is_empty()
+            && pick.conditions.is_empty()
+        {
+            let (mark, question) = (self.core.heap.len(), regs.question);
+            self.call(*routine, [Tag::Player.of(seat), question.source, question.event]);
+            let pool = self.eval.eval(pick.candidates).map_err(|failure| failure.at(pick.span))?;
+            let pool = self.core.members(pool);
+            let card = *pool.get(rng.below(pool.len())).ok_or_else(|| self.stuck(seat))?;
+            self.store(pick.slot, card);
+            let core = &mut *self.eval.core;
+            core.heap.truncate(mark);
+            (core.regs.decisions, core.regs.waiting) = (core.regs.decisions + 1, 0);
+        } else {
+            self.take_random_answer(seat, rng)?;
+        }
+        self.run()
+    }
+
+    #[inline(never)]
+    fn take_random_answer(&mut self, seat: usize, rng: &mut Rng) -> Fallible<()> {
         let mark = self.mark();
         let (answer, cursor) = self.pick_at_random(seat, rng, mark)?;
         self.accept(seat, &answer, cursor, mark)
     }
 
-    /// Takes a legal answer, whose frame is bound, and plays on to the next decision.
+    /// Takes a legal answer, whose frame is bound.
     #[inline]
     fn accept(&mut self, seat: usize, answer: &Move, cursor: Cursor<'a>, mark: Mark) -> Fallible<()> {
         self.core.regs.decisions += 1;
         self.core.regs.waiting &= !(1 << seat);
+        self.move_lines = 0..0;
         if !self.core.regs.question.sealed {
-            self.commit(seat, answer.action.unwrap_or_default(), cursor, mark, true)?;
-            return self.run();
+            return self.commit(seat, answer.action.unwrap_or_default(), cursor, mark, true);
         }
         self.release(mark);
         let position = self.core.sealed.partition_point(|(earlier, _)| *earlier < seat);
@@ -164,7 +196,7 @@ impl<'a> Machine<'a> {
             }
             self.world.log.iter_mut().for_each(|log| log[first_line..].reverse());
         }
-        self.run()
+        Ok(())
     }
 
     /// Turns the bound picks into a call, or for a choice into a value in the frame that asked.

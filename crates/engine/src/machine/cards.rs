@@ -3,7 +3,7 @@
 use super::Machine;
 use crate::core::{Card, NO_CARD};
 use crate::failure::{Fallible, failure};
-use crate::instr::{EVENT_PLAYER, End, Instr, ME, Manner, Operand, Slot};
+use crate::instr::{EVENT_PLAYER, End, Instr, ME, Manner, MoveCards, Operand, Slot};
 use crate::program::{MAX_CARDS, OWNER, Order, Storage, TYPE, dirty};
 use crate::value::{NONE, Place, Tag, Value, index, members};
 use smallvec::SmallVec;
@@ -15,7 +15,6 @@ type Cards = SmallVec<[Value; 16]>;
 
 impl Machine<'_> {
     /// Moves a card if the rules and the zone let it. True if it moved.
-    #[inline]
     fn move_card(
         &mut self,
         card: usize,
@@ -45,7 +44,6 @@ impl Machine<'_> {
     }
 
     /// Moves a card with no questions asked.
-    #[inline]
     pub(super) fn relocate(
         &mut self,
         card: usize,
@@ -55,49 +53,60 @@ impl Machine<'_> {
         logged: bool,
     ) -> Fallible<()> {
         let (program, from) = (self.program, self.core.cards[card].place);
-        let seen_before = if self.world.log.is_some() { self.seen_by(card) } else { 0 };
-        if let Some(knowledge) = &mut self.knowledge {
-            let mover = 1u32.checked_shl(index(self.eval.local(ME)) as u32).unwrap_or(0);
-            knowledge.card_moves(program, self.eval.core, card, to, manner, mover);
-        }
-        self.core.unlink(program, card);
-        if to != Place::NOWHERE {
-            self.core.link(program, card, to, on_top);
+        let is_observed = self.knowledge.is_some() || self.world.log.is_some();
+        let seen_before = if is_observed { self.watch_card_leave(card, to, manner) } else { 0 };
+        let core = &mut *self.eval.core;
+        core.unlink(program, card);
+        if let Some(instance) = program.instances.get(to.instance as usize) {
+            core.link(program, card, to, on_top);
+            let owner = &mut core.card_vars[card * program.initial_card_vars.len()];
+            let changes_hands = Tag::Player.is(instance.holder) && from.instance != to.instance;
+            if changes_hands && (!program.zones[instance.zone].keeps_owner || *owner == NONE) {
+                *owner = instance.holder;
+            }
         }
         if from.instance != to.instance {
-            self.start_afresh(card, to)?;
+            core.cards[card].stamp = core.tick();
+            let is_plain = program.instances.get(to.instance as usize).is_some_and(|instance| instance.is_plain);
+            let has_history = !(program.fleeting_card_vars.is_empty() && core.attachments.is_empty());
+            if !is_plain || has_history || core.cards[card].face != core.cards[card].kind {
+                self.start_afresh(card, to)?;
+            }
         }
-        if self.world.log.is_some() {
+        if is_observed && self.world.log.is_some() {
             self.note_movement(card, from, to, seen_before, logged);
         }
         Ok(())
     }
 
+    /// Lets those who watch know that a card is about to move. Gives who knew it until now.
+    #[inline(never)]
+    fn watch_card_leave(&mut self, card: usize, to: Place, manner: Manner) -> u32 {
+        let seen_before = self.seen_by(card);
+        if let Some(knowledge) = &mut self.knowledge {
+            let mover = 1u32.checked_shl(index(self.eval.local(ME)) as u32).unwrap_or(0);
+            knowledge.card_moves(self.eval.program, self.eval.core, card, to, manner, mover);
+        }
+        seen_before
+    }
+
     /// A card that changes zone forgets what happened to it.
-    #[inline]
+    #[inline(never)]
     fn start_afresh(&mut self, card: usize, place: Place) -> Fallible<()> {
         let program = self.program;
         let first_var = card * program.initial_card_vars.len();
-        self.core.cards[card].stamp = self.core.tick();
         for &offset in &program.fleeting_card_vars {
             self.core.card_vars[first_var + offset] = program.initial_card_vars[offset];
         }
-        if let Some(instance) = program.instances.get(place.instance as usize) {
-            let zone = &program.zones[instance.zone];
-            let owner = &mut self.core.card_vars[first_var];
-            if Tag::Player.is(instance.holder) && (!zone.keeps_owner || *owner == NONE) {
-                *owner = instance.holder;
-            }
-            if zone.order == Order::Random && !self.unshuffled.contains(&place.instance) {
+        if place != Place::NOWHERE {
+            if program.zone_at(place).order == Order::Random && !self.unshuffled.contains(&place.instance) {
                 self.unshuffled.push(place.instance);
             }
             if let Some(flag) = self.pile_flag(place) {
                 self.core.vars[flag] = 1;
             }
         }
-        if !self.core.attachments.is_empty() {
-            self.core.attachments.retain(|attached| attached.host != Tag::Card.of(card));
-        }
+        self.core.attachments.retain(|attached| attached.host != Tag::Card.of(card));
         let Card { kind, face, .. } = self.core.cards[card];
         if face != kind { self.show_face(card, kind) } else { Ok(()) }
     }
@@ -133,27 +142,75 @@ impl Machine<'_> {
     }
 
     /// Moves one card, none, or a list of them.
-    #[inline]
-    pub(super) fn move_cards(
-        &mut self,
-        cards: Value,
-        to: Operand,
-        end: Option<End>,
-        manner: Manner,
-        result: Option<Slot>,
-        logged: bool,
-    ) -> Fallible<()> {
-        let mut moved = Cards::new();
+    #[inline(always)]
+    pub(super) fn move_cards(&mut self, movement: &MoveCards) -> Fallible<()> {
+        let may_shift = !movement.to_each && movement.moved.is_none() && self.is_unwatched() && self.moves_are_bare();
+        if may_shift && self.shift_cards(movement)? { Ok(()) } else { self.move_each(movement) }
+    }
+
+    /// Moves a card in a slot, or whole zones, by the shortcut. False if it does not apply.
+    #[inline(always)]
+    fn shift_cards(&mut self, movement: &MoveCards) -> Fallible<bool> {
+        let program = self.program;
+        if let Operand::Local(slot) = movement.cards
+            && let card = self.local(slot)
+            && Tag::Card.is(card)
+        {
+            let to = self.get(movement.to)?;
+            let Some(to) = self.plain_destination(self.place(to)?, movement.end) else { return Ok(false) };
+            let is_plain = self.is_plain_source(self.core.cards[index(card)].place, &[to]);
+            if is_plain {
+                self.core.shift(program, index(card) as u16, 1, &[to]);
+            }
+            return Ok(is_plain);
+        }
+        let Some((from, is_every)) = movement.whole else { return Ok(false) };
+        let from = self.get(from)?;
+        let from = self.place(from)?;
+        let sources = if is_every {
+            program.zone_at(from).instances.clone()
+        } else {
+            from.instance as usize..from.instance as usize + 1
+        };
+        // With nothing to move, the destination is never worked out.
+        if sources.clone().all(|source| self.core.piles[source].len == 0) {
+            return Ok(true);
+        }
+        let to = self.get(movement.to)?;
+        let to = self.plain_destination(self.place(to)?, movement.end);
+        let Some(to) = to.filter(|&to| sources.clone().all(|source| self.is_plain_source(Place::whole(source), &[to])))
+        else {
+            return Ok(false);
+        };
+        for source in sources {
+            let pile = self.core.piles[source];
+            self.core.shift(program, pile.top, pile.len.into(), &[to]);
+        }
+        Ok(true)
+    }
+
+    #[inline(never)]
+    fn move_each(&mut self, movement: &MoveCards) -> Fallible<()> {
+        let &MoveCards { cards, to, to_each, end, manner, moved: result, logged, .. } = movement;
+        let (mark, calls) = (self.core.heap.len(), self.core.queue.len());
+        let (cards, mut moved, mut place) = (self.get(cards)?, Cards::new(), Place::NOWHERE);
         let is_list = Tag::List.is(cards);
-        for position in if is_list { members(cards) } else { 0..usize::from(cards != NONE) } {
+        for position in if is_list { members(cards) } else { 0..1 } {
             let card = if is_list { self.core.heap[position] } else { cards };
             if card == NONE {
                 continue;
             }
-            let to = self.with_temp(0, card, |eval| eval.get(to))?;
-            if self.move_card(self.card(card)?, self.place(to)?, end, manner, logged)? && result.is_some() {
+            if to_each || place == Place::NOWHERE {
+                let zone = self.with_temp(0, card, |eval| eval.get(to))?;
+                place = self.place(zone)?;
+            }
+            if self.move_card(self.card(card)?, place, end, manner, logged)? && result.is_some() {
                 moved.push(card);
             }
+        }
+        // Unless a rule has kept an event, the lists made here are done with.
+        if self.core.queue.len() == calls && self.deferred.is_empty() {
+            self.core.heap.truncate(mark);
         }
         self.keep(result, moved);
         self.wrap_up()
@@ -180,7 +237,7 @@ impl Machine<'_> {
             }
             Instr::Shuffle(zone) => {
                 let zone = self.get(zone)?;
-                self.shuffle(self.place(zone)?)?;
+                self.shuffle(self.place(zone)?, None)?;
             }
             Instr::Create { kinds, count, to, created } => {
                 let (kinds, to) = (self.get(kinds)?, self.get(to)?);
@@ -211,6 +268,7 @@ impl Machine<'_> {
             }
             Instr::Copy { card, of } => {
                 let (card, of) = (self.get(card)?, self.get(of)?);
+                self.core.regs.has_changed_faces = true;
                 self.show_face(self.card(card)?, self.core.cards[self.card(of)?].face)?;
             }
             Instr::Arrange { ref placements, only } => self.arrange(placements, only)?,
@@ -240,6 +298,20 @@ impl Machine<'_> {
 
     fn draw(&mut self, from: Place, to: Value, count: Value, deal: bool, listed: bool) -> Fallible<Cards> {
         let zones = if Tag::List.is(to) { Cards::from_slice(self.core.members(to)) } else { Cards::from_elem(to, 1) };
+        let total = usize::try_from(count).unwrap_or(0).saturating_mul(zones.len());
+        if !listed
+            && self.is_unwatched()
+            && self.moves_are_bare()
+            && total <= self.core.piles[from.instance as usize].len.into()
+        {
+            let plain = |&zone: &Value| self.plain_destination(self.place(zone).ok()?, None);
+            let destinations: Option<SmallVec<[_; 4]>> = zones.iter().map(plain).collect();
+            if let Some(destinations) = destinations.filter(|destinations| self.is_plain_source(from, destinations)) {
+                let top = self.core.piles[from.instance as usize].top;
+                self.eval.core.shift(self.eval.program, top, total, &destinations);
+                return Ok(Cards::new());
+            }
+        }
         let verb = if deal { "is dealt" } else { "draws" };
         let mut drawn = Cards::new();
         'drawing: for round in 0..count {
@@ -260,9 +332,14 @@ impl Machine<'_> {
                     return Err(failure(
                         "short-deal",
                         format!("the deal needs {needed} cards, but `{zone}` held only {dealt}"),
-                        format!(
-                            "cards never come back by themselves: gather them into `{zone}` first, with `move_all`"
-                        ),
+                        match self.core.regs.cards_in_game {
+                            all if all < needed => {
+                                format!("the whole game has only {all} cards: deal fewer, or create more")
+                            }
+                            _ => format!(
+                                "cards never come back by themselves: gather them into `{zone}` first, with `move_all`"
+                            ),
+                        },
                     ));
                 };
                 let moved = self.move_card(card, self.place(to)?, None, Manner::ByPosition, true)?;
@@ -283,13 +360,13 @@ impl Machine<'_> {
         let source = self.zone_of(source, if holder == NONE { self.local(ME) } else { holder })?;
         let cards: SmallVec<[usize; 64]> = self.core.cards_in(source).collect();
         for &card in &cards {
-            self.move_card(card, empty, None, Manner::Whole, true)?;
+            self.move_card(card, empty, None, Manner::Whole, false)?;
         }
-        self.log_movements(None);
-        if cards.is_empty() { Ok(()) } else { self.shuffle(empty) }
+        if cards.is_empty() { Ok(()) } else { self.shuffle(empty, Some(source)) }
     }
 
-    pub(super) fn shuffle(&mut self, place: Place) -> Fallible<()> {
+    /// `source` is where its cards have just come from, for the log.
+    pub(super) fn shuffle(&mut self, place: Place, source: Option<Place>) -> Fallible<()> {
         let program = self.program;
         if let Order::Sorted(_) = program.zone_at(place).order {
             let message =
@@ -310,17 +387,16 @@ impl Machine<'_> {
             places.sort_unstable();
             places.iter().zip(&copies).for_each(|(place, copy)| order[place.1 as usize] = before[copy.1 as usize]);
         }
-        for &card in &order {
-            let (card, place) = (card as usize, core.cards[card as usize].place);
-            core.unlink(program, card);
-            core.link(program, card, place, false);
-            // Age must not give away the old order.
-            core.cards[card].stamp = core.tick();
-        }
+        let others = core.cards_in(Place::whole(place.instance.into())).filter(|&card| core.cards[card].place != place);
+        let others: SmallVec<[u16; 64]> =
+            others.take_while(|_| place.spot != Place::WHOLE).map(|card| card as u16).collect();
+        order.extend(others);
+        core.reorder(place.instance, &order);
+        core.regs.dirty |= dirty::zone(program.instances[place.instance as usize].zone);
         if let Some(knowledge) = &mut self.knowledge {
             knowledge.shuffled(program, core, place);
         }
-        self.log_shuffle(place);
+        self.log_shuffle(place, source);
         self.spend(order.len())
     }
 

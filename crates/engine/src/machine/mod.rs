@@ -2,6 +2,7 @@
 
 mod arrange;
 mod asking;
+mod bulk;
 mod cards;
 mod settle;
 mod trackers;
@@ -17,8 +18,8 @@ use crate::{LogKind, World};
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-/// How many instructions may run between two decisions.
-const STEP_BUDGET: usize = 1_000_000;
+/// How many jumps, calls and effects there may be between two decisions.
+const STEP_BUDGET: usize = 500_000;
 /// The last steps of the budget are traced, to name the rules in a loop.
 const TRACED_STEPS: usize = 5_000;
 const MAX_FRAMES: usize = 1_000;
@@ -28,6 +29,8 @@ pub(crate) struct Machine<'a> {
     pub shared: &'a Arc<Program>,
     pub knowledge: Option<&'a mut Knowledge>,
     pub world: &'a mut World,
+    /// The log's lines for the moves that are being carried out.
+    pub move_lines: std::ops::Range<usize>,
     /// What the current instruction has left to do once it has finished: see `wrap_up`.
     pub movements: Vec<Movement>,
     deferred: Vec<StoredCall>,
@@ -59,7 +62,16 @@ impl<'a> Machine<'a> {
     ) -> Machine<'a> {
         let mut eval = Eval::new(shared, core);
         eval.reached = world.reached.as_ref().map(|_| Vec::new());
-        Machine { eval, shared, knowledge, world, movements: Vec::new(), deferred: Vec::new(), unshuffled: Vec::new() }
+        Machine {
+            eval,
+            shared,
+            knowledge,
+            world,
+            move_lines: 0..0,
+            movements: Vec::new(),
+            deferred: Vec::new(),
+            unshuffled: Vec::new(),
+        }
     }
 
     /// Pushes a frame whose first slots are all the locals from `base` on.
@@ -71,9 +83,12 @@ impl<'a> Machine<'a> {
         self.base = base;
     }
 
+    #[inline(always)]
     pub fn call(&mut self, routine: RoutineId, slots: [Value; FIXED_SLOTS]) {
-        let base = self.core.locals.len();
-        self.core.locals.extend_from_slice(&slots);
+        // Writing a block of fixed size and cutting it short is faster than filling a length that is not known.
+        let (base, mut block) = (self.core.locals.len(), [0; 8]);
+        block[..FIXED_SLOTS].copy_from_slice(&slots);
+        self.core.locals.extend_from_slice(&block);
         self.enter(routine, base);
     }
 
@@ -87,7 +102,7 @@ impl<'a> Machine<'a> {
     #[inline]
     fn jump(&mut self, to: usize) {
         if let Some(frame) = self.core.frames.last_mut() {
-            frame.next = to;
+            (frame.next, frame.repeats) = (to, false);
         }
     }
 
@@ -100,27 +115,27 @@ impl<'a> Machine<'a> {
 
     pub fn run(&mut self) -> Fallible<()> {
         self.refuel();
-        let mut trace = Vec::new();
-        let mut outcome = Ok(());
-        for step in 0.. {
-            let depth = self.core.frames.len();
-            if self.core.regs.waiting != 0 {
-                break;
-            }
-            let Some(frame) = self.eval.core.frames.last_mut() else { break };
-            let Frame { routine: id, next, base, .. } = *frame;
-            (frame.next, frame.repeats) = (next + 1, false);
+        let (mut steps, mut trace, mut outcome) = (0, Vec::new(), Ok(()));
+        while let Some(&Frame { routine: id, mut next, base, .. }) =
+            self.core.frames.last().filter(|_| self.core.regs.waiting == 0)
+        {
             self.base = base;
+            steps += 1;
             let routine = &self.program.routines[id];
-            if step >= STEP_BUDGET - TRACED_STEPS || depth > MAX_FRAMES {
+            let is_too_deep = self.core.frames.len() > MAX_FRAMES;
+            if steps >= STEP_BUDGET - TRACED_STEPS || is_too_deep {
                 trace.push(id);
-                if step == STEP_BUDGET || depth > MAX_FRAMES {
+                if steps >= STEP_BUDGET || is_too_deep {
                     outcome = Err(self.endless_loop(trace).at(routine.spans[next]));
                     break;
                 }
             }
-            if let Err(failure) = self.execute(&routine.code[next]) {
-                outcome = Err(self.in_context(failure, id, base).at(routine.spans[next]));
+            if let Err(failure) = self.run_frame(&routine.code, &mut next, &mut steps) {
+                // A loop that also makes lists runs out of fuel before it runs out of steps.
+                let is_loop = failure.code == "too-costly" && steps > STEP_BUDGET / 50;
+                let stack = || self.core.frames.iter().map(|frame| frame.routine).collect();
+                let failure = if is_loop { self.endless_loop(stack()) } else { self.in_context(failure, id, base) };
+                outcome = Err(failure.at(routine.spans[next - 1]));
                 break;
             }
         }
@@ -128,6 +143,90 @@ impl<'a> Machine<'a> {
             self.world.reach(goal);
         }
         outcome
+    }
+
+    /// Runs the top frame up to and including the first instruction that may touch the call stack. Until then its
+    /// position stays in a register.
+    #[inline(always)]
+    fn run_frame(&mut self, code: &'a [Instr], next: &mut usize, steps: &mut usize) -> Fallible<()> {
+        loop {
+            let instr = &code[*next];
+            *next += 1;
+            match *instr {
+                Instr::Store { slot, value } => {
+                    let value = self.get(value)?;
+                    self.store(slot, value);
+                }
+                // Every loop has one of these, so only they need to look at the budget.
+                Instr::Jump(to) if *steps < STEP_BUDGET - TRACED_STEPS => (*next, *steps) = (to, *steps + 1),
+                Instr::JumpUnless { condition, to } => {
+                    if self.get(condition)? == 0 {
+                        *next = to;
+                    }
+                }
+                Instr::Next { list, member, done } => {
+                    let rest = value::members(self.local(list));
+                    if rest.is_empty() {
+                        *next = done;
+                    } else {
+                        let first = self.core.heap[rest.start];
+                        self.store(member, first);
+                        self.store(list, value::list(rest.start + 1, rest.len() - 1));
+                    }
+                }
+                Instr::Set { property, subject, value, silent: true } => {
+                    let (subject, value) = (self.get(subject)?, self.get(value)?);
+                    self.set_tracker(property, subject, value, true)?;
+                }
+                Instr::Set { property, subject, value, silent: false }
+                    if self.program.properties[property].event.is_none() =>
+                {
+                    let (subject, value) = (self.get(subject)?, self.get(value)?);
+                    self.set_tracker(property, subject, value, false)?;
+                }
+                Instr::Settle if self.is_quiet() => {}
+                Instr::Settle => {
+                    self.jump(*next);
+                    if self.settle()? {
+                        return Ok(());
+                    }
+                }
+                Instr::Move(ref movement) if self.program.move_event.is_none() => self.move_cards(movement)?,
+                Instr::BeginTurn { logged } => self.begin_turn(logged),
+                Instr::Advance(places) => self.advance(places)?,
+                Instr::ResumeEnd(slot) if self.local(slot) == 0 => {}
+                Instr::Reach(goal) => self.world.reach(goal),
+                Instr::Log(..) if self.world.log.is_none() => {}
+                _ => {
+                    self.jump(*next);
+                    return self.execute(instr);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn begin_turn(&mut self, logged: bool) {
+        let (me, core) = (self.local(ME), &mut *self.eval.core);
+        core.vars[TURN] += 1;
+        core.vars[ACTIVE] = me;
+        core.regs.dirty |= dirty::property(ACTIVE) | dirty::property(TURN);
+        if logged && self.world.log.is_some() {
+            let heading = format!("Turn {}: Seat {}", self.core.vars[TURN], index(me));
+            self.log_text(LogKind::Turn, heading);
+        }
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, places: i64) -> Fallible<()> {
+        let named = std::mem::replace(&mut self.core.vars[NEXT_PLAYER], NONE);
+        let next = match index(named) {
+            _ if named == NONE => self.left(self.me()?, places),
+            seat if self.core.regs.out >> seat & 1 != 0 => self.left(seat, places),
+            seat => seat,
+        };
+        self.store(ME, Tag::Player.of(next));
+        Ok(())
     }
 
     #[cold]
@@ -167,89 +266,15 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     fn execute(&mut self, instr: &'a Instr) -> Fallible<()> {
         match *instr {
-            Instr::Store { slot, value } => {
-                let value = self.get(value)?;
-                self.store(slot, value);
-            }
-            Instr::Jump(to) => self.jump(to),
-            Instr::JumpUnless { condition, to } => {
-                if self.get(condition)? == 0 {
-                    self.jump(to);
-                }
-            }
-            Instr::Next { list, member, done } => {
-                let rest = value::members(self.local(list));
-                if rest.is_empty() {
-                    self.jump(done);
-                } else {
-                    let first = self.core.heap[rest.start];
-                    self.store(member, first);
-                    self.store(list, value::list(rest.start + 1, rest.len() - 1));
-                }
-            }
-            Instr::Return(result) => {
-                let result = result.map(|result| self.get(result)).transpose()?;
-                let base = self.base;
-                self.core.frames.pop();
-                self.core.locals.truncate(base);
-                self.core.locals.extend(result);
-            }
-            Instr::Set { property, subject, value, silent } => {
-                let (subject, value) = (self.get(subject)?, self.get(value)?);
-                self.set_tracker(property, subject, value, silent)?;
-            }
-            Instr::Add { property, subject, amount } => {
-                let (subject, amount) = (self.get(subject)?, self.get(amount)?);
-                self.add_to_tracker(property, subject, amount)?;
-            }
-            Instr::Move { cards, to, end, manner, moved, logged } => {
-                let cards = self.get(cards)?;
-                self.move_cards(cards, to, end, manner, moved, logged)?;
+            Instr::Return(None) => {
+                let core = &mut *self.eval.core;
+                core.frames.pop();
+                core.locals.truncate(self.eval.base);
             }
             Instr::Ask { menu, may_skip, skipped } => {
                 let seat = self.me()?;
                 if !self.ask(menu, seat, [NONE, NONE], may_skip)? {
                     self.jump(skipped);
-                }
-            }
-            Instr::Settle => {
-                if self.core.regs.dirty != 0 || !self.core.queue.is_empty() || self.core.regs.out != 0 {
-                    self.settle()?;
-                }
-                if self.core.heap.len() > self.core.regs.collect_at {
-                    self.core.collect_garbage();
-                }
-            }
-            Instr::BeginTurn { logged } => {
-                let me = self.local(ME);
-                self.core.vars[ACTIVE] = me;
-                self.core.vars[TURN] += 1;
-                self.core.regs.dirty |= dirty::property(ACTIVE) | dirty::property(TURN);
-                if logged && self.world.log.is_some() {
-                    let heading = format!("Turn {}: Seat {}", self.core.vars[TURN], index(me));
-                    self.log_text(LogKind::Turn, heading);
-                }
-            }
-            Instr::Advance(places) => {
-                let named = std::mem::replace(&mut self.core.vars[NEXT_PLAYER], NONE);
-                let next = match index(named) {
-                    _ if named == NONE => self.left(self.me()?, places),
-                    seat if self.core.regs.out >> seat & 1 != 0 => self.left(seat, places),
-                    seat => seat,
-                };
-                self.store(ME, Tag::Player.of(next));
-            }
-            Instr::ResumeEnd(slot) => {
-                let scope = self.local(slot);
-                if scope != 0 {
-                    self.store(slot, 0);
-                    self.end_scope(scope);
-                }
-            }
-            Instr::Reach(goal) => self.world.reach(goal),
-            Instr::Log(kind, ref template) => {
-                if self.world.log.is_some() {
-                    self.log_template(kind, template)?;
                 }
             }
             _ => self.execute_rarer(instr)?,
@@ -261,6 +286,28 @@ impl<'a> Machine<'a> {
     #[inline(never)]
     fn execute_rarer(&mut self, instr: &'a Instr) -> Fallible<()> {
         match *instr {
+            Instr::Jump(to) => self.jump(to),
+            Instr::Move(ref movement) => self.move_cards(movement)?,
+            Instr::Return(Some(result)) => {
+                let (result, base) = (self.get(result)?, self.base);
+                self.core.frames.pop();
+                self.core.locals.truncate(base);
+                self.core.locals.push(result);
+            }
+            Instr::Set { property, subject, value, silent } => {
+                let (subject, value) = (self.get(subject)?, self.get(value)?);
+                self.set_tracker(property, subject, value, silent)?;
+            }
+            Instr::Add { property, subject, amount } => {
+                let (subject, amount) = (self.get(subject)?, self.get(amount)?);
+                self.add_to_tracker(property, subject, amount)?;
+            }
+            Instr::ResumeEnd(slot) => {
+                let scope = self.local(slot);
+                self.store(slot, 0);
+                self.end_scope(scope);
+            }
+            Instr::Log(kind, ref template) => self.log_template(kind, template)?,
             Instr::StoreInEvent { event, position, value } => {
                 let (value, details) = (self.get(value)?, value::members(self.local(event)));
                 if position < details.len() {
@@ -316,13 +363,19 @@ impl<'a> Machine<'a> {
     }
 
     /// Does what must wait until an instruction has moved all its cards.
-    #[inline]
+    #[inline(always)]
     fn wrap_up(&mut self) -> Fallible<()> {
+        let is_done = self.movements.is_empty() && self.unshuffled.is_empty() && self.deferred.is_empty();
+        if is_done { Ok(()) } else { self.do_what_waited() }
+    }
+
+    #[inline(never)]
+    fn do_what_waited(&mut self) -> Fallible<()> {
         if !self.movements.is_empty() {
             self.log_movements(None);
         }
         while let Some(instance) = self.unshuffled.pop() {
-            self.shuffle(value::Place::whole(instance.into()))?;
+            self.shuffle(value::Place::whole(instance.into()), None)?;
         }
         while let Some(call) = self.deferred.pop() {
             self.call_stored(call);

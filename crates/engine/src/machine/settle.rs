@@ -8,17 +8,42 @@ use crate::value::{NONE, Tag, Value, bits, index, members};
 use crate::{Ending, LogKind};
 
 impl Machine<'_> {
-    /// Starts the next thing that is due, to come back here afterwards, until nothing is.
-    pub(super) fn settle(&mut self) -> Fallible<()> {
+    /// Whether a settle point has nothing to do.
+    #[inline(always)]
+    pub(super) fn is_quiet(&self) -> bool {
+        let core = &*self.core;
+        core.regs.dirty & self.program.watched == 0
+            && core.queue.is_empty()
+            && core.regs.out == 0
+            && core.heap.len() <= core.regs.collect_at
+    }
+
+    /// Starts the next thing that is due, to come back here afterwards, until nothing is. True if the stack changed.
+    #[inline(always)]
+    pub(super) fn settle(&mut self) -> Fallible<bool> {
         let changed = self.core.regs.dirty;
         for watcher in self.program.watchers.iter().filter(|watcher| watcher.reads & changed != 0) {
-            if let Some(slots) = self.poll(watcher)? {
+            let fired = if watcher.is_impersonal {
+                let holds = self.test(watcher.condition)?;
+                self.becomes_true(watcher, NONE, holds)?.then(|| [self.active(), NONE, NONE])
+            } else {
+                self.poll(watcher)?
+            };
+            if let Some(slots) = fired {
                 self.repeat_step();
                 self.call(watcher.routine, slots);
-                return Ok(());
+                return Ok(true);
             }
         }
         self.core.regs.dirty = 0;
+        if self.is_quiet() { Ok(false) } else { self.drain().map(|()| true) }
+    }
+
+    #[inline(never)]
+    fn drain(&mut self) -> Fallible<()> {
+        if self.core.heap.len() > self.core.regs.collect_at {
+            self.core.collect_garbage();
+        }
         let active = index(self.active());
         if !self.core.queue.is_empty() {
             let (core, players) = (&self.core, self.program.players);
@@ -36,7 +61,7 @@ impl Machine<'_> {
     }
 
     /// The frame in which a watcher fires, if it does.
-    #[inline]
+    #[inline(never)]
     fn poll(&mut self, watcher: &Watcher) -> Fallible<Option<[Value; FIXED_SLOTS]>> {
         let active = self.active();
         match watcher.subjects {
@@ -79,14 +104,14 @@ impl Machine<'_> {
         slots: [Value; FIXED_SLOTS],
     ) -> Fallible<Option<[Value; FIXED_SLOTS]>> {
         let holds = self.in_frame(slots, |eval| eval.test(watcher.condition))?;
-        let held = match watcher.latch {
-            Some(latch) => {
-                let storage = self.program.properties[latch].storage;
-                std::mem::replace(self.variable(storage, subject)?, holds.into()) != 0
-            }
-            None => false,
-        };
-        Ok((holds && !held).then_some(slots))
+        Ok(self.becomes_true(watcher, subject, holds)?.then_some(slots))
+    }
+
+    #[inline(always)]
+    fn becomes_true(&mut self, watcher: &Watcher, subject: Value, holds: bool) -> Fallible<bool> {
+        let Some(latch) = watcher.latch else { return Ok(holds) };
+        let storage = self.program.properties[latch].storage;
+        Ok(std::mem::replace(self.variable(storage, subject)?, holds.into()) == 0 && holds)
     }
 
     /// Leaves the innermost scope, and tells it to go on leaving unless it is the one wanted. Outside the wanted

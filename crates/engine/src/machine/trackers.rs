@@ -13,7 +13,7 @@ const AMOUNT: usize = EVENT_PLAYER + 2;
 
 impl Machine<'_> {
     /// A silent change is bookkeeping: no rule or log hears of it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn set_tracker(&mut self, id: PropertyId, subject: Value, value: Value, silent: bool) -> Fallible<()> {
         let property = &self.program.properties[id];
         let variable = self.variable(property.storage, subject)?;
@@ -23,16 +23,23 @@ impl Machine<'_> {
             return Ok(());
         }
         let old = *variable;
-        self.change_tracker(id, subject, old, value)
+        self.change_tracker(id, subject, old, value, false)
     }
 
     #[inline]
     pub(super) fn add_to_tracker(&mut self, id: PropertyId, subject: Value, amount: Value) -> Fallible<()> {
         let old = self.stored(self.program.properties[id].storage, subject)?;
-        self.change_tracker(id, subject, old, arithmetic(Arithmetic::Add, old, amount)?)
+        self.change_tracker(id, subject, old, arithmetic(Arithmetic::Add, old, amount)?, true)
     }
 
-    fn change_tracker(&mut self, id: PropertyId, subject: Value, old: Value, mut new: Value) -> Fallible<()> {
+    fn change_tracker(
+        &mut self,
+        id: PropertyId,
+        subject: Value,
+        old: Value,
+        mut new: Value,
+        is_added: bool,
+    ) -> Fallible<()> {
         let property = &self.program.properties[id];
         let is_number = property.ty == Type::Integer;
         let mut details = NONE;
@@ -59,7 +66,7 @@ impl Machine<'_> {
             *self.variable(property.storage, subject)? = new;
             self.core.regs.dirty |= dirty::property(id);
             if property.shown && self.world.log.is_some() {
-                self.log_tracker(property, subject, old, new)?;
+                self.log_tracker(property, subject, is_added.then(|| new - old), new)?;
             }
             if let Some(event) = property.event {
                 self.core.heap[index(details) + AMOUNT] = if is_number { new - old } else { 0 };

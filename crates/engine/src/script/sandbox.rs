@@ -67,6 +67,13 @@ fn build() -> Engine {
             let read = with_host(|host| host.read(&property, &[Dynamic::from(*entity)])).transpose()?.flatten();
             read.ok_or_else(|| Box::new(EvalAltResult::ErrorPropertyNotFound(property.into(), Position::NONE)))
         });
+    for (name, from_top) in [("top", true), ("first", true), ("bottom", false), ("last", false)] {
+        let end = move |list: &mut rhai::Array| {
+            if from_top { list.first() } else { list.last() }.cloned().unwrap_or_default()
+        };
+        engine.register_get(name, end).register_fn(name, end);
+    }
+    engine.register_get("count", |list: &mut rhai::Array| list.len() as i64);
     engine.on_var(|name, _, context| match context.scope().contains(name) {
         true => Ok(None),
         false => Ok(with_host(|host| host.read(name, &[])).transpose()?.flatten()),

@@ -11,8 +11,8 @@ use serde::Deserialize;
 pub struct Flow {
     /// Effects that run once, before the first round: create the cards, shuffle and deal.
     pub setup: Effects,
-    /// What one pass through `phases` is. Default: "round" if one of them goes round the table or is
-    /// `one_time_per_round`, else "turn".
+    /// What one pass through `phases` is. Default: "round" if one of them goes round the table, or if an inner
+    /// phase does and one of them is `one_time_per_round`; else "turn".
     pub cycle: Option<Cycle>,
     /// The order in which players take turns. Default: "clockwise".
     pub turn_order: Option<Spanned<TurnOrder>>,

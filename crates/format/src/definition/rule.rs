@@ -107,8 +107,8 @@ pub struct Action {
     pub any_number: Option<bool>,
     /// How often it may be taken. Default: no limit.
     pub limit: Option<Limit>,
-    /// What it does, after the cost is paid and the cards have moved. The name of an effect, such as
-    /// "reduce_tracker", applies that effect to the opponent's `tracker`, by what was paid.
+    /// What it does, after the cost is paid and the cards have moved. With `tracker`, the name of an effect, such
+    /// as "reduce_tracker", applies that effect to the opponent's tracker, by what was paid.
     pub effect: Option<ActionEffect>,
     /// The tracker for an `effect` that is given by name.
     pub tracker: Option<Name>,

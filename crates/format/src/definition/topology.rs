@@ -41,7 +41,7 @@ pub struct Zone {
     /// The card types that may enter. Others stay where they are. Default: all.
     pub accepts: Option<Vec<Name>>,
     /// The most cards that it holds; in a grid, slots or piles, that each holds. A full zone refuses more, unless
-    /// there is `discard_down_to`. Default: no limit.
+    /// there is `discard_down_to`. Default: no limit, or 1 for a slot.
     pub max_cards: Option<Expression>,
     /// A zone to which the owner discards down to `max_cards` at the end of their turn.
     pub discard_down_to: Option<Name>,

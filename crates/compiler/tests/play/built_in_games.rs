@@ -1,0 +1,158 @@
+//! Seeded properties that must hold of every game in `games/`.
+
+use cardwright_compiler::{Settings, check, compile, compile_plainly};
+use cardwright_engine::{Auditor, Chance, Program, Rng, State, Viewer, World};
+use cardwright_format::{Files, Loaded, MemoryFiles, load};
+use serde_json::{Value, json};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+struct Folder(PathBuf);
+
+impl Files for Folder {
+    fn read(&self, path: &str) -> std::io::Result<Vec<u8>> {
+        std::fs::read(self.0.join(path))
+    }
+}
+
+fn games() -> Vec<Loaded> {
+    let entries = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../games")).unwrap();
+    let mut folders: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()).collect();
+    folders.sort();
+    assert!(folders.len() >= 3);
+    folders.into_iter().map(|folder| load(&Folder(folder), "game.json")).collect()
+}
+
+/// Plays at random, and shows `visit` each decision with its seat.
+fn each_decision(program: &Arc<Program>, seed: u64, mut visit: impl FnMut(&State, usize)) {
+    let (mut world, mut rng) = (World::new(Chance::seeded(seed)), Rng::new(seed, 0));
+    let mut state = State::start(program, &[], true, &mut world).unwrap();
+    while let Some(seat) = state.deciders().next().filter(|_| state.decisions() < 600) {
+        visit(&state, seat);
+        let chosen = state.random_move(seat, &mut rng).unwrap();
+        state.apply(seat, &chosen, &mut world).unwrap();
+    }
+}
+
+#[test]
+fn optimisations_change_no_play() {
+    for game in games() {
+        let programs = [compile, compile_plainly].map(|compile| compile(&game, &Settings::default()).unwrap());
+        for seed in 0..4 {
+            let [fast, plain] = programs.each_ref().map(|program| {
+                let mut world = World { log: Some(Vec::new()), ..World::new(Chance::seeded(seed)) };
+                let mut state = State::start(program, &[], false, &mut world).unwrap();
+                state.play_out(&mut Rng::new(seed, 0), &mut world, 2_000).unwrap();
+                world.log.unwrap().iter().map(|line| line.text(Viewer::Omniscient, "en")).collect::<Vec<_>>()
+            });
+            // With no log the shortcuts of a rollout apply too.
+            let [fast_end, plain_end] =
+                [(&programs[0], None), (&programs[1], Some(Vec::new()))].map(|(program, log)| {
+                    let mut world = World { log, ..World::new(Chance::seeded(seed)) };
+                    let mut state = State::start(program, &[], false, &mut world).unwrap();
+                    state.play_out(&mut Rng::new(seed, 0), &mut world, 2_000).unwrap();
+                    (state.decisions(), state.view(Viewer::Omniscient, "en"))
+                });
+            assert_eq!(fast_end, plain_end);
+            assert!(fast.len() > 50 && fast == plain, "{} with seed {seed}", programs[0].name);
+        }
+    }
+}
+
+#[test]
+fn every_legal_move_reads_back_as_written() {
+    for game in games() {
+        each_decision(&compile(&game, &Settings::default()).unwrap(), 1, |state, seat| {
+            let written = crate::legal(state, seat);
+            assert!(written.windows(2).all(|pair| pair[0] != pair[1]), "{written:?}");
+            for text in written.iter().step_by(3) {
+                assert_eq!(&state.write_move(seat, &state.parse_move(seat, text).unwrap()), text);
+            }
+        });
+    }
+}
+
+#[test]
+fn a_sample_shows_its_seat_the_same_game_and_plays_on() {
+    for game in games() {
+        let (program, mut differs) = (compile(&game, &Settings::default()).unwrap(), false);
+        each_decision(&program, 2, |state, seat| {
+            let mut rng = Rng::new(state.decisions(), 1);
+            let mut sample = state.sample(seat, &mut rng).unwrap();
+            let seen = |state: &State| (state.view(Viewer::Seat(seat), "en"), crate::legal(state, seat));
+            assert_eq!(seen(&sample), seen(state), "{} at {}", program.name, state.decisions());
+            let whole = |state: &State| state.view(Viewer::Omniscient, "en");
+            differs |= whole(&sample) != whole(state);
+            let again = |state: &State| whole(&state.sample(seat, &mut Rng::new(5, 5)).unwrap());
+            assert_eq!(again(&sample), again(state), "{} at {}", program.name, state.decisions());
+            Auditor::new().inspect(&sample).unwrap();
+            sample.play_out(&mut rng, &mut World::new(Chance::seeded(3)), state.decisions() + 10).unwrap();
+        });
+        assert!(differs, "{}", program.name);
+    }
+}
+
+fn leaves<'v>(value: &'v mut Value, found: &mut Vec<&'v mut Value>) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| leaves(item, found)),
+        Value::Object(entries) => {
+            let rules =
+                entries.iter_mut().filter(|(key, _)| !["description", "name", "rules_text"].contains(&key.as_str()));
+            rules.for_each(|(_, entry)| leaves(entry, found));
+        }
+        leaf => found.push(leaf),
+    }
+}
+
+/// A mutant is refused with a located fault, fails in play with a message, or plays. It never panics or hangs.
+#[test]
+fn mutated_games_fail_cleanly() {
+    let odd = [
+        json!(0),
+        json!(-1),
+        json!(70_000),
+        json!("none"),
+        json!("me"),
+        json!("it"),
+        json!([]),
+        json!("[none]"),
+        json!(true),
+        json!("players"),
+    ];
+    let rounds = std::env::var("MUTANTS").map_or(60, |count| count.parse().unwrap());
+    for game in games() {
+        let (original, mut played) = (game.to_standalone_json(), 0);
+        for seed in 0..rounds {
+            let (mut mutant, mut rng, mut found) = (original.clone(), Rng::new(seed, 0), Vec::new());
+            leaves(&mut mutant, &mut found);
+            let donor = if rng.below(2) == 0 {
+                odd[rng.below(odd.len())].clone()
+            } else {
+                found[rng.below(found.len())].clone()
+            };
+            let victim = rng.below(found.len());
+            *found[victim] = donor;
+            let text = mutant.to_string();
+            let loaded = load(&[("game.json", text.as_str())].into_iter().collect::<MemoryFiles>(), "game.json");
+            let Ok(program) = compile(&loaded, &Settings::default()) else {
+                let faults = check(&loaded);
+                assert!(
+                    !faults.is_empty() && faults.iter().all(|fault| loaded.sources.locate(fault).hint.is_some()),
+                    "seed {seed}"
+                );
+                continue;
+            };
+            played += 1;
+            let (mut world, mut auditor) =
+                (World { log: Some(Vec::new()), ..World::new(Chance::seeded(seed)) }, Auditor::new());
+            let outcome = State::start(&program, &[], true, &mut world).and_then(|mut state| {
+                while state.ending().is_none() && state.decisions() < 150 {
+                    auditor.step(&mut state, &mut rng, &mut world).map_err(|failed| failed.failure)?;
+                }
+                Ok(())
+            });
+            assert!(outcome.as_ref().err().is_none_or(|failure| failure.span.is_some()), "seed {seed}: {outcome:?}");
+        }
+        assert!(played > 0);
+    }
+}
