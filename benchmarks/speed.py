@@ -6,11 +6,9 @@ open-spiel into a scratch environment under target/.
 """
 
 import json
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 import venv
 from importlib import import_module
@@ -21,7 +19,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BINARY = ROOT / "target" / "release" / "cardwright"
 SCRATCH = ROOT / "target" / "open-spiel"
 GAMES = ["skybid", "starforge", "grid_tactics"]
-REPEATS = 5
+REPEATS = 7
 SPADES_DECISIONS = 56
 SPADES_PLAYOUTS = 60_000
 
@@ -41,17 +39,22 @@ def open_spiel_rate(seed: int) -> float:
     return SPADES_PLAYOUTS * SPADES_DECISIONS / (time.perf_counter() - started)
 
 
-def cardwright(*arguments: str) -> tuple[Any, float, float]:
-    """Runs a command. Gives its JSON, its seconds from start to exit, and its peak memory in MB."""
-    with tempfile.TemporaryFile() as output:
-        started = time.perf_counter()
-        process = subprocess.Popen([BINARY, *arguments, "--json"], stdout=output, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        if status != 0:
-            sys.exit(f"cardwright {' '.join(arguments)} failed")
-        output.seek(0)
-        return json.load(output), seconds, usage.ru_maxrss / 1024
+def cardwright(*arguments: str) -> tuple[Any, float]:
+    """Runs a command. Gives its JSON, and its seconds from start to exit."""
+    started = time.perf_counter()
+    finished = subprocess.run([BINARY, *arguments, "--json"], capture_output=True, check=True)
+    return json.loads(finished.stdout), time.perf_counter() - started
+
+
+def peak_megabytes(*arguments: str) -> float:
+    """Watches Linux's high-water mark, since the figure that `wait` gives counts this script's own memory."""
+    process = subprocess.Popen([BINARY, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    peak = 0
+    while process.poll() is None:
+        lines = Path(f"/proc/{process.pid}/status").read_text().splitlines()
+        peak = max([peak] + [int(line.split()[1]) for line in lines if line.startswith("VmHWM")])
+        time.sleep(0.01)
+    return peak / 1024
 
 
 def rate(*arguments: str) -> float:
@@ -76,8 +79,8 @@ def measure() -> None:
             loads.append(cardwright("validate", game)[1] * 1000)
         print(f"| {game} | {spread(ours, 2)} | {spread(ratios, 2)} | {spread(slowdowns, 1)} | {spread(loads, 0)} |")
     for command, few in [("simulate", 300), ("smoke", 30)]:
-        peaks = [cardwright(command, "starforge", "--games", str(games))[2] for games in (few, few * 10)]
-        print(f"`{command} starforge` peaks at {peaks[0]:.0f} MB for {few} games and {peaks[1]:.0f} MB for {few * 10}")
+        peaks = [peak_megabytes(command, "starforge", "--games", str(games)) for games in (few, few * 10)]
+        print(f"`{command} starforge` peaks at {peaks[0]:.1f} MB for {few} games and {peaks[1]:.1f} MB for {few * 10}")
 
 
 def main() -> None:

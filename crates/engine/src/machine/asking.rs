@@ -4,7 +4,7 @@ use super::Machine;
 use crate::chance::{Rng, Scalar};
 use crate::core::{Question, StoredCall};
 use crate::failure::{Fallible, MoveError, illegal};
-use crate::instr::{ActionId, FIXED_SLOTS, ME, MenuId, Operand, Slot};
+use crate::instr::{ActionId, FIXED_SLOTS, Instr, ME, MenuId, Operand, Slot};
 use crate::ir::Type;
 use crate::picks::{Cursor, Mark, Move};
 use crate::program::{Action, Evidence, Pick, Size};
@@ -161,6 +161,16 @@ impl<'a> Machine<'a> {
             let core = &mut *self.eval.core;
             core.heap.truncate(mark);
             (core.regs.decisions, core.regs.waiting) = (core.regs.decisions + 1, 0);
+            // And commonly all that it does is to move that card.
+            if let [Instr::Reach(goal), Instr::Move(movement), Instr::Return(None)] =
+                &self.eval.program.routines[*routine].code[..]
+                && self.may_shift(movement)
+                && self.shift_cards(movement).unwrap_or(false)
+            {
+                self.world.reach(*goal);
+                self.eval.core.frames.pop();
+                self.eval.core.locals.truncate(self.eval.base);
+            }
         } else {
             self.take_random_answer(seat, rng)?;
         }

@@ -3,9 +3,10 @@
 
 use super::Machine;
 use crate::core::{Card, Core, NO_CARD, Pile};
-use crate::instr::End;
+use crate::failure::Fallible;
+use crate::instr::{End, MoveCards, Operand};
 use crate::program::{Order, Program, dirty};
-use crate::value::{NONE, Place, Tag, Value};
+use crate::value::{NONE, Place, Tag, Value, index};
 
 /// All that a move needs to know of where it goes, looked up once for many cards.
 #[derive(Clone, Copy)]
@@ -41,6 +42,52 @@ impl<'a> Machine<'a> {
             owner: if Tag::Player.is(instance.holder) { instance.holder } else { NONE },
             dirty: dirty::zone(instance.zone),
         })
+    }
+
+    #[inline(always)]
+    pub(super) fn may_shift(&self, movement: &MoveCards) -> bool {
+        !movement.to_each && movement.moved.is_none() && self.is_unwatched() && self.moves_are_bare()
+    }
+
+    /// Moves a card in a slot, or whole zones, by the shortcut. False if it does not apply.
+    #[inline(always)]
+    pub(super) fn shift_cards(&mut self, movement: &MoveCards) -> Fallible<bool> {
+        let program = self.program;
+        if let Operand::Local(slot) = movement.cards
+            && let card = self.local(slot)
+            && Tag::Card.is(card)
+        {
+            let to = self.get(movement.to)?;
+            let Some(to) = self.plain_destination(self.place(to)?, movement.end) else { return Ok(false) };
+            let is_plain = self.is_plain_source(self.core.cards[index(card)].place, &[to]);
+            if is_plain {
+                self.core.shift(program, index(card) as u16, 1, &[to]);
+            }
+            return Ok(is_plain);
+        }
+        let Some((from, is_every)) = movement.whole else { return Ok(false) };
+        let from = self.get(from)?;
+        let from = self.place(from)?;
+        let sources = if is_every {
+            program.zone_at(from).instances.clone()
+        } else {
+            from.instance as usize..from.instance as usize + 1
+        };
+        // With nothing to move, the destination is never worked out.
+        if sources.clone().all(|source| self.core.piles[source].len == 0) {
+            return Ok(true);
+        }
+        let to = self.get(movement.to)?;
+        let to = self.plain_destination(self.place(to)?, movement.end);
+        let Some(to) = to.filter(|&to| sources.clone().all(|source| self.is_plain_source(Place::whole(source), &[to])))
+        else {
+            return Ok(false);
+        };
+        for source in sources {
+            let pile = self.core.piles[source];
+            self.core.shift(program, pile.top, pile.len.into(), &[to]);
+        }
+        Ok(true)
     }
 
     /// Whether cards can leave this place for these by the shortcut.

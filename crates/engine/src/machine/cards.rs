@@ -3,7 +3,7 @@
 use super::Machine;
 use crate::core::{Card, NO_CARD};
 use crate::failure::{Fallible, failure};
-use crate::instr::{EVENT_PLAYER, End, Instr, ME, Manner, MoveCards, Operand, Slot};
+use crate::instr::{EVENT_PLAYER, End, Instr, ME, Manner, MoveCards, Slot};
 use crate::program::{MAX_CARDS, OWNER, Order, Storage, TYPE, dirty};
 use crate::value::{NONE, Place, Tag, Value, index, members};
 use smallvec::SmallVec;
@@ -144,49 +144,7 @@ impl Machine<'_> {
     /// Moves one card, none, or a list of them.
     #[inline(always)]
     pub(super) fn move_cards(&mut self, movement: &MoveCards) -> Fallible<()> {
-        let may_shift = !movement.to_each && movement.moved.is_none() && self.is_unwatched() && self.moves_are_bare();
-        if may_shift && self.shift_cards(movement)? { Ok(()) } else { self.move_each(movement) }
-    }
-
-    /// Moves a card in a slot, or whole zones, by the shortcut. False if it does not apply.
-    #[inline(always)]
-    fn shift_cards(&mut self, movement: &MoveCards) -> Fallible<bool> {
-        let program = self.program;
-        if let Operand::Local(slot) = movement.cards
-            && let card = self.local(slot)
-            && Tag::Card.is(card)
-        {
-            let to = self.get(movement.to)?;
-            let Some(to) = self.plain_destination(self.place(to)?, movement.end) else { return Ok(false) };
-            let is_plain = self.is_plain_source(self.core.cards[index(card)].place, &[to]);
-            if is_plain {
-                self.core.shift(program, index(card) as u16, 1, &[to]);
-            }
-            return Ok(is_plain);
-        }
-        let Some((from, is_every)) = movement.whole else { return Ok(false) };
-        let from = self.get(from)?;
-        let from = self.place(from)?;
-        let sources = if is_every {
-            program.zone_at(from).instances.clone()
-        } else {
-            from.instance as usize..from.instance as usize + 1
-        };
-        // With nothing to move, the destination is never worked out.
-        if sources.clone().all(|source| self.core.piles[source].len == 0) {
-            return Ok(true);
-        }
-        let to = self.get(movement.to)?;
-        let to = self.plain_destination(self.place(to)?, movement.end);
-        let Some(to) = to.filter(|&to| sources.clone().all(|source| self.is_plain_source(Place::whole(source), &[to])))
-        else {
-            return Ok(false);
-        };
-        for source in sources {
-            let pile = self.core.piles[source];
-            self.core.shift(program, pile.top, pile.len.into(), &[to]);
-        }
-        Ok(true)
+        if self.may_shift(movement) && self.shift_cards(movement)? { Ok(()) } else { self.move_each(movement) }
     }
 
     #[inline(never)]

@@ -88,7 +88,7 @@ impl<'a> Machine<'a> {
         // Writing a block of fixed size and cutting it short is faster than filling a length that is not known.
         let (base, mut block) = (self.core.locals.len(), [0; 8]);
         block[..FIXED_SLOTS].copy_from_slice(&slots);
-        self.core.locals.extend_from_slice(&block);
+        self.core.locals.extend(block);
         self.enter(routine, base);
     }
 
@@ -193,7 +193,13 @@ impl<'a> Machine<'a> {
                 }
                 Instr::Move(ref movement) if self.program.move_event.is_none() => self.move_cards(movement)?,
                 Instr::BeginTurn { logged } => self.begin_turn(logged),
-                Instr::Advance(places) => self.advance(places)?,
+                Instr::Advance(places) => {
+                    self.advance(places)?;
+                    // It nearly always closes a loop, and a plain test is cheaper than another dispatch.
+                    if let (Instr::Jump(to), true) = (&code[*next], *steps < STEP_BUDGET - TRACED_STEPS) {
+                        (*next, *steps) = (*to, *steps + 1);
+                    }
+                }
                 Instr::ResumeEnd(slot) if self.local(slot) == 0 => {}
                 Instr::Reach(goal) => self.world.reach(goal),
                 Instr::Log(..) if self.world.log.is_none() => {}
