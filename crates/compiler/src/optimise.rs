@@ -2,7 +2,7 @@
 
 use crate::emit::{not, substitute};
 use cardwright_engine::Program;
-use cardwright_engine::instr::ME;
+use cardwright_engine::instr::{Instr, ME};
 use cardwright_engine::ir::{Arithmetic, Comparison, Expr, Op, Temp, Type};
 use cardwright_engine::program::{ACTIVE, OWNER, Order, Spots, Storage, Watched, dirty};
 use cardwright_engine::value::{NONE, Tag};
@@ -54,6 +54,13 @@ pub fn optimise(program: &mut Program) {
     program.masks = (exprs.len()..exprs.len() + masks.len()).collect();
     exprs.append(&mut masks);
     program.exprs = exprs;
+    for instr in program.routines.iter_mut().flat_map(|routine| &mut routine.code) {
+        if let Instr::Set { property, silent, .. } = instr {
+            let property = &program.properties[*property];
+            *silent |=
+                !property.shown && property.event.is_none() && (property.min, property.max) == (i64::MIN, i64::MAX);
+        }
+    }
     let moves_are_replaced = program.move_event.is_some_and(|event| !program.events[event].replacements.is_empty());
     for instance in &mut program.instances {
         let zone = &program.zones[instance.zone];

@@ -239,6 +239,7 @@ mod tests {
             phases: None,
             reshuffle_from: None,
             keeps_owner: false,
+            in_kind_order: false,
             announces: false,
         };
         let instance = Instance { zone: 0, holder: NONE, viewers: 0, pickers: 0, first_spot_set: 1, is_plain: false };

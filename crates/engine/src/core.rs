@@ -84,6 +84,8 @@ pub(crate) struct Registers {
     pub width: usize,
     /// Whether any two cards have ever been of one kind.
     pub has_copies: bool,
+    /// Whether any card was created after one of the same or a later kind, so that cards' numbers are not in that order.
+    pub is_jumbled: bool,
     /// Whether any card has ever copied another.
     pub has_changed_faces: bool,
     /// Cards created, less cards removed.

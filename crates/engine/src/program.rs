@@ -257,6 +257,8 @@ pub struct Zone {
     pub phases: Option<Vec<Value>>,
     pub reshuffle_from: Option<ZoneId>,
     pub keeps_owner: bool,
+    /// Whether it is sorted just by the order of `content.cards`.
+    pub in_kind_order: bool,
     /// Whether a trigger may care that a card enters or leaves it.
     pub announces: bool,
 }

@@ -20,6 +20,7 @@ fn list_functions() {
         "? deck.filter(it.colour != 'red').first.id == 'f' && deck.find(it.power > 9) == none",
         "? deck.top(2).last.id == 'e' && deck.last(2).first.id == 'g' && deck.skip(4).len == 1 && deck.top(9).len == 5",
         "? hand.max_by(it.power).id == 'a' && hand.min(it.power) == 0 && deck.all_max(it.colour).len == 3",
+        "? deck.max_by(it.colour).id == 'f' && deck.reversed.max_by(it.colour).id == 'h' && pile.min_by(it.power) == none",
         "? deck.max(it.colour) == 'blue' && deck.sort_by(-it.power).first.id == 'h' && deck.reversed.first.id == 'h'",
         "? deck.map(it.colour).distinct.len == 2 && deck.without(deck.top).len == 4 && (hand + deck).len == 8",
         "? players.flat_map(it.hand).len == 6 && every(hand).len == 6 && deck.index_of(deck.bottom) == 4",

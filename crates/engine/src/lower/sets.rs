@@ -3,8 +3,8 @@
 use super::{Arg, Closure, Lowering, located};
 use crate::eval::{Eval, arithmetic};
 use crate::failure::Fallible;
-use crate::ir::{Arithmetic, Expr, Op, Temp, Type};
-use crate::value::{EMPTY_LIST, Place, Tag, Value, bits, index, members};
+use crate::ir::{Arithmetic, Expr, Extreme, Op, Temp, Type};
+use crate::value::{EMPTY_LIST, NONE, Place, Tag, Value, bits, index, members};
 
 #[derive(Clone, Copy, PartialEq)]
 struct Set<const W: usize>([u64; W]);
@@ -112,6 +112,14 @@ pub(super) fn lower<const W: usize>(lowering: Lowering<'_>, expr: &Expr) -> Opti
         }),
         Op::Len => consume(expr, source(), |_, cards| Ok(cards.len() as Value)),
         Op::IsEmpty => consume(expr, source(), |_, cards| Ok(cards.is_empty().into())),
+        Op::AnyOrder if let (Op::Prefer(temp), Some(first)) = (cards.op, own_zone(lowering, cards)) => {
+            let test = sieve::<W>(lowering, temp, &cards.args[1]);
+            located(expr, move |eval| {
+                let held = Set::<W>::load(eval, first + eval.me()?);
+                let kept = sift(&test, eval, held)?;
+                if kept.is_empty() { held } else { kept }.to_list(eval)
+            })
+        }
         Op::AnyOrder => consume(expr, source(), |eval, cards| cards.to_list(eval)),
         Op::Contains => {
             let card = lowering.arg(&expr.args[1]);
@@ -131,6 +139,26 @@ pub(super) fn lower<const W: usize>(lowering: Lowering<'_>, expr: &Expr) -> Opti
                     Ok(())
                 })?;
                 Ok(total)
+            })
+        }
+        // Order matters only if there is a tie.
+        // Its parts are lowered twice, so they must hold no other search.
+        Op::Least(temp, Extreme::Member) | Op::Greatest(temp, Extreme::Member)
+            if !expr.args.iter().any(|arg| arg.any(&|part| matches!(part.op, Op::Least(..) | Op::Greatest(..)))) =>
+        {
+            let sign = if let Op::Least(..) = expr.op { 1 } else { -1 };
+            let (value, in_order) = (lowering.arg(&expr.args[1]), lowering.list(expr));
+            consume(expr, source(), move |eval, cards| {
+                eval.spend(cards.len())?;
+                let (mut best, mut least, mut is_tied) = (NONE, Value::MAX, false);
+                cards.try_each(|card| {
+                    let key = sign * value.of(eval, temp, Tag::Card.of(card))?;
+                    is_tied = key == least || is_tied && key > least;
+                    best = if key < least { Tag::Card.of(card) } else { best };
+                    least = least.min(key);
+                    Ok(())
+                })?;
+                if is_tied { in_order(eval) } else { Ok(best) }
             })
         }
         // Most filters leave one card or none, and then the order need not be looked at.
@@ -159,6 +187,18 @@ pub(super) fn lower<const W: usize>(lowering: Lowering<'_>, expr: &Expr) -> Opti
         }
         _ => return None,
     })
+}
+
+/// The first instance of the zone, if an operation works on the cards of one of `me`'s.
+fn own_zone(lowering: Lowering<'_>, expr: &Expr) -> Option<usize> {
+    let zone = expr
+        .args
+        .first()
+        .filter(|cards| cards.op == Op::Cards)?
+        .args
+        .first()
+        .filter(|zone| matches!(zone.op, Op::ZoneOf(_)))?;
+    if let Arg::OwnZone(first) = lowering.arg(zone) { Some(first) } else { None }
 }
 
 fn consume<const W: usize>(

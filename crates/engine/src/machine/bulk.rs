@@ -13,6 +13,8 @@ use crate::value::{NONE, Place, Tag, Value, index};
 pub(super) struct Destination<'a> {
     instance: usize,
     ranks: Option<&'a [u16]>,
+    /// Whether a card's neighbours can be read off the zone's set, which is one word.
+    by_number: bool,
     on_top: bool,
     /// The player who comes to own the cards, or none.
     owner: Value,
@@ -38,6 +40,7 @@ impl<'a> Machine<'a> {
         Some(Destination {
             instance: to.instance as usize,
             ranks: if let Order::Sorted(ranks) = &zone.order { Some(ranks) } else { None },
+            by_number: zone.in_kind_order && self.core.regs.width == 1 && !self.core.regs.is_jumbled,
             on_top: end.map_or(!matches!(zone.order, Order::Queue), |end| end == End::Top),
             owner: if Tag::Player.is(instance.holder) { instance.holder } else { NONE },
             dirty: dirty::zone(instance.zone),
@@ -117,7 +120,12 @@ impl Core {
             next = cards[card].below;
             let (mut above, mut below) =
                 if to.on_top && to.ranks.is_none() { (NO_CARD, pile.top) } else { (pile.bottom, NO_CARD) };
-            if let Some(ranks) = to.ranks {
+            if to.by_number {
+                let earlier = (1 << (card % 64)) - 1;
+                let (before, after) = (sets[to.instance] & earlier, sets[to.instance] & !earlier);
+                above = before.checked_ilog2().map_or(NO_CARD, |card| card as u16);
+                below = if after == 0 { NO_CARD } else { after.trailing_zeros() as u16 };
+            } else if let Some(ranks) = to.ranks {
                 let rank = ranks[kind as usize];
                 while let Some(higher) = cards.get(above as usize).filter(|other| ranks[other.kind as usize] > rank) {
                     (above, below) = (higher.above, above);

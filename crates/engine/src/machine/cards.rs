@@ -413,6 +413,7 @@ impl Machine<'_> {
         self.eval.spend(self.eval.core.cards.len() / 16)?;
         let core = &mut *self.eval.core;
         core.regs.has_copies = core.regs.has_copies || core.cards.iter().any(|card| card.kind == kind);
+        core.regs.is_jumbled |= core.cards.last().is_some_and(|last| last.kind >= kind);
         let fresh = Card { kind, face: kind, place: Place::NOWHERE, above: NO_CARD, below: NO_CARD, stamp: 0 };
         let card = if core.make_room() {
             core.cards.push(fresh);
