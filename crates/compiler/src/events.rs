@@ -3,7 +3,7 @@
 use crate::context::{Binding, Compiler, names};
 use crate::declare::all_phases;
 use crate::emit::{equal, not};
-use cardwright_engine::instr::{EVENT_CANCELLED, EVENT_PLAYER, EventId, Instr, Slot};
+use cardwright_engine::instr::{EVENT_CANCELLED, EVENT_PLAYER, EventId, Instr, Slot, Template};
 use cardwright_engine::ir::{Expr, Op, PropertyId, Type};
 use cardwright_engine::program::{ACTIVE, Action, Event, Menu, PHASE};
 use cardwright_format::definition::InterruptRules;
@@ -81,10 +81,8 @@ impl Compiler<'_> {
             let named = rule.zones.iter().flat_map(|zones| zones.iter().map(|zone| zone.as_str()));
             let picked_from = rule.action.iter().filter_map(|action| action.from.as_ref()?.0.as_str());
             let zones = named.chain(picked_from).filter_map(|zone| self.zones.get(zone).copied());
-            let is_public = |zone: usize| {
-                self.program.instances[self.program.zones[zone].instances.start].viewers >> self.program.players != 0
-            };
-            let hidden: Vec<usize> = zones.filter(|&zone| !is_public(zone)).collect();
+
+            let hidden: Vec<usize> = zones.filter(|&zone| !self.program.is_public(zone)).collect();
             self.reactions[&key].1.extend(hidden);
         }
     }
@@ -93,9 +91,7 @@ impl Compiler<'_> {
     pub fn close_reactions(&mut self) {
         for (event, (menu, _)) in self.reactions.clone() {
             let routine = Some(self.routine("passing".into(), 0, |_| ()).0);
-            let words = |text: String| {
-                Some(cardwright_engine::instr::Template(vec![cardwright_engine::instr::TemplatePart::Text(text)]))
-            };
+            let words = |text: String| Some(Template::plain(text));
             let (description, log) = (Some("Do not react".into()), words("does not react".into()));
             self.program.actions.push(Action { name: "pass".into(), description, log, routine, ..Action::default() });
             self.program.menus[menu].actions.push(self.program.actions.len() - 1);

@@ -99,7 +99,7 @@ impl Compiler<'_> {
             let routine = Some(self.routine("the action `end_phase`".into(), 0, |this| this.emit(Instr::End(id))).0);
             let name = phase.name.clone().unwrap_or_else(|| phase.id.replace('_', " "));
             let (description, log) =
-                (Some(format!("End the {name} phase")), Some(words(format!("ends the {name} phase"))));
+                (Some(format!("End the {name} phase")), Some(Template::plain(format!("ends the {name} phase"))));
             self.program.actions.push(program::Action {
                 name: "end_phase".into(),
                 description,
@@ -335,7 +335,7 @@ impl Compiler<'_> {
         if !in_turn {
             self.emit(Instr::Log(
                 LogKind::Phase,
-                words(phase.name.clone().unwrap_or_else(|| phase.id.replace('_', " "))),
+                Template::plain(phase.name.clone().unwrap_or_else(|| phase.id.replace('_', " "))),
             ));
         }
         if let Some(&menu) = plan.menus.get(phase.id.as_str()) {
@@ -484,8 +484,4 @@ impl Compiler<'_> {
         self.settle();
         Some(skipped)
     }
-}
-
-fn words(text: String) -> Template {
-    Template(vec![TemplatePart::Text(text)])
 }

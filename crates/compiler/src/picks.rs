@@ -209,9 +209,7 @@ impl Compiler<'_> {
     /// Whether a test reads only what is printed on temp 0, and zones that all can see.
     fn is_public(&self, test: &Expr) -> bool {
         let is_seen = |zone: &Expr| match zone.ty {
-            Type::Zone(Some(zone)) => {
-                self.program.instances[self.program.zones[zone].instances.start].viewers >> self.program.players != 0
-            }
+            Type::Zone(Some(zone)) => self.program.is_public(zone),
             _ => false,
         };
         match test.op {

@@ -34,6 +34,13 @@ pub enum Operand {
 #[derive(Debug, Clone, Default)]
 pub struct Template(pub Vec<TemplatePart>);
 
+impl Template {
+    /// Text with no values in it.
+    pub fn plain(text: String) -> Template {
+        Template(vec![TemplatePart::Text(text)])
+    }
+}
+
 #[derive(Debug, Clone)]
 pub enum TemplatePart {
     Text(String),

@@ -437,6 +437,11 @@ impl Program {
         self.instances[place.instance as usize].first_spot_set + offset
     }
 
+    /// Whether spectators, and so all players, see a zone's cards.
+    pub fn is_public(&self, zone: ZoneId) -> bool {
+        self.instances[self.zones[zone].instances.start].viewers >> self.players != 0
+    }
+
     pub(crate) fn everyone(&self) -> u32 {
         (1 << self.players) - 1
     }

@@ -259,7 +259,7 @@ impl<'a> Machine<'a> {
             eval.scratch(|eval| eval.with_temp(0, card, |eval| eval.test(test))).unwrap_or(false)
         };
         let Ok(to) = self.eval.eval(evidence.destination).and_then(|to| self.place(to)) else { return };
-        if !Tag::Card.is(card) || self.program.instances[to.instance as usize].viewers >> self.program.players == 0 {
+        if !Tag::Card.is(card) || !self.program.is_public(self.program.instances[to.instance as usize].zone) {
             return;
         }
         let mut applied: Vec<usize> = Vec::new();
