@@ -47,6 +47,10 @@ pub enum Mechanic {
     Tricktake,
     /// Tactics: characters, supports, terrain and weather on a grid.
     Tactics,
+    /// Trading card games: creatures, spells and relics, paid for from a player's own deck.
+    Tcg,
+    /// Shedding: being rid of a hand by matching or beating what is on the pile.
+    Shedding,
     /// No catalog: the game declares all its own vocabulary.
     Custom,
 }

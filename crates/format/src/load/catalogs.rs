@@ -27,5 +27,7 @@ pub(super) const BUILT_IN: Catalogs = Catalogs {
         (Mechanic::Deckbuild, "std:deckbuild", include_str!("../../catalogs/deckbuild.json")),
         (Mechanic::Tricktake, "std:tricktake", include_str!("../../catalogs/tricktake.json")),
         (Mechanic::Tactics, "std:tactics", include_str!("../../catalogs/tactics.json")),
+        (Mechanic::Tcg, "std:tcg", include_str!("../../catalogs/tcg.json")),
+        (Mechanic::Shedding, "std:shedding", include_str!("../../catalogs/shedding.json")),
     ],
 };
