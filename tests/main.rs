@@ -5,9 +5,12 @@ mod end_to_end {
     mod builtin_games;
     mod card_logic;
     mod cards;
+    mod catalogs;
     mod commands;
     mod inspect;
     mod library;
+    mod manual;
+    mod new;
     mod play;
     mod random_play;
     mod records;
@@ -15,4 +18,5 @@ mod end_to_end {
     mod smoke;
     mod support;
     mod table;
+    mod watch;
 }

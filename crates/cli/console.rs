@@ -4,7 +4,8 @@ use anstyle::{AnsiColor, Style};
 use cardwright_format::{Diagnostic, printable};
 use serde_json::Value;
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -20,6 +21,21 @@ pub fn paint(style: Style, text: impl Display) -> String {
 /// Text from a game or a user, made safe for a terminal and kept to one line.
 pub fn plain(text: impl Display) -> String {
     printable(&text.to_string().replace(['\n', '\t'], " ")).into_owned()
+}
+
+/// The columns that text takes up, not counting its colours.
+pub fn text_width(text: &str) -> usize {
+    textwrap::core::display_width(text)
+}
+
+/// A path as one word of a command that can be pasted into a shell.
+pub fn shell_word(path: &Path) -> String {
+    let text =
+        plain(if path.to_string_lossy().starts_with('-') { Path::new(".").join(path) } else { path.into() }.display());
+    if cfg!(windows) {
+        return if text.contains(' ') { format!("\"{text}\"") } else { text };
+    }
+    shlex::try_quote(&text).map_or_else(|_| text.clone(), Into::into)
 }
 
 /// "1 game", "1,000 games".
@@ -47,6 +63,7 @@ pub fn note(line: impl Display) {
 /// Standard output: lines of text for people, or with `--json` one document.
 pub struct Console {
     json: bool,
+    one_line_documents: bool,
     /// Where lines go. It strips their colours if that is no terminal, or `NO_COLOR` is set.
     text: Box<dyn Write>,
     error: Option<io::Error>,
@@ -55,13 +72,25 @@ pub struct Console {
 impl Console {
     pub fn new(json: bool) -> Self {
         let text: Box<dyn Write> = if json { Box::new(io::sink()) } else { Box::new(anstream::stdout()) };
-        Self { json, text, error: None }
+        Self { json, one_line_documents: false, text, error: None }
     }
 
     /// For a command that must talk to a person even with `--json`.
     pub fn keep_text_visible(&mut self) {
         if self.json {
             self.text = Box::new(anstream::stderr());
+        }
+    }
+
+    /// For a command that prints a series of documents, so that a reader can take them line by line.
+    pub fn keep_documents_to_one_line(&mut self) {
+        self.one_line_documents = true;
+    }
+
+    /// Does nothing where colours are stripped, as in a pipe.
+    pub fn clear_screen(&mut self) {
+        if io::stdout().is_terminal() {
+            self.write("\x1b[H\x1b[2J");
         }
     }
 
@@ -80,7 +109,8 @@ impl Console {
     /// Prints the document, if `--json` was given.
     pub fn document(&mut self, document: &Value) {
         if self.json {
-            self.verbatim(&escape_unprintable(&format!("{document:#}\n")));
+            let text = if self.one_line_documents { format!("{document}\n") } else { format!("{document:#}\n") };
+            self.verbatim(&escape_unprintable(&text));
         }
     }
 

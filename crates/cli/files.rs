@@ -79,27 +79,46 @@ pub fn write_unique(folder: &Path, stem: &str, contents: &[u8]) -> io::Result<Pa
     Err(io::ErrorKind::AlreadyExists.into())
 }
 
-/// Makes a folder of files, where there is nothing or an empty folder.
+/// Makes a folder of files, all or none, where there is nothing or a folder with only hidden files, such as `.git`.
 pub fn write_folder(path: &Path, files: &[(&str, Vec<u8>)]) -> io::Result<()> {
-    if path.exists() && !(path.is_dir() && path.read_dir()?.next().is_none()) {
+    let is_hidden =
+        |entry: io::Result<fs::DirEntry>| entry.is_ok_and(|it| it.file_name().as_encoded_bytes()[0] == b'.');
+    let exists = path.symlink_metadata().is_ok();
+    if exists && !(path.is_dir() && path.read_dir()?.all(is_hidden)) {
         return Err(io::ErrorKind::AlreadyExists.into());
     }
-    let fill = |folder: &Path| {
-        files.iter().try_for_each(|(name, contents)| {
-            let file = folder.join(name);
-            fs::create_dir_all(folder_of(&file))?;
-            write(&file, contents, false)
-        })
-    };
-    // An empty folder may be someone's working directory, so it is filled and not replaced.
-    if path.exists() {
-        return fill(path);
-    }
-    fs::create_dir_all(folder_of(path))?;
-    let staging = tempfile::tempdir_in(folder_of(path))?;
+    let home = if exists { path } else { folder_of(path) };
+    // A file in the place of a folder above is not this folder being in the way.
+    fs::create_dir_all(home).map_err(|error| match error.kind() {
+        io::ErrorKind::AlreadyExists => io::ErrorKind::NotADirectory.into(),
+        _ => error,
+    })?;
+    let staging = tempfile::tempdir_in(home).map_err(|error| io::Error::from(error.kind()))?;
+    // A temporary folder is private, so the one that stays is made inside it.
     let staged = staging.path().join("game");
-    fill(&staged)?;
-    fs::rename(staged, path)
+    for (name, contents) in files {
+        let file = staged.join(name);
+        fs::create_dir_all(folder_of(&file))?;
+        write(&file, contents, false)?;
+    }
+    // A folder that exists may be someone's working directory, so it is filled and not replaced.
+    if exists { move_entries(&staged, path) } else { fs::rename(staged, path) }
+}
+
+/// Moves all that a folder holds into another, or if that fails, nothing.
+fn move_entries(from: &Path, to: &Path) -> io::Result<()> {
+    let names = from.read_dir()?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;
+    for (moved, name) in names.iter().enumerate() {
+        let result = match to.join(name).symlink_metadata() {
+            Ok(_) => Err(io::ErrorKind::AlreadyExists.into()),
+            Err(_) => fs::rename(from.join(name), to.join(name)),
+        };
+        if result.is_err() {
+            names[..moved].iter().for_each(|name| drop(fs::rename(to.join(name), from.join(name))));
+            return result;
+        }
+    }
+    Ok(())
 }
 
 /// Words a failed write. `if_exists` is the remedy for a file that is in the way.

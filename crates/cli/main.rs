@@ -8,6 +8,7 @@ mod options;
 mod progress;
 mod shelf;
 mod story;
+mod watch;
 
 use cardwright_playtest::Error;
 use clap::Parser;
@@ -24,8 +25,9 @@ use std::process::ExitCode;
     max_term_width = 100,
     after_help = "Examples:
   cardwright play skybid
-  cardwright games --copy starforge my_game
-  cardwright smoke my_game
+  cardwright new my_game --mechanic deckbuild
+  cardwright validate my_game --watch
+  cardwright serve my_game
 
 Exit codes: 0 all is well, 1 the input has faults or a check failed, 2 the call is wrong."
 )]
@@ -64,4 +66,46 @@ fn main() -> ExitCode {
         return ExitCode::from(code.max(FAULTS));
     }
     ExitCode::from(code)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use clap::CommandFactory;
+
+    /// The words of each example in the help as it is shown, up to any redirection.
+    fn examples(command: &mut clap::Command) -> Vec<Vec<String>> {
+        let help = command.render_long_help().to_string();
+        let lines = help.lines().skip_while(|line| !matches!(*line, "Example:" | "Examples:")).skip(1);
+        let words = |line| shlex::split(line).unwrap().into_iter().take_while(|word| !word.starts_with('>')).collect();
+        lines.take_while(|line| !line.is_empty()).map(words).collect()
+    }
+
+    #[test]
+    fn every_help_has_examples_that_parse() {
+        let mut program = Arguments::command();
+        let mut all = examples(&mut program);
+        assert!(!all.is_empty());
+        for command in program.get_subcommands_mut().filter(|command| command.get_name() != "help") {
+            let (own, name) = (examples(command), command.get_name());
+            assert!(!own.is_empty(), "`{name} --help` has no example");
+            for words in &own {
+                // An example that is too long is wrapped, and can no longer be pasted.
+                assert!(words.starts_with(&["cardwright".into(), name.into()]), "`{name} --help` shows {words:?}");
+            }
+            all.extend(own);
+        }
+        for words in all {
+            Arguments::try_parse_from(&words).unwrap_or_else(|error| panic!("{words:?}: {error}"));
+        }
+    }
+
+    #[test]
+    fn the_manual_lists_every_command() {
+        let manual = include_str!("../../docs/commands.md");
+        for name in Arguments::command().get_subcommands().map(clap::Command::get_name) {
+            let is_listed = |line: &str| line.starts_with("| [`") && line.split(['`', ' ']).any(|word| word == name);
+            assert!(manual.lines().any(is_listed), "the table in docs/commands.md lacks `{name}`");
+        }
+    }
 }

@@ -124,17 +124,12 @@ fn games_lists_the_folders_of_games() {
 }
 
 #[test]
-fn a_copied_game_plays_the_same_and_is_never_overwritten() {
+fn completions_know_commands_flags_and_values() {
     let desk = Desk::new();
-    desk.run(&["games", "--copy", "starforge", "mine/copy"]).exits(0);
-    assert_eq!(desk.json(&["run", "mine/copy"], 0), desk.json(&["run", "starforge"], 0));
-    assert!(desk.read("mine/copy/game.json").contains(r#""$schema": "game.schema.json""#));
-    assert!(desk.path("mine/copy/game.schema.json").is_file() && desk.path("mine/copy/tests").is_dir());
-
-    desk.write("mine/copy/game.json", "edited");
-    desk.run(&["games", "--copy", "starforge", "mine/copy"]).exits(2).complains("already exists");
-    assert_eq!(desk.read("mine/copy/game.json"), "edited");
-    desk.run(&["games", "--copy", "starfroge", "other"]).exits(2).complains("did you mean `starforge`");
+    for shell in ["bash", "zsh", "fish"] {
+        desk.run(&["completions", shell]).exits(0).prints("simulate").prints("watch").prints("shedding");
+    }
+    desk.run(&["completions", "csh"]).exits(2).complains("powershell");
 }
 
 #[test]

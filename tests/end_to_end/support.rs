@@ -77,7 +77,7 @@ impl Desk {
 
 pub struct Output {
     call: String,
-    code: Option<i32>,
+    pub code: Option<i32>,
     pub stdout: String,
     pub stderr: String,
 }

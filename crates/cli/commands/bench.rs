@@ -6,9 +6,11 @@ use cardwright_playtest::{Bot, Budget, Error, bench, bench_search};
 use serde_json::json;
 use std::time::Duration;
 
-/// Measure the speed of random playouts, or with `--bots ismcts:N` of that search, on one thread
+/// Measure the speed of random play, or of a search bot, on one thread
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  cardwright bench skybid --seconds 5")]
+#[command(
+    after_help = "Examples:\n  cardwright bench skybid --seconds 5\n  cardwright bench skybid --bots ismcts:1000"
+)]
 pub struct Bench {
     #[command(flatten)]
     game: GameName,

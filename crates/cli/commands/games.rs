@@ -1,28 +1,29 @@
 use super::Status;
 use crate::console::{BOLD, Console, paint, plain};
-use crate::files;
 use crate::shelf::SHELF;
 use cardwright_playtest::Error;
 use serde_json::json;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-/// The schema's file in a copy, and the folder in which the built-in games find it.
-const SCHEMA_FILE: &str = "game.schema.json";
-const SCHEMA_FOLDER: &str = "../../schema/";
-
-/// List the built-in games, or copy one to edit it
+/// List the built-in games
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  cardwright games\n  cardwright games --copy starforge my_game")]
+#[command(after_help = "Example:\n  cardwright games")]
 pub struct Games {
-    /// Write the files of the built-in game NAME to DIR, a new or empty folder
-    #[arg(long, num_args = 2, value_names = ["NAME", "DIR"], action = clap::ArgAction::Set)]
+    #[arg(long, hide = true, num_args = 2, action = clap::ArgAction::Set)]
     copy: Option<Vec<PathBuf>>,
 }
 
 impl Games {
     pub fn run(&self, console: &mut Console) -> Result<Status, Error> {
         match self.copy.as_deref() {
-            Some([name, folder]) => copy(console, &name.to_string_lossy(), folder)?,
+            Some([name, folder]) => {
+                return super::new::New {
+                    folder: folder.clone(),
+                    mechanic: None,
+                    from: Some(name.to_string_lossy().into_owned()),
+                }
+                .run(console);
+            }
             _ => list(console)?,
         }
         Ok(Status::Passed)
@@ -44,24 +45,5 @@ fn list(console: &mut Console) -> Result<(), Error> {
         }));
     }
     console.document(&json!(entries));
-    Ok(())
-}
-
-fn copy(console: &mut Console, name: &str, folder: &Path) -> Result<(), Error> {
-    SHELF.source(name)?;
-    // The copy gets a schema of its own, so that an editor still completes and checks it.
-    let with_own_schema = |bytes: &[u8]| match str::from_utf8(bytes) {
-        Ok(text) => text.replace(&format!("{SCHEMA_FOLDER}{SCHEMA_FILE}\""), &format!("{SCHEMA_FILE}\"")).into_bytes(),
-        Err(_) => bytes.to_vec(),
-    };
-    let mut contents: Vec<_> = SHELF.files_of(name).map(|(path, bytes)| (path, with_own_schema(bytes))).collect();
-    contents.push((SCHEMA_FILE, cardwright_format::json_schema().into_bytes()));
-    files::write_folder(folder, &contents)
-        .map_err(|error| files::write_error(folder, &error, "choose a new or empty folder"))?;
-
-    let shown = plain(folder.display());
-    console.line(format_args!("Copied {name} to {shown}. Edit its game.json, then run: cardwright validate {shown}"));
-    let paths: Vec<_> = contents.iter().map(|(path, _)| path).collect();
-    console.document(&json!({ "ok": true, "name": name, "folder": folder.to_string_lossy(), "files": paths }));
     Ok(())
 }

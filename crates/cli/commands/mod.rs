@@ -3,8 +3,10 @@
 mod balance;
 mod bench;
 mod cards;
+mod completions;
 mod games;
 mod inspect;
+mod new;
 mod play;
 mod replay;
 mod run;
@@ -20,26 +22,29 @@ use cardwright_playtest::Error;
 use clap::Subcommand;
 use serde_json::{Value, json};
 
+// `--help` lists them in this order, which is that in which an author comes to need them.
 #[derive(Subcommand)]
 pub enum Command {
+    New(new::New),
     Validate(validate::Validate),
-    Schema(schema::Schema),
-    Games(games::Games),
-    Run(run::Run),
+    Play(play::Play),
+    Serve(serve::Serve),
     Smoke(smoke::Smoke),
     Test(test::Test),
+    Run(run::Run),
     Replay(replay::Replay),
-    Play(play::Play),
     Simulate(simulate::Simulate),
-    #[command(flatten)]
-    Balance(balance::BalanceCommand),
+    Compare(balance::compare::Compare),
+    Sweep(balance::sweep::Sweep),
     Bench(bench::Bench),
-    #[command(flatten)]
-    Cards(cards::CardCommand),
-    #[command(flatten)]
-    Inspect(inspect::InspectCommand),
-    #[command(flatten)]
-    Table(serve::TableCommand),
+    Cards(cards::list::Cards),
+    Import(cards::import::Import),
+    Deck(cards::deck::Deck),
+    Explain(inspect::explain::Explain),
+    Pay(inspect::pay::Pay),
+    Games(games::Games),
+    Schema(schema::Schema),
+    Completions(completions::Completions),
 }
 
 /// What a command that ran to its end found. It has already said so.
@@ -57,37 +62,47 @@ impl Status {
 impl Command {
     pub fn run(&self, console: &mut Console) -> Result<Status, Error> {
         match self {
+            Self::New(command) => command.run(console),
             Self::Validate(command) => command.run(console),
-            Self::Schema(command) => command.run(console),
-            Self::Games(command) => command.run(console),
-            Self::Run(command) => command.run(console),
+            Self::Play(command) => command.run(console),
+            Self::Serve(command) => command.run(console),
             Self::Smoke(command) => command.run(console),
             Self::Test(command) => command.run(console),
+            Self::Run(command) => command.run(console),
             Self::Replay(command) => command.run(console),
-            Self::Play(command) => command.run(console),
             Self::Simulate(command) => command.run(console),
-            Self::Balance(command) => command.run(console),
+            Self::Compare(command) => command.run(console),
+            Self::Sweep(command) => command.run(console),
             Self::Bench(command) => command.run(console),
             Self::Cards(command) => command.run(console),
-            Self::Inspect(command) => command.run(console),
-            Self::Table(command) => command.run(console),
+            Self::Import(command) => command.run(console),
+            Self::Deck(command) => command.run(console),
+            Self::Explain(command) => command.run(console),
+            Self::Pay(command) => command.run(console),
+            Self::Games(command) => command.run(console),
+            Self::Schema(command) => command.run(console),
+            Self::Completions(command) => command.run(console),
         }
     }
 
     /// The keys that the command's JSON always has, for when faults kept it from doing anything.
     pub fn empty_document(&self) -> Value {
         match self {
-            Self::Validate(_) | Self::Schema(_) | Self::Games(_) => json!({}),
+            Self::New(_) | Self::Validate(_) | Self::Games(_) | Self::Schema(_) | Self::Completions(_) => json!({}),
             Self::Run(_) | Self::Replay(_) | Self::Play(_) => json!({ "winners": [], "payoffs": [] }),
             Self::Smoke(_) => json!({ "games": 0, "finished": 0, "capped": 0, "failures": [], "never_reached": [] }),
             Self::Test(_) => json!({ "passed": 0, "failed": 0 }),
             Self::Simulate(_) => {
                 json!({ "games": 0, "decisions": 0, "draws": 0, "capped": 0, "seats": [], "bots": [] })
             }
-            Self::Balance(command) => command.empty_document(),
-            Self::Cards(command) => command.empty_document(),
-            Self::Inspect(command) => command.empty_document(),
-            Self::Table(command) => command.empty_document(),
+            Self::Compare(_) => json!({ "games": 0, "changes": [] }),
+            Self::Sweep(_) => json!({ "points": [] }),
+            Self::Cards(_) => json!({ "cards": [] }),
+            Self::Import(_) => json!({ "written": 0 }),
+            Self::Deck(_) => json!({ "decks": [] }),
+            Self::Explain(_) => inspect::explain::empty_document(),
+            Self::Pay(_) => inspect::pay::summary(None),
+            Self::Serve(_) => json!({ "url": null, "urls": [] }),
             Self::Bench(_) => json!({ "playouts": 0, "decisions": 0, "seconds": 0 }),
         }
     }

@@ -6,31 +6,19 @@ use crate::options::Start;
 use crate::shelf::SHELF;
 use cardwright_playtest::{Bot, Error, Source};
 use cardwright_table::{Options, Server};
-use clap::{Args, Subcommand, value_parser};
-use serde_json::{Value, json};
+use clap::{Args, value_parser};
+use serde_json::json;
 use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
 use std::time::Duration;
 
-#[derive(Subcommand)]
-pub enum TableCommand {
-    Serve(Serve),
-}
-
-impl TableCommand {
-    pub fn run(&self, console: &mut Console) -> Result<Status, Error> {
-        let Self::Serve(command) = self;
-        command.run(console)
-    }
-
-    pub fn empty_document(&self) -> Value {
-        json!({ "url": null, "urls": [] })
-    }
-}
-
-/// Play in the browser, against the CPU or friends
+/// Play in the browser, against bots or friends
 #[derive(Args)]
 #[command(
+    after_help = "Examples:
+  cardwright serve
+  cardwright serve my_game --players 3
+  cardwright serve my_game --listen 0.0.0.0",
     mut_arg("players", |arg| arg.requires("game").help("The number of players that the lobby proposes")),
     mut_arg("params", |arg| arg.requires("game").help("A param that the lobby proposes; may be repeated")),
     mut_arg("decks", |arg| arg.requires("game").help("The decks that the lobby proposes")),
@@ -73,7 +61,7 @@ fn host_name(text: &str) -> Result<String, &'static str> {
 }
 
 impl Serve {
-    fn run(&self, console: &mut Console) -> Result<Status, Error> {
+    pub fn run(&self, console: &mut Console) -> Result<Status, Error> {
         if self.saves.exists() && !self.saves.is_dir() {
             return Err(Error::call(format!("`{}` is not a folder", self.saves.display()), "give --saves a folder"));
         }

@@ -1,18 +1,24 @@
 use super::Status;
-use crate::console::{BAD, Console, GOOD, counted, grouped, paint, plain};
+use crate::console::{BAD, Console, DIM, GOOD, counted, grouped, paint, plain};
 use crate::options::GameName;
+use crate::watch::Watched;
 use cardwright_format::logic::{CommonGap, GapKind, Origin, Tier};
-use cardwright_format::{Loaded, Severity};
-use cardwright_playtest::Error;
+use cardwright_format::{Files, Loaded, Severity};
+use cardwright_playtest::{Error, Rulebook, Source};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
 /// Check a game's definition, and report every fault
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  cardwright validate my_game/game.json\n  cardwright validate my_game --coverage")]
+#[command(
+    after_help = "Examples:\n  cardwright validate my_game\n  cardwright validate my_game --watch\n  cardwright validate my_game --coverage"
+)]
 pub struct Validate {
     #[command(flatten)]
     game: GameName,
+    /// Check again whenever one of the game's files is saved, until Ctrl-C
+    #[arg(long)]
+    watch: bool,
     /// Show how much of the cards' text is understood, and the commonest sentences and names that are not
     #[arg(long)]
     coverage: bool,
@@ -33,7 +39,32 @@ const LISTS: [(GapKind, &str, &str); 5] = [
 impl Validate {
     pub fn run(&self, console: &mut Console) -> Result<Status, Error> {
         let source = self.game.find()?;
-        let (name, diagnostics) = match source.load() {
+        let (files, path) = source.files();
+        if !self.watch {
+            return self.check(files, &path, console);
+        }
+        if !matches!(source, Source::File(_)) {
+            let hint = "watch a copy, which `cardwright new DIR --from GAME` makes";
+            return Err(Error::call("a built-in game has no files to watch", hint));
+        }
+        console.keep_documents_to_one_line();
+        console.clear_screen();
+        loop {
+            let watched = Watched::new(files);
+            let status = self.check(&watched, &path, console)?;
+            console.line(paint(DIM, "Waiting for a save. Ctrl-C stops."));
+            if console.is_closed() {
+                return Ok(status);
+            }
+            let changed = watched.wait_for_change();
+            console.line("");
+            console.clear_screen();
+            console.line(paint(DIM, format_args!("{changed} has changed")));
+        }
+    }
+
+    fn check(&self, files: &dyn Files, path: &str, console: &mut Console) -> Result<Status, Error> {
+        let (name, diagnostics) = match Rulebook::load(files, path) {
             Ok(rulebook) => (Some(rulebook.name().to_owned()), rulebook.warnings().to_vec()),
             Err(Error::Faults(diagnostics)) => (None, diagnostics),
             Err(error) => return Err(error),
@@ -48,7 +79,7 @@ impl Validate {
         let is_shown = |code: &str| !self.coverage || code != "not-understood";
         console.diagnostics(&Vec::from_iter(diagnostics.into_iter().filter(|found| is_shown(&found.code))));
         if self.coverage {
-            document["coverage"] = self.show_coverage(&source.read(), console);
+            document["coverage"] = self.show_coverage(&cardwright_cards::load(files, path), console);
         }
         console.line(match &name {
             Some(name) => format!("{}: {} is valid{and_warnings}", paint(GOOD, "ok"), plain(name)),

@@ -1,4 +1,5 @@
-use super::{Outputs, Status, print_findings, print_table};
+use super::{Outputs, print_findings, print_table};
+use crate::commands::Status;
 use crate::console::{BOLD, Console, counted, paint, plain};
 use crate::options::{Rotation, Start, Threads};
 use crate::progress::Meter;

@@ -1,4 +1,5 @@
-use super::{Outputs, Status, print_findings, print_table};
+use super::{Outputs, print_findings, print_table};
+use crate::commands::Status;
 use crate::console::{BOLD, Console, counted, paint, plain};
 use crate::options::{GameName, Rotation, Start, Threads};
 use crate::progress::Meter;
@@ -12,7 +13,7 @@ const PLOT_WIDTH: usize = 21;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cardwright sweep starforge --vary starting_authority=20..60:10 --bots greedy
-  cardwright sweep grid_tactics --vary bolt.cost=1,2,3 --vary sky_archer.atk=800,1200 --report sweep.html")]
+  cardwright sweep grid_tactics --vary bolt.cost=1,2,3 --vary sky_archer.atk=800,1200")]
 pub struct Sweep {
     #[command(flatten)]
     game: GameName,

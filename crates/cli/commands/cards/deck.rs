@@ -1,5 +1,5 @@
-use super::Status;
 use super::open::{Layout, Opened};
+use crate::commands::Status;
 use crate::console::{BAD, Console, GOOD, counted, paint, plain};
 use crate::files::Findings;
 use cardwright_cards::{Catalog, DeckList, Format, read_decks, read_formats};

@@ -1,5 +1,5 @@
-use super::Status;
 use super::open::Layout;
+use crate::commands::Status;
 use crate::console::{Console, counted, plain};
 use crate::files;
 use cardwright_cards::{to_arena, to_csv, to_native};

@@ -1,5 +1,5 @@
-use super::Status;
 use super::open::Layout;
+use crate::commands::Status;
 use crate::console::{BOLD, Console, DIM, counted, grouped, paint, plain};
 use crate::files::Findings;
 use cardwright_cards::{Card, Disassembler, Filter, Listing, Query, Step};

@@ -1,8 +1,8 @@
 //! Drawing grid zones of one size as one board.
 
 use super::cards;
-use super::screen::{colour_of, screen_width, text_width};
-use crate::console::{DIM, NOTICE, paint, plain};
+use super::screen::{colour_of, screen_width};
+use crate::console::{DIM, NOTICE, paint, plain, text_width};
 use anstyle::Style;
 use cardwright_engine::{Holder, View, ZoneView};
 

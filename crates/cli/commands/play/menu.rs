@@ -1,7 +1,7 @@
 //! Numbered choices, which build a move pick by pick.
 
-use super::screen::{columns, text_width};
-use crate::console::{BOLD, Console, DIM, paint, plain};
+use super::screen::columns;
+use crate::console::{BOLD, Console, DIM, paint, plain, text_width};
 use cardwright_engine::{Failure, Move, MoveOption, State, View};
 
 /// With more first options than this, the action is asked for before its first pick.

@@ -1,7 +1,7 @@
 //! The pieces on a board as a table, which takes half the lines of describing each.
 
-use super::screen::{screen_width, text_width};
-use crate::console::{DIM, NOTICE, paint, plain};
+use super::screen::screen_width;
+use crate::console::{DIM, NOTICE, paint, plain, text_width};
 use cardwright_engine::CardView;
 
 /// With fewer pieces than this, the table's heading takes more lines than it saves.

@@ -1,7 +1,7 @@
 //! The table as one seat sees it. It is drawn from a view alone, so it cannot show a hidden card.
 
 use super::{board, cards, roster};
-use crate::console::{BOLD, Console, DIM, NOTICE, paint, plain};
+use crate::console::{BOLD, Console, DIM, NOTICE, paint, plain, text_width};
 use anstyle::{AnsiColor, Style};
 use cardwright_engine::{CardView, Holder, View, ZoneView};
 
@@ -10,11 +10,6 @@ const PILE_NAMES: usize = 4;
 
 pub fn screen_width() -> usize {
     textwrap::termwidth().clamp(40, 120)
-}
-
-/// The columns that text takes up, not counting its colours.
-pub fn text_width(text: &str) -> usize {
-    textwrap::core::display_width(text)
 }
 
 /// Lays short rows out in columns, to be read downwards.

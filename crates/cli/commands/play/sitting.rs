@@ -2,7 +2,7 @@
 
 use super::menu::{Menu, Picked};
 use super::screen::Screen;
-use crate::console::{BAD, BOLD, Console, DIM, GOOD, NOTICE, counted, paint, plain};
+use crate::console::{BAD, BOLD, Console, DIM, GOOD, NOTICE, counted, paint, plain, shell_word};
 use crate::{files, story};
 use cardwright_engine::{Failure, LogKind, Move, MoveError, Rng, View, Viewer};
 use cardwright_format::definition::InterruptRules;
@@ -261,7 +261,7 @@ impl<'a> Sitting<'a> {
         match saved {
             Ok(path) => {
                 self.console
-                    .line(format_args!("Saved. To go on later: cardwright play --resume {}", plain(path.display())));
+                    .line(format_args!("Saved. To go on later: cardwright play --resume {}", shell_word(&path)));
                 self.saved_to = Some(path);
             }
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
