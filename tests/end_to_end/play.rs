@@ -146,3 +146,48 @@ fn many_pieces_are_listed_as_a_table_of_their_numbers() {
     let row = lines().find(|line| line.contains("4,2 [1] Stone Golem")).unwrap();
     assert_eq!((row.find("77"), row.find("4000")), (heading.find("wounds"), heading.find("HP")));
 }
+
+#[test]
+fn the_heading_names_the_setup_and_the_phase() {
+    let desk = Desk::new();
+    desk.run(&["play", "crystal_duel"]).exits(0).prints("── Setup ─").never_prints(": the end ─");
+    desk.run(&["play", "skybid"]).exits(0).prints("turn 1: bidding ─");
+}
+
+#[test]
+fn a_bid_of_nothing_differs_from_no_bid() {
+    let desk = Desk::new();
+    desk.run(&["new", "template", "--mechanic", "tricktake"]).exits(0);
+    for (game, bid) in [("oh_hell", "bid 0"), ("template", "place_bid 0")] {
+        desk.write("r.json", json!({ "steps": [{ "move": bid }] }));
+        let output = desk.type_into(&["play", game, "--resume", "r.json", "--seat", "1"], "1\n").exits(0);
+        let lines = |seat: &str| Vec::from_iter(output.stdout.lines().filter(|line| line.starts_with(seat)));
+        assert!(lines("Seat 0  ")[0].contains("bid 0"), "{}", output.stdout);
+        let [before, after] = lines("Seat 1 (you)")[..] else { panic!("{}", output.stdout) };
+        assert!(before.contains("no bid yet") && after.contains("bid 0"), "{}", output.stdout);
+    }
+}
+
+#[test]
+fn a_long_zone_is_told_in_full_once_and_on_request() {
+    let input = "end_actions\nbuy penny\nlook\n";
+    let output = Desk::new().type_into(&["play", "fiefdom", "--seed", "1"], input).exits(0);
+    let screens: Vec<_> = output.stdout.split("── Round").skip(1).collect();
+    let has_text = screens.iter().map(|screen| screen.contains("Draw 1. +2 actions."));
+    assert_eq!(Vec::from_iter(has_text), [true, false, false, true], "{}", output.stdout);
+    assert!(screens[1].contains("supply (250): as before") && screens[2].contains("Shire ×8 (cost 8"));
+}
+
+#[test]
+fn a_reaction_prompt_names_what_is_reacted_to() {
+    let desk = Desk::new();
+    let zones = json!({ "seat(0).hand": ["press_gang"], "seat(1).hand": ["palisade"] });
+    desk.write("r.json", json!({ "steps": [{ "arrange": { "zones": zones }, "move": "play_action press_gang" }] }));
+    let output = desk.run(&["play", "fiefdom", "--resume", "r.json", "--seat", "1"]);
+    output.exits(0).prints("React to attack? (Seat 0: Press Gang)");
+}
+
+#[test]
+fn the_only_type_of_card_is_not_told() {
+    harbour(&Desk::new(), "look barge\n").prints("Barge ×2").never_prints("piece");
+}

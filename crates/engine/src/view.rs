@@ -6,7 +6,7 @@ pub mod scene;
 
 use crate::core::Stacked;
 use crate::eval::Eval;
-use crate::instr::ME;
+use crate::instr::{EVENT_PLAYER, ME, SELF};
 use crate::ir::{PropertyId, Type};
 use crate::knowledge::Knowledge;
 use crate::log::words;
@@ -79,6 +79,22 @@ pub struct TrackerView {
     pub holder: Holder,
     /// Its value after modifiers, in words.
     pub value: String,
+    /// That value, if it is a number.
+    pub number: Option<i64>,
+}
+
+/// One of a card's fields or trackers.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct PropertyView {
+    /// Its id.
+    pub id: String,
+    /// Its name for players.
+    pub name: String,
+    /// Its value after modifiers, in words.
+    pub value: String,
+    /// That value, if it is a number.
+    pub number: Option<i64>,
 }
 
 /// One holder's zone.
@@ -92,7 +108,7 @@ pub struct ZoneView {
     /// Whose it is.
     pub holder: Holder,
     /// The zone's `type`, a hint for drawing it.
-    pub display: Option<String>,
+    pub zone_type: Option<String>,
     /// The width and height, if it is a grid.
     pub grid: Option<(usize, usize)>,
     /// How many cards it holds, seen or not.
@@ -109,10 +125,10 @@ pub struct CardView {
     pub id: String,
     /// Its name in the language asked for.
     pub name: String,
-    /// The id of its type.
-    pub card_type: String,
+    /// The id of its type, if it has one.
+    pub card_type: Option<String>,
     /// Its rules in the language asked for.
-    pub text: Option<String>,
+    pub rules_text: Option<String>,
     /// The seat that owns it.
     pub owner: Option<usize>,
     /// The column and row of its cell.
@@ -123,10 +139,10 @@ pub struct CardView {
     pub depth: Option<usize>,
     /// Its keywords.
     pub behaviours: Vec<String>,
-    /// The names and values of its fields, after modifiers.
-    pub fields: Vec<(String, String)>,
-    /// The names and values of those of its trackers that have changed.
-    pub trackers: Vec<(String, String)>,
+    /// The fields that are shown on its face.
+    pub fields: Vec<PropertyView>,
+    /// Those of its trackers that are not as they began.
+    pub trackers: Vec<PropertyView>,
 }
 
 fn holder(value: Value) -> Holder {
@@ -151,8 +167,8 @@ impl Onlooker<'_> {
         let (program, regs) = (self.eval.program, self.eval.core.regs);
         let seats = |seats: u32| bits(seats.into()).collect::<Vec<_>>();
         let trackers = self.readings().into_iter().map(|(property, subject, value)| {
-            let (name, value) = self.labelled(property, value);
-            TrackerView { id: program.properties[property].id.clone(), name, holder: holder(subject), value }
+            let PropertyView { id, name, value, number } = self.property(property, value);
+            TrackerView { id, name, holder: holder(subject), value, number }
         });
         let trackers = trackers.collect();
         let vars = &self.eval.core.vars;
@@ -208,7 +224,31 @@ impl Onlooker<'_> {
         let prompt = program.menus.get(regs.question.menu).filter(|_| is_asked)?.prompt.as_ref()?;
         let mut parts = Vec::new();
         self.eval.fill_in(self.knowledge, prompt, &mut parts).ok()?;
-        Some(words(program, &parts, self.viewer, self.language))
+        let prompt = words(program, &parts, self.viewer, self.language);
+        Some(self.provocation().map_or(prompt.clone(), |provocation| format!("{prompt} ({provocation})")))
+    }
+
+    /// If the question is whether to react: who did what is reacted to, the card that did it, and the cards that it is
+    /// done with or to.
+    fn provocation(&self) -> Option<String> {
+        let question = self.eval.core.regs.question;
+        // Any other question with an event is that of a card's ability.
+        if question.event == NONE || question.source != NONE {
+            return None;
+        }
+        let say = |value: Value| {
+            let mut parts = Vec::new();
+            // A secret pick stays secret even from those who remember where that card is.
+            self.eval.describe(None, value, &Type::Target, &mut parts);
+            words(self.eval.program, &parts, self.viewer, self.language)
+        };
+        let (&player, details) = self.eval.core.members(question.event).get(EVENT_PLAYER..)?.split_first()?;
+        let source = self.eval.local(SELF);
+        let cards = [source].into_iter().chain(details.iter().copied().filter(|&detail| detail != source));
+        let cards: Vec<_> = cards.filter(|&value| Tag::Card.is(value)).map(say).collect();
+        let player = (player != NONE).then(|| say(player));
+        let told: Vec<_> = player.into_iter().chain((!cards.is_empty()).then(|| cards.join(", "))).collect();
+        (!told.is_empty()).then(|| told.join(": "))
     }
 
     /// A broken modifier is reported when a rule reads the property. A view shows it unmodified.
@@ -219,11 +259,16 @@ impl Onlooker<'_> {
         read.unwrap_or(declared.initial)
     }
 
-    fn labelled(&self, property: PropertyId, value: Value) -> (String, String) {
+    fn property(&self, property: PropertyId, value: Value) -> PropertyView {
         let declared = &self.eval.program.properties[property];
         let mut parts = Vec::new();
         self.eval.describe(self.knowledge, value, &declared.ty, &mut parts);
-        (declared.name.clone(), words(self.eval.program, &parts, self.viewer, self.language))
+        PropertyView {
+            id: declared.id.clone(),
+            name: declared.name.clone(),
+            value: words(self.eval.program, &parts, self.viewer, self.language),
+            number: (declared.ty == Type::Integer && value != NONE).then_some(value),
+        }
     }
 
     fn sees(&self, instance: usize) -> bool {
@@ -256,7 +301,7 @@ impl Onlooker<'_> {
             id: zone.id.clone(),
             name: zone.name.clone(),
             holder: holder(instance.holder),
-            display: zone.display.clone(),
+            zone_type: zone.display.clone(),
             grid: if let Spots::Grid(width, height) = zone.spots { Some((width, height)) } else { None },
             count: self.eval.core.piles[number].len.into(),
         }
@@ -281,7 +326,7 @@ impl Onlooker<'_> {
                 && let value = self.read(id, subject)
                 && value != property.initial
             {
-                view.trackers.push(self.labelled(id, value));
+                view.trackers.push(self.property(id, value));
             }
         }
         view
@@ -300,15 +345,15 @@ impl Onlooker<'_> {
         };
         let fields = program.kinds[face].shown_fields.iter().map(|&field| {
             let value = read(self, field);
-            self.labelled(field, value)
+            self.property(field, value)
         });
         let fields = fields.collect();
         let (owner, card_type, cell) = (read(self, OWNER), read(self, TYPE), self.eval.cell_of(card));
         CardView {
             id: id.clone(),
             name: program.kinds[named].name.get(self.language).unwrap_or(&program.symbols[named]).to_owned(),
-            card_type: self.eval.plain_name(card_type),
-            text: program.kinds[face].text.get(self.language).map(str::to_owned),
+            card_type: (card_type != NONE).then(|| self.eval.plain_name(card_type)),
+            rules_text: program.kinds[face].text.get(self.language).map(str::to_owned),
             owner: (owner != NONE).then_some(index(owner)),
             cell: (cell != NONE).then_some(value::coordinates(cell)),
             slot: matches!(program.zone_at(place).spots, Spots::Slots(_)).then_some(place.spot.into()),

@@ -36,7 +36,7 @@ pub fn remembered(card: &CardView) -> String {
 
 /// The values that change in play, such as "wounds 500".
 pub fn trackers(card: &CardView) -> Vec<String> {
-    card.trackers.iter().map(|(name, value)| named_value(name, value)).collect()
+    card.trackers.iter().map(|it| named_value(&it.name, &it.value)).collect()
 }
 
 /// The fields and keywords on the card's face, without those that say nothing.
@@ -44,11 +44,11 @@ pub fn face(card: &CardView) -> Vec<String> {
     // The id of a playing card, such as QS, is its rank and its suit.
     let spells_id = |value: &str| {
         let rest = card.id.strip_prefix(value).or_else(|| card.id.strip_suffix(value));
-        card.fields.iter().any(|(_, other)| Some(other.as_str()) == rest)
+        card.fields.iter().any(|other| Some(other.value.as_str()) == rest)
     };
     let says_nothing = |value: &str| is_blank(value) || spells_id(value);
-    let fields = card.fields.iter().filter(|(_, value)| !says_nothing(value));
-    fields.map(|(name, value)| named_value(name, value)).chain(card.behaviours.iter().cloned()).collect()
+    let fields = card.fields.iter().filter(|field| !says_nothing(&field.value));
+    fields.map(|it| named_value(&it.name, &it.value)).chain(card.behaviours.iter().cloned()).collect()
 }
 
 /// True for the value that a field or tracker has when it does not apply.

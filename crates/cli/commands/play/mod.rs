@@ -1,6 +1,7 @@
 //! A person against bots, in the terminal.
 
 mod board;
+mod captions;
 mod cards;
 mod menu;
 mod roster;

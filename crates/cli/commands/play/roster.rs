@@ -15,18 +15,18 @@ pub fn draw(pieces: &[&CardView], name_of: impl Fn(&CardView) -> String) -> Opti
     let names = pieces.iter().map(|piece| name_of(piece));
     let mut columns = vec![[String::new(), String::new()].into_iter().chain(names).collect::<Vec<_>>()];
     let mut seen = Vec::new();
-    let trackers = pieces.iter().flat_map(|piece| &piece.trackers).map(|(name, _)| (name, NOTICE));
+    let trackers = pieces.iter().flat_map(|piece| &piece.trackers).map(|tracker| (&tracker.name, NOTICE));
     // A piece's cost was paid when it came onto the board.
-    let fields = pieces.iter().flat_map(|piece| &piece.fields).filter(|(name, _)| name != "cost");
-    for (name, style) in fields.map(|(name, _)| (name, anstyle::Style::new())).chain(trackers) {
+    let fields = pieces.iter().flat_map(|piece| &piece.fields).filter(|field| field.id != "cost");
+    for (name, style) in fields.map(|field| (&field.name, anstyle::Style::new())).chain(trackers) {
         if seen.contains(&name) {
             continue;
         }
         seen.push(name);
         let (upper, lower) = name.rsplit_once([' ', '_']).unwrap_or(("", name));
         let values = pieces.iter().map(|piece| {
-            let found = piece.fields.iter().chain(&piece.trackers).find(|(other, _)| other == name);
-            found.map(|(_, value)| paint(style, value)).unwrap_or_default()
+            let found = piece.fields.iter().chain(&piece.trackers).find(|other| other.name == *name);
+            found.map(|found| paint(style, &found.value)).unwrap_or_default()
         });
         columns.push([paint(DIM, upper), paint(DIM, lower)].into_iter().chain(values).collect());
     }

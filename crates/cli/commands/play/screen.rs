@@ -1,5 +1,6 @@
 //! The table as one seat sees it. It is drawn from a view alone, so it cannot show a hidden card.
 
+use super::captions::Captions;
 use super::{board, cards, roster};
 use crate::console::{BOLD, Console, DIM, NOTICE, paint, plain, text_width};
 use anstyle::{AnsiColor, Style};
@@ -7,6 +8,8 @@ use cardwright_engine::{CardView, Holder, View, ZoneView};
 
 /// The most kinds of card that a pile names before `look` is needed.
 const PILE_NAMES: usize = 4;
+/// With more kinds of card than this, a zone such as a supply is told in full only once.
+const LONG_ZONE: usize = 8;
 
 pub fn screen_width() -> usize {
     textwrap::termwidth().clamp(40, 120)
@@ -42,11 +45,14 @@ fn is_on_my_side(view: &View, seat: usize) -> bool {
 pub struct Screen<'a> {
     console: &'a mut Console,
     view: &'a View,
+    captions: &'a Captions,
+    /// The last screen's view, whose long zones need not be told again.
+    last: Option<&'a View>,
 }
 
 impl<'a> Screen<'a> {
-    pub fn new(console: &'a mut Console, view: &'a View) -> Self {
-        Self { console, view }
+    pub fn new(console: &'a mut Console, view: &'a View, captions: &'a Captions, last: Option<&'a View>) -> Self {
+        Self { console, view, captions, last }
     }
 
     /// The others, then what is shared, then the viewer, whose hand so comes just above the choices.
@@ -93,9 +99,7 @@ impl<'a> Screen<'a> {
     }
 
     fn heading(&mut self) {
-        let view = self.view;
-        let phase = view.phase.as_ref().filter(|_| view.ending.is_none()).map_or("the end", String::as_str);
-        let title = plain(format_args!("── Round {}, turn {}: {} ", view.round, view.turn, phase.replace('_', " ")));
+        let title = plain(format_args!("── {} ", self.captions.moment));
         let rule = "─".repeat(screen_width().saturating_sub(text_width(&title) + 1));
         self.console.line(format_args!("\n{}", paint(DIM, title + rule.as_str())));
     }
@@ -117,9 +121,12 @@ impl<'a> Screen<'a> {
     fn holder(&mut self, holder: &Holder, label: String) {
         let view = self.view;
         let mut zones: Vec<_> = view.zones.iter().filter(|zone| zone.holder == *holder).collect();
-        zones.sort_by_key(|zone| zone.display.as_deref() == Some("hand"));
+        zones.sort_by_key(|zone| zone.zone_type.as_deref() == Some("hand"));
         let trackers = view.trackers.iter().filter(|it| it.holder == *holder && !matches!(&*it.value, "" | "no"));
-        let trackers = trackers.map(|tracker| paint(BOLD, cards::named_value(&tracker.name, &tracker.value)));
+        let trackers = trackers.map(|tracker| match self.captions.awaits_bid(view, tracker) {
+            true => paint(DIM, format_args!("no {} yet", tracker.name.replace('_', " "))),
+            false => paint(BOLD, cards::named_value(&tracker.name, &tracker.value)),
+        });
         let counted = zones.iter().filter(|zone| zone.grid.is_none() && zone.cards.is_empty() && zone.count > 0);
         let summary: Vec<_> = trackers.chain(counted.map(|zone| zone_label(zone))).collect();
         if summary.is_empty() && zones.iter().all(|zone| zone.cards.is_empty() && zone.grid.is_none()) {
@@ -151,7 +158,7 @@ impl<'a> Screen<'a> {
         let shown: Vec<_> = zone.cards.iter().collect();
         let label = format!("  {}: ", zone_label(zone));
         let runs = cards::runs(&shown);
-        let is_pile = match zone.display.as_deref() {
+        let is_pile = match zone.zone_type.as_deref() {
             Some("discard" | "deck") => true,
             // A supply is a pile too, but its cards are all alike, and the player needs their text.
             Some("pile") => runs.len() > 1,
@@ -165,13 +172,35 @@ impl<'a> Screen<'a> {
             let names = runs.iter().take(PILE_NAMES).map(|(card, copies)| plain(cards::name(card, *copies)));
             let more = (runs.len() > PILE_NAMES).then(|| "…".to_owned());
             self.flow(&label, &names.chain(more).collect::<Vec<_>>(), ", ");
-        } else if shown.iter().all(|card| card.text.is_none()) {
+        } else if let Some(before) = self.told_before(zone).filter(|_| runs.len() > LONG_ZONE) {
+            self.again(zone, before, &label);
+        } else if shown.iter().all(|card| card.rules_text.is_none()) {
             let briefly: Vec<_> = runs.iter().map(|(card, copies)| self.briefly(zone, card, *copies)).collect();
             self.flow(&label, &briefly, ", ");
         } else {
             self.console.line(label.trim_end());
             self.in_full(zone, &shown, true);
         }
+    }
+
+    /// The zone on the last screen, if its cards have text to leave out. The viewer's hand is always wanted in full.
+    fn told_before(&self, zone: &ZoneView) -> Option<&'a ZoneView> {
+        let is_hand = zone.zone_type.as_deref() == Some("hand") || zone.id == "hand";
+        let before = self.last?.zones.iter().find(|other| other.id == zone.id && other.holder == zone.holder);
+        before.filter(|_| !is_hand && zone.cards.iter().any(|card| card.rules_text.is_some()))
+    }
+
+    /// A long zone that has been shown: one line if nothing has changed, else text only for the cards that are new.
+    fn again(&mut self, zone: &ZoneView, before: &ZoneView, label: &str) {
+        if before == zone {
+            let note = paint(DIM, format_args!("as before; `look {}` shows it", zone.id));
+            return self.console.line(format_args!("{label}{note}"));
+        }
+        let (old, new): (Vec<_>, Vec<_>) =
+            zone.cards.iter().partition(|card| before.cards.iter().any(|other| other.id == card.id));
+        let runs = cards::runs(&old);
+        self.flow(label, &Vec::from_iter(runs.iter().map(|(card, copies)| self.briefly(zone, card, *copies))), ", ");
+        self.in_full(zone, &new, true);
     }
 
     fn briefly(&self, zone: &ZoneView, card: &CardView, copies: usize) -> String {
@@ -188,12 +217,14 @@ impl<'a> Screen<'a> {
         for (card, copies) in cards::runs(shown) {
             let trackers = cards::trackers(card).into_iter().map(|tracker| paint(NOTICE, tracker));
             let face = cards::face(card).into_iter().map(plain);
-            let details: Vec<_> = trackers.chain([plain(card.card_type.replace('_', " "))]).chain(face).collect();
+            let card_type = card.card_type.iter().filter(|_| self.captions.shows_types);
+            let details: Vec<_> = trackers.chain(card_type.map(|id| plain(id.replace('_', " ")))).chain(face).collect();
             let label = format!("    {}  ", self.name(zone, card, copies));
             // On a board, a piece with numbers is told by those. The others need their text.
             let text =
-                card.text.as_ref().filter(|_| with_text || card.fields.len() <= 1).map(plain).unwrap_or_default();
-            let one_line = format!("{label}{}  {}", details.join(", "), paint(DIM, &text));
+                card.rules_text.as_ref().filter(|_| with_text || card.fields.len() <= 1).map(plain).unwrap_or_default();
+            let gap = if details.is_empty() { "" } else { "  " };
+            let one_line = format!("{label}{}{gap}{}", details.join(", "), paint(DIM, &text));
             if !text.is_empty() && text_width(&one_line) < screen_width() {
                 self.console.line(one_line);
                 continue;

@@ -1,5 +1,6 @@
 //! The conversation with the person: asking for moves, and the commands that they may type instead.
 
+use super::captions::Captions;
 use super::menu::{Menu, Picked};
 use super::screen::Screen;
 use crate::console::{BAD, BOLD, Console, DIM, GOOD, NOTICE, counted, paint, plain, shell_word};
@@ -15,7 +16,7 @@ const HELP: &str = "\
   a whole move   as the choices spell it, with all its picks
   back, b        take back the last pick of this move
   undo, u        go back to before your last move
-  look, l        show the table again
+  look, l        show the whole table again
   look NAME      show a card, or the cards of a zone, in full
   log            show all that has happened
   save [FILE]    save the game; `save! FILE` replaces a file that exists
@@ -44,6 +45,7 @@ pub struct Sitting<'a> {
     /// From before each of the person's moves. With the bots' generator, the same move gets the same answer.
     history: Vec<(Checkpoint, Rng)>,
     lines_shown: usize,
+    view_shown: Option<View>,
     /// The file that this sitting last saved, which saving again may replace.
     saved_to: Option<PathBuf>,
 }
@@ -61,7 +63,7 @@ enum Reply {
 
 impl<'a> Sitting<'a> {
     pub fn new(console: &'a mut Console, rules: Rules<'a>, session: Session, rng: Rng) -> Self {
-        Self { console, rules, session, rng, history: Vec::new(), lines_shown: 0, saved_to: None }
+        Self { console, rules, session, rng, history: Vec::new(), lines_shown: 0, view_shown: None, saved_to: None }
     }
 
     /// Plays until the game ends or the person leaves.
@@ -211,12 +213,14 @@ impl<'a> Sitting<'a> {
             ("quit" | "q" | "exit", "") => return Some(Reply::Quit),
             ("undo" | "u", "") => return Some(self.undo()),
             ("look" | "l", "") => {
+                self.view_shown = None;
                 self.show_table();
                 return Some(Reply::List);
             }
             ("look" | "l", name) => {
                 let view = self.view();
-                if !Screen::new(self.console, &view).look_at(name) {
+                let captions = self.captions(&view);
+                if !Screen::new(self.console, &view, &captions, None).look_at(name) {
                     self.refuse(format_args!("You see no card or zone called `{name}`."));
                 }
             }
@@ -281,7 +285,13 @@ impl<'a> Sitting<'a> {
 
     fn show_table(&mut self) {
         let view = self.view();
-        Screen::new(self.console, &view).print();
+        let captions = self.captions(&view);
+        Screen::new(self.console, &view, &captions, self.view_shown.as_ref()).print();
+        self.view_shown = Some(view);
+    }
+
+    fn captions(&self, view: &View) -> Captions {
+        Captions::new(self.rules.rulebook.definition(), view, self.session.transcript().log())
     }
 
     /// Prints what has happened since the log was last shown.

@@ -244,7 +244,7 @@ impl Onlooker<'_> {
     fn shown(&self, property: PropertyId, value: Value) -> Shown {
         let program = self.eval.program;
         plainly(program, value, &program.properties[property].ty)
-            .unwrap_or_else(|| Shown::Words(self.labelled(property, value).1))
+            .unwrap_or_else(|| Shown::Words(self.property(property, value).value))
     }
 
     fn piece(&mut self, card: usize, in_sight: bool) -> Piece {
