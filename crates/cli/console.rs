@@ -5,6 +5,7 @@ use cardwright_format::{Diagnostic, printable};
 use serde_json::Value;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::iter;
 use std::path::Path;
 
 pub const BOLD: Style = Style::new().bold();
@@ -106,12 +107,17 @@ impl Console {
         }
     }
 
-    /// Prints the document, if `--json` was given.
+    /// Prints the document, if `--json` was given. An object begins with `ok`, which is true unless it says otherwise.
     pub fn document(&mut self, document: &Value) {
-        if self.json {
-            let text = if self.one_line_documents { format!("{document}\n") } else { format!("{document:#}\n") };
-            self.verbatim(&escape_unprintable(&text));
+        if !self.json {
+            return;
         }
+        let document = match document.clone() {
+            Value::Object(members) => iter::once(("ok".to_owned(), Value::Bool(true))).chain(members).collect(),
+            other => other,
+        };
+        let text = if self.one_line_documents { format!("{document}\n") } else { format!("{document:#}\n") };
+        self.verbatim(&escape_unprintable(&text));
     }
 
     /// Prints on standard output, with or without `--json`.

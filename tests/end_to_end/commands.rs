@@ -124,6 +124,20 @@ fn games_lists_the_folders_of_games() {
 }
 
 #[test]
+fn a_document_says_ok_when_its_command_has_no_verdict_of_its_own() {
+    let (desk, orchard) = (Desk::new(), game("orchard"));
+    let calls: [&[&str]; 4] = [
+        &["simulate", &orchard, "--games", "2"],
+        &["bench", &orchard, "--seconds", "0.01"],
+        &["explain", &orchard, "quince"],
+        &["pay", "{2}", "--source", ":{W}"],
+    ];
+    for call in calls {
+        assert_eq!(desk.json(call, 0)["ok"], true, "{call:?}");
+    }
+}
+
+#[test]
 fn completions_know_commands_flags_and_values() {
     let desk = Desk::new();
     for shell in ["bash", "zsh", "fish"] {
