@@ -191,3 +191,15 @@ fn a_reaction_prompt_names_what_is_reacted_to() {
 fn the_only_type_of_card_is_not_told() {
     harbour(&Desk::new(), "look barge\n").prints("Barge ×2").never_prints("piece");
 }
+
+#[test]
+fn choices_follow_the_screens_order_and_one_that_can_end_in_one_way_is_whole() {
+    let desk = Desk::new();
+    let zones = json!({ "hand": ["5C", "5D", "6C"], "seat(1).hand": ["KC", "KD", "9H", "9S", "7C", "7D", "7H"] });
+    desk.write("r.json", json!({ "steps": [{ "arrange": { "zones": zones }, "move": "play_set 5C 5D" }] }));
+    let by_rank = json!({ "id": "hand", "ordering": "sorted", "sort_by": ["rank", "suit"] });
+    desk.write("ladder.json", std::fs::read_to_string(game("ladder/game.json")).unwrap());
+    desk.write("game.json", json!({ "include": ["ladder.json"], "params": { "climbing": { "default": true } }, "topology": { "zones": [by_rank] } }));
+    let output = desk.type_into(&["play", ".", "--resume", "r.json", "--seat", "1"], "4\n").exits(0);
+    output.prints("1. play_set 7C …").prints("4. play_set 9H 9S").prints("Seat 1 plays 9H and 9S");
+}

@@ -20,7 +20,7 @@ pub fn runs<'a>(cards: &[&'a CardView]) -> Vec<(&'a CardView, usize)> {
 
 /// The card's name, with where it lies in its zone and how many of it there are.
 pub fn name(card: &CardView, copies: usize) -> String {
-    let slot = card.slot.map(|slot| format!("{slot}: ")).unwrap_or_default();
+    let slot = card.slot.map(|slot| format!("slot {slot}: ")).unwrap_or_default();
     let copies = if copies > 1 { format!(" ×{copies}") } else { String::new() };
     format!("{slot}{}{copies}", card.name)
 }

@@ -2,12 +2,14 @@
 
 use super::screen::columns;
 use crate::console::{BOLD, Console, DIM, paint, plain, text_width};
-use cardwright_engine::{Failure, Move, MoveOption, State, View};
+use cardwright_engine::{Failure, Holder, Move, MoveOption, State, View, Viewer, ZoneView};
 
 /// With more first options than this, the action is asked for before its first pick.
 const LONGEST_FLAT_LIST: usize = 14;
 /// A pick of a number may have thousands of options.
 const MOST_LISTED: usize = 200;
+/// How many partial moves are tried to learn whether a choice can end in only one way. A set has one for each order.
+const MOST_TRIED: usize = 100;
 
 pub struct Menu {
     seat: usize,
@@ -25,6 +27,8 @@ struct Page {
 struct Entry {
     /// What it adds to the move.
     words: String,
+    /// The picks that must follow those words, and are made with them.
+    forced: Vec<String>,
     description: Option<String>,
     pick_name: Option<String>,
     card: Option<String>,
@@ -51,7 +55,8 @@ impl Entry {
     fn of_pick(option: MoveOption) -> Self {
         let MoveOption { so_far, complete, pick, pick_name, card, .. } = option;
         let leads_to = if complete { Next::Complete(so_far) } else { Next::MorePicks(so_far) };
-        Self { words: pick.unwrap_or_else(|| "done".to_owned()), description: None, pick_name, card, leads_to }
+        let words = pick.unwrap_or_else(|| "done".to_owned());
+        Self { words, forced: Vec::new(), description: None, pick_name, card, leads_to }
     }
 
     fn of_action_and_pick(option: MoveOption) -> Self {
@@ -62,13 +67,56 @@ impl Entry {
     fn of_action(options: Vec<MoveOption>) -> Self {
         let (words, description) = (options[0].action.clone(), options[0].description.clone());
         let leads_to = Next::FirstPicks(options.into_iter().map(Self::of_pick).collect());
-        Self { words, description, pick_name: None, card: None, leads_to }
+        Self { words, forced: Vec::new(), description, pick_name: None, card: None, leads_to }
     }
+
+    /// Makes this the whole move, if it can end in only one way.
+    fn finish_if_forced(&mut self, state: &State, seat: usize) -> Result<(), Failure> {
+        let Next::MorePicks(start) = &self.leads_to else { return Ok(()) };
+        let mut untried = vec![(start.clone(), Vec::new())];
+        let mut only: Option<(Move, Vec<String>)> = None;
+        for _ in 0..MOST_TRIED {
+            let Some((so_far, picks)) = untried.pop() else { break };
+            for option in state.options(seat, &so_far)? {
+                let further = (option.so_far, picks.iter().cloned().chain(option.pick).collect());
+                match &only {
+                    _ if !option.complete => untried.push(further),
+                    Some((found, _)) if state.write_move(seat, found) != state.write_move(seat, &further.0) => {
+                        return Ok(());
+                    }
+                    _ => only = Some(further),
+                }
+            }
+        }
+        if let Some((whole, mut picks)) = only.filter(|_| untried.is_empty()) {
+            picks.pop_if(|pick| pick == "done");
+            (self.leads_to, self.forced) = (Next::Complete(whole), picks);
+        }
+        Ok(())
+    }
+}
+
+/// The options, with each action's cards in the order in which the screen shows them.
+fn options_in_order(state: &State, seat: usize, so_far: &Move) -> Result<Vec<MoveOption>, Failure> {
+    let mut options = state.options(seat, so_far)?;
+    let view = state.view(Viewer::Seat(seat), "en");
+    for group in options.chunk_by_mut(|a, b| a.action == b.action && a.card.is_some() && b.card.is_some()) {
+        let place = |zone: &ZoneView, option: &MoveOption| {
+            let depth = zone.cards.iter().position(|card| Some(&card.id) == option.card.as_ref())?;
+            Some((zone.cards[depth].slot, depth))
+        };
+        // Other zones may hold copies of the same cards, so the seat's own come first.
+        let zones = view.zones.iter().filter(|zone| group.iter().all(|option| place(zone, option).is_some()));
+        if let Some(zone) = zones.min_by_key(|zone| (zone.holder != Holder::Seat(seat), zone.id != "hand")) {
+            group.sort_by_cached_key(|option| place(zone, option));
+        }
+    }
+    Ok(options)
 }
 
 impl Menu {
     pub fn new(state: &State, seat: usize) -> Result<Self, Failure> {
-        let options = state.options(seat, &Move::default())?;
+        let options = options_in_order(state, seat, &Move::default())?;
         if options.is_empty() {
             // The engine words the failure of a seat that is stuck when it is asked for a move.
             state.clone().random_move(seat, &mut cardwright_engine::Rng::new(0, 0))?;
@@ -86,7 +134,15 @@ impl Menu {
             2.. if folds => vec![Entry::of_action(group)],
             _ => group.into_iter().map(Entry::of_action_and_pick).collect(),
         });
-        Ok(Self { seat, pages: vec![Page { so_far: String::new(), entries: entries.collect() }] })
+        let mut menu = Self { seat, pages: Vec::new() };
+        menu.turn_to(state, String::new(), entries.collect())?;
+        Ok(menu)
+    }
+
+    fn turn_to(&mut self, state: &State, so_far: String, mut entries: Vec<Entry>) -> Result<(), Failure> {
+        entries.iter_mut().take(MOST_LISTED).try_for_each(|entry| entry.finish_if_forced(state, self.seat))?;
+        self.pages.push(Page { so_far, entries });
+        Ok(())
     }
 
     fn page(&self) -> &Page {
@@ -138,11 +194,13 @@ impl Menu {
     fn take(&mut self, state: &State, entry: Entry) -> Result<Picked, Failure> {
         let entries = match entry.leads_to {
             Next::Complete(chosen) => return Ok(Picked::Complete(chosen)),
-            Next::MorePicks(so_far) => state.options(self.seat, &so_far)?.into_iter().map(Entry::of_pick).collect(),
+            Next::MorePicks(so_far) => {
+                options_in_order(state, self.seat, &so_far)?.into_iter().map(Entry::of_pick).collect()
+            }
             Next::FirstPicks(entries) => entries,
         };
         let so_far = format!("{} {}", self.page().so_far, entry.words).trim_start().to_owned();
-        self.pages.push(Page { so_far, entries });
+        self.turn_to(state, so_far, entries)?;
         Ok(Picked::More)
     }
 
@@ -152,11 +210,7 @@ impl Menu {
             paint(BOLD, view.prompt.as_deref().unwrap_or("Your move"))
         } else {
             let pick = page.entries.iter().find_map(|entry| entry.pick_name.as_deref()).unwrap_or("next");
-            format!(
-                "{} {}",
-                paint(BOLD, format_args!("{} … pick the {pick}", page.so_far)),
-                paint(DIM, "(b goes back)")
-            )
+            format!("{} {}", paint(BOLD, format_args!("{} … pick `{pick}`", page.so_far)), paint(DIM, "(b goes back)"))
         };
         console.line(format_args!("\n{heading}"));
 
@@ -182,7 +236,8 @@ impl Menu {
 
 fn label(entry: &Entry) -> String {
     let more = if matches!(entry.leads_to, Next::Complete(_)) { "" } else { " …" };
-    format!("{}{more}", plain(&entry.words))
+    let forced: String = entry.forced.iter().map(|pick| format!(" {pick}")).collect();
+    plain(format_args!("{}{forced}{more}", entry.words))
 }
 
 /// The name of the entry's card, unless its id says the same.

@@ -86,8 +86,8 @@ impl<'a> Screen<'a> {
             let cards: Vec<_> = zone.cards.iter().filter(|card| whole || is_wanted(&card.id, &card.name)).collect();
             if whole || !cards.is_empty() {
                 let holder = match zone.holder {
-                    Holder::Seat(seat) => format!("seat {seat}'s "),
-                    Holder::Team(team) => format!("team {team}'s "),
+                    Holder::Seat(seat) => format!("Seat {seat}'s "),
+                    Holder::Team(team) => format!("Team {team}'s "),
                     _ => String::new(),
                 };
                 self.console.line(format_args!("  {holder}{}", zone_label(zone)));
@@ -155,7 +155,8 @@ impl<'a> Screen<'a> {
     }
 
     fn zone(&mut self, zone: &ZoneView) {
-        let shown: Vec<_> = zone.cards.iter().collect();
+        let mut shown: Vec<_> = zone.cards.iter().collect();
+        shown.sort_by_key(|card| card.slot);
         let label = format!("  {}: ", zone_label(zone));
         let runs = cards::runs(&shown);
         let is_pile = match zone.zone_type.as_deref() {
@@ -170,7 +171,7 @@ impl<'a> Screen<'a> {
             self.flow(&label, &known.chain([unknown]).collect::<Vec<_>>(), ", ");
         } else if is_pile {
             let names = runs.iter().take(PILE_NAMES).map(|(card, copies)| plain(cards::name(card, *copies)));
-            let more = (runs.len() > PILE_NAMES).then(|| "…".to_owned());
+            let more = (runs.len() > PILE_NAMES).then(|| paint(DIM, format_args!("… (`look {}`)", zone.id)));
             self.flow(&label, &names.chain(more).collect::<Vec<_>>(), ", ");
         } else if let Some(before) = self.told_before(zone).filter(|_| runs.len() > LONG_ZONE) {
             self.again(zone, before, &label);
