@@ -203,3 +203,14 @@ fn choices_follow_the_screens_order_and_one_that_can_end_in_one_way_is_whole() {
     let output = desk.type_into(&["play", ".", "--resume", "r.json", "--seat", "1"], "4\n").exits(0);
     output.prints("1. play_set 7C …").prints("4. play_set 9H 9S").prints("Seat 1 plays 9H and 9S");
 }
+
+#[test]
+fn a_pick_among_numbers_takes_the_number_itself() {
+    let desk = Desk::new();
+    desk.write("harbour.json", std::fs::read_to_string(game("harbour.json")).unwrap());
+    let load = json!({ "id": "load", "from": "hand", "min": 2, "max": 6, "step": 2, "log": "loads {number}" });
+    let phases = json!([{ "id": "mooring", "allowed_actions": [load] }]);
+    desk.write("game.json", json!({ "include": ["harbour.json"], "flow": { "phases": phases } }));
+    let output = desk.type_into(&["play", ".", "--seed", "1"], "load barge\n1\n2\n").exits(0);
+    output.prints("Type one of those numbers").prints("Seat 0 loads 2").never_prints("1. 2");
+}

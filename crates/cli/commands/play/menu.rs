@@ -23,6 +23,13 @@ struct Page {
     entries: Vec<Entry>,
 }
 
+impl Page {
+    /// Whether every choice is a number. Numbering those too would make "3" mean two things.
+    fn picks_a_number(&self) -> bool {
+        !self.so_far.is_empty() && self.entries.iter().all(|entry| entry.words.parse::<i64>().is_ok())
+    }
+}
+
 #[derive(Clone)]
 struct Entry {
     /// What it adds to the move.
@@ -149,8 +156,14 @@ impl Menu {
         self.pages.last().expect("the first page is never dropped")
     }
 
-    pub fn len(&self) -> usize {
-        self.page().entries.len()
+    /// The numbers that may be typed, in words.
+    pub fn numbers(&self) -> String {
+        let page = self.page();
+        if page.picks_a_number() {
+            "one of those numbers".into()
+        } else {
+            format!("a number from 1 to {}", page.entries.len())
+        }
     }
 
     /// False if nothing is picked.
@@ -158,13 +171,13 @@ impl Menu {
         self.pages.len() > 1 && self.pages.pop().is_some()
     }
 
-    /// Takes the choice with this number or these words. A number is always a choice's number, never a pick's value.
+    /// Takes the choice with this number or these words.
     pub fn pick(&mut self, state: &State, text: &str) -> Result<Picked, Failure> {
         let page = self.page();
         let entry = match text.parse::<usize>() {
-            Ok(number) => number.checked_sub(1).and_then(|index| page.entries.get(index)),
+            Ok(number) if !page.picks_a_number() => number.checked_sub(1).and_then(|index| page.entries.get(index)),
             Err(_) if text.is_empty() => page.entries.first().filter(|_| page.entries.len() == 1),
-            Err(_) => page.entries.iter().find(|entry| entry.words == text),
+            _ => page.entries.iter().find(|entry| entry.words == text),
         };
         entry.cloned().map_or(Ok(Picked::Nothing), |entry| self.take(state, entry))
     }
@@ -217,19 +230,21 @@ impl Menu {
         let labels: Vec<_> = page.entries.iter().take(MOST_LISTED).map(label).collect();
         let label_width = labels.iter().map(|label| text_width(label)).max().unwrap_or(0);
         let number_width = labels.len().to_string().len();
+        let picks_a_number = page.picks_a_number();
         let rows = page.entries.iter().zip(labels).enumerate().map(|(index, (entry, label))| {
             // An action's description is told once, on its first choice.
             let repeats = index > 0 && page.entries[index - 1].description == entry.description;
             let notes = [card_name(entry, view), entry.description.as_deref().filter(|_| !repeats)];
             let notes = notes.into_iter().flatten().collect::<Vec<_>>().join(": ");
-            let row = format!("{} {label}", paint(BOLD, format_args!("{:>number_width$}.", index + 1)));
+            let number = paint(BOLD, format_args!("{:>number_width$}.", index + 1));
+            let row = if picks_a_number { paint(BOLD, &label) } else { format!("{number} {label}") };
             let gap = " ".repeat(label_width - text_width(&label) + 2);
             if notes.is_empty() { row } else { format!("{row}{gap}{}", paint(DIM, notes)) }
         });
         columns(&rows.collect::<Vec<_>>()).iter().for_each(|line| console.line(line));
         if let [_, .., last] | [last] = page.entries.get(MOST_LISTED..).unwrap_or_default() {
-            let (count, last) = (page.entries.len(), label(last));
-            console.line(format_args!("  and so on, up to {count}. {last}"));
+            let number = if picks_a_number { String::new() } else { format!("{}. ", page.entries.len()) };
+            console.line(format_args!("  and so on, up to {number}{}", label(last)));
         }
     }
 }

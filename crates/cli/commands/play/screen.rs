@@ -83,7 +83,8 @@ impl<'a> Screen<'a> {
         let mut found = false;
         for zone in &self.view.zones {
             let whole = is_wanted(&zone.id, &zone.name);
-            let cards: Vec<_> = zone.cards.iter().filter(|card| whole || is_wanted(&card.id, &card.name)).collect();
+            let mut cards: Vec<_> = zone.cards.iter().filter(|card| whole || is_wanted(&card.id, &card.name)).collect();
+            cards.sort_by_key(|card| card.slot);
             if whole || !cards.is_empty() {
                 let holder = match zone.holder {
                     Holder::Seat(seat) => format!("Seat {seat}'s "),
@@ -210,7 +211,7 @@ impl<'a> Screen<'a> {
         if details.is_empty() {
             name
         } else {
-            format!("{name} {}", paint(DIM, format_args!("({})", details.join(", "))))
+            format!("{name} {}", paint(DIM, format_args!("({})", details.join(separator(&details)))))
         }
     }
 
@@ -225,12 +226,12 @@ impl<'a> Screen<'a> {
             let text =
                 card.rules_text.as_ref().filter(|_| with_text || card.fields.len() <= 1).map(plain).unwrap_or_default();
             let gap = if details.is_empty() { "" } else { "  " };
-            let one_line = format!("{label}{}{gap}{}", details.join(", "), paint(DIM, &text));
+            let one_line = format!("{label}{}{gap}{}", details.join(separator(&details)), paint(DIM, &text));
             if !text.is_empty() && text_width(&one_line) < screen_width() {
                 self.console.line(one_line);
                 continue;
             }
-            self.flow(&label, &details, ", ");
+            self.flow(&label, &details, separator(&details));
             for line in textwrap::wrap(&text, screen_width() - 7).iter().filter(|line| !line.is_empty()) {
                 self.console.line(format_args!("      {}", paint(DIM, line)));
             }
@@ -260,6 +261,11 @@ impl<'a> Screen<'a> {
         }
         self.console.line(line.trim_end());
     }
+}
+
+/// What goes between a card's details, some of which may be lists themselves.
+fn separator(details: &[String]) -> &'static str {
+    if details.iter().any(|detail| detail.contains(", ")) { "; " } else { ", " }
 }
 
 fn zone_label(zone: &ZoneView) -> String {

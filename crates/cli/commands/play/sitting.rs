@@ -198,7 +198,7 @@ impl<'a> Sitting<'a> {
         }
         Ok(self.command(line).unwrap_or_else(|| {
             if line.chars().all(|character| character.is_ascii_digit()) {
-                self.refuse(format_args!("Type a number from 1 to {}, a move, or `help`.", menu.len()))
+                self.refuse(format_args!("Type {}, a move, or `help`.", menu.numbers()))
             } else {
                 self.refuse(format_args!("You cannot do that: {refusal}. Type a number, a move, or `help`."))
             }
