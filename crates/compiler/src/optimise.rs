@@ -1,10 +1,16 @@
-//! Rewrites expressions so that they cost less, and works out what each watcher reads.
+//! Rewrites expressions so that they cost less.
+
+mod pools;
+mod reads;
+mod rosters;
+
+pub use reads::derive_reads;
 
 use crate::emit::{not, substitute};
 use cardwright_engine::Program;
-use cardwright_engine::instr::{Instr, ME};
+use cardwright_engine::instr::{Instr, ME, Operand};
 use cardwright_engine::ir::{Arithmetic, Comparison, Expr, Op, Temp, Type};
-use cardwright_engine::program::{ACTIVE, OWNER, Order, Spots, Storage, Watched, dirty};
+use cardwright_engine::program::Storage;
 use cardwright_engine::value::{NONE, Place, Tag};
 
 /// Every mask takes room in every state, and time whenever a card is created.
@@ -55,6 +61,7 @@ pub fn is_stateless(op: Op) -> bool {
 pub fn optimise(program: &mut Program) {
     crate::shortcuts::before_rewriting(program);
     let mut masks = Vec::new();
+    rosters::draw_up(program, &mut masks);
     let mut exprs = std::mem::take(&mut program.exprs);
     exprs.iter_mut().for_each(|expr| rewrite(program, expr, &mut masks));
     program.masks = (exprs.len()..exprs.len() + masks.len()).collect();
@@ -66,20 +73,20 @@ pub fn optimise(program: &mut Program) {
             *silent |=
                 !property.logged && property.event.is_none() && (property.min, property.max) == (i64::MIN, i64::MAX);
         }
+        let operand = match instr {
+            Instr::Store { value, .. } | Instr::Set { value, .. } | Instr::Add { amount: value, .. } => value,
+            Instr::JumpUnless { condition, .. } => condition,
+            _ => continue,
+        };
+        if let Operand::Expr(expr) = *operand
+            && let Some(value) = program.exprs[expr].constant()
+        {
+            *operand = Operand::Const(value);
+        }
     }
-    let moves_are_replaced = program.move_event.is_some_and(|event| !program.events[event].replacements.is_empty());
-    for instance in &mut program.instances {
-        let zone = &program.zones[instance.zone];
-        let is_picky = zone.accepts.is_some() || zone.capacity.is_some() || zone.phases.is_some();
-        instance.is_plain = !(is_picky
-            || zone.announces
-            || zone.keeps_owner
-            || moves_are_replaced
-            || !program.stale_trackers.is_empty())
-            && zone.spots == Spots::None
-            && zone.order != Order::Random;
-    }
+    pools::split(program);
     crate::shortcuts::after_rewriting(program);
+    crate::peephole::drop_idle_scopes(program);
 }
 
 fn rewrite(program: &Program, expr: &mut Expr, masks: &mut Vec<Expr>) {
@@ -92,6 +99,7 @@ fn rewrite(program: &Program, expr: &mut Expr, masks: &mut Vec<Expr>) {
         *zone =
             Expr::leaf(Op::Const(Place::whole(program.zones[id].instances.start).value()), zone.ty.clone(), zone.span);
     }
+    simplify(program, expr);
     let kept = match (expr.op, expr.args.first().and_then(Expr::constant), expr.args.get(1).and_then(Expr::constant)) {
         (Op::If, Some(condition), _) => Some(if condition != 0 { 1 } else { 2 }),
         (Op::And, Some(0), _) | (Op::Or, Some(1), _) | (Op::And, _, Some(1)) | (Op::Or, _, Some(0)) => Some(0),
@@ -118,6 +126,34 @@ fn rewrite(program: &Program, expr: &mut Expr, masks: &mut Vec<Expr>) {
         && expr.args[0].ty.is_cards()
     {
         use_masks(program, &mut expr.args[1], temp, masks);
+    }
+}
+
+/// Asks the same with less work.
+fn simplify(program: &Program, expr: &mut Expr) {
+    let span = expr.span;
+    match (expr.op, &mut expr.args[..]) {
+        (Op::IsEmpty, [list]) if let Op::Filter(temp) = list.op => {
+            *expr = not(Expr::new(Op::Any(temp), std::mem::take(&mut list.args), Type::Bool, span));
+        }
+        (Op::Compare(_), [difference, zero])
+            if difference.op == Op::Arithmetic(Arithmetic::Subtract) && zero.constant() == Some(0) =>
+        {
+            expr.args = std::mem::take(&mut difference.args);
+        }
+        (Op::Not, [inner]) if inner.op == Op::Not => *expr = inner.args.swap_remove(0),
+        (Op::Accepts, [zone, card]) if matches!(card.op, Op::Temp(_)) && never_refuses(program, zone) => {
+            *expr = Expr::leaf(Op::Const(1), Type::Bool, span);
+        }
+        _ => {}
+    }
+}
+
+fn never_refuses(program: &Program, zone: &Expr) -> bool {
+    match zone.op {
+        Op::If => zone.args[1..].iter().all(|zone| never_refuses(program, zone)),
+        Op::ZoneOf(id) => zone.args[0].op == Op::Local(ME) && crate::shortcuts::takes_anything(&program.zones[id]),
+        _ => false,
     }
 }
 
@@ -204,45 +240,4 @@ fn find_or_add(masks: &mut Vec<Expr>, mut run: Vec<Expr>) -> usize {
         masks.append(&mut run);
         first
     })
-}
-
-/// With `exactly` false, every watcher is tested after every change.
-pub fn derive_reads(program: &mut Program, exactly: bool) {
-    for position in 0..program.watchers.len() {
-        let watcher = &program.watchers[position];
-        let subjects =
-            if let Watched::Cards(cards) = watcher.subjects { reads(program, &program.exprs[cards]) } else { 0 };
-        // With one bit that is always set, a watcher that reads nothing is still tested when everything has changed.
-        let read = reads(program, &program.exprs[watcher.condition]) | subjects | 1 << 63;
-        let reads_slot = program.exprs[watcher.condition].any(&|part| matches!(part.op, Op::Local(_)));
-        program.watchers[position].is_impersonal = exactly && matches!(watcher.subjects, Watched::Game) && !reads_slot;
-        program.watchers[position].reads = if exactly { read } else { dirty::ALL };
-        program.watched |= program.watchers[position].reads;
-    }
-}
-
-fn reads(program: &Program, expr: &Expr) -> u64 {
-    let own = match expr.op {
-        Op::Read(property) if !program.properties[property].modifiers.is_empty() => dirty::ALL,
-        Op::Read(property) => match program.properties[property].storage {
-            Storage::Field(_) => 0,
-            // A card's trackers start afresh when it moves.
-            Storage::Card(_) => dirty::property(property) | dirty::ZONES,
-            _ => dirty::property(property),
-        },
-        Op::Cards | Op::Every | Op::Oldest | Op::Newest | Op::IsFull | Op::EmptyPiles => match expr.args[0].ty {
-            Type::Zone(Some(zone)) => dirty::zone(zone),
-            _ => dirty::ZONES,
-        },
-        Op::CardZone | Op::CardCell | Op::CardSlot => dirty::ZONES,
-        // `me` is the active player, or a card's controller.
-        Op::Local(ME) => {
-            dirty::property(ACTIVE)
-                | dirty::property(OWNER)
-                | if program.properties[OWNER].modifiers.is_empty() { 0 } else { dirty::ALL }
-        }
-        Op::Controller | Op::Accepts | Op::Accessible | Op::HasMoved | Op::Payment(_) => dirty::ALL,
-        _ => 0,
-    };
-    expr.args.iter().fold(own, |all, arg| all | reads(program, arg))
 }

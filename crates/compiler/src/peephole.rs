@@ -1,7 +1,9 @@
-//! Takes out the settle points that can have nothing to do.
+//! Takes out the settle points that can have nothing to do, and the scopes that nothing can leave early.
 
-use cardwright_engine::instr::{Instr, Routine};
+use cardwright_engine::Program;
+use cardwright_engine::instr::{Instr, ME, MenuId, Operand, Routine, RoutineId, TURN_SCOPE};
 use cardwright_engine::program::{ACTIVE, TURN, dirty};
+use std::collections::BTreeSet;
 
 pub fn target(instr: &mut Instr) -> Option<&mut usize> {
     match instr {
@@ -49,11 +51,17 @@ fn unsettled_before(routine: &mut Routine, watched: u64) -> Vec<bool> {
 
 pub fn drop_idle_settles(routine: &mut Routine, watched: u64) {
     let unsettled = unsettled_before(routine, watched);
+    let is_needed = |(instr, is_unsettled): (&Instr, bool)| is_unsettled || !matches!(instr, Instr::Settle);
+    let needed: Vec<bool> = routine.code.iter().zip(unsettled).map(is_needed).collect();
+    retain(routine, &needed);
+}
+
+fn retain(routine: &mut Routine, needed: &[bool]) {
     let (code, spans) = (std::mem::take(&mut routine.code), std::mem::take(&mut routine.spans));
     let mut positions = Vec::with_capacity(code.len());
-    for ((instr, span), is_unsettled) in code.into_iter().zip(spans).zip(unsettled) {
+    for ((instr, span), &is_needed) in code.into_iter().zip(spans).zip(needed) {
         positions.push(routine.code.len());
-        if is_unsettled || !matches!(instr, Instr::Settle) {
+        if is_needed {
             routine.code.push(instr);
             routine.spans.push(span);
         }
@@ -63,4 +71,62 @@ pub fn drop_idle_settles(routine: &mut Routine, watched: u64) {
         .scopes
         .iter_mut()
         .for_each(|scope| (scope.start, scope.end) = (positions[scope.start], positions[scope.end]));
+}
+
+/// The menus with an action that leaves a scope early, if only the main flow asks them and nothing else can do that.
+fn menus_that_end(program: &Program) -> Option<Vec<MenuId>> {
+    let instrs =
+        || (0..).zip(&program.routines).flat_map(|(id, routine)| routine.code.iter().map(move |instr| (id, instr)));
+    let mut ending: BTreeSet<RoutineId> = BTreeSet::new();
+    for (routine, instr) in instrs() {
+        match instr {
+            Instr::Eliminate { .. } => return None,
+            Instr::End(_) if routine != program.main => ending.extend([routine]),
+            _ => {}
+        }
+    }
+    let routines_of =
+        |menu: MenuId| program.menus[menu].actions.iter().filter_map(|&action| program.actions[action].routine);
+    let menus: Vec<MenuId> =
+        (0..program.menus.len()).filter(|&menu| routines_of(menu).any(|routine| ending.contains(&routine))).collect();
+    let asked_by =
+        |wanted: MenuId| instrs().filter(move |(_, instr)| asked(instr) == Some(wanted)).map(|(routine, _)| routine);
+    let is_asked_by_flow =
+        |&menu: &MenuId| asked_by(menu).next().is_some() && asked_by(menu).all(|by| by == program.main);
+    let offered: BTreeSet<RoutineId> = menus.iter().flat_map(|&menu| routines_of(menu)).collect();
+    (ending.is_subset(&offered) && menus.iter().all(is_asked_by_flow)).then_some(menus)
+}
+
+fn asked(instr: &Instr) -> Option<MenuId> {
+    match *instr {
+        Instr::Ask { menu, .. } | Instr::AskAll { menu, .. } | Instr::AskReaction { menu, .. } => Some(menu),
+        _ => None,
+    }
+}
+
+/// Takes out what lets a scope be left early, where nothing in it can ask for that.
+pub fn drop_idle_scopes(program: &mut Program) {
+    let Some(menus) = menus_that_end(program) else { return };
+    let can_end =
+        |instr: &Instr| matches!(instr, Instr::End(_)) || asked(instr).is_some_and(|menu| menus.contains(&menu));
+    for routine in &mut program.routines {
+        let (code, mut needed) = (&routine.code, vec![true; routine.code.len()]);
+        routine.scopes.retain(|scope| {
+            let resumes = |instr: &Instr| matches!(*instr, Instr::ResumeEnd(slot) if slot == scope.pending);
+            let resume = code[scope.end..].iter().position(resumes);
+            let Some(resume) = resume.filter(|_| !code[scope.start..scope.end].iter().any(can_end)) else {
+                return true;
+            };
+            (needed[scope.start - 1], needed[scope.end + resume]) = (false, false);
+            // A turn that runs its course gives `me` back by itself.
+            if let (TURN_SCOPE, Some(&Instr::Store { slot: held, .. }), &Instr::Store { slot: ME, value }) =
+                (scope.kind, code.get(scope.start.wrapping_sub(2)), &code[scope.end])
+                && value == Operand::Local(held)
+            {
+                (needed[scope.start - 2], needed[scope.end]) = (false, false);
+            }
+            false
+        });
+        retain(routine, &needed);
+    }
 }

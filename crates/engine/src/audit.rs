@@ -262,7 +262,7 @@ mod tests {
             in_kind_order: false,
             announces: false,
         };
-        let instance = Instance { zone: 0, holder: NONE, viewers: 0, pickers: 0, first_spot_set: 1, is_plain: false };
+        let instance = Instance { zone: 0, holder: NONE, viewers: 0, pickers: 0, first_spot_set: 1 };
         let program =
             Program { players: 1, zones: vec![zone], instances: vec![instance], zone_sets: 1, ..Program::default() };
         let mut state = State {

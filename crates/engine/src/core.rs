@@ -9,6 +9,8 @@ use std::sync::Arc;
 
 pub(crate) const NO_CARD: u16 = u16::MAX;
 
+// In this order, `looks` is one load.
+#[repr(C)]
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Card {
     pub kind: u16,
@@ -22,6 +24,12 @@ pub(crate) struct Card {
 }
 
 impl Card {
+    /// Equal for cards that only their variables could tell apart.
+    #[inline(always)]
+    pub fn looks(&self) -> [u16; 4] {
+        [self.kind, self.face, self.place.instance, self.place.spot]
+    }
+
     pub fn is_flipped(&self, program: &Program) -> bool {
         program.kinds[self.kind as usize].back == Some(self.face)
     }
@@ -112,6 +120,10 @@ pub(crate) struct Registers {
     pub is_jumbled: bool,
     /// Whether any card has ever copied another.
     pub has_changed_faces: bool,
+    /// Whether the cards of one pile may ever have differed in their variables.
+    pub has_uneven_piles: bool,
+    /// A bit for each offset at which some card's variable may not have its first value. Offsets may share one.
+    pub written_card_vars: u64,
     /// Cards created, less cards removed.
     pub cards_in_game: usize,
     /// A card that is no token and yet was created or removed in play, and where.
@@ -203,7 +215,7 @@ impl Clone for Core {
 impl Core {
     pub fn new(program: &Program) -> Core {
         Core {
-            regs: Registers { width: WIDTHS[0], dirty: dirty::ALL, ..Registers::default() },
+            regs: Registers { width: WIDTHS[0], dirty: dirty::ALL, written_card_vars: 1, ..Registers::default() },
             piles: vec![Pile::EMPTY; program.instances.len()],
             sets: vec![0; (program.zone_sets + program.masks.len()) * WIDTHS[0]],
             vars: program.initial_vars.clone(),
@@ -337,6 +349,24 @@ impl Core {
     pub fn vars_of(&self, program: &Program, card: usize) -> &[Value] {
         let count = program.initial_card_vars.len();
         &self.card_vars[card * count..][..count]
+    }
+
+    /// The first card from this one on whose variable at an offset is neither none nor an empty list.
+    #[inline]
+    pub fn next_referring(&self, program: &Program, offset: usize, mut card: usize) -> Option<usize> {
+        let is_blank = |held: Value| held == value::NONE || held == value::EMPTY_LIST;
+        if self.regs.written_card_vars >> (offset % 64) & 1 == 0 && is_blank(program.initial_card_vars[offset]) {
+            return None;
+        }
+        while is_blank(*self.card_vars.get(card * program.initial_card_vars.len() + offset)?) {
+            card += 1;
+        }
+        Some(card)
+    }
+
+    pub fn referring(&self, program: &Program, offset: usize) -> impl Iterator<Item = usize> {
+        let first = self.next_referring(program, offset, 0);
+        std::iter::successors(first, move |card| self.next_referring(program, offset, card + 1))
     }
 
     #[inline]

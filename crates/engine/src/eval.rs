@@ -182,14 +182,21 @@ impl<'a> Eval<'a> {
     }
 
     /// The player this many places on, not counting those who are out.
-    pub fn left(&self, mut seat: usize, places: i64) -> usize {
+    #[inline(always)]
+    pub fn left(&self, seat: usize, places: i64) -> usize {
+        // Dividing is slow, and most steps are of one place or none.
+        match seat.wrapping_add(places as usize) {
+            ahead if self.core.regs.out == 0 && ahead < self.program.players => ahead,
+            ahead if self.core.regs.out == 0 && ahead == self.program.players => 0,
+            _ => self.far_left(seat, places),
+        }
+    }
+
+    fn far_left(&self, mut seat: usize, places: i64) -> usize {
         let players = self.program.players;
         let still_in = self.program.everyone() & !self.core.regs.out;
         if self.core.regs.out == 0 || still_in == 0 {
-            // Dividing is slow, and most steps do not wrap round.
-            let ahead = seat as i64 + places;
-            return if (0..players as i64).contains(&ahead) { ahead } else { ahead.rem_euclid(players as i64) }
-                as usize;
+            return (seat as i64 + places).rem_euclid(players as i64) as usize;
         }
         let steps = match places.unsigned_abs() {
             0 => 0,
@@ -213,9 +220,11 @@ impl<'a> Eval<'a> {
         Ok(Place::whole(zone.instances.start + offset))
     }
 
+    #[inline]
     pub fn controller(&mut self, card: usize) -> Fallible<Value> {
         match self.program.instances.get(self.core.cards[card].place.instance as usize) {
             Some(instance) if Tag::Player.is(instance.holder) => Ok(instance.holder),
+            _ if self.program.properties[OWNER].modifiers.is_empty() => Ok(self.core.vars_of(self.program, card)[0]),
             _ => self.read(OWNER, Tag::Card.of(card)),
         }
     }
@@ -280,7 +289,9 @@ impl<'a> Eval<'a> {
     #[inline(always)]
     pub fn variable(&mut self, storage: Storage, subject: Value) -> Fallible<&mut Value> {
         let address = self.address(storage, subject)?;
-        Ok(if let Storage::Card(_) = storage {
+        Ok(if let Storage::Card(offset) = storage {
+            self.core.regs.written_card_vars |= 1 << (offset % 64);
+            self.core.regs.has_uneven_piles |= self.core.cards[index(subject)].place.spot != Place::WHOLE;
             &mut self.core.card_vars[address]
         } else {
             &mut self.core.vars[address]
@@ -309,15 +320,26 @@ impl<'a> Eval<'a> {
         if declared.modifiers.is_empty() {
             return Ok(stored);
         }
-        // The table does not say which rules applied, and knows nothing of copies or of a modifier that is left out.
-        match self.program.shortcuts.tabled_fields.get(property) {
-            Some(Some(table))
-                if self.reached.is_none() && !self.core.regs.has_changed_faces && self.modifying.is_empty() =>
-            {
-                Ok(table.read(self.program, self.core, index(subject)))
-            }
-            _ => self.modified(property, subject, stored),
+        match self.tabled(property) {
+            Some(by_kind) => Ok(by_kind[self.core.cards[index(subject)].kind as usize]),
+            None if self.is_unmodified(property, subject) => Ok(stored),
+            None => self.modified(property, subject, stored),
         }
+    }
+
+    #[inline]
+    fn is_unmodified(&self, property: PropertyId, subject: Value) -> bool {
+        let roster = self.program.shortcuts.modifier_rosters.get(property).and_then(Option::as_ref);
+        roster.is_some_and(|roster| roster.finds_none(self.core, subject))
+    }
+
+    /// A modified field's present values by kind, if they have been worked out.
+    #[inline(always)]
+    pub fn tabled(&self, property: PropertyId) -> Option<&'a [Value]> {
+        let table = self.program.shortcuts.tabled_fields.get(property)?.as_ref()?;
+        // The table does not say which rules applied, and knows nothing of copies or of a modifier that is left out.
+        let applies = self.reached.is_none() && !self.core.regs.has_changed_faces && self.modifying.is_empty();
+        applies.then(|| table.row(self.program, self.core))
     }
 
     #[inline(never)]
@@ -329,14 +351,12 @@ impl<'a> Eval<'a> {
         };
         let mut steps: SmallVec<[(Layer, u32, Value); 4]> = SmallVec::new();
         let roster = self.program.shortcuts.modifier_rosters.get(property);
-        for modifier in crate::shortcuts::due(&declared.modifiers, roster, self.core, NONE) {
-            let is_unattached = self.core.attachments.is_empty()
-                && matches!(self.program.rules[modifier.rule].source, crate::program::Source::Attached);
-            if is_unattached || self.modifying.contains(&modifier.rule) {
-                continue;
+        crate::shortcuts::each_due(self, &declared.modifiers, roster, subject, |eval, modifier| {
+            if eval.modifying.contains(&modifier.rule) {
+                return Ok(());
             }
-            self.modifying.push(modifier.rule);
-            let collected = self.with_temp(0, subject, |eval| {
+            eval.modifying.push(modifier.rule);
+            let collected = eval.with_temp(0, subject, |eval| {
                 eval.scratch(|eval| {
                     eval.for_each_holder(modifier.rule, NONE, &mut |eval, stamp| {
                         for &(layer, amount) in &modifier.steps {
@@ -346,9 +366,9 @@ impl<'a> Eval<'a> {
                     })
                 })
             });
-            self.modifying.pop();
-            collected?;
-        }
+            eval.modifying.pop();
+            collected
+        })?;
         if steps.is_empty() {
             return Ok(stored);
         }

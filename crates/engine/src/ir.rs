@@ -133,6 +133,45 @@ pub enum Comparison {
     AtLeast,
 }
 
+impl Comparison {
+    /// The test of a value on its left. Each is of a range or of its outside, which needs no branch.
+    #[inline(always)]
+    pub fn against(self, bound: Value) -> impl Fn(Value) -> bool + Copy {
+        let (least, most, inside) = match self {
+            Comparison::Equal => (bound, bound, true),
+            Comparison::Unequal => (bound, bound, false),
+            Comparison::AtLeast => (bound, Value::MAX, true),
+            Comparison::Less => (bound, Value::MAX, false),
+            Comparison::AtMost => (Value::MIN, bound, true),
+            Comparison::More => (Value::MIN, bound, false),
+        };
+        let span = most.wrapping_sub(least) as u64;
+        move |value| (value.wrapping_sub(least) as u64 <= span) == inside
+    }
+
+    pub fn negated(self) -> Comparison {
+        match self {
+            Comparison::Equal => Comparison::Unequal,
+            Comparison::Unequal => Comparison::Equal,
+            Comparison::Less => Comparison::AtLeast,
+            Comparison::AtMost => Comparison::More,
+            Comparison::More => Comparison::AtMost,
+            Comparison::AtLeast => Comparison::Less,
+        }
+    }
+
+    /// The same comparison with its sides exchanged.
+    pub fn mirrored(self) -> Comparison {
+        match self {
+            Comparison::Equal | Comparison::Unequal => self,
+            Comparison::Less => Comparison::More,
+            Comparison::AtMost => Comparison::AtLeast,
+            Comparison::More => Comparison::Less,
+            Comparison::AtLeast => Comparison::AtMost,
+        }
+    }
+}
+
 /// What a search for the least or greatest gives.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Extreme {

@@ -1,13 +1,14 @@
 //! A move is a series of small picks. A cursor walks them, binding each in a frame above the call stack, and a pick is
 //! offered only if the move can still be completed.
 
+mod copies;
 mod random;
 
 use crate::eval::Eval;
 use crate::failure::{Failure, Fallible, failure};
 use crate::instr::{ActionId, EVENT, FIXED_SLOTS, ME};
 use crate::ir::Type;
-use crate::program::{Action, PHASE, Size, Storage};
+use crate::program::{Action, PHASE, Size};
 use crate::value::{DONE, EMPTY_LIST, NONE, Tag, Value, index, members};
 use smallvec::SmallVec;
 
@@ -21,6 +22,10 @@ pub struct Move {
 impl Move {
     pub(crate) fn of(action: ActionId) -> Move {
         Move { action: Some(action), picks: SmallVec::new() }
+    }
+
+    pub fn begins_with(&self, start: &Move) -> bool {
+        self.action == start.action && self.picks.starts_with(&start.picks)
     }
 
     pub(crate) fn with(&self, pick: Value) -> Move {
@@ -46,7 +51,12 @@ pub(crate) struct Cursor<'a> {
     floor: usize,
 }
 
-impl Cursor<'_> {
+impl<'a> Cursor<'a> {
+    #[inline]
+    fn with_no_pool(action: &'a Action, level: usize, base: usize, chosen: Value) -> Self {
+        Cursor { action, level, base, pool: EMPTY_LIST, chosen, least: 1, most: 1, floor: 0 }
+    }
+
     #[inline]
     pub fn is_complete(&self) -> bool {
         self.level == self.action.picks.len()
@@ -103,19 +113,18 @@ impl<'a> Eval<'a> {
     #[inline]
     pub fn likely_actions(&self) -> impl Iterator<Item = ActionId> + use<'a> {
         let roster = self.program.shortcuts.action_rosters.get(self.core.regs.question.menu);
-        crate::shortcuts::due(self.offered_actions(), roster, self.core, NONE).copied()
+        let (offered, due) =
+            (self.offered_actions(), roster.and_then(Option::as_ref).map(|roster| roster.due(self.core, NONE)));
+        let count = due.as_ref().map_or(offered.len(), |due| due.len());
+        (0..count).map(move |number| offered[due.as_ref().map_or(number, |due| due[number] as usize)])
     }
 
     /// Begins one of the actions that are being asked for. None if a condition fails.
     #[inline]
     pub fn open(&mut self, action: ActionId, seat: usize, mark: Mark) -> Fallible<Option<Cursor<'a>>> {
         let action = &self.program.actions[action];
-        if action.routine.is_none() {
-            self.base = mark.base;
-            return self.arrive(action, 0, NONE);
-        }
-        let question = self.core.regs.question;
-        self.open_frame(action, [Tag::Player.of(seat), question.source, question.event], mark.locals)
+        self.bind_asked(action, seat, mark);
+        self.begin(action)
     }
 
     #[inline]
@@ -123,30 +132,53 @@ impl<'a> Eval<'a> {
         action.routine.map_or(0, |routine| self.program.routines[routine].slots)
     }
 
-    #[inline]
-    fn open_frame(
-        &mut self,
-        action: &'a Action,
-        slots: [Value; FIXED_SLOTS],
-        base: usize,
-    ) -> Fallible<Option<Cursor<'a>>> {
+    /// A choice has no frame of its own.
+    #[inline(always)]
+    fn bind_asked(&mut self, action: &Action, seat: usize, mark: Mark) {
+        let question = &self.core.regs.question;
+        match action.routine {
+            Some(_) => self.bind(action, [Tag::Player.of(seat), question.source, question.event], mark.locals),
+            None => self.base = mark.base,
+        }
+    }
+
+    #[inline(always)]
+    fn bind(&mut self, action: &Action, slots: [Value; FIXED_SLOTS], base: usize) {
         let end = base + self.frame_size(action);
         if self.core.locals.len() < end {
             self.core.locals.resize(end, 0);
         }
         self.core.locals[base..base + FIXED_SLOTS].copy_from_slice(&slots);
         self.base = base;
-        for &condition in &action.conditions {
-            if !self.test(condition)? {
-                return Ok(None);
-            }
-        }
-        self.arrive(action, 0, NONE)
     }
 
+    #[inline(always)]
+    fn conditions_hold(&mut self, action: &Action) -> Fallible<bool> {
+        for &condition in &action.conditions {
+            if !self.test(condition)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn begin(&mut self, action: &'a Action) -> Fallible<Option<Cursor<'a>>> {
+        if self.conditions_hold(action)? { self.arrive(action, 0, NONE) } else { Ok(None) }
+    }
+
+    /// Moves on to a pick, or past the last.
+    #[inline(always)]
     fn arrive(&mut self, action: &'a Action, level: usize, last: Value) -> Fallible<Option<Cursor<'a>>> {
+        if level == action.picks.len() && action.ability.is_none() {
+            return Ok(Some(Cursor::with_no_pool(action, level, self.base, last)));
+        }
+        self.prepare_pick(action, level, last)
+    }
+
+    fn prepare_pick(&mut self, action: &'a Action, level: usize, last: Value) -> Fallible<Option<Cursor<'a>>> {
         let base = self.base;
-        let mut cursor = Cursor { action, level, base, pool: EMPTY_LIST, chosen: last, least: 1, most: 1, floor: 0 };
+        let mut cursor = Cursor::with_no_pool(action, level, base, last);
         let Some(pick) = action.picks.get(level) else {
             if let Some(link) = action.ability
                 && let card = self.local(link.card)
@@ -154,7 +186,8 @@ impl<'a> Eval<'a> {
             {
                 let slots = [self.local(ME), card, self.local(EVENT)];
                 let ability = &self.program.actions[self.program.menus[ability].actions[0]];
-                return self.open_frame(ability, slots, base + self.frame_size(action));
+                self.bind(ability, slots, base + self.frame_size(action));
+                return self.begin(ability);
             }
             return Ok(Some(cursor));
         };
@@ -183,59 +216,6 @@ impl<'a> Eval<'a> {
         let card = Tag::Card.is(card).then(|| self.core.cards[index(card)])?;
         let face = if of_back { self.program.kinds[card.kind as usize].back? } else { card.face };
         self.program.abilities[slot][face as usize]
-    }
-
-    /// Orders by what a player can see, so that nothing depends on which copy is which.
-    fn sort_copies_together(&mut self, pool: Value) {
-        let mut heap = std::mem::take(&mut self.core.heap);
-        heap[members(pool)].sort_unstable_by(|&a, &b| {
-            if !(Tag::Card.is(a) && Tag::Card.is(b)) {
-                return a.cmp(&b);
-            }
-            let (first, second) = (&self.core.cards[index(a)], &self.core.cards[index(b)]);
-            (first.kind, first.place, first.face)
-                .cmp(&(second.kind, second.place, second.face))
-                .then_with(|| self.core.vars_of(self.program, index(a)).cmp(self.core.vars_of(self.program, index(b))))
-                .then(first.stamp.cmp(&second.stamp))
-        });
-        self.core.heap = heap;
-    }
-
-    /// Whether no rule can tell two cards apart.
-    #[inline]
-    pub fn are_copies(&self, a: Value, b: Value) -> bool {
-        self.core.regs.has_copies && self.look_alike(a, b) && !self.any_singled_out(|card| card == a || card == b)
-    }
-
-    #[inline]
-    fn look_alike(&self, a: Value, b: Value) -> bool {
-        if !(Tag::Card.is(a) && Tag::Card.is(b)) {
-            return false;
-        }
-        let (first, second) = (&self.core.cards[index(a)], &self.core.cards[index(b)]);
-        let vars = |card: Value| self.core.vars_of(self.program, index(card));
-        // For so few words, a loop is quicker than the call that `==` makes.
-        (first.kind, first.place, first.face) == (second.kind, second.place, second.face)
-            && vars(a).iter().zip(vars(b)).all(|(one, other)| one == other)
-    }
-
-    /// Visits the cards that an attached rule, the stack or a tracker refers to, until one is found.
-    fn any_singled_out(&self, mut is_found: impl FnMut(Value) -> bool) -> bool {
-        let (program, core) = (self.program, &*self.core);
-        let mut refers = |value: &Value| {
-            let cards = if Tag::List.is(*value) { core.members(*value) } else { std::slice::from_ref(value) };
-            cards.iter().any(|&card| Tag::Card.is(card) && is_found(card))
-        };
-        core.attachments.iter().any(|attached| core.members(attached.slots).iter().any(&mut refers))
-            || core.stack.iter().any(|item| refers(&item.card) || refers(&item.targets))
-            || program.card_trackers.iter().any(|&tracker| match program.properties[tracker].storage {
-                Storage::Card(offset) => {
-                    core.card_vars.iter().skip(offset).step_by(program.initial_card_vars.len()).any(&mut refers)
-                }
-                storage => {
-                    program.holders(storage).any(|holder| self.stored(storage, holder).is_ok_and(|held| refers(&held)))
-                }
-            })
     }
 
     /// The pick that picks nothing more, if that is allowed here.

@@ -3,6 +3,7 @@
 use crate::instr::{ActionId, EventId, ExprId, MenuId, Operand, Routine, RoutineId, RuleId, Slot, Template};
 use crate::ir::{DomainId, Expr, PropertyId, Type, ZoneId};
 use crate::lower::{Closure, WIDTHS, lower};
+
 pub use crate::probe::{Probe, ProbeId};
 use crate::script::Script;
 use crate::value::{Place, Tag, Value, coordinates, index};
@@ -289,9 +290,6 @@ pub struct Instance {
     pub viewers: u32,
     pub pickers: u32,
     pub first_spot_set: usize,
-    /// Whether it takes any card, has no spots, is not shuffled, keeps no owner,
-    /// and no rule cares about moves to or from it.
-    pub is_plain: bool,
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -95,14 +95,13 @@ impl<'a> Eval<'a> {
         let moving =
             if self.program.move_event == Some(event) { self.core.members(details)[EVENT_PLAYER + 1] } else { NONE };
         let roster = self.program.shortcuts.trigger_rosters.get(event);
-        for &rule in crate::shortcuts::due(&self.program.events[event].triggers, roster, self.core, moving) {
-            self.for_each_holder(rule, details, &mut |eval, stamp| {
+        crate::shortcuts::each_due(self, &self.program.events[event].triggers, roster, moving, |eval, &rule| {
+            eval.for_each_holder(rule, details, &mut |eval, stamp| {
                 eval.use_up(stamp);
                 let call = eval.stored_call(rule)?;
                 eval.core.queue.push(call);
                 Ok(true)
-            })?;
-        }
-        Ok(())
+            })
+        })
     }
 }

@@ -36,8 +36,7 @@ pub(crate) fn resample(
     for position in 0..core.sealed.len() {
         let other = core.sealed[position].0;
         if other != seat {
-            core.sealed[position].1 =
-                Eval::new(program, core).walk(|eval, mark| eval.pick_at_random(other, rng, mark))?.0;
+            core.sealed[position].1 = Eval::new(program, core).random_move(other, rng)?;
         }
     }
     Ok(())

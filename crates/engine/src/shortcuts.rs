@@ -1,22 +1,58 @@
 //! What the compiler has worked out so that play costs less. A program with none of it plays just the same.
 
 use crate::core::Core;
-use crate::instr::{End, ExprId, Operand};
-use crate::ir::DomainId;
-use crate::program::Program;
-use crate::value::{Place, Tag, Value, index};
+use crate::eval::Eval;
+use crate::failure::Fallible;
+use crate::instr::{End, ExprId, Operand, Slot};
+use crate::ir::{Comparison, DomainId};
+use crate::program::{Program, Storage};
+use crate::value::{Tag, Value, bits, index};
 use smallvec::SmallVec;
 
 /// Each list is by the id of what it is about, and may be empty.
 #[derive(Debug, Default)]
 pub struct Shortcuts {
+    /// By instance.
+    pub plain_zones: Vec<Option<PlainZone>>,
     pub direct_menus: Vec<Option<Direct>>,
     /// By the expression of a pick's candidates.
     pub rough_pools: Vec<Option<Rough>>,
+    /// By action, for its first pick.
+    pub zone_pools: Vec<Option<ZonePool>>,
     pub tabled_fields: Vec<Option<Tabled>>,
+    /// The watchers that count cards, and all that the others read.
+    pub thresholds: Vec<Threshold>,
+    pub uncounted: u64,
     pub action_rosters: Vec<Option<Roster>>,
     pub trigger_rosters: Vec<Option<Roster>>,
     pub modifier_rosters: Vec<Option<Roster>>,
+}
+
+/// One owner's zone that takes any card, has no spots, is not shuffled and keeps no owner, and moves to or from which no
+/// rule cares about. It holds all that such a move needs to know.
+#[derive(Debug)]
+pub struct PlainZone {
+    pub instance: usize,
+    /// By kind, if it is sorted.
+    pub ranks: Option<Vec<u16>>,
+    pub in_kind_order: bool,
+    pub fills_from_top: bool,
+    /// The player who comes to own its cards, or none.
+    pub owner: Value,
+    pub dirty: u64,
+    /// The variables that cards forget, as `Registers::written_card_vars` has them.
+    pub fleeting: u64,
+}
+
+/// A watcher of the game that cannot hold while a zone has fewer than `least` cards.
+#[derive(Debug)]
+pub struct Threshold {
+    pub instance: usize,
+    pub least: u16,
+    /// Whether it always holds with that many.
+    pub is_exact: bool,
+    /// The variable that says whether it held when last tested.
+    pub latch: usize,
 }
 
 /// A menu whose one action only moves a card between plain zones. Its expressions read no slot but `me`.
@@ -36,6 +72,66 @@ pub struct Rough {
     pub test: Option<ExprId>,
 }
 
+/// A rough pool that is the cards of one zone which are in some masks, so that they can be counted with no list.
+#[derive(Debug)]
+pub struct ZonePool {
+    pub first_instance: usize,
+    pub whose: Whose,
+    /// By the numbers of their sets.
+    pub masks: Vec<usize>,
+    /// False if each of its cards has a cell or slot to itself.
+    pub may_hold_copies: bool,
+    pub is_piled: bool,
+    /// The parts of the rough pool's test that are made as the cards are listed, and the rest of it.
+    pub checks: Vec<Check>,
+    pub test: Option<ExprId>,
+}
+
+/// Compares a card's field or tracker, which nothing modifies, with a bound.
+#[derive(Debug)]
+pub struct Check {
+    pub read: Storage,
+    pub comparison: Comparison,
+    pub bound: Bound,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Bound {
+    Const(Value),
+    Me,
+    /// A tracker of `me` that nothing modifies.
+    OwnVariable(usize),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Whose {
+    Fixed,
+    Own,
+    /// Of two players.
+    Opponents,
+}
+
+impl ZonePool {
+    #[inline(always)]
+    pub(crate) fn instance(&self, seat: usize) -> usize {
+        match self.whose {
+            Whose::Fixed => self.first_instance,
+            Whose::Own => self.first_instance + seat,
+            Whose::Opponents => self.first_instance + (seat ^ 1),
+        }
+    }
+
+    /// One word of its set.
+    #[inline(always)]
+    pub(crate) fn word(&self, core: &Core, instance: usize, word: usize) -> u64 {
+        let of_set = |set: usize| core.sets[set * core.regs.width + word];
+        match of_set(instance) {
+            0 => 0,
+            cards => self.masks.iter().fold(cards, |cards, &mask| cards & of_set(mask)),
+        }
+    }
+}
+
 /// A field whose modifiers depend only on what is printed and on one symbol that the game tracks, such as trump.
 #[derive(Debug)]
 pub struct Tabled {
@@ -51,68 +147,97 @@ pub struct Tabled {
 pub struct Roster {
     /// Positions in the list.
     pub always: Vec<u32>,
-    /// The zones to look in.
+    /// The zones to look in, and the set of the cards that are worth looking at there.
     pub instances: Vec<u16>,
+    pub holders: usize,
     /// By kind: the positions to try if such a card is in one of those zones.
     pub held: Vec<SmallVec<[u32; 2]>>,
-    /// By kind: the positions to try if such a card is the one that moves.
-    pub moving: Vec<SmallVec<[u32; 2]>>,
+    /// By kind: the positions to try if such a card is the subject, which moves or whose property is read.
+    pub own: Vec<SmallVec<[u32; 2]>>,
+    /// By rule: the position to try while it is attached, and the slot of its only subject if it has one.
+    pub attached: Vec<Option<(u32, Option<Slot>)>>,
 }
 
-/// Trying a rule costs about as much as looking at this many cards.
-const CARDS_FOR_A_RULE: usize = 4;
-
-pub(crate) type Positions = SmallVec<[u32; 24]>;
+pub(crate) type Positions = SmallVec<[u32; 32]>;
 
 impl Roster {
-    fn is_quicker(&self, listed: usize, core: &Core) -> bool {
-        let cards: usize = self.instances.iter().map(|&instance| usize::from(core.piles[instance as usize].len)).sum();
-        cards < CARDS_FOR_A_RULE * (listed - self.always.len())
-    }
-
-    /// In order. `moving` is the card of a move, or anything else.
-    pub(crate) fn due(&self, core: &Core, moving: Value) -> Positions {
-        let mut due = Positions::from_slice(&self.always);
-        let mut add = |by_kind: &[SmallVec<[u32; 2]>], card: usize| {
+    /// Visits the positions that are due besides those that always are, in no order, and some perhaps twice.
+    #[inline(always)]
+    fn each_due(&self, core: &Core, subject: Value, mut visit: impl FnMut(u32)) {
+        let mut visit_card = |by_kind: &[SmallVec<[u32; 2]>], card: usize| {
             let card = &core.cards[card];
-            for kind in [card.kind, card.face].into_iter().take(1 + usize::from(card.kind != card.face)) {
-                due.extend(by_kind[kind as usize].iter().copied());
+            by_kind[card.kind as usize].iter().copied().for_each(&mut visit);
+            if card.face != card.kind {
+                by_kind[card.face as usize].iter().copied().for_each(&mut visit);
             }
         };
-        for &instance in &self.instances {
-            core.cards_in(Place::whole(instance.into())).for_each(|card| add(&self.held, card));
+        if Tag::Card.is(subject) && !self.own.is_empty() {
+            visit_card(&self.own, index(subject));
         }
-        if Tag::Card.is(moving) {
-            add(&self.moving, index(moving));
+        if !self.instances.is_empty() {
+            let width = core.regs.width;
+            for (word, &holders) in core.set(self.holders).iter().enumerate().filter(|&(_, &holders)| holders != 0) {
+                for &instance in &self.instances {
+                    let there = core.sets[usize::from(instance) * width + word] & holders;
+                    bits(there).for_each(|bit| visit_card(&self.held, word * 64 + bit));
+                }
+            }
         }
-        if due.len() > self.always.len() {
-            due.sort_unstable();
-            due.dedup();
+        for attached in &core.attachments {
+            if let Some(&Some((position, slot))) = self.attached.get(attached.rule)
+                && slot.is_none_or(|slot| core.members(attached.slots).get(slot) == Some(&subject))
+            {
+                visit(position);
+            }
         }
+    }
+
+    #[inline]
+    pub(crate) fn finds_none(&self, core: &Core, subject: Value) -> bool {
+        let mut found = !self.always.is_empty();
+        self.each_due(core, subject, |_| found = true);
+        !found
+    }
+
+    /// In order.
+    pub(crate) fn due(&self, core: &Core, subject: Value) -> Positions {
+        let mut due = Positions::from_slice(&self.always);
+        self.each_due(core, subject, |position| {
+            if let Err(place) = due.binary_search(&position) {
+                due.insert(place, position);
+            }
+        });
         due
     }
 }
 
 /// Visits the members of a list that its roster finds due, or all of them if it has none.
 #[inline(always)]
-pub(crate) fn due<'l, T>(
+pub(crate) fn each_due<'l, 'a, T>(
+    eval: &mut Eval<'a>,
     list: &'l [T],
     roster: Option<&Option<Roster>>,
-    core: &Core,
-    moving: Value,
-) -> impl Iterator<Item = &'l T> + use<'l, T> {
-    let positions = roster
-        .and_then(Option::as_ref)
-        .filter(|roster| roster.is_quicker(list.len(), core))
-        .map(|roster| roster.due(core, moving));
-    let count = positions.as_ref().map_or(list.len(), Positions::len);
-    (0..count).map(move |number| &list[positions.as_ref().map_or(number, |positions| positions[number] as usize)])
+    subject: Value,
+    mut visit: impl FnMut(&mut Eval<'a>, &'l T) -> Fallible<()>,
+) -> Fallible<()> {
+    let due;
+    let positions = match roster {
+        Some(Some(roster)) => {
+            due = roster.due(eval.core, subject);
+            Some(&due[..])
+        }
+        _ => None,
+    };
+    for number in 0..positions.map_or(list.len(), <[u32]>::len) {
+        visit(eval, &list[positions.map_or(number, |positions| positions[number] as usize)])?;
+    }
+    Ok(())
 }
 
 impl Tabled {
     #[inline]
-    pub(crate) fn read(&self, program: &Program, core: &Core, card: usize) -> Value {
+    pub(crate) fn row(&self, program: &Program, core: &Core) -> &[Value] {
         let position = program.domains[self.domain].position(core.vars[self.variable]);
-        self.values[position.unwrap_or(self.values.len() - 1)][core.cards[card].kind as usize]
+        &self.values[position.unwrap_or(self.values.len() - 1)]
     }
 }

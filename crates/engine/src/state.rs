@@ -287,9 +287,7 @@ impl State {
         if let Err(error) = self.must_decide(seat) {
             return Err(*failure("not-deciding", error.to_string(), "ask only the seats that must move"));
         }
-        let picked = Eval::new(&self.program, &mut self.core)
-            .walk(|eval, mark| eval.pick_at_random(seat, rng, mark).map(|picked| picked.0));
-        picked.map_err(|failure| *failure)
+        Eval::new(&self.program, &mut self.core).random_move(seat, rng).map_err(|failure| *failure)
     }
 
     /// Makes random moves, lowest deciding seat first, until the end or until `decisions` reaches the limit.

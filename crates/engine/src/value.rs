@@ -89,6 +89,19 @@ impl Place {
     }
 }
 
+/// Moves the cards whose numbers pass a test to the front, and gives those.
+#[inline(always)]
+pub(crate) fn retain(cards: &mut [Value], keeps: impl Fn(usize) -> bool) -> &mut [Value] {
+    let mut kept = 0;
+    for position in 0..cards.len() {
+        if keeps(index(cards[position])) {
+            cards[kept] = cards[position];
+            kept += 1;
+        }
+    }
+    &mut cards[..kept]
+}
+
 /// The positions of the set bits, lowest first.
 pub fn bits(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {

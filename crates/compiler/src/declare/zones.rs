@@ -103,7 +103,6 @@ impl Compiler<'_> {
                 viewers,
                 pickers,
                 first_spot_set: 0,
-                is_plain: false,
             });
         }
         let instances = first..self.program.instances.len();

@@ -2,7 +2,7 @@
 
 use cardwright_cards::load;
 use cardwright_compiler::{Settings, check, compile, compile_plainly};
-use cardwright_engine::{Auditor, Chance, Program, Rng, State, Viewer, World};
+use cardwright_engine::{Auditor, Chance, Move, Program, Rng, State, Viewer, World};
 use cardwright_format::{Files, Loaded, MemoryFiles};
 use serde_json::{Value, json};
 use std::path::PathBuf;
@@ -39,28 +39,63 @@ fn each_decision(program: &Arc<Program>, seed: u64, mut visit: impl FnMut(&State
     }
 }
 
+/// The optimised program draws the moves, since the two spend random numbers differently.
 #[test]
 fn optimisations_change_no_play() {
     for game in games() {
         let programs = [compile, compile_plainly].map(|compile| compile(&game, &Settings::default()).unwrap());
         for seed in 0..4 {
-            let [fast, plain] = programs.each_ref().map(|program| {
+            let context = format!("{} with seed {seed}", programs[0].name);
+            let mut games = programs.each_ref().map(|program| {
                 let mut world = World { log: Some(Vec::new()), ..World::new(Chance::seeded(seed)) };
-                let mut state = State::start(program, &[], false, &mut world).unwrap();
-                state.play_out(&mut Rng::new(seed, 0), &mut world, 2_000).unwrap();
-                world.log.unwrap().iter().map(|line| line.text(Viewer::Omniscient, "en")).collect::<Vec<_>>()
+                (State::start(program, &[], false, &mut world).unwrap(), world)
             });
+            let mut rng = Rng::new(seed, 0);
+            while let Some(seat) = games[0].0.deciders().next().filter(|_| games[0].0.decisions() < 2_000) {
+                let [fast, plain] = games.each_ref().map(|(state, _)| state.options(seat, &Move::default()).unwrap());
+                assert_eq!(fast, plain, "{context}");
+                let chosen = games[0].0.random_move(seat, &mut rng).unwrap();
+                games.iter_mut().for_each(|(state, world)| state.apply(seat, &chosen, world).unwrap());
+            }
+            let [fast, plain] = games.each_ref().map(|(_, world)| {
+                world.log.iter().flatten().map(|line| line.text(Viewer::Omniscient, "en")).collect::<Vec<_>>()
+            });
+            assert!(fast.len() > 5 && fast == plain, "{context}");
+
             // With no log the shortcuts of a rollout apply too.
-            let [fast_end, plain_end] =
-                [(&programs[0], None), (&programs[1], Some(Vec::new()))].map(|(program, log)| {
-                    let mut world = World { log, ..World::new(Chance::seeded(seed)) };
-                    let mut state = State::start(program, &[], false, &mut world).unwrap();
-                    state.play_out(&mut Rng::new(seed, 0), &mut world, 2_000).unwrap();
-                    (state.decisions(), state.view(Viewer::Omniscient, "en"))
-                });
-            assert_eq!(fast_end, plain_end);
-            assert!(fast.len() > 5 && fast == plain, "{} with seed {seed}", programs[0].name);
+            let mut world = World::new(Chance::seeded(seed));
+            let mut rollout = State::start(&programs[0], &[], false, &mut world).unwrap();
+            rollout.play_out(&mut Rng::new(seed, 0), &mut world, 2_000).unwrap();
+            let end = |state: &State| (state.decisions(), state.view(Viewer::Omniscient, "en"));
+            assert_eq!(end(&rollout), end(&games[1].0), "{context}");
         }
+    }
+}
+
+/// Pearson's statistic, summed over a game's decisions, must be within five deviations of its mean.
+#[test]
+fn a_random_move_is_uniform_over_the_first_options() {
+    const DRAWS_FOR_AN_OPTION: usize = 25;
+    let both = |game: Loaded| [compile, compile_plainly].map(|compile| compile(&game, &Settings::default()).unwrap());
+    for program in games().into_iter().flat_map(both) {
+        let (mut rng, mut statistic, mut freedom) = (Rng::new(7, 7), 0.0, 0.0);
+        each_decision(&program, 3, |state, seat| {
+            if rng.below(8) != 0 {
+                return;
+            }
+            let (options, mut state) = (state.options(seat, &Move::default()).unwrap(), state.clone());
+            let mut counts = vec![0.0; options.len()];
+            for _ in 0..DRAWS_FOR_AN_OPTION * options.len() {
+                let drawn = state.random_move(seat, &mut rng).unwrap();
+                let option = options.iter().position(|option| drawn.begins_with(&option.so_far));
+                counts[option.unwrap_or_else(|| panic!("{}: {drawn:?} is not offered", program.name))] += 1.0;
+            }
+            assert!(!counts.contains(&0.0), "{}: an option is never drawn: {options:?}", program.name);
+            let expected = DRAWS_FOR_AN_OPTION as f64;
+            statistic += counts.iter().map(|count| (count - expected) * (count - expected) / expected).sum::<f64>();
+            freedom += options.len() as f64 - 1.0;
+        });
+        assert!(statistic < freedom + 5.0 * (2.0 * freedom).sqrt(), "{}: {statistic} for {freedom}", program.name);
     }
 }
 

@@ -115,6 +115,16 @@ impl Lowering<'_> {
             Op::TeamOf => self.unary(expr, |eval, player| Ok(Tag::Team.of(eval.team(player)?))),
             Op::Members => self.unary(expr, move |eval, team| Ok(players(eval, eval.program.side(eval.team(team)?)))),
             Op::IsOut => self.unary(expr, |eval, player| Ok((eval.core.regs.out >> eval.seat(player)? & 1).into())),
+            Op::Contains if expr.args[0].op == Op::Opponents => {
+                let (player, other) = (self.arg(&expr.args[0].args[0]), self.arg(&expr.args[1]));
+                let sides: Vec<u32> =
+                    (0..self.program.players).map(|seat| self.program.side(seat % self.program.sides)).collect();
+                located(expr, move |eval| {
+                    let (player, other) = (player.get(eval)?, other.get(eval)?);
+                    let opponents = !(sides[eval.seat(player)?] | eval.core.regs.out);
+                    Ok((Tag::Player.is(other) && opponents >> index(other) & 1 != 0).into())
+                })
+            }
             Op::Opponents => self.unary(expr, move |eval, player| {
                 let seat = eval.seat(player)?;
                 let (count, sides, out) = (eval.program.players, eval.program.sides, eval.core.regs.out);
@@ -156,6 +166,12 @@ impl Lowering<'_> {
             }),
             Op::At => self.binary(expr, |eval, zone, spot| Ok(eval.at(eval.place(zone)?, spot)?.value())),
             Op::ZoneName => self.unary(expr, |eval, zone| Ok(eval.program.zone_at(eval.place(zone)?).symbol)),
+            Op::TakeFirst if expr.args[0].op == Op::Cards && expr.args[1].constant() == Some(1) => {
+                self.unary(&expr.args[0], |eval, zone| {
+                    let top = eval.core.cards_in(eval.place(zone)?).next();
+                    Ok(eval.core.new_list(top.map(|card| Tag::Card.of(card))))
+                })
+            }
             Op::Cards => self.unary(expr, |eval, zone| {
                 let start = eval.core.heap.len();
                 eval.push_cards(eval.place(zone)?)?;
@@ -194,7 +210,7 @@ impl Lowering<'_> {
                 let (first_set, were_used) =
                     (eval.program.set_of(pile), &eval.core.vars[flags..][..eval.program.kinds.len()]);
                 let is_empty = |&(kind, &was_used): &(usize, &Value)| {
-                    was_used != 0 && eval.core.set(first_set + kind).iter().all(|&word| word == 0)
+                    was_used != 0 && eval.core.set(first_set + kind).iter().fold(0, |all, word| all | word) == 0
                 };
                 Ok(were_used.iter().enumerate().filter(is_empty).count() as Value)
             }),
@@ -266,15 +282,22 @@ impl Eval<'_> {
     }
 
     #[inline]
-    fn push_cards(&mut self, place: Place) -> Fallible<()> {
+    pub fn push_cards(&mut self, place: Place) -> Fallible<()> {
         let pile = self.core.piles[place.instance as usize];
         self.spend(pile.len.into())?;
-        let mut next = pile.top;
-        while let Some(card) = self.core.cards.get(next as usize) {
-            if place.spot == Place::WHOLE || card.place == place {
-                self.core.heap.push(Tag::Card.of(next.into()));
-            }
-            next = card.below;
+        let (cards, heap, mut next) = (&self.core.cards[..], &mut self.core.heap, usize::from(pile.top));
+        let mut walk = |_| {
+            let card = next;
+            next = cards[card].below.into();
+            card
+        };
+        if place.spot == Place::WHOLE {
+            // With a known length, `extend` tests for room only once.
+            heap.extend((0..pile.len).map(|step| Tag::Card.of(walk(step))));
+        } else {
+            heap.extend(
+                (0..pile.len).map(walk).filter(|&card| cards[card].place == place).map(|card| Tag::Card.of(card)),
+            );
         }
         Ok(())
     }

@@ -4,7 +4,8 @@ use super::{Arg, Closure, Lowering, located};
 use crate::eval::{Eval, arithmetic};
 use crate::failure::{Fallible, failure};
 use crate::ir::{Arithmetic, Expr, Extreme, Op, Temp, Type};
-use crate::value::{self, EMPTY_LIST, NONE, Value, members};
+use crate::program::Ownership;
+use crate::value::{self, EMPTY_LIST, NONE, Tag, Value, members};
 use smallvec::SmallVec;
 
 type Buffer<T> = SmallVec<[T; 16]>;
@@ -110,8 +111,13 @@ impl Lowering<'_> {
             Op::ListOf => {
                 let items: Vec<Arg> = expr.args.iter().map(|item| self.arg(item)).collect();
                 located(expr, move |eval| {
-                    let items: Fallible<Buffer<Value>> = items.iter().map(|item| item.get(eval)).collect();
-                    Ok(eval.core.new_list(items?))
+                    // An item may make lists of its own, which come after the room that is kept here.
+                    let start = eval.core.heap.len();
+                    eval.core.heap.extend(items.iter().map(|_| 0));
+                    for (position, item) in (start..).zip(&items) {
+                        eval.core.heap[position] = item.get(eval)?;
+                    }
+                    Ok(value::list(start, items.len()))
                 })
             }
             Op::AsList => {
@@ -188,8 +194,30 @@ impl Lowering<'_> {
         }
     }
 
+    /// The zone's first instance, if this asks whether any player's is empty.
+    fn empty_zone_of_a_player(self, any: &Expr, player: Temp) -> Option<usize> {
+        let cards = Some(&any.args[1]).filter(|test| test.op == Op::IsEmpty && any.args[0].op == Op::Players)?;
+        let zone = &cards.args.first().filter(|cards| cards.op == Op::Cards)?.args[0];
+        let Op::ZoneOf(id) = zone.op else { return None };
+        let is_theirs = zone.args[0].op == Op::Temp(player) && self.program.zones[id].ownership == Ownership::Player;
+        is_theirs.then_some(self.program.zones[id].instances.start)
+    }
+
     fn with_lambda(self, expr: &Expr, lambda: Lambda) -> Closure {
         match expr.op {
+            Op::Any(temp) if let Some(first) = self.empty_zone_of_a_player(expr, temp) => Box::new(move |eval| {
+                let mut piles = eval.core.piles[first..][..eval.program.players].iter().enumerate();
+                Ok(piles.any(|(seat, pile)| pile.len == 0 && eval.core.regs.out >> seat & 1 == 0).into())
+            }),
+            Op::Any(_) if expr.args[0].op == Op::Players => located(expr, move |eval| {
+                eval.spend(eval.program.players)?;
+                for seat in value::bits((eval.program.everyone() & !eval.core.regs.out).into()) {
+                    if eval.scratch(|eval| lambda.body.of(eval, lambda.temp, Tag::Player.of(seat)))? != 0 {
+                        return Ok(1);
+                    }
+                }
+                Ok(0)
+            }),
             Op::Filter(_) => self.over(expr, move |eval, list| lambda.filter(eval, list)),
             Op::Prefer(_) => self.over(expr, move |eval, list| {
                 let preferred = lambda.filter(eval, list)?;

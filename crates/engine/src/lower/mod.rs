@@ -2,14 +2,16 @@
 
 mod chains;
 mod entities;
+mod filters;
 mod lists;
+mod places;
 mod sets;
 
 use crate::eval::{Eval, arithmetic};
 use crate::failure::{Fallible, failure};
 use crate::instr::ME;
 use crate::ir::{Comparison, Expr, MAX_TEMPS, Op, Temp};
-use crate::program::{Ownership, Program, Property, Storage};
+use crate::program::{Ownership, Program, Storage};
 use crate::value::{Place, Tag, Value, bits};
 
 /// The widths of a card set, in words. A state starts narrow and widens as cards are created.
@@ -33,6 +35,8 @@ enum Arg {
     /// The number of cards in a fixed zone, or whether that is 0.
     Count(usize),
     IsEmpty(usize),
+    /// A tracker of `me` that nothing modifies.
+    OwnVariable(usize),
     Closure(Closure),
 }
 
@@ -47,6 +51,7 @@ impl Arg {
             Arg::Variable(offset) => Ok(eval.core.vars[*offset]),
             Arg::Count(instance) => Ok(eval.core.piles[*instance].len.into()),
             Arg::IsEmpty(instance) => Ok((eval.core.piles[*instance].len == 0).into()),
+            Arg::OwnVariable(offset) => Ok(eval.core.vars[offset + eval.me()?]),
             Arg::OwnZone(first) => Ok(Place::whole(first + eval.me()?).value()),
         }
     }
@@ -87,21 +92,27 @@ impl Lowering<'_> {
                     _ => Arg::Closure(self.closure(expr)),
                 }
             }
-            Op::Read(property) => match &self.program.properties[property] {
-                Property { storage: Storage::Game(offset), modifiers, .. } if modifiers.is_empty() => {
-                    Arg::Variable(*offset)
-                }
+            Op::Read(_) => match self.unmodified(expr) {
+                Some(Storage::Game(offset)) => Arg::Variable(offset),
+                Some(Storage::Player(offset)) if expr.args[0].op == Op::Local(ME) => Arg::OwnVariable(offset),
                 _ => Arg::Closure(self.closure(expr)),
             },
             _ => Arg::Closure(self.closure(expr)),
         }
     }
 
-    /// The column that an expression reads, if it is a field that nothing modifies.
-    fn printed_column(self, expr: &Expr) -> Option<usize> {
+    /// Where the property that an expression reads is, if nothing modifies it.
+    fn unmodified(self, expr: &Expr) -> Option<Storage> {
         let Op::Read(property) = expr.op else { return None };
-        let property = &self.program.properties[property];
-        if let (Storage::Field(column), []) = (property.storage, &property.modifiers[..]) { Some(column) } else { None }
+        Some(&self.program.properties[property]).filter(|read| read.modifiers.is_empty()).map(|read| read.storage)
+    }
+
+    fn printed_column(self, expr: &Expr) -> Option<usize> {
+        if let Storage::Field(column) = self.unmodified(expr)? { Some(column) } else { None }
+    }
+
+    fn game_variable(self, expr: &Expr) -> Option<usize> {
+        if let Storage::Game(offset) = self.unmodified(expr)? { Some(offset) } else { None }
     }
 
     /// A number for each kind, if an expression is a printed field of the card in a temp, or its position.
@@ -131,6 +142,10 @@ impl Lowering<'_> {
         match self.arg(&expr.args[0]) {
             Arg::Temp(temp) => located(expr, move |eval| run(eval, eval.temps[temp % MAX_TEMPS])),
             Arg::Local(slot) => located(expr, move |eval| run(eval, eval.local(slot))),
+            Arg::Closure(a) => located(expr, move |eval| {
+                let a = a(eval)?;
+                run(eval, a)
+            }),
             a => located(expr, move |eval| {
                 let a = a.get(eval)?;
                 run(eval, a)
@@ -165,17 +180,12 @@ impl Lowering<'_> {
         if zone.args.iter().all(|arg| arg.args.is_empty()) { self.arg(zone) } else { Arg::Const(crate::value::NONE) }
     }
 
-    /// Any comparison with a constant is a test of a range, or of its outside.
     fn against(self, expr: &Expr, comparison: Comparison, bound: Value) -> Closure {
-        let (least, most, inside) = match comparison {
-            Comparison::Equal => (bound, bound, true),
-            Comparison::Unequal => (bound, bound, false),
-            Comparison::AtLeast => (bound, Value::MAX, true),
-            Comparison::Less => (bound, Value::MAX, false),
-            Comparison::AtMost => (Value::MIN, bound, true),
-            Comparison::More => (Value::MIN, bound, false),
-        };
-        let holds = move |value: Value| Ok((((least <= value) & (value <= most)) == inside).into());
+        let is_within = comparison.against(bound);
+        let holds = move |value: Value| Ok(is_within(value).into());
+        if let Some(Storage::Card(offset)) = self.unmodified(&expr.args[0]) {
+            return self.unary(&expr.args[0], move |eval, card| holds(eval.stored(Storage::Card(offset), card)?));
+        }
         match self.arg(&expr.args[0]) {
             Arg::Count(instance) => Box::new(move |eval| holds(eval.core.piles[instance].len.into())),
             Arg::Variable(offset) => Box::new(move |eval| holds(eval.core.vars[offset])),
@@ -189,11 +199,7 @@ impl Lowering<'_> {
             Op::Const(value) => Box::new(move |_| Ok(value)),
             Op::Local(slot) => Box::new(move |eval| Ok(eval.local(slot))),
             Op::Temp(temp) => Box::new(move |eval| Ok(eval.temps[temp])),
-            Op::Read(property)
-                if let Property { storage: Storage::Game(offset), ref modifiers, .. } =
-                    self.program.properties[property]
-                    && modifiers.is_empty() =>
-            {
+            Op::Read(_) if let Some(offset) = self.game_variable(expr) => {
                 Box::new(move |eval| Ok(eval.core.vars[offset]))
             }
             Op::Compare(comparison) if let Some(bound) = expr.args[1].constant() => {
@@ -223,12 +229,34 @@ impl Lowering<'_> {
                 }),
             Op::Not => self.unary(expr, |_, a| Ok(a ^ 1)),
             Op::And => {
-                let [a, b] = self.args(expr);
-                Box::new(move |eval| if a.get(eval)? != 0 { b.get(eval) } else { Ok(0) })
+                let [a, b] = [0, 1].map(|position| self.closure(&expr.args[position]));
+                Box::new(move |eval| if a(eval)? != 0 { b(eval) } else { Ok(0) })
             }
             Op::Or => {
-                let [a, b] = self.args(expr);
-                Box::new(move |eval| if a.get(eval)? != 0 { Ok(1) } else { b.get(eval) })
+                let [a, b] = [0, 1].map(|position| self.closure(&expr.args[position]));
+                Box::new(move |eval| if a(eval)? != 0 { Ok(1) } else { b(eval) })
+            }
+            // Whether a card has taken as much as it can.
+            Op::Compare(comparison)
+                if let (Some(column), Some(Storage::Card(offset))) =
+                    (self.printed_column(&expr.args[0]), self.unmodified(&expr.args[1]))
+                    && expr.args[0].args == expr.args[1].args =>
+            {
+                self.unary(&expr.args[0], move |eval, card| {
+                    let holds = comparison.against(eval.stored(Storage::Card(offset), card)?);
+                    Ok(holds(eval.stored(Storage::Field(column), card)?).into())
+                })
+            }
+            // Whether a card's printed cost is within a player's means.
+            Op::Compare(comparison)
+                if let Some(column) = self.printed_column(&expr.args[1])
+                    && let Some(Storage::Player(offset)) = self.unmodified(&expr.args[0])
+                    && expr.args[0].args[0].op == Op::Local(ME) =>
+            {
+                self.unary(&expr.args[1], move |eval, card| {
+                    let held = eval.core.vars[offset + eval.me()?];
+                    Ok(comparison.against(eval.stored(Storage::Field(column), card)?)(held).into())
+                })
             }
             Op::Arithmetic(operation) => self.binary(expr, move |_, a, b| arithmetic(operation, a, b)),
             Op::Compare(Comparison::Equal) => self.binary(expr, |_, a, b| Ok((a == b).into())),

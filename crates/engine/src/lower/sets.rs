@@ -1,14 +1,15 @@
 //! Closures that treat cards as bit sets, wherever their order does not matter.
 
 use super::chains::Chain;
+use super::filters::{Field, comparing};
 use super::{Closure, Lowering, located};
 use crate::eval::{Eval, arithmetic};
 use crate::failure::Fallible;
 use crate::ir::{Arithmetic, Expr, Extreme, Op, Temp, Type};
-use crate::value::{EMPTY_LIST, NONE, Place, Tag, Value, bits, index, members};
+use crate::value::{EMPTY_LIST, NONE, Place, Tag, Value, bits, index, members, retain};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Set<const W: usize>([u64; W]);
+pub(super) struct Set<const W: usize>(pub [u64; W]);
 
 impl<const W: usize> Set<W> {
     pub const EMPTY: Self = Set([0; W]);
@@ -17,6 +18,20 @@ impl<const W: usize> Set<W> {
     pub fn load(eval: &Eval<'_>, set: usize) -> Self {
         let words = &eval.core.sets[set * W..][..W];
         Set(std::array::from_fn(|word| words[word]))
+    }
+
+    #[inline(always)]
+    pub fn load_union(eval: &Eval<'_>, sets: &std::ops::Range<usize>) -> Self {
+        let (sets, _) = eval.core.sets[sets.start * W..sets.end * W].as_chunks::<W>();
+        sets.iter().fold(Set::EMPTY, |all, &set| all.union(Set(set)))
+    }
+
+    #[inline(always)]
+    pub fn retain(mut self, keeps: impl Fn(usize) -> bool) -> Self {
+        for (word, cards) in self.0.iter_mut().enumerate() {
+            *cards = bits(*cards).fold(0, |kept, bit| kept | u64::from(keeps(word * 64 + bit)) << bit);
+        }
+        self
     }
 
     #[inline]
@@ -45,17 +60,22 @@ impl<const W: usize> Set<W> {
     }
 
     #[inline]
-    fn len(self) -> usize {
-        self.0.iter().map(|word| word.count_ones() as usize).sum()
+    pub fn len(self) -> usize {
+        self.0.iter().filter(|&&word| W == 1 || word != 0).map(|word| word.count_ones() as usize).sum()
     }
 
     #[inline]
-    fn contains(self, card: Value) -> bool {
-        Tag::Card.is(card) && self.0[index(card) / 64] >> (index(card) % 64) & 1 != 0
+    pub fn contains(self, card: Value) -> bool {
+        Tag::Card.is(card) && self.has(index(card))
     }
 
     #[inline]
-    fn insert(&mut self, card: usize) {
+    fn has(&self, card: usize) -> bool {
+        self.0[card / 64 % W] >> (card % 64) & 1 != 0
+    }
+
+    #[inline]
+    pub fn insert(&mut self, card: usize) {
         self.0[card / 64] |= 1 << (card % 64);
     }
 
@@ -72,7 +92,7 @@ impl<const W: usize> Set<W> {
     #[inline]
     fn to_list(self, eval: &mut Eval<'_>) -> Fallible<Value> {
         let start = eval.core.heap.len();
-        for (word, mut rest) in self.0.into_iter().enumerate() {
+        for (word, mut rest) in self.0.into_iter().enumerate().filter(|&(_, cards)| cards != 0) {
             // With a known length, `extend` tests for room only once.
             eval.core.heap.extend((0..rest.count_ones()).map(|_| {
                 let card = word * 64 + rest.trailing_zeros() as usize;
@@ -111,16 +131,21 @@ pub(super) fn lower<const W: usize>(lowering: Lowering<'_>, expr: &Expr) -> Opti
         Op::Len if cards.op == Op::Cards => {
             lowering.unary(cards, |eval, zone| Ok(eval.core.count(eval.program, eval.place(zone)?) as Value))
         }
-        Op::IsEmpty if cards.op == Op::Cards => lowering.unary(cards, |eval, zone| {
-            Ok(Set::<W>::load(eval, eval.program.set_of(eval.place(zone)?)).is_empty().into())
-        }),
+        Op::IsEmpty if cards.op == Op::Cards => {
+            let place = lowering.place(&cards.args[0]);
+            located(expr, move |eval| place.set(eval).map(|set| Set::<W>::load(eval, set).is_empty().into()))
+        }
         Op::Len => consume(expr, source(), |_, cards| Ok(cards.len() as Value)),
         Op::IsEmpty => consume(expr, source(), |_, cards| Ok(cards.is_empty().into())),
         Op::Bits => consume(expr, source(), |_, cards| Ok(cards.0[0] as Value)),
         Op::AnyOrder => consume(expr, source(), |eval, cards| cards.to_list(eval)),
         Op::Contains => {
             let card = lowering.arg(&expr.args[1]);
-            consume(expr, source(), move |eval, cards| Ok(cards.contains(card.get(eval)?).into()))
+            let cards = source();
+            located(expr, move |eval| {
+                let card = card.get(eval)?;
+                Ok(cards.contains(eval, card)?.into())
+            })
         }
         Op::Any(temp) => {
             consume(expr, source().filtered(lowering, temp, &expr.args[1]), |_, cards| Ok((!cards.is_empty()).into()))
@@ -155,14 +180,24 @@ pub(super) fn lower<const W: usize>(lowering: Lowering<'_>, expr: &Expr) -> Opti
             let sign = if let Op::Least(..) = expr.op { 1 } else { -1 };
             let (value, printed, in_order) =
                 (lowering.arg(&expr.args[1]), lowering.by_kind(&expr.args[1], temp), lowering.list(expr));
+            let tabled = match expr.args[1].op {
+                Op::Position(domain) => Field::of_card(lowering, &expr.args[1].args[0], temp).zip(Some(domain)),
+                _ => None,
+            };
             consume(expr, source(), move |eval, cards| {
+                let tabled = tabled
+                    .filter(|_| printed.is_none())
+                    .and_then(|(field, domain)| Some((field.by_face(eval)?, &eval.program.domains[domain])));
                 eval.spend(cards.len())?;
                 let (mut best, mut least, mut is_tied) = (NONE, Value::MAX, false);
                 cards.try_each(|card| {
                     let key = sign
-                        * match &printed {
-                            Some(by_kind) => by_kind[eval.core.cards[card].face as usize],
-                            None => value.of(eval, temp, Tag::Card.of(card))?,
+                        * match (&printed, tabled) {
+                            (Some(by_kind), _) => by_kind[eval.core.cards[card].face as usize],
+                            (_, Some((by_face, domain))) => domain
+                                .position(by_face[eval.core.cards[card].face as usize])
+                                .map_or(-1, |position| position as Value),
+                            _ => value.of(eval, temp, Tag::Card.of(card))?,
                         };
                     is_tied = key == least || is_tied && key > least;
                     best = if key < least { Tag::Card.of(card) } else { best };
@@ -186,12 +221,10 @@ pub(super) fn lower<const W: usize>(lowering: Lowering<'_>, expr: &Expr) -> Opti
                 0 => Ok(EMPTY_LIST),
                 1 => kept.to_list(eval),
                 _ => {
-                    let (all, start) = (in_order.get(eval)?, eval.core.heap.len());
-                    for position in members(all) {
-                        if kept.contains(eval.core.heap[position]) {
-                            eval.core.heap.push(eval.core.heap[position]);
-                        }
-                    }
+                    // That list is new, and the last on the heap.
+                    let start = members(in_order.get(eval)?).start;
+                    let end = start + retain(&mut eval.core.heap[start..], |card| kept.has(card)).len();
+                    eval.core.heap.truncate(end);
                     Ok(eval.core.list_from(start))
                 }
             })
@@ -221,11 +254,8 @@ pub(super) fn set<const W: usize>(lowering: Lowering<'_>, expr: &Expr) -> SetClo
     let part = |position: usize| Chain::<W>::new(lowering, &expr.args[position]);
     match expr.op {
         Op::Cards => {
-            let zone = lowering.arg(&expr.args[0]);
-            Box::new(move |eval| {
-                let zone = zone.get(eval)?;
-                Ok(Set::load(eval, eval.program.set_of(eval.place(zone)?)))
-            })
+            let place = lowering.place(&expr.args[0]);
+            Box::new(move |eval| place.set(eval).map(|set| Set::load(eval, set)))
         }
         Op::Every => {
             let zone = lowering.arg(&expr.args[0]);
@@ -299,6 +329,7 @@ pub(super) fn sieve<const W: usize>(lowering: Lowering<'_>, temp: Temp, test: &E
             let others = Chain::<W>::new(lowering, &test.args[0]);
             Box::new(move |eval, cards| Ok(cards.intersection(others.get(eval)?)))
         }
+        Op::Compare(_) if let Some(sieve) = comparing(lowering, temp, test) => sieve,
         Op::Not => {
             let inner = part(0);
             Box::new(move |eval, cards| Ok(cards.without(inner(eval, cards)?)))

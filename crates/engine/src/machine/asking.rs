@@ -155,10 +155,11 @@ impl<'a> Machine<'a> {
 
     /// Makes random moves, lowest deciding seat first, until the end or the pilot's limit.
     pub fn play_out(&mut self, pilot: &mut Pilot<'_>) -> Fallible<()> {
+        let mut answer = Move::default();
         while self.core.regs.waiting != 0 && self.core.regs.decisions < pilot.most_decisions {
             let (seat, mark) = (self.core.regs.waiting.trailing_zeros() as usize, self.mark());
             self.refuel();
-            let (answer, cursor) = self.pick_at_random(seat, pilot.rng, mark)?;
+            let cursor = self.pick_at_random(seat, pilot.rng, mark, &mut answer)?;
             self.accept(seat, &answer, cursor, mark)?;
             self.run_with(Some(pilot))?;
         }

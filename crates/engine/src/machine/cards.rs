@@ -23,6 +23,9 @@ impl Machine<'_> {
         manner: Manner,
         logged: bool,
     ) -> Fallible<bool> {
+        if self.shift_card(card, to, end) {
+            return Ok(true);
+        }
         let from = self.core.cards[card].place;
         if from == Place::NOWHERE {
             return Ok(false);
@@ -97,7 +100,7 @@ impl Machine<'_> {
         }
         if from.instance != to.instance {
             core.cards[card].stamp = core.tick();
-            let is_plain = program.instances.get(to.instance as usize).is_some_and(|instance| instance.is_plain);
+            let is_plain = matches!(program.shortcuts.plain_zones.get(to.instance as usize), Some(Some(_)));
             let has_history = !(program.fleeting_card_vars.is_empty() && core.attachments.is_empty());
             if !is_plain || has_history || core.cards[card].face != core.cards[card].kind {
                 self.start_afresh(card, to)?;
@@ -141,6 +144,7 @@ impl Machine<'_> {
             }
             if let Some(flag) = self.pile_flag(place) {
                 self.core.vars[flag] = 1;
+                self.compare_with_pile(card);
             }
         }
         self.core.attachments.retain(|attached| attached.host != Tag::Card.of(card));
@@ -197,7 +201,8 @@ impl Machine<'_> {
     /// Moves one card, none, or a list of them.
     #[inline(always)]
     pub(super) fn move_cards(&mut self, movement: &MoveCards) -> Fallible<()> {
-        if self.may_shift(movement) && self.shift_cards(movement)? { Ok(()) } else { self.move_each(movement) }
+        let may_shift = !movement.to_each && movement.moved.is_none() && self.is_unwatched();
+        if may_shift && self.shift_cards(movement)? { Ok(()) } else { self.move_each(movement) }
     }
 
     #[inline(never)]
@@ -322,21 +327,10 @@ impl Machine<'_> {
     }
 
     fn draw(&mut self, from: Place, to: Value, count: Value, deal: bool, listed: bool) -> Fallible<Cards> {
-        let zones = if Tag::List.is(to) { Cards::from_slice(self.core.members(to)) } else { Cards::from_elem(to, 1) };
-        let total = usize::try_from(count).unwrap_or(0).saturating_mul(zones.len());
-        if !listed
-            && self.is_unwatched()
-            && self.moves_are_bare()
-            && total <= self.core.piles[from.instance as usize].len.into()
-        {
-            let plain = |&zone: &Value| self.plain_destination(self.place(zone).ok()?, None);
-            let destinations: Option<SmallVec<[_; 4]>> = zones.iter().map(plain).collect();
-            if let Some(destinations) = destinations.filter(|destinations| self.is_plain_source(from, destinations)) {
-                let top = self.core.piles[from.instance as usize].top;
-                self.eval.core.shift(self.eval.program, top, total, &destinations);
-                return Ok(Cards::new());
-            }
+        if !listed && self.shift_from_top(from, to, count) {
+            return Ok(Cards::new());
         }
+        let zones = if Tag::List.is(to) { Cards::from_slice(self.core.members(to)) } else { Cards::from_elem(to, 1) };
         let verb = if deal { "is dealt" } else { "draws" };
         let mut drawn = Cards::new();
         'drawing: for round in 0..count {
@@ -383,11 +377,16 @@ impl Machine<'_> {
         let Some(source) = self.program.zone_at(empty).reshuffle_from else { return Ok(()) };
         let holder = self.program.instances[empty.instance as usize].holder;
         let source = self.zone_of(source, if holder == NONE { self.local(ME) } else { holder })?;
-        let cards: SmallVec<[usize; 64]> = self.core.cards_in(source).collect();
-        for &card in &cards {
-            self.move_card(card, empty, None, Manner::Whole, false)?;
+        if self.core.piles[source.instance as usize].len == 0 {
+            return Ok(());
         }
-        if cards.is_empty() { Ok(()) } else { self.shuffle(empty, Some(source)) }
+        if !self.shift_zone(source, empty) {
+            let cards: SmallVec<[usize; 64]> = self.core.cards_in(source).collect();
+            for card in cards {
+                self.move_card(card, empty, None, Manner::Whole, false)?;
+            }
+        }
+        self.shuffle(empty, Some(source))
     }
 
     /// `source` is where its cards have just come from, for the log.

@@ -73,6 +73,7 @@ impl<'a> Machine<'a> {
             eval,
             shared,
             knowledge,
+
             world,
             move_lines: 0..0,
             movements: Vec::new(),
@@ -165,6 +166,7 @@ impl<'a> Machine<'a> {
     fn run_frame(
         &mut self,
         code: &'a [Instr],
+
         next: &mut usize,
         steps: &mut usize,
         pilot: &mut Option<&mut Pilot<'_>>,
@@ -200,6 +202,7 @@ impl<'a> Machine<'a> {
                     self.core.vars[offset] = self.get(value)?;
                     self.core.regs.dirty |= dirty::property(property);
                 }
+                Instr::Reset { property, value } => self.reset_tracker(property, value)?,
                 Instr::Set { property, subject, value, silent: true } => {
                     let (subject, value) = (self.get(subject)?, self.get(value)?);
                     self.set_tracker(property, subject, value, true)?;
@@ -212,7 +215,7 @@ impl<'a> Machine<'a> {
                 }
                 Instr::Ask { menu, .. }
                     if let Some(pilot) = pilot
-                        && self.answer_directly(menu, pilot)? =>
+                        && self.take_turns_directly(menu, code, next, pilot)? =>
                 {
                     *steps = 0
                 }
@@ -228,7 +231,8 @@ impl<'a> Machine<'a> {
                     let (subject, amount) = (self.get(subject)?, self.get(amount)?);
                     self.add_to_tracker(property, subject, amount, reason)?;
                 }
-                Instr::Settle if self.is_quiet() => {}
+
+                Instr::Settle if self.is_quiet() || self.settles_quietly() => {}
                 Instr::Settle => {
                     self.jump(*next);
                     if self.settle()? {
@@ -244,7 +248,9 @@ impl<'a> Machine<'a> {
                         (*next, *steps) = (*to, *steps + 1);
                     }
                 }
+
                 Instr::ResumeEnd(slot) if self.local(slot) == 0 => {}
+                Instr::Expire(_) if self.core.attachments.is_empty() => {}
                 Instr::Reach(goal) => self.world.reach(goal),
                 Instr::Log(..) if self.world.log.is_none() => {}
                 _ => {
@@ -376,7 +382,6 @@ impl<'a> Machine<'a> {
                 self.enter(routine, base);
             }
             Instr::Script(script) => self.run_script(script)?,
-            Instr::Reset { property, value } => self.reset_tracker(property, value)?,
             Instr::AskAll { menu, players, may_skip } => self.ask_all(menu, players, may_skip)?,
             Instr::AskReaction { menu, event, ref hidden_zones } => self.ask_reaction(menu, event, hidden_zones)?,
             Instr::Choose { menu, by, look, pretext } => self.choose(menu, by, look, pretext)?,

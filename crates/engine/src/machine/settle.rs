@@ -2,8 +2,8 @@
 
 use super::Machine;
 use crate::failure::Fallible;
-use crate::instr::{FIXED_SLOTS, ME, TURN_SCOPE};
-use crate::program::{Watched, Watcher, dirty};
+use crate::instr::{ExprId, FIXED_SLOTS, ME, SELF, TURN_SCOPE};
+use crate::program::{ACTIVE, Watched, Watcher, dirty};
 use crate::value::{NONE, Tag, Value, bits, index, members};
 use crate::{Ending, LogKind};
 
@@ -37,6 +37,24 @@ impl Machine<'_> {
         }
         self.core.regs.dirty = 0;
         if self.is_quiet() { Ok(false) } else { self.drain().map(|()| true) }
+    }
+
+    /// Passes a settle point if the only watchers that are due count cards, and their counts tell them nothing new.
+    #[inline(always)]
+    pub(super) fn settles_quietly(&mut self) -> bool {
+        let (shortcuts, core) = (&self.eval.program.shortcuts, &mut *self.eval.core);
+        if core.regs.dirty & shortcuts.uncounted != 0 || shortcuts.thresholds.is_empty() {
+            return false;
+        }
+        for threshold in &shortcuts.thresholds {
+            let (is_met, held) =
+                (core.piles[threshold.instance].len >= threshold.least, core.vars[threshold.latch] != 0);
+            if is_met != held || is_met && !threshold.is_exact {
+                return false;
+            }
+        }
+        core.regs.dirty = 0;
+        self.is_quiet()
     }
 
     #[inline(never)]
@@ -78,22 +96,36 @@ impl Machine<'_> {
                 Ok(None)
             }
             Watched::Cards(cards) => {
-                let mark = self.core.heap.len();
-                let cards = self.in_frame([active, NONE, NONE], |eval| eval.eval(cards))?;
-                let mut fired = None;
-                for position in members(cards) {
-                    let card = self.core.heap[position];
-                    let controller = self.controller(index(card))?;
-                    fired =
-                        self.fires(watcher, card, [if controller == NONE { active } else { controller }, card, NONE])?;
-                    if fired.is_some() {
-                        break;
-                    }
-                }
-                self.core.heap.truncate(mark);
-                Ok(fired)
+                let mark = self.eval.mark();
+                self.base = mark.locals;
+                self.core.locals.extend_from_slice(&[active, NONE, NONE]);
+                let fired = self.first_card_to_fire(watcher, cards);
+                self.release(mark);
+                fired
             }
         }
+    }
+
+    /// All the cards take their turns in the current frame.
+    #[inline(always)]
+    fn first_card_to_fire(&mut self, watcher: &Watcher, cards: ExprId) -> Fallible<Option<[Value; FIXED_SLOTS]>> {
+        let controller = |this: &mut Self, card| {
+            this.controller(index(card)).map(|player| if player == NONE { this.active() } else { player })
+        };
+        for position in members(self.eval.eval(cards)?) {
+            let card = self.core.heap[position];
+            // A condition that reads `me` is said to read the active player.
+            if watcher.reads & dirty::property(ACTIVE) != 0 {
+                let me = controller(self, card)?;
+                self.store(ME, me);
+            }
+            self.store(SELF, card);
+            let holds = self.test(watcher.condition)?;
+            if self.becomes_true(watcher, card, holds)? {
+                return Ok(Some([controller(self, card)?, card, NONE]));
+            }
+        }
+        Ok(None)
     }
 
     #[inline]
@@ -111,7 +143,11 @@ impl Machine<'_> {
     fn becomes_true(&mut self, watcher: &Watcher, subject: Value, holds: bool) -> Fallible<bool> {
         let Some(latch) = watcher.latch else { return Ok(holds) };
         let storage = self.program.properties[latch].storage;
-        Ok(std::mem::replace(self.variable(storage, subject)?, holds.into()) == 0 && holds)
+        if (self.stored(storage, subject)? != 0) == holds {
+            return Ok(false);
+        }
+        *self.variable(storage, subject)? = holds.into();
+        Ok(holds)
     }
 
     /// Leaves the innermost scope, and tells it to go on leaving unless it is the one wanted. Outside the wanted

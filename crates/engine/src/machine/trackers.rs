@@ -35,7 +35,16 @@ impl Machine<'_> {
         amount: Value,
         reason: Value,
     ) -> Fallible<()> {
-        let old = self.stored(self.program.properties[id].storage, subject)?;
+        let property = &self.program.properties[id];
+        if let (Storage::Player(offset), None, None) = (property.storage, property.event, &self.world.log) {
+            let address = offset + self.seat(subject)?;
+            let old = self.core.vars[address];
+            let new = arithmetic(Arithmetic::Add, old, amount)?.max(property.min).min(property.max);
+            self.core.vars[address] = new;
+            self.core.regs.dirty |= if new == old { 0 } else { dirty::property(id) };
+            return Ok(());
+        }
+        let old = self.stored(property.storage, subject)?;
         self.change_tracker(id, subject, old, arithmetic(Arithmetic::Add, old, amount)?, Some(reason))
     }
 
@@ -115,8 +124,11 @@ impl Machine<'_> {
     pub(super) fn forget_references(&mut self, card: Value) -> Fallible<()> {
         for &id in &self.program.stale_trackers {
             let storage = self.program.properties[id].storage;
-            let cards = if let Storage::Card(_) = storage { self.core.cards.len() } else { 0 };
-            for holder in self.program.holders(storage).chain((0..cards).map(|card| Tag::Card.of(card))) {
+            let mut cards = smallvec::SmallVec::<[Value; 16]>::new();
+            if let Storage::Card(offset) = storage {
+                cards.extend(self.core.referring(self.program, offset).map(|card| Tag::Card.of(card)));
+            }
+            for holder in self.program.holders(storage).chain(cards) {
                 let held = self.stored(storage, holder)?;
                 let rest = match held {
                     _ if held == card => NONE,
@@ -136,8 +148,16 @@ impl Machine<'_> {
     pub(super) fn reset_tracker(&mut self, id: PropertyId, value: Value) -> Fallible<()> {
         let storage = self.program.properties[id].storage;
         if let Storage::Card(offset) = storage {
-            let stride = self.program.initial_card_vars.len();
-            self.core.card_vars.iter_mut().skip(offset).step_by(stride).for_each(|variable| *variable = value);
+            let (stride, vars) = (self.program.initial_card_vars.len(), &mut self.eval.core.card_vars[..]);
+            // Most turns use no card's limit, and a game has many cards.
+            if self.eval.core.regs.written_card_vars >> (offset % 64) & 1 != 0
+                || value != self.eval.program.initial_card_vars[offset]
+            {
+                vars.chunks_exact_mut(stride).for_each(|vars| vars[offset] = value);
+            }
+            let is_initial = value == self.eval.program.initial_card_vars[offset] && stride <= 64 && offset > 0;
+            let written = &mut self.eval.core.regs.written_card_vars;
+            *written = *written & !(1 << (offset % 64)) | u64::from(!is_initial) << (offset % 64);
         }
         for holder in self.program.holders(storage) {
             *self.variable(storage, holder)? = value;

@@ -1,0 +1,122 @@
+//! Works out what each watcher reads, so that it is tested only after a change to that.
+
+use cardwright_engine::Program;
+use cardwright_engine::instr::{ME, SELF};
+use cardwright_engine::ir::{Comparison, Expr, Op, PropertyId, Type};
+use cardwright_engine::program::{ACTIVE, OWNER, PHASE, ROUND, Source, Storage, TYPE, Watched, Watcher, dirty};
+use cardwright_engine::shortcuts::Threshold;
+use cardwright_engine::value::{Place, Tag, Value};
+
+/// With `exactly` false, every watcher is tested after every change.
+pub fn derive_reads(program: &mut Program, exactly: bool) {
+    let of_modifiers = reads_of_modifiers(program);
+    for position in 0..program.watchers.len() {
+        let watcher = &program.watchers[position];
+        let cards = if let Watched::Cards(cards) = watcher.subjects { Some(&program.exprs[cards]) } else { None };
+        let reader = Reader { program, of_modifiers: &of_modifiers, self_is_watched: cards.is_some() };
+        let condition = &program.exprs[watcher.condition];
+        // With one bit that is always set, a watcher that reads nothing is still tested when everything has changed.
+        let read = reader.reads(condition) | cards.map_or(0, |cards| reader.reads(cards)) | 1 << 63;
+        let reads_slot = condition.any(&|part| matches!(part.op, Op::Local(_)));
+        program.watchers[position].is_impersonal = exactly && matches!(watcher.subjects, Watched::Game) && !reads_slot;
+        program.watchers[position].reads = if exactly { read } else { dirty::ALL };
+        program.watched |= program.watchers[position].reads;
+        match threshold(program, &program.watchers[position]).filter(|_| exactly) {
+            Some(threshold) => program.shortcuts.thresholds.push(threshold),
+            None => program.shortcuts.uncounted |= program.watchers[position].reads,
+        }
+    }
+}
+
+fn threshold(program: &Program, watcher: &Watcher) -> Option<Threshold> {
+    fn least(count: &Expr) -> Option<Value> {
+        if count.op == Op::If { Some(least(&count.args[1])?.min(least(&count.args[2])?)) } else { count.constant() }
+    }
+    let condition = &program.exprs[watcher.condition];
+    let (Op::Compare(Comparison::AtLeast), [len @ Expr { op: Op::Len, .. }, count]) =
+        (condition.op, &condition.args[..])
+    else {
+        return None;
+    };
+    let zone = Some(&len.args[0]).filter(|cards| cards.op == Op::Cards)?.args[0].constant()?;
+    let (Place { instance, spot: Place::WHOLE }, true, Storage::Game(latch)) =
+        (Place::from_value(zone), Tag::Zone.is(zone), program.properties[watcher.latch?].storage)
+    else {
+        return None;
+    };
+    let least = u16::try_from(least(count)?).ok()?;
+    Some(Threshold { instance: instance.into(), least, is_exact: count.constant().is_some(), latch })
+}
+
+/// For each property, all that its modifiers read. They may read each other, so this is repeated until nothing is added.
+fn reads_of_modifiers(program: &Program) -> Vec<u64> {
+    let mut known = vec![0; program.properties.len()];
+    loop {
+        let reader = Reader { program, of_modifiers: &known, self_is_watched: false };
+        let found: Vec<u64> = (0..known.len()).map(|property| reader.modifiers_of(property)).collect();
+        if found == known {
+            return known;
+        }
+        known = found;
+    }
+}
+
+struct Reader<'a> {
+    program: &'a Program,
+    of_modifiers: &'a [u64],
+    /// Whether the zones that `self` can be in are already counted.
+    self_is_watched: bool,
+}
+
+impl Reader<'_> {
+    fn modifiers_of(&self, property: PropertyId) -> u64 {
+        let mut all = 0;
+        for modifier in &self.program.properties[property].modifiers {
+            let rule = &self.program.rules[modifier.rule];
+            let holders = if let Source::Cards(cards) = rule.source { Some(cards) } else { None };
+            let exprs = holders.into_iter().chain(rule.condition).chain(modifier.steps.iter().map(|step| step.1));
+            // An attached rule ends when its host moves, and a shuffle changes which holder is the older.
+            let moves = if matches!(rule.source, Source::Game) { 0 } else { dirty::ZONES };
+            all = exprs.fold(all | moves, |all, expr| all | self.reads(&self.program.exprs[expr]));
+        }
+        all
+    }
+
+    fn owners(&self) -> u64 {
+        dirty::property(OWNER) | self.of_modifiers[OWNER]
+    }
+
+    fn reads(&self, expr: &Expr) -> u64 {
+        let zone = || match expr.args[0].ty {
+            Type::Zone(Some(zone)) => dirty::zone(zone),
+            _ => dirty::ZONES,
+        };
+        let own = match expr.op {
+            Op::Read(property) => {
+                self.of_modifiers[property]
+                    | match self.program.properties[property].storage {
+                        Storage::Field(_) => 0,
+                        Storage::Card(_) if self.self_is_watched && expr.args[0].op == Op::Local(SELF) => {
+                            dirty::property(property)
+                        }
+                        // A card's trackers start afresh when it moves, and a cell may be named by the card on it.
+                        Storage::Card(_) | Storage::Cell(_) => dirty::property(property) | dirty::ZONES,
+                        _ => dirty::property(property),
+                    }
+            }
+            Op::Cards | Op::Every | Op::Oldest | Op::Newest | Op::IsFull | Op::EmptyPiles => zone(),
+            Op::CardZone | Op::CardCell | Op::CardSlot => dirty::ZONES,
+            Op::CellX | Op::CellY | Op::Distance | Op::Reach(_) | Op::At => {
+                let names_a_card = expr.args.iter().any(|arg| matches!(arg.ty, Type::Card | Type::Target));
+                if names_a_card { dirty::ZONES } else { 0 }
+            }
+            // `me` is the active player, or a card's controller.
+            Op::Local(ME) => dirty::property(ACTIVE) | self.owners(),
+            Op::Controller => dirty::ZONES | self.owners(),
+            Op::Accepts => zone() | dirty::property(PHASE) | dirty::property(ROUND) | self.of_modifiers[TYPE],
+            Op::Accessible | Op::HasMoved | Op::StackSize | Op::Payment(_) => dirty::ALL,
+            _ => 0,
+        };
+        expr.args.iter().fold(own, |all, arg| all | self.reads(arg))
+    }
+}
