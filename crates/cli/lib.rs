@@ -45,7 +45,7 @@ pub use library::setup::{Setup, Simulation};
 pub use library::state::{Choice, State};
 
 #[doc(inline)]
-pub use cardwright_engine::{CardView, Ending, Holder, PropertyView, TrackerView, View, Viewer, ZoneView};
+pub use cardwright_engine::{CardView, Ending, Holder, PropertyView, TrackerView, UnseenView, View, Viewer, ZoneView};
 #[doc(inline)]
 pub use cardwright_format::{Diagnostic, Severity};
 #[doc(inline)]

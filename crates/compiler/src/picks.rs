@@ -220,6 +220,30 @@ impl Compiler<'_> {
         (may_be_empty && whole.ty.is_cards()).then(|| whole.clone())
     }
 
+    /// The test of a `reveal` that tells only part of each card. It must give one answer for all copies of a card.
+    pub fn clue(&mut self, written: &Expression) -> Option<ExprId> {
+        fn reads_only_fields(compiler: &Compiler<'_>, test: &Expr) -> bool {
+            match (test.op, &test.args[..]) {
+                (Op::Read(property), [Expr { op: Op::Temp(0), .. }]) => {
+                    matches!(compiler.program.properties[property].storage, Storage::Field(_))
+                }
+                (Op::Kind, [Expr { op: Op::Temp(0), .. }]) => true,
+                (op, args) => op != Op::Temp(0) && args.iter().all(|arg| reads_only_fields(compiler, arg)),
+            }
+        }
+        let test = self.about_it(Type::Card, |this| this.typed(written, &Type::Bool))?;
+        if !test.reads_temp(0) || !reads_only_fields(self, &test) {
+            let hint = "test the fields of `it`, as in \"it.suit == 'H'\", and not its trackers or where it is";
+            return self.error(
+                "wrong-type",
+                written.span(),
+                "`whether` must be a test of what is printed on the card",
+                hint,
+            );
+        }
+        Some(self.expr_id(test))
+    }
+
     /// Whether a test reads only what is printed on temp 0, and zones that all can see.
     fn is_public(&self, test: &Expr) -> bool {
         let is_seen = |zone: &Expr| match zone.ty {

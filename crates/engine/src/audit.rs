@@ -99,6 +99,16 @@ impl Auditor {
         program.instances.iter().enumerate().map(in_zone).collect()
     }
 
+    /// For each card that a seat has been told something of: its place, and by kind, what it could be.
+    pub fn clues(state: &State, seat: usize) -> Vec<(Place, Vec<bool>)> {
+        let told = |(card, at): (usize, &crate::core::Card)| {
+            Some((at.place, state.knowledge.as_ref()?.clue(seat, card)?.could_be.clone()))
+        };
+        let mut clues: Vec<_> = state.core.cards.iter().enumerate().filter_map(told).collect();
+        clues.sort_unstable();
+        clues
+    }
+
     /// Checks the state as it stands, with no move tried.
     pub fn inspect(&mut self, state: &State) -> Result<(), Failure> {
         check_state(state, &mut self.twin).map_err(|failure| *failure)?;

@@ -180,6 +180,8 @@ pub enum Instr {
     Reveal {
         cards: Operand,
         to: Operand,
+        /// A test of temp 0, whose result is all that is told of each card.
+        whether: Option<ExprId>,
     },
     Copy {
         card: Operand,

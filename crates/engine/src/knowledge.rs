@@ -3,10 +3,21 @@
 
 use crate::core::Core;
 use crate::instr::Manner;
+use crate::ir::PropertyId;
 use crate::program::Program;
 use crate::value::{Place, bits};
+use std::collections::BTreeMap;
 
-#[derive(Debug, Clone, PartialEq)]
+/// What a viewer has been told of a card that they do not know.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Clue {
+    /// By kind.
+    pub could_be: Vec<bool>,
+    /// What it is about, none standing for the card's id.
+    pub fields: Vec<Option<PropertyId>>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Knowledge {
     /// The seats, and one more for spectators.
     viewers: usize,
@@ -20,6 +31,8 @@ pub(crate) struct Knowledge {
     last_group: u32,
     /// Zones, and kinds that everyone can tell they do not hold. Sorted.
     pub voids: Vec<(u16, u16)>,
+    /// By card and viewer.
+    clues: BTreeMap<(usize, usize), Clue>,
 }
 
 fn viewers_of(program: &Program, place: Place) -> u32 {
@@ -28,8 +41,7 @@ fn viewers_of(program: &Program, place: Place) -> u32 {
 
 impl Knowledge {
     pub fn new(program: &Program) -> Knowledge {
-        let viewers = program.players + 1;
-        Knowledge { viewers, known: vec![], witnessed: vec![], groups: vec![], last_group: 0, voids: vec![] }
+        Knowledge { viewers: program.players + 1, ..Knowledge::default() }
     }
 
     fn everyone(&self) -> u32 {
@@ -45,6 +57,21 @@ impl Knowledge {
         (!self.knows(viewer, card)).then(|| self.groups[card * self.viewers + viewer])
     }
 
+    /// None if the viewer knows the card, or has been told nothing of it.
+    pub fn clue(&self, viewer: usize, card: usize) -> Option<&Clue> {
+        self.clues.get(&(card, viewer)).filter(|_| !self.knows(viewer, card))
+    }
+
+    pub fn learn_clue(&mut self, card: usize, viewers: u32, told: &Clue) {
+        for viewer in bits((viewers & !self.known[card]).into()) {
+            let clue = self.clues.entry((card, viewer)).or_insert_with(|| told.clone());
+            clue.could_be.iter_mut().zip(&told.could_be).for_each(|(could_be, still)| *could_be &= still);
+            clue.fields.extend(&told.fields);
+            clue.fields.sort_unstable();
+            clue.fields.dedup();
+        }
+    }
+
     /// The definition is public, so everyone knows what it creates.
     pub fn card_created(&mut self, card: usize) {
         let cards = self.known.len().max(card + 1);
@@ -52,6 +79,7 @@ impl Knowledge {
         self.witnessed.resize(cards, 0);
         self.groups.resize(cards * self.viewers, 0);
         (self.known[card], self.witnessed[card]) = (self.everyone(), self.everyone());
+        self.clues.retain(|&(about, _), _| about != card);
     }
 
     /// Called before the card moves. `mover` is the bit of the seat that moves it.
@@ -103,6 +131,12 @@ impl Knowledge {
 
     /// Merges the viewer's groups that have cards in a place, and if `forget`, the cards there that they knew.
     fn confuse(&mut self, core: &Core, viewer: usize, place: Place, forget: bool) {
+        // They can no longer tell which card a clue was about.
+        if !self.clues.is_empty() && core.cards_in(place).nth(1).is_some() {
+            for card in core.cards_in(place) {
+                self.clues.remove(&(card, viewer));
+            }
+        }
         let mut merged: smallvec::SmallVec<[u32; 4]> = smallvec::SmallVec::new();
         for group in core.cards_in(place).filter_map(|card| self.group(viewer, card)) {
             if !merged.contains(&group) {
@@ -152,8 +186,10 @@ impl Knowledge {
     }
 
     /// Gives each card what was known of the one whose place it has taken.
-    pub fn permute(&mut self, before: &Knowledge, moved: impl Iterator<Item = (usize, usize)>) {
-        for (old, new) in moved {
+    pub fn permute(&mut self, before: &Knowledge, successors: &[usize]) {
+        let passed_on = before.clues.iter().map(|(&(card, viewer), clue)| ((successors[card], viewer), clue.clone()));
+        self.clues = passed_on.collect();
+        for (old, &new) in successors.iter().enumerate() {
             (self.known[new], self.witnessed[new]) = (before.known[old], before.witnessed[old]);
             self.groups[new * self.viewers..][..self.viewers]
                 .copy_from_slice(&before.groups[old * self.viewers..][..self.viewers]);

@@ -37,4 +37,4 @@ pub use log::{LogKind, LogLine, Viewer};
 pub use picks::Move;
 pub use program::{ProbeId, Program};
 pub use state::{DeckChoice, Ending, MoveOption, State, World};
-pub use view::{CardView, Holder, PropertyView, TrackerView, View, ZoneView};
+pub use view::{CardView, Holder, PropertyView, TrackerView, UnseenView, View, ZoneView};

@@ -31,7 +31,7 @@ pub(crate) fn resample(
     let pinned: Vec<usize> = paused_scripts(program, core).flat_map(|(_, cards)| cards).collect();
     let mut dealer = Dealer::new(program, core, knowledge, seat, &pinned);
     dealer.deal(program, &core.clone(), core, rng);
-    knowledge.permute(&knowledge.clone(), dealer.successor.iter().copied().enumerate());
+    knowledge.permute(&knowledge.clone(), &dealer.successor);
 
     for position in 0..core.sealed.len() {
         let other = core.sealed[position].0;
@@ -116,7 +116,7 @@ impl Dealer {
         }
         Dealer {
             layout: cards.into_iter().zip(stamps).collect(),
-            groups: groups.into_iter().map(|(_, cards)| Group::new(program, core, knowledge, cards)).collect(),
+            groups: groups.into_iter().map(|(_, cards)| Group::new(program, core, knowledge, seat, cards)).collect(),
             successor: (0..core.cards.len()).collect(),
         }
     }
@@ -164,7 +164,7 @@ struct Group {
 }
 
 struct Limits {
-    /// For each position, where its row of `allowed` starts. Positions in one place share a row.
+    /// For each position, where its row of `allowed` starts. Positions in one place, with one clue, share a row.
     rows: Vec<usize>,
     allowed: Vec<bool>,
 }
@@ -177,15 +177,18 @@ impl Limits {
 }
 
 impl Group {
-    fn new(program: &Program, core: &Core, knowledge: &Knowledge, positions: Vec<usize>) -> Group {
+    fn new(program: &Program, core: &Core, knowledge: &Knowledge, seat: usize, positions: Vec<usize>) -> Group {
         let mut cards = positions.clone();
         cards.sort_by_key(|&card| core.cards[card].kind);
         let mut limits = Limits { rows: Vec::with_capacity(cards.len()), allowed: Vec::new() };
-        for together in positions.chunk_by(|&a, &b| core.cards[a].place == core.cards[b].place) {
-            let place = core.cards[together[0]].place;
+        let told = |position: usize| (core.cards[position].place, knowledge.clue(seat, position));
+        for together in positions.chunk_by(|&a, &b| told(a) == told(b)) {
+            let (place, clue) = told(together[0]);
             limits.rows.extend(together.iter().map(|_| limits.allowed.len()));
             limits.allowed.extend(cards.iter().map(|&card| core.cards[card].kind).map(|kind| {
-                knowledge.voids.binary_search(&(place.instance, kind)).is_err() && could_hold(program, place, kind)
+                knowledge.voids.binary_search(&(place.instance, kind)).is_err()
+                    && could_hold(program, place, kind)
+                    && clue.is_none_or(|clue| clue.could_be[usize::from(kind)])
             }));
         }
         let limits = limits.allowed.contains(&false).then_some(limits);
@@ -238,7 +241,12 @@ fn hidden_layout(program: &Program, core: &Core, knowledge: &Knowledge, seat: us
     let mut layout = Vec::with_capacity(core.cards.len());
     let unordered = |card: &usize| {
         let group = knowledge.group(seat, *card);
-        (core.cards[*card].place.spot, group, group.is_none().then_some(core.cards[*card].kind))
+        (
+            core.cards[*card].place.spot,
+            group,
+            group.is_none().then_some(core.cards[*card].kind),
+            knowledge.clue(seat, *card),
+        )
     };
     for (number, instance) in program.instances.iter().enumerate().filter(|(_, at)| at.viewers >> seat & 1 == 0) {
         let start = layout.len();

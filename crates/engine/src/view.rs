@@ -3,6 +3,9 @@
 pub mod motion;
 pub mod offer;
 pub mod scene;
+mod unseen;
+
+pub use unseen::UnseenView;
 
 use crate::core::Stacked;
 use crate::eval::Eval;
@@ -115,6 +118,8 @@ pub struct ZoneView {
     pub count: usize,
     /// The cards that the viewer sees or remembers, top first.
     pub cards: Vec<CardView>,
+    /// What the viewer can tell of the others.
+    pub unseen: Vec<UnseenView>,
 }
 
 /// A card that the viewer sees or remembers.
@@ -298,6 +303,7 @@ impl Onlooker<'_> {
         });
         ZoneView {
             cards: cards.collect(),
+            unseen: self.unseen_cards(number),
             id: zone.id.clone(),
             name: zone.name.clone(),
             holder: holder(instance.holder),

@@ -107,6 +107,15 @@ interface Spread {
   count: number;
   in_sight: boolean;
   pieces: Piece[];
+  unseen?: Unseen[];
+}
+
+/** A card that the viewer does not know, but that has a slot or cell, or that they have been told something of. */
+interface Unseen {
+  slot: number | null;
+  cell: [number, number] | null;
+  depth: number | null;
+  clues: string[];
 }
 
 interface Reading {

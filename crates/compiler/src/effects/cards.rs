@@ -175,10 +175,11 @@ impl Compiler<'_> {
                 });
             }
             Verb::Remove { cards } => Instr::Remove(self.operand_of(&cards, &Type::Card.list())?),
-            Verb::Reveal { cards, to } => {
+            Verb::Reveal { cards, to, whether } => {
                 let (cards, to) =
                     (self.operand_of(&cards, &Type::Card.list()), self.typed_or(&to, self.lists["seats"].clone()));
-                Instr::Reveal { cards: cards?, to: self.operand(to?) }
+                let whether = whether.as_ref().map_or(Some(None), |test| self.clue(test).map(Some));
+                Instr::Reveal { cards: cards?, to: self.operand(to?), whether: whether? }
             }
             _ => unreachable!("every other verb is compiled by `verb`"),
         };

@@ -140,3 +140,65 @@ fn a_sample_keeps_what_a_paused_script_has_read() {
     let state = play(dealt(json!([{ "id": "go", "effect": { "do": "script", "code": code } }])), &["0 go"]);
     assert_eq!(imagined(&state, DECK), [seen(&state, Viewer::Omniscient, DECK)].into());
 }
+
+fn clues(state: &State, zone: usize) -> Vec<String> {
+    state.view(Viewer::Seat(0), "en").zones[zone].unseen.iter().map(|card| card.clues.join("; ")).collect()
+}
+
+#[test]
+fn a_clue_tells_part_of_each_card_until_the_cards_are_confused() {
+    let game = dealt(json!([
+        { "id": "ask", "effect": { "do": "reveal", "cards": "opponent.hand", "whether": "it.id == 'f'" }, "again": true },
+        { "id": "mix", "again": true, "effect": [
+            { "do": "move_all", "from": "opponent.hand", "to": "deck" },
+            { "do": "shuffle", "target": "deck" },
+            { "do": "draw", "count": 2, "who": "opponent" }] }
+    ]));
+    let asked = play(game.clone(), &["0 ask"]);
+    let holds_f = seen(&asked, Viewer::Omniscient, SECOND_HAND).contains('f');
+    let (told, hands) = if holds_f { (["f", "not f"], vec!["fg", "fh"]) } else { (["not f", "not f"], vec!["gh"]) };
+    assert_eq!(clues(&asked, SECOND_HAND), told);
+    assert_eq!(Vec::from_iter(imagined(&asked, SECOND_HAND)), hands);
+
+    let mixed = play(game, &["0 ask", "0 mix"]);
+    assert_eq!((clues(&mixed, SECOND_HAND).len(), imagined(&mixed, SECOND_HAND).len()), (0, 3));
+}
+
+#[test]
+fn clues_stay_with_their_slots_and_add_up() {
+    let hint = |id: &str, test: &str| json!({ "id": id, "effect": { "do": "reveal", "cards": "rack", "whether": test }, "again": true });
+    let mut game = with_actions(json!([
+        hint("low", "it.id in ['a', 'b']"),
+        hint("odd", "it.id in ['a', 'c']"),
+        { "id": "drop", "effect": { "do": "move", "cards": "rack.at(0)", "to": "pile" }, "again": true }
+    ]));
+    game["topology"] = json!({ "zones": [{ "id": "rack", "visibility": "hidden", "slots": 4 }] });
+    game["flow"]["setup"] = json!([
+        { "do": "create", "cards": ["a", "b", "c", "d"], "to": "deck" },
+        { "do": "shuffle", "target": "deck" },
+        { "do": "draw", "count": 4, "to": "rack" }
+    ]);
+    let rack =
+        |state: &State, viewer| state.view(viewer, "en").zones.into_iter().find(|zone| zone.id == "rack").unwrap();
+    let by_slot = |state: &State| {
+        let mut cards = rack(state, Viewer::Omniscient).cards;
+        cards.sort_by_key(|card| card.slot);
+        cards.into_iter().map(|card| card.id).collect::<Vec<_>>()
+    };
+    let orders = |state: &State| {
+        (0..200).map(|seed| by_slot(&state.sample(0, &mut Rng::new(seed, 0)).unwrap())).collect::<BTreeSet<_>>().len()
+    };
+    assert_eq!(orders(&play(game.clone(), &["0 low"])), 4);
+    let told = play(game, &["0 low", "0 drop", "0 odd"]);
+    assert_eq!(orders(&told), 1);
+    let unseen = rack(&told, Viewer::Seat(0)).unseen;
+    assert_eq!(unseen.iter().map(|card| card.slot.unwrap()).collect::<Vec<_>>(), [1, 2, 3]);
+    assert_eq!(unseen.into_iter().flat_map(|card| card.clues).collect::<Vec<_>>(), by_slot(&told));
+}
+
+#[test]
+fn a_clue_must_be_about_what_is_printed() {
+    let game = going(json!({ "do": "reveal", "cards": "hand", "whether": "it.owner == me" }));
+    let faults = check(&loaded(game));
+    assert_eq!(faults.iter().map(|fault| fault.code).collect::<Vec<_>>(), ["wrong-type"]);
+}

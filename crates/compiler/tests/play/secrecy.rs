@@ -89,7 +89,9 @@ fn compare(program: &Arc<Program>, seed: u64) -> Result<usize, String> {
     let mut real = Game::start(program, seed, outcomes).unwrap();
     let Some(mut twin) = Game::start(program, seed, altered).filter(|_| one != other) else { return Ok(0) };
     let (mut moves, mut compared, mut before) = (moves.iter(), 0, Vec::<[usize; 2]>::new());
-    while Auditor::sightings(&real.state, watcher) == Auditor::sightings(&twin.state, watcher) {
+    while Auditor::sightings(&real.state, watcher) == Auditor::sightings(&twin.state, watcher)
+        && Auditor::clues(&real.state, watcher) == Auditor::clues(&twin.state, watcher)
+    {
         // A seat that has just been shown both cards, such as by two draws, may rightly know which came first.
         let in_zone = |ids: &Vec<&str>| [&one, &other].map(|id| ids.iter().filter(|seen| *seen == id).count());
         let now: Vec<_> = Auditor::sightings(&real.state, watcher).iter().map(in_zone).collect();

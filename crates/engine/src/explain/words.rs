@@ -123,7 +123,10 @@ pub(super) fn instruction(names: &Names, instr: &Instr) -> String {
         }
         Instr::Flip(cards) => format!("flip {}", of(cards)),
         Instr::Remove(cards) => format!("remove {} from the game", of(cards)),
-        Instr::Reveal { cards, to } => format!("reveal {} to {}", of(cards), of(to)),
+        Instr::Reveal { cards, to, whether: None } => format!("reveal {} to {}", of(cards), of(to)),
+        Instr::Reveal { cards, to, whether: Some(test) } => {
+            format!("tell {}, of each of {}, whether {}", of(to), of(cards), of(&Operand::Expr(*test)))
+        }
         Instr::Copy { card, of: original } => format!("make {} a copy of {}", of(card), of(original)),
         Instr::Arrange { .. } => "arrange the cards".into(),
 

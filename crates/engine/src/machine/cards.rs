@@ -291,10 +291,13 @@ impl Machine<'_> {
                     }
                 }
             }
-            Instr::Reveal { cards, to } => {
+            Instr::Reveal { cards, to, whether } => {
                 let (cards, to) = (self.get(cards)?, self.get(to)?);
                 let seats = self.seats_of(to)?;
-                self.reveal(cards, seats, true)?;
+                match whether {
+                    Some(test) => self.give_clues(cards, seats, test)?,
+                    None => self.reveal(cards, seats, true)?,
+                }
             }
             Instr::Copy { card, of } => {
                 let (card, of) = (self.get(card)?, self.get(of)?);
@@ -303,25 +306,6 @@ impl Machine<'_> {
             }
             Instr::Arrange { ref placements, only } => self.arrange(placements, only)?,
             _ => unreachable!("every other instruction is run by `execute`"),
-        }
-        Ok(())
-    }
-
-    pub(super) fn reveal(&mut self, cards: Value, mut seats: u32, logged: bool) -> Fallible<()> {
-        if seats == self.program.everyone() {
-            seats |= 1 << self.program.players;
-        }
-        if let Some(knowledge) = &mut self.knowledge {
-            let shown = self.eval.core.members(cards).iter().filter(|&&card| Tag::Card.is(card));
-            knowledge.reveal(
-                self.eval.program,
-                self.eval.core,
-                &shown.map(|&card| index(card)).collect::<Vec<_>>(),
-                seats,
-            );
-        }
-        if logged && self.world.log.is_some() {
-            self.log_reveal(cards, seats);
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ mod cards;
 mod creation;
 mod direct;
 mod settle;
+mod showing;
 mod stack;
 mod trackers;
 

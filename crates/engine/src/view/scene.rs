@@ -1,6 +1,6 @@
 //! A view for a table that draws the game: values keep their types, and whatever can be pointed at has a handle.
 
-use super::{Holder, Onlooker, holder};
+use super::{Holder, Onlooker, UnseenView, holder};
 use crate::eval::Eval;
 use crate::instr::SELF;
 use crate::ir::{PropertyId, Type};
@@ -95,6 +95,8 @@ pub struct Spread {
     pub in_sight: bool,
     /// Top first.
     pub pieces: Vec<Piece>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unseen: Vec<UnseenView>,
 }
 
 /// A card that the viewer sees or remembers.
@@ -197,7 +199,14 @@ impl Onlooker<'_> {
             });
             let pieces = pieces.collect();
             let count = self.eval.core.piles[number].len.into();
-            Spread { id: zone.id.clone(), holder: holder(instance.holder).into(), count, in_sight, pieces }
+            Spread {
+                id: zone.id.clone(),
+                holder: holder(instance.holder).into(),
+                count,
+                in_sight,
+                pieces,
+                unseen: self.unseen_cards(number),
+            }
         });
         let zones = zones.collect();
         let trackers = self.readings().into_iter().map(|(property, subject, value)| Reading {

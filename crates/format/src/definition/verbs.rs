@@ -124,6 +124,8 @@ pub enum Verb {
         cards: Expression,
         /// The player or players who see them. Default: all.
         to: Option<Expression>,
+        /// Tells only whether each card, `it`, passes this test of its fields, as in a hint.
+        whether: Option<Expression>,
     },
     /// Gives a card the fields, abilities and rules of another, until it changes zone. It keeps its id and name.
     Copy {

@@ -83,7 +83,7 @@ export function pile(sight, index) {
 }
 
 /**
- * The cards that the viewer cannot see: any that they remember, then the backs of the rest.
+ * The cards that the viewer cannot see: their backs, with any clues, and then those that are remembered.
  * @param {Sight} sight
  * @param {number} index
  * @param {import("./card.js").Size} size
@@ -92,12 +92,17 @@ function concealed(sight, index, size) {
   const zone = sight.scene.zones[index];
   const known = stacked(placed(sight, index)).map((copies) => stack(sight, copies, size));
   known.forEach((element) => element.classList.add("remembered"));
-  return [
-    ...Array.from({ length: Math.min(zone.count - zone.pieces.length, MOST_BACKS) }, () =>
+  const told = (zone.unseen ?? []).map(({ slot, clues }) =>
+    h(
+      ".unseen",
+      {},
       cardBack(sight.layout, size),
+      slot !== null && h("strong", {}, `Slot ${slot}`),
+      clues.map((clue) => h("span", {}, clue)),
     ),
-    ...known,
-  ];
+  );
+  const blank = Math.min(zone.count - zone.pieces.length - told.length, MOST_BACKS);
+  return [...Array.from({ length: blank }, () => cardBack(sight.layout, size)), ...told, ...known];
 }
 
 /**
@@ -137,7 +142,7 @@ export function hand(sight, index, isNear) {
   return frame(
     sight,
     index,
-    classes({ hand: true, open: size === "full" }),
+    classes({ hand: true, open: size === "full", told: zone.unseen !== undefined }),
     h(
       ".cards",
       { "--count": cards.length },
@@ -177,7 +182,7 @@ export function row(sight, index, size) {
     main: look.main,
     empty: cards.length === 0,
     supply: look.by_card,
-    overlapping: isPlain || !zone.in_sight,
+    overlapping: (isPlain || !zone.in_sight) && zone.unseen === undefined,
   });
   const count = !zone.in_sight && zone.count > MOST_BACKS && h("span.count", {}, zone.count);
   return frame(

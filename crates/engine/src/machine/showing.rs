@@ -1,0 +1,66 @@
+//! Showing cards, or telling something of them, where they lie.
+
+use super::Machine;
+use crate::failure::Fallible;
+use crate::instr::ExprId;
+use crate::ir::{Expr, Op, PropertyId};
+use crate::knowledge::Clue;
+use crate::value::{Tag, Value, index, members};
+
+impl Machine<'_> {
+    /// Spectators are shown what all the seats are.
+    fn with_spectators(&self, seats: u32) -> u32 {
+        seats | u32::from(seats == self.program.everyone()) << self.program.players
+    }
+
+    pub(super) fn reveal(&mut self, cards: Value, seats: u32, logged: bool) -> Fallible<()> {
+        let seats = self.with_spectators(seats);
+        if let Some(knowledge) = &mut self.knowledge {
+            let shown = self.eval.core.members(cards).iter().filter(|&&card| Tag::Card.is(card));
+            knowledge.reveal(
+                self.eval.program,
+                self.eval.core,
+                &shown.map(|&card| index(card)).collect::<Vec<_>>(),
+                seats,
+            );
+        }
+        if logged && self.world.log.is_some() {
+            self.log_reveal(cards, seats);
+        }
+        Ok(())
+    }
+
+    /// Tells some seats whether each card passes a test.
+    pub(super) fn give_clues(&mut self, cards: Value, seats: u32, test: ExprId) -> Fallible<()> {
+        if self.knowledge.is_none() {
+            return Ok(());
+        }
+        let (program, seats) = (self.program, self.with_spectators(seats));
+        self.eval.spend(self.eval.core.cards.len() + members(cards).len() * program.kinds.len())?;
+        // The kinds that fail and those that pass. Copies may be in both, if a modifier tells them apart.
+        let mut by_result = [(); 2].map(|()| vec![false; program.kinds.len()]);
+        let mut results = Vec::with_capacity(self.core.cards.len());
+        for card in 0..self.core.cards.len() {
+            let passes = self.scratch(|eval| eval.with_temp(0, Tag::Card.of(card), |eval| eval.test(test)))?;
+            by_result[usize::from(passes)][usize::from(self.core.cards[card].kind)] = true;
+            results.push(usize::from(passes));
+        }
+        let mut fields = Vec::new();
+        add_fields(&program.exprs[test], &mut fields);
+        let Some(knowledge) = &mut self.knowledge else { return Ok(()) };
+        for &card in self.eval.core.members(cards).iter().filter(|&&card| Tag::Card.is(card)) {
+            let clue = Clue { could_be: by_result[results[index(card)]].clone(), fields: fields.clone() };
+            knowledge.learn_clue(index(card), seats, &clue);
+        }
+        Ok(())
+    }
+}
+
+/// The fields of temp 0 that a test reads, none standing for its id.
+fn add_fields(test: &Expr, fields: &mut Vec<Option<PropertyId>>) {
+    match (test.op, &test.args[..]) {
+        (Op::Read(field), [Expr { op: Op::Temp(0), .. }]) => fields.push(Some(field)),
+        (_, [Expr { op: Op::Temp(0), .. }]) => fields.push(None),
+        (_, args) => args.iter().for_each(|arg| add_fields(arg, fields)),
+    }
+}

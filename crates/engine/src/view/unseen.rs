@@ -1,0 +1,76 @@
+//! What a viewer can tell of the cards that they do not know: where each lies, and what clues have said of it.
+
+use super::Onlooker;
+use crate::Viewer;
+use crate::ir::PropertyId;
+use crate::knowledge::Clue;
+use crate::program::{Spots, Storage};
+use crate::value::{self, NONE, Place, Tag, Value};
+use serde::Serialize;
+
+/// A card that the viewer does not know, but that has a slot or cell, or that they have been told something of.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
+pub struct UnseenView {
+    /// The number of its slot.
+    pub slot: Option<usize>,
+    /// The column and row of its cell.
+    pub cell: Option<(usize, usize)>,
+    /// How many cards lie above it, if it is in a hidden stack.
+    pub depth: Option<usize>,
+    /// What the viewer has been told, in words, such as "colour jade" and "number not 1 or 5".
+    pub clues: Vec<String>,
+}
+
+impl Onlooker<'_> {
+    pub(super) fn unseen_cards(&self, instance: usize) -> Vec<UnseenView> {
+        let (program, core) = (self.eval.program, &*self.eval.core);
+        let zone = &program.zones[program.instances[instance].zone];
+        let viewer = if let Viewer::Seat(seat) = self.viewer { seat.min(program.players) } else { program.players };
+        let mut unseen = Vec::new();
+        for (depth, card) in core.cards_in(Place::whole(instance)).enumerate() {
+            let clue = self.knowledge.and_then(|knowledge| knowledge.clue(viewer, card));
+            let has_spot = matches!(zone.spots, Spots::Slots(_) | Spots::Grid(..));
+            if (has_spot || clue.is_some()) && !self.viewer.is_in(self.eval.viewers_of(self.knowledge, card), program) {
+                unseen.push(UnseenView {
+                    slot: matches!(zone.spots, Spots::Slots(_)).then_some(core.cards[card].place.spot.into()),
+                    cell: Some(self.eval.cell_of(card)).filter(|&cell| cell != NONE).map(value::coordinates),
+                    depth: (zone.positional && !has_spot).then_some(depth),
+                    clues: clue
+                        .iter()
+                        .flat_map(|clue| clue.fields.iter().filter_map(|&field| self.told(clue, field)))
+                        .collect(),
+                });
+            }
+        }
+        // The order of a hand is a secret.
+        unseen.sort_unstable();
+        unseen
+    }
+
+    /// The values that a field may have, or those that it may not if they are fewer. None if it may have any.
+    fn told(&self, clue: &Clue, field: Option<PropertyId>) -> Option<String> {
+        let program = self.eval.program;
+        let printed = |kind: usize| match field.map(|field| program.properties[field].storage) {
+            Some(Storage::Field(column)) => program.fields[column][kind],
+            _ => Tag::Symbol.of(kind),
+        };
+        let values = |wanted: &dyn Fn(usize) -> bool| {
+            let kinds = self.eval.core.cards.iter().map(|card| usize::from(card.kind));
+            kinds.filter(|&kind| wanted(kind)).map(printed).collect::<std::collections::BTreeSet<Value>>()
+        };
+        let possible = values(&|kind| clue.could_be[kind]);
+        let ruled_out = &values(&|_| true) - &possible;
+        let (not, named) = if ruled_out.len() < possible.len() { ("not ", ruled_out) } else { ("", possible) };
+        let word = |&value: &Value| match field {
+            Some(field) => self.property(field, value).value,
+            None => {
+                let kind = value::index(value);
+                program.kinds[kind].name.get(self.language).unwrap_or(&program.symbols[kind]).to_owned()
+            }
+        };
+        let words: Vec<String> = named.iter().map(word).collect();
+        let name = field.map_or(String::new(), |field| format!("{} ", program.properties[field].name));
+        (!words.is_empty()).then(|| format!("{name}{not}{}", words.join(" or ")))
+    }
+}
