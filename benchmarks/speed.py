@@ -11,6 +11,7 @@ import random
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 import venv
 from collections.abc import Callable
@@ -18,6 +19,8 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
+
+from growth import crowded_game
 
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = os.environ.get("CARDWRIGHT", str(ROOT / "target" / "release" / "cardwright"))
@@ -86,10 +89,20 @@ class Peer:
         return SEARCH_ITERATIONS * len(states) / (time.perf_counter() - started)
 
 
+def report_of(arguments: str) -> Any:
+    return json.loads(subprocess.run([BINARY, *arguments.split(), "--json"], capture_output=True, check=True).stdout)
+
+
 def rate(arguments: str, counted: str) -> float:
-    finished = subprocess.run([BINARY, *arguments.split(), "--json"], capture_output=True, check=True)
-    report = json.loads(finished.stdout)
+    report = report_of(arguments)
     return float(report[counted] / report["seconds"])
+
+
+def games_a_second(arguments: str, threads: int) -> float:
+    """By the clock, from the program's start to its end."""
+    started = time.perf_counter()
+    games = report_of(f"simulate {arguments} --threads {threads}")["games"]
+    return float(games / (time.perf_counter() - started))
 
 
 def bench(arguments: str, counted: str) -> float:
@@ -111,23 +124,56 @@ def row(name: str, first: Callable[[], float], second: Callable[[], float]) -> N
     pairs = [(first(), second()) for _ in range(REPEATS)]
     left, right = (statistics.median(side) / 1000 for side in zip(*pairs, strict=True))
     ratios = [one / other for one, other in pairs]
+    digits = 2 if right < 10 else 1
     ratio = f"{statistics.median(ratios):.2f} ({min(ratios):.2f}–{max(ratios):.2f})"
-    print(f"| {name} | {left:,.1f} | {right:,.1f} | {ratio} |", flush=True)
+    print(f"| {name} | {left:,.{digits}f} | {right:,.{digits}f} | {ratio} |", flush=True)
 
 
-def measure() -> None:
+def heading(*columns: str) -> None:
+    print(f"\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
+
+
+def against_open_spiel() -> None:
     hearts = Peer(HEARTS)
-    print("| Thousand playouts a second | Cardwright | OpenSpiel | Ratio |\n|---|---|---|---|")
+    heading("Thousand playouts a second", "Cardwright", "OpenSpiel", "Ratio")
     for arguments, name in MATCHED.items():
         row(arguments.split()[0], partial(bench, arguments, "playouts"), Peer(name).playout_rate)
     search = f"{ONE_HEARTS_DEAL} --bots ismcts:{SEARCH_ITERATIONS}"
     row("hearts, iterations of `ismcts`", partial(bench, search, "iterations"), hearts.search_rate)
-    print("\n| Thousand decisions a second | Cardwright | OpenSpiel's Hearts | Ratio |\n|---|---|---|---|")
+    heading("Thousand decisions a second", "Cardwright", "OpenSpiel's Hearts", "Ratio")
     for game in UNMATCHED:
         row(game, partial(bench, game, "decisions"), lambda: hearts.playout_rate() * HEARTS_DECISIONS)
-    print("\n| Thousand decisions a second | `bench` | `smoke` | Ratio |\n|---|---|---|---|")
+
+
+def states() -> None:
+    heading("A state at the first decision", "Bytes", "Nanoseconds to clone")
+    for game in ["leduc_poker", "hearts", "grid_tactics", "starforge", "fiefdom", "crystal_duel"]:
+        reports = [report_of(f"bench {game} --seconds 0.01") for _ in range(REPEATS)]
+        nanoseconds = statistics.median(report["clone_seconds"] for report in reports) * 1e9
+        print(f"| {game} | {reports[0]['state_bytes']:,} | {nanoseconds:,.0f} |")
+
+
+def growth() -> None:
+    heading("Thousand decisions a second", "Small", "Ten times as large", "Ratio")
+    with tempfile.TemporaryDirectory() as folder:
+
+        def decisions(pool: int, in_play: int) -> Callable[[], float]:
+            path = Path(folder, f"{pool}-{in_play}.json")
+            path.write_text(json.dumps(crowded_game(pool, in_play)))
+            return partial(bench, str(path), "decisions")
+
+        row("200 or 2,000 cards in the pool, 20 in play", decisions(200, 20), decisions(2000, 20))
+        row("20 or 200 cards in play, 200 in the pool", decisions(200, 20), decisions(200, 200))
+
+
+def commands() -> None:
+    heading("Thousand games a second in `simulate`", "Two threads", "One", "Ratio")
+    for arguments in ["hearts --games 4000", "starforge --games 1500"]:
+        row(arguments.split()[0], partial(games_a_second, arguments, 2), partial(games_a_second, arguments, 1))
+    heading("Thousand decisions a second", "`bench`", "`smoke`", "Ratio")
     for game in ["skybid", "starforge", "grid_tactics"]:
         row(game, partial(bench, game, "decisions"), partial(rate, f"smoke {game} --games 30 --threads 1", "decisions"))
+    print()
     for command, few in [("simulate", 300), ("smoke", 30)]:
         peaks = [peak_megabytes(f"{command} starforge --games {games}") for games in (few, few * 10)]
         print(f"`{command} starforge` peaks at {peaks[0]:.1f} MB for {few} games and {peaks[1]:.1f} MB for {few * 10}")
@@ -135,7 +181,8 @@ def measure() -> None:
 
 def main() -> None:
     if Path(sys.prefix).resolve() == SCRATCH.resolve():
-        measure()
+        for measure in (against_open_spiel, states, growth, commands):
+            measure()
         return
     if "CARDWRIGHT" not in os.environ:
         subprocess.run(["cargo", "build", "--release", "--locked"], cwd=ROOT, check=True)

@@ -57,6 +57,9 @@ impl Bench {
         console.line(format_args!("{playouts} and {decisions} in {:.2} s", speed.seconds));
         let rates = format!("{} decisions and {} playouts a second", rate(speed.decisions), rate(speed.playouts));
         console.line(paint(BOLD, rates));
+        let (bytes, nanoseconds) =
+            (counted(speed.state_bytes as u64, "byte"), grouped((speed.clone_seconds * 1e9) as u64));
+        console.line(format_args!("A state is {bytes}, and is copied in {nanoseconds} ns"));
         console.document(&json!(speed));
         Ok(Status::Passed)
     }

@@ -332,6 +332,24 @@ impl Core {
         }
     }
 
+    /// Leaves a card out of its place's count, or counts it again. It stays linked.
+    pub fn toggle_counted(&mut self, program: &Program, card: usize) {
+        let place = self.cards[card].place;
+        let was_counted = self.in_set(place.instance.into(), card);
+        let len = &mut self.piles[place.instance as usize].len;
+        *len = if was_counted { *len - 1 } else { *len + 1 };
+        self.toggle(program, card, place);
+    }
+
+    /// The memory that it fills, without spare capacity.
+    pub fn bytes(&self) -> usize {
+        let values = [&self.vars, &self.card_vars, &self.locals, &self.heap].map(|values| size_of_val(&values[..]));
+        let cards = size_of_val(&self.cards[..]) + size_of_val(&self.piles[..]) + size_of_val(&self.sets[..]);
+        let calls = size_of_val(&self.frames[..]) + size_of_val(&self.queue[..]) + size_of_val(&self.stack[..]);
+        let rest = size_of_val(&self.attachments[..]) + size_of_val(&self.sealed[..]);
+        size_of::<Core>() + values.iter().sum::<usize>() + cards + calls + rest
+    }
+
     /// Puts the cards of a whole zone in a new order.
     pub fn reorder(&mut self, instance: u16, order: &[u16]) {
         for (position, &card) in order.iter().enumerate() {

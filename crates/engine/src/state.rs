@@ -186,6 +186,11 @@ impl State {
         self.core.regs.decisions
     }
 
+    /// The memory that a rollout's copy fills, which has no knowledge.
+    pub fn bytes(&self) -> usize {
+        self.core.bytes()
+    }
+
     pub fn turn(&self) -> u32 {
         self.core.vars[TURN] as u32
     }

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 const STARTS: u64 = 256;
 /// Reading the clock after every playout would be a large part of a short game's time.
 const DECISIONS_BETWEEN_CLOCK_READS: u64 = 2_000;
+const CLONES: usize = 10_000;
 /// A game with no choice in this many decisions has nothing to search.
 const MOST_FORCED_MOVES: u64 = 100;
 
@@ -20,6 +21,9 @@ pub struct Speed {
     pub playouts: u64,
     pub decisions: u64,
     pub seconds: f64,
+    /// The size of a state at its first decision, and the time to copy it into one that is reused.
+    pub state_bytes: usize,
+    pub clone_seconds: f64,
 }
 
 /// Sets up many games, then times cloning them at their first decision and playing them out, on this thread.
@@ -54,7 +58,12 @@ pub fn bench(
             next_clock_read = work + DECISIONS_BETWEEN_CLOCK_READS;
         }
     }
-    Ok(Speed { playouts, decisions, seconds: began.elapsed().as_secs_f64() })
+    let seconds = began.elapsed().as_secs_f64();
+
+    let began = Instant::now();
+    starts.iter().cycle().take(CLONES).for_each(|start| std::hint::black_box(&mut state).clone_from(start));
+    let clone_seconds = began.elapsed().as_secs_f64() / CLONES as f64;
+    Ok(Speed { playouts, decisions, seconds, state_bytes: starts[0].bytes(), clone_seconds })
 }
 
 /// What a search did in the time.

@@ -2,6 +2,7 @@
 
 use cardwright_cards::load;
 use cardwright_compiler::{Settings, check, compile, compile_plainly};
+use cardwright_engine::ir::Op;
 use cardwright_engine::{Auditor, Chance, Move, Program, Rng, State, Viewer, World};
 use cardwright_format::{Files, Loaded, MemoryFiles};
 use serde_json::{Value, json};
@@ -97,6 +98,28 @@ fn a_random_move_is_uniform_over_the_first_options() {
         });
         assert!(statistic < freedom + 5.0 * (2.0 * freedom).sqrt(), "{}: {statistic} for {freedom}", program.name);
     }
+}
+
+/// Once its buffers have grown. Autopay's search is left out, as it keeps lists of its own.
+#[test]
+fn a_playout_with_no_script_allocates_nothing() {
+    let programs = games().into_iter().map(|game| compile(&game, &Settings::default()).unwrap());
+    let pays_mana =
+        |program: &Program| program.exprs.iter().any(|expr| expr.any(&|part| matches!(part.op, Op::Payment(_))));
+    let mut counts = Vec::new();
+    for program in programs.filter(|program| program.scripts.is_empty() && !pays_mana(program)) {
+        let start = State::start(&program, &[], false, &mut World::new(Chance::seeded(0))).unwrap();
+        let mut state = start.clone();
+        let mut play = || {
+            for seed in 0..5 {
+                state.clone_from(&start);
+                state.play_out(&mut Rng::new(seed, 0), &mut World::new(Chance::seeded(seed)), 2_000).unwrap();
+            }
+        };
+        play();
+        counts.push((program.name.clone(), allocation_counter::measure(play).count_total));
+    }
+    assert!(counts.len() > 10 && counts.iter().all(|(_, count)| *count == 0), "{counts:?}");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::Machine;
 use crate::failure::{Fallible, failure};
 use crate::instr::{EVENT_PLAYER, End, Instr, ME, Manner, MoveCards, Slot};
-use crate::program::{Order, dirty};
+use crate::program::{Order, TYPE, dirty};
 use crate::replacements::Fate;
 use crate::value::{NONE, Place, Tag, Value, index, members};
 use smallvec::SmallVec;
@@ -12,6 +12,9 @@ use smallvec::SmallVec;
 const DESTINATION: usize = EVENT_PLAYER + 3;
 
 type Cards = SmallVec<[Value; 16]>;
+
+/// A zone of up to this many cards is shuffled with no allocation.
+const MOST_INLINE: usize = 256;
 
 impl Machine<'_> {
     /// Moves a card if the rules and the zone let it. True if it moved.
@@ -365,9 +368,9 @@ impl Machine<'_> {
             return Ok(());
         }
         if !self.shift_zone(source, empty) {
-            let cards: SmallVec<[usize; 64]> = self.core.cards_in(source).collect();
+            let cards: SmallVec<[u16; MOST_INLINE]> = self.core.cards_in(source).map(|card| card as u16).collect();
             for card in cards {
-                self.move_card(card, empty, None, Manner::Whole, false)?;
+                self.move_card(card.into(), empty, None, Manner::Whole, false)?;
             }
         }
         self.shuffle(empty, Some(source))
@@ -381,22 +384,26 @@ impl Machine<'_> {
                 format!("`{}` keeps its cards in a fixed order, so it cannot be shuffled", program.zone_at(place).id);
             return Err(failure("unordered-zone", message, "give it \"ordering\": \"stack\""));
         }
-        self.unshuffled.retain(|&instance| instance != place.instance);
+        self.unshuffled.retain(|instance| *instance != place.instance);
         let core = &mut *self.eval.core;
-        let before: SmallVec<[u16; 64]> = core.cards_in(place).map(|card| card as u16).collect();
+        let before: SmallVec<[u16; MOST_INLINE]> = core.cards_in(place).map(|card| card as u16).collect();
         let mut order = before.clone();
         let kind = |card: u16| core.cards[card as usize].kind;
         self.world.chance.shuffle(&mut order, |card| &program.symbols[kind(card) as usize])?;
         if core.regs.has_copies {
             // A record gives only ids, so copies must fall the same way whether or not it is being replayed.
-            let mut copies: SmallVec<[(u16, u16); 64]> = (0..).zip(&before).map(|(n, &card)| (kind(card), n)).collect();
-            let mut places: SmallVec<[(u16, u16); 64]> = (0..).zip(&order).map(|(n, &card)| (kind(card), n)).collect();
-            copies.sort_unstable();
-            places.sort_unstable();
-            places.iter().zip(&copies).for_each(|(place, copy)| order[place.1 as usize] = before[copy.1 as usize]);
+            let by_kind = |cards: &[u16]| {
+                let mut keys: SmallVec<[u32; MOST_INLINE]> =
+                    (0..).zip(cards).map(|(position, &card)| u32::from(kind(card)) << 16 | position).collect();
+                keys.sort_unstable();
+                keys
+            };
+            for (&place, &copy) in by_kind(&order).iter().zip(&by_kind(&before)) {
+                order[usize::from(place as u16)] = before[usize::from(copy as u16)];
+            }
         }
         let others = core.cards_in(Place::whole(place.instance.into())).filter(|&card| core.cards[card].place != place);
-        let others: SmallVec<[u16; 64]> =
+        let others: SmallVec<[u16; MOST_INLINE]> =
             others.take_while(|_| place.spot != Place::WHOLE).map(|card| card as u16).collect();
         order.extend(others);
         core.reorder(place.instance, &order);
@@ -414,11 +421,11 @@ impl Machine<'_> {
             return Ok(());
         }
         // Each leaves as the other arrives, so the limits are tested with both lifted.
-        let piles = (self.core.piles.clone(), self.core.cards.clone(), self.core.sets.clone());
-        self.eval.core.unlink(self.eval.program, a);
-        self.eval.core.unlink(self.eval.program, b);
-        let admitted = (self.admit_card(second, a, 0), self.admit_card(first, b, 0));
-        (self.core.piles, self.core.cards, self.core.sets) = piles;
+        let [type_a, type_b] = [self.read(TYPE, Tag::Card.of(a))?, self.read(TYPE, Tag::Card.of(b))?];
+        let kind = |this: &Self, card: usize| this.core.cards[card].kind;
+        [a, b].into_iter().for_each(|card| self.eval.core.toggle_counted(self.eval.program, card));
+        let admitted = (self.admit(second, kind(self, a), type_a, 0), self.admit(first, kind(self, b), type_b, 0));
+        [a, b].into_iter().for_each(|card| self.eval.core.toggle_counted(self.eval.program, card));
         let (Some(for_a), Some(for_b)) = (admitted.0?, admitted.1?) else { return Ok(()) };
         let (was, manner) = ([self.last_known(a)?, self.last_known(b)?], self.manner_of_selecting(b));
         self.relocate(a, for_a, self.fills_from_top(for_a), Manner::Selected, true)?;

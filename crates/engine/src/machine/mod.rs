@@ -21,6 +21,7 @@ use crate::knowledge::Knowledge;
 use crate::program::{ACTIVE, NEXT_PLAYER, PHASE, Program, Storage, TURN, dirty};
 use crate::value::{self, NONE, Tag, Value, index};
 use crate::{LogKind, World};
+use smallvec::SmallVec;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
@@ -40,7 +41,7 @@ pub(crate) struct Machine<'a> {
     /// What the current instruction has left to do once it has finished: see `wrap_up`.
     pub movements: Vec<Movement>,
     deferred: Vec<StoredCall>,
-    unshuffled: Vec<u16>,
+    unshuffled: SmallVec<[u16; 4]>,
     /// The cards whose move is put off, which a draw must look past.
     put_off: Vec<usize>,
 }
@@ -79,7 +80,7 @@ impl<'a> Machine<'a> {
             move_lines: 0..0,
             movements: Vec::new(),
             deferred: Vec::new(),
-            unshuffled: Vec::new(),
+            unshuffled: SmallVec::new(),
             put_off: Vec::new(),
         }
     }
