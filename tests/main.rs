@@ -7,6 +7,8 @@ mod end_to_end {
     mod cards;
     mod catalogs;
     mod commands;
+    mod diagnostics;
+    mod graph;
     mod inspect;
     mod library;
     mod manual;

@@ -5,6 +5,7 @@ mod bench;
 mod cards;
 mod completions;
 mod games;
+mod graph;
 mod inspect;
 mod new;
 mod play;
@@ -41,6 +42,7 @@ pub enum Command {
     Import(cards::import::Import),
     Deck(cards::deck::Deck),
     Explain(inspect::explain::Explain),
+    Graph(graph::Graph),
     Pay(inspect::pay::Pay),
     Games(games::Games),
     Schema(schema::Schema),
@@ -78,6 +80,7 @@ impl Command {
             Self::Import(command) => command.run(console),
             Self::Deck(command) => command.run(console),
             Self::Explain(command) => command.run(console),
+            Self::Graph(command) => command.run(console),
             Self::Pay(command) => command.run(console),
             Self::Games(command) => command.run(console),
             Self::Schema(command) => command.run(console),
@@ -101,6 +104,7 @@ impl Command {
             Self::Import(_) => json!({ "written": 0 }),
             Self::Deck(_) => json!({ "decks": [] }),
             Self::Explain(_) => inspect::explain::empty_document(),
+            Self::Graph(_) => json!({ "graphs": [], "text": "" }),
             Self::Pay(_) => inspect::pay::summary(None),
             Self::Serve(_) => json!({ "url": null, "urls": [] }),
             Self::Bench(_) => json!({ "playouts": 0, "decisions": 0, "seconds": 0 }),

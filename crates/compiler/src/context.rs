@@ -169,6 +169,12 @@ impl<'a> Compiler<'a> {
     /// Compiles everything. The error is a fault in the settings; those of the definition go to `faults`.
     pub fn game(&mut self, settings: &Settings) -> Result<(), String> {
         self.declare(settings)?;
+        self.play();
+        Ok(())
+    }
+
+    /// Compiles what happens, once everything is declared.
+    pub fn play(&mut self) {
         self.survey_events();
         self.mana_sources();
         self.abilities();
@@ -178,7 +184,6 @@ impl<'a> Compiler<'a> {
         self.close_reactions();
         self.order_replacements();
         self.advise_bots();
-        Ok(())
     }
 
     pub fn finish(mut self, optimised: bool) -> Program {

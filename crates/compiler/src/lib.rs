@@ -12,6 +12,8 @@ mod emit;
 mod endings;
 mod events;
 mod flow;
+pub mod graph;
+mod lints;
 mod notes;
 mod optimise;
 mod peephole;
@@ -30,7 +32,7 @@ pub use declare::player_counts;
 pub use probes::{Probe, StrategyRule, compile_strategy};
 
 use cardwright_engine::{Failure, ProbeId, Program};
-use cardwright_format::{Fault, Loaded, Sources, Span};
+use cardwright_format::{Fault, Loaded, Silences, Sources, Span};
 use context::Compiler;
 use std::sync::Arc;
 
@@ -65,7 +67,17 @@ pub fn check(loaded: &Loaded) -> Vec<Fault> {
             faults.append(&mut compiler.faults);
         }
     }
+    let silences = Silences::of(&loaded.sources);
+    faults.extend(silences.faults.iter().cloned());
+    silences.apply(&loaded.sources, &mut faults);
     in_order(faults)
+}
+
+/// The warnings of [`check`], with those about mistakes in the rules. It compiles the game once more.
+pub fn with_lints(loaded: &Loaded, mut warnings: Vec<Fault>) -> Vec<Fault> {
+    warnings.extend(lints::lint(loaded));
+    Silences::of(&loaded.sources).apply(&loaded.sources, &mut warnings);
+    in_order(warnings)
 }
 
 /// A program for one player count and one set of params.

@@ -1,5 +1,6 @@
 //! Small games, compiled and played. Each is a few lines of JSON over `base.json`.
 
+mod lints;
 mod play {
     mod built_in_games;
     mod costs;

@@ -26,6 +26,7 @@ mod merge;
 mod node;
 mod outline;
 mod read;
+mod silence;
 mod sources;
 mod span;
 
@@ -37,5 +38,6 @@ pub use json_schema::json_schema;
 pub use load::{Importer, Loaded, Report, in_order, load, load_with};
 pub use node::{Expression, Members, Node, NodeKind, OneOrMany};
 pub use read::{parse_data, read_json};
+pub use silence::{IGNORE_KEY, Silences, WARNINGS};
 pub use sources::{CellPlace, SourceKind, Sources};
 pub use span::{Name, Span, Spanned};

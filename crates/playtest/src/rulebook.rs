@@ -2,7 +2,8 @@
 
 use crate::Error;
 use cardwright_cards::{Card, Catalog, DeckList, cards_of};
-use cardwright_compiler::{CompileError, Settings, check, compile, fault_of, player_counts};
+use cardwright_compiler::graph::{Graph, Topic, graphs};
+use cardwright_compiler::{CompileError, Settings, check, compile, fault_of, player_counts, with_lints};
 use cardwright_engine::{DeckChoice, Failure, Program};
 use cardwright_format::definition::Definition;
 use cardwright_format::{Diagnostic, Fault, Files, Loaded, Severity};
@@ -26,7 +27,9 @@ pub struct Setup {
 /// A game whose definition has no errors.
 pub struct Rulebook {
     pub(crate) loaded: Loaded,
-    warnings: Vec<Diagnostic>,
+    /// The warnings that loading found.
+    faults: Vec<Fault>,
+    warnings: OnceLock<Vec<Diagnostic>>,
     programs: Mutex<HashMap<SettingsKey, Arc<Program>>>,
     cards: OnceLock<Vec<Card>>,
 }
@@ -35,11 +38,11 @@ impl Rulebook {
     /// Reads and checks a game. The error holds every fault, warnings too.
     pub fn load(files: &dyn Files, path: &str) -> Result<Self, Error> {
         let loaded = cardwright_cards::load(files, path);
-        let diagnostics = loaded.sources.locate_all(&check(&loaded));
-        if loaded.definition.is_none() || diagnostics.iter().any(|found| found.severity == Severity::Error) {
-            return Err(Error::Faults(diagnostics));
+        let faults = check(&loaded);
+        if loaded.definition.is_none() || faults.iter().any(Fault::is_error) {
+            return Err(Error::Faults(loaded.sources.locate_all(&faults)));
         }
-        Ok(Self { loaded, warnings: diagnostics, programs: Mutex::default(), cards: OnceLock::new() })
+        Ok(Self { loaded, faults, warnings: OnceLock::new(), programs: Mutex::default(), cards: OnceLock::new() })
     }
 
     pub fn definition(&self) -> &Definition {
@@ -59,8 +62,14 @@ impl Rulebook {
         player_counts(self.definition())
     }
 
+    /// The lints run on the first call, so that only those who ask wait for them.
     pub fn warnings(&self) -> &[Diagnostic] {
-        &self.warnings
+        self.warnings.get_or_init(|| self.loaded.sources.locate_all(&with_lints(&self.loaded, self.faults.clone())))
+    }
+
+    pub fn graphs(&self, topics: &[Topic]) -> Result<Vec<Graph>, Error> {
+        let hint = "where a name must stand in quotes, write it out in place of a param";
+        graphs(&self.loaded, topics).ok_or_else(|| Error::call("this game cannot be drawn for all its params", hint))
     }
 
     /// The cards as they are written, for checking decks.

@@ -33,7 +33,7 @@ pub(crate) fn parse(file: u32, text: &str, limits: Limits, faults: &mut Vec<Faul
 
 /// Whether a key is meant for editors and readers, not for the engine.
 fn is_note(key: &str) -> bool {
-    matches!(key, "$schema" | "$comment") || key.starts_with("x-")
+    matches!(key, "$schema" | "$comment" | "$ignore_warnings") || key.starts_with("x-")
 }
 
 struct Builder<'a> {
