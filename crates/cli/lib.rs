@@ -49,7 +49,7 @@ pub use cardwright_engine::{CardView, Ending, Holder, PropertyView, TrackerView,
 #[doc(inline)]
 pub use cardwright_format::{Diagnostic, Severity};
 #[doc(inline)]
-pub use cardwright_playtest::{BotStatistics, Estimate, SeatStatistics, Statistics};
+pub use cardwright_playtest::{EntrantStatistics, Estimate, SeatStatistics, Statistics};
 
 /// Runs the examples of the manual's page as tests.
 #[cfg(doctest)]

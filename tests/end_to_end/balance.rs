@@ -69,6 +69,45 @@ fn win_rates_with_and_without_a_card_match_the_exact_answers() {
 }
 
 #[test]
+fn a_card_that_an_effect_picks_is_used_only_if_it_is_gained() {
+    let desk = Desk::new();
+    desk.write("market.json", std::fs::read_to_string(game("balance/market.json")).unwrap());
+    for (zone, unused) in [("hand", None), ("bin", Some(&json!(["crown"])))] {
+        let pick = json!({ "do": "choose", "as": "taken", "from": "stall" });
+        let rummage = json!({ "id": "rummage", "effect": [pick, { "do": "move", "cards": "taken", "to": zone }] });
+        let changed = json!({
+            "include": ["market.json"],
+            "topology": { "zones": [{ "id": "bin", "visibility": "public" }] },
+            "flow": { "phases": [{ "id": "main", "allowed_actions": [rummage] }] },
+        });
+        desk.write("changed.json", changed);
+        let report = desk.json(&["simulate", "changed.json", "--games", "100"], 0);
+        assert_eq!(finding(&report, "unused-cards").map(|finding| &finding["ids"]), unused, "to {zone}");
+    }
+}
+
+#[test]
+fn cards_that_are_all_but_dead_are_named() {
+    // One card of 100 is taken, so each is used in 1% of games.
+    let cards: Vec<_> = (0..100).map(|number| json!({ "id": format!("gem{number}") })).collect();
+    let lottery = json!({
+        "briefing": { "game_name": "Lottery" },
+        "topology": { "zones": [{ "id": "stall", "visibility": "public" }, { "id": "hand", "owner": "per_player" }] },
+        "flow": {
+            "setup": { "do": "create", "cards": "all_cards", "to": "stall" },
+            "phases": [{ "id": "main", "allowed_actions": [{ "id": "take", "from": "stall", "to": "hand" }] }],
+            "win_conditions": [{ "id": "taken", "when": "stall.len < 100", "winner": "players.all_max(it.hand.len)" }],
+        },
+        "content": { "cards": cards },
+    });
+    let desk = Desk::new();
+    desk.write("lottery.json", lottery);
+    let report = desk.json(&["simulate", "lottery.json", "--games", "3000"], 0);
+    assert_eq!(finding(&report, "rare-cards").unwrap()["ids"].as_array().unwrap().len(), 100);
+    assert!(finding(&report, "cards-used").is_none());
+}
+
+#[test]
 fn purchases_dead_cards_and_the_lead_are_counted() {
     let report = simulate("market", "200", &[]);
     let bought = ["apple", "pear", "crown"].map(|id| card(&report, id)["times_bought"].as_u64().unwrap());

@@ -4,9 +4,9 @@ use crate::console::{Console, counted, grouped, plain};
 use crate::options::{GameName, Rotation, Start, Threads};
 use crate::progress::Meter;
 use crate::story;
-use cardwright_playtest::Error;
 use cardwright_playtest::balance::words::{percent, percent_range};
 use cardwright_playtest::balance::{Depth, Report, skill_games, study};
+use cardwright_playtest::{Error, win_rows};
 
 /// Have bots play many games, and say how the game is balanced
 #[derive(clap::Args)]
@@ -66,7 +66,7 @@ fn print(console: &mut Console, report: &Report) {
         grouped(statistics.draws),
         grouped(statistics.capped),
     ));
-    let rows = statistics.rows().into_iter().map(|row| {
+    let rows = win_rows(statistics).into_iter().map(|row| {
         let payoff = format!("{:.3}", row.mean_payoff);
         vec![row.label, grouped(row.wins), percent(row.win_rate.value), percent_range(&row.win_rate), payoff]
     });

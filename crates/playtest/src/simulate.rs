@@ -24,9 +24,9 @@ pub struct Statistics {
     /// The results of each team, if the game has teams.
     pub teams: Vec<SeatStatistics>,
     /// The results of each bot, in the order given.
-    pub bots: Vec<BotStatistics>,
+    pub bots: Vec<EntrantStatistics>,
     /// The results of each deck that was chosen, in the order given.
-    pub decks: Vec<BotStatistics>,
+    pub decks: Vec<EntrantStatistics>,
 }
 
 /// How one seat, or one team, fared.
@@ -44,7 +44,7 @@ pub struct SeatStatistics {
 /// How one bot, or one deck, fared.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct BotStatistics {
+pub struct EntrantStatistics {
     /// Its name.
     pub name: String,
     /// The games in which a seat that it played won.
@@ -73,31 +73,36 @@ impl Statistics {
     pub fn decided(&self) -> u64 {
         self.games - self.draws - self.capped
     }
+}
 
-    /// Seats, teams, bots and decks. One bot or deck in every seat has nobody to be compared with, and is left out.
-    #[doc(hidden)]
-    pub fn rows(&self) -> Vec<WinRow> {
-        let mut rows = Vec::new();
-        for (noun, sides, is_side) in [("seat", &self.seats, self.teams.is_empty()), ("team", &self.teams, true)] {
-            rows.extend(sides.iter().enumerate().map(|(number, &SeatStatistics { wins, win_rate, mean_payoff })| {
-                WinRow { label: format!("{noun} {number}"), wins, win_rate, mean_payoff, is_side_or_entrant: is_side }
-            }));
-        }
-        for (noun, entrants) in
-            [("bot", &self.bots), ("deck", &self.decks)].into_iter().filter(|(_, all)| all.len() > 1)
-        {
-            rows.extend(entrants.iter().enumerate().map(
-                |(number, &BotStatistics { ref name, wins, win_rate, mean_payoff, .. })| WinRow {
-                    label: format!("{noun} {number}: {name}"),
-                    wins,
-                    win_rate,
-                    mean_payoff,
-                    is_side_or_entrant: true,
-                },
-            ));
-        }
-        rows
+/// Seats, teams, bots and decks. One bot or deck in every seat has nobody to be compared with, and is left out.
+pub fn win_rows(statistics: &Statistics) -> Vec<WinRow> {
+    let mut rows = Vec::new();
+    for (noun, sides, is_side) in
+        [("seat", &statistics.seats, statistics.teams.is_empty()), ("team", &statistics.teams, true)]
+    {
+        rows.extend(sides.iter().enumerate().map(|(number, &SeatStatistics { wins, win_rate, mean_payoff })| WinRow {
+            label: format!("{noun} {number}"),
+            wins,
+            win_rate,
+            mean_payoff,
+            is_side_or_entrant: is_side,
+        }));
     }
+    for (noun, entrants) in
+        [("bot", &statistics.bots), ("deck", &statistics.decks)].into_iter().filter(|(_, all)| all.len() > 1)
+    {
+        rows.extend(entrants.iter().enumerate().map(
+            |(number, &EntrantStatistics { ref name, wins, win_rate, mean_payoff, .. })| WinRow {
+                label: format!("{noun} {number}: {name}"),
+                wins,
+                win_rate,
+                mean_payoff,
+                is_side_or_entrant: true,
+            },
+        ));
+    }
+    rows
 }
 
 /// Plays a series. If games fail, the error is that of the first by number.
@@ -199,7 +204,7 @@ impl Tally {
         let entrant = |(score, name): (&Score, String)| {
             let (SeatStatistics { wins, win_rate, mean_payoff }, total) = (side(score), score.payoffs.mean());
             let mean_payoff_interval = [total.low, total.high].map(|end| end * games as f64 / score.seats as f64);
-            BotStatistics { name, wins, win_rate, mean_payoff, mean_payoff_interval }
+            EntrantStatistics { name, wins, win_rate, mean_payoff, mean_payoff_interval }
         };
         (games > 0).then(|| Statistics {
             games,

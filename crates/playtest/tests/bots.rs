@@ -86,6 +86,19 @@ fn ismcts_beats_random_alone_and_with_a_partner() {
 }
 
 #[test]
+fn ismcts_plans_a_turn_better_than_greedy() {
+    let wins = play("games/grid_tactics", &["ismcts:30", "greedy"], true, 16).bots[0].wins;
+    assert!(wins >= 12, "ismcts won {wins} of 16");
+}
+
+#[test]
+fn greedy_counts_what_a_sealed_bid_gives_up() {
+    // Always bidding the highest card wins half.
+    let wins = play("games/goofspiel", &["greedy", "random"], true, 60).bots[0].wins;
+    assert!(wins >= 42, "greedy won {wins} of 60");
+}
+
+#[test]
 fn a_name_reads_back_as_it_is_written() {
     for (name, written) in
         [("ismcts:1000", "ismcts:1000"), ("ismcts:250ms", "ismcts:250ms"), ("ismcts:1.5s", "ismcts:1500ms")]

@@ -51,7 +51,12 @@ impl Sweep {
         console.line(format_args!("{} ({})", paint(BOLD, &conditions.game), plain(conditions.settings_in_words())));
         let games = counted(self.games, "game");
         console.line(format_args!("{games} at each point, played by {}", plain(conditions.players_in_words())));
-        print_table(console, table(&results));
+        let columns = results.columns();
+        // Each varied card has two columns, which get a table of their own so that lines stay short.
+        let (of_game, of_cards) = columns.split_at(columns.len() - 2 * results.points[0].cards.len());
+        for columns in [of_game].into_iter().chain(of_cards.chunks(2)) {
+            print_table(console, table(&results, columns));
+        }
         print_findings(console, &results.findings);
         self.outputs.save(console, &results)?;
         Ok(Status::Passed)
@@ -59,11 +64,11 @@ impl Sweep {
 }
 
 /// A row for each point, which ends with a plot of the first column.
-fn table(results: &SweepResults) -> Vec<Vec<String>> {
-    let columns = results.columns();
+fn table(results: &SweepResults, columns: &[balance::Column]) -> Vec<Vec<String>> {
+    let axes = results.axes.iter().map(|axis| axis.name.clone());
     let titles = columns.iter().map(|column| column.title.to_lowercase());
     let plotted = format!("{}, 0 to 100%", columns[0].title.to_lowercase());
-    let mut rows = vec![[String::new()].into_iter().chain(titles).chain([plotted]).collect()];
+    let mut rows = vec![axes.chain(titles).chain([plotted]).collect()];
     for (at, point) in results.points.iter().enumerate() {
         let cells =
             columns.iter().map(|column| column.values[at].map_or(String::new(), |found| column.in_brief(&found)));
@@ -79,7 +84,7 @@ fn table(results: &SweepResults) -> Vec<Vec<String>> {
                 '.'
             }
         });
-        rows.push([point.label()].into_iter().chain(cells).chain([plot.collect()]).collect());
+        rows.push(point.values.values().cloned().chain(cells).chain([plot.collect()]).collect());
     }
     rows
 }

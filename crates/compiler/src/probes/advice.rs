@@ -14,10 +14,11 @@ const MEAN_COST: f64 = 3.0;
 const RESOURCE: f64 = 0.25;
 const IN_HAND: Worth = Worth { each: 0.2, per_cost: 0.2 };
 const IN_PLAY: Worth = Worth { each: 1.5, per_cost: 1.5 };
-/// Where a player's cards come round again, owning one is what counts, and a free one dilutes the rest.
-const IN_CYCLE: Worth = Worth { each: -0.7, per_cost: 0.7 };
-const IN_CYCLE_AND_HAND: Worth = Worth { each: -0.5, ..IN_CYCLE };
-const IN_CYCLE_AND_PLAY: Worth = Worth { each: -0.4, per_cost: 0.9 };
+/// Where a player's cards come round again, owning one is what counts, and a free one dilutes the rest. One
+/// that costs a quarter of the mean must still be worth buying, or reports would call every cheap card dead.
+const IN_CYCLE: Worth = Worth { each: -0.4, per_cost: 0.7 };
+const IN_CYCLE_AND_HAND: Worth = Worth { each: -0.2, ..IN_CYCLE };
+const IN_CYCLE_AND_PLAY: Worth = Worth { each: -0.1, per_cost: 0.9 };
 /// Words in the ids of public zones whose cards are spent or waiting, for zones that have no `type`.
 const OUT_OF_PLAY: [&str; 10] =
     ["discard", "grave", "trash", "scrap", "exile", "banish", "removed", "stack", "market", "supply"];

@@ -75,6 +75,7 @@ struct Class {
 
 /// How the seats of one class fared with a card and without it.
 struct Contrast {
+    class: usize,
     /// Seats, and their wins.
     with: [u64; 2],
     without: [u64; 2],
@@ -126,8 +127,10 @@ impl CardTally {
             Storage::Field(column) if property.id == "cost" => Some(&program.fields[column]),
             _ => None,
         });
+        let by_class = |kind| self.classes.iter().filter_map(|(&key, class)| class.contrast(key, kind)).collect();
+        let contrasts: Vec<Vec<Contrast>> = (0..self.uses.len()).map(by_class).collect();
         let card = |(kind, &[seen, offered, bought, played, used, times_bought, times_played]): (usize, &Uses)| {
-            let contrasts: Vec<_> = self.classes.values().filter_map(|class| class.contrast(kind)).collect();
+            let contrasts = &contrasts[kind];
             let total = |of: fn(&Contrast) -> [u64; 2]| {
                 contrasts.iter().map(of).fold([0, 0], |a, b| [a[0] + b[0], a[1] + b[1]])
             };
@@ -150,7 +153,7 @@ impl CardTally {
                 seats_without: without[0],
                 win_rate_with: rate(with),
                 win_rate_without: rate(without),
-                difference: (with[0].min(without[0]) >= FEWEST_SEATS).then(|| pooled(&contrasts)),
+                difference: (with[0].min(without[0]) >= FEWEST_SEATS).then(|| pooled(contrasts)),
                 usual_difference: None,
                 outlier: None,
             }
@@ -160,7 +163,7 @@ impl CardTally {
         for found in cards.iter_mut().filter_map(|card| card.difference.as_mut()) {
             *found = Estimate::around(found.value, z * found.margin()).within_one();
         }
-        mark_outliers(&mut cards);
+        mark_outliers(&mut cards, &contrasts);
         cards
     }
 }
@@ -174,7 +177,7 @@ impl Class {
     ///
     /// The seats of one game are not independent, as one's win is another's loss. So the variance is summed game by
     /// game: each adds the square of `a·v + b·h + c·w + d·n`, its influence on the difference.
-    fn contrast(&self, kind: usize) -> Option<Contrast> {
+    fn contrast(&self, class: usize, kind: usize) -> Option<Contrast> {
         let with = [self.holders[kind][0], self.holders[kind][1]];
         let without = [self.seats[0] - with[0], self.seats[1] - with[1]];
         let [h, v, hh, vv, hv, hn, vn, hw, vw] = self.holders[kind].map(|sum| sum as f64);
@@ -188,6 +191,7 @@ impl Class {
         let plain = |wins: f64, seats: f64| (wins + 1.0) * (seats - wins + 1.0) / (seats + 2.0).powi(3);
         let deviation = (squares + 2.0 * products).max(plain(v, h) + plain(w - v, others)).sqrt();
         (with[0] > 0 && without[0] > 0).then_some(Contrast {
+            class,
             with,
             without,
             difference: rate_with - rate_without,
@@ -196,12 +200,16 @@ impl Class {
     }
 }
 
-/// The classes' differences under Mantel and Haenszel's weights, give or take one standard deviation. Classes meet in
-/// the same games, so their deviations are added as if they all erred together.
-fn pooled(contrasts: &[Contrast]) -> Estimate {
+/// A mean over classes, under Mantel and Haenszel's weights.
+fn weighted_mean(contrasts: &[Contrast], of: impl Fn(&Contrast) -> f64) -> f64 {
     let weight = |found: &Contrast| 1.0 / (1.0 / found.with[0] as f64 + 1.0 / found.without[0] as f64);
-    let total: f64 = contrasts.iter().map(weight).sum();
-    let mean = |of: fn(&Contrast) -> f64| contrasts.iter().map(|found| weight(found) * of(found)).sum::<f64>() / total;
+    contrasts.iter().map(|found| weight(found) * of(found)).sum::<f64>() / contrasts.iter().map(weight).sum::<f64>()
+}
+
+/// The mean of the classes' differences, give or take one standard deviation. Classes meet in the same games, so
+/// their deviations are added as if they all erred together.
+fn pooled(contrasts: &[Contrast]) -> Estimate {
+    let mean = |of: fn(&Contrast) -> f64| weighted_mean(contrasts, of);
     Estimate::around(mean(|found| found.difference), mean(|found| found.deviation))
 }
 
@@ -213,21 +221,16 @@ fn add_all(sums: &mut [u64], more: &[u64]) {
     sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
 }
 
-/// Winners tend to have seen more cards, and dearer ones, so a card is judged against others of about its cost.
-fn mark_outliers(cards: &mut [CardStatistics]) {
-    let compared: Vec<(usize, i64, f64)> =
-        cards.iter().enumerate().filter_map(|(at, card)| Some((at, card.cost, card.difference?.value))).collect();
-    for &(at, cost, _) in &compared {
-        let others = compared.iter().filter(|other| other.0 != at);
-        let mut peers: Vec<(u64, f64)> = others.map(|other| (other.1.abs_diff(cost), other.2)).collect();
-        peers.sort_by_key(|peer| peer.0);
-        let reach = peers.get(PEERS - 1).map_or(u64::MAX, |peer| peer.0);
-        let mut values: Vec<f64> = peers.iter().filter(|peer| peer.0 <= reach).map(|peer| peer.1).collect();
-        values.sort_by(f64::total_cmp);
-        let usual = match values.len() {
-            count if count < FEWEST_PEERS => 0.0,
-            count => (values[count / 2] + values[(count - 1) / 2]) / 2.0,
-        };
+/// `contrasts` is by card.
+fn mark_outliers(cards: &mut [CardStatistics], contrasts: &[Vec<Contrast>]) {
+    let compared: Vec<(usize, i64)> = cards
+        .iter()
+        .enumerate()
+        .filter(|(_, card)| card.difference.is_some())
+        .map(|(at, card)| (at, card.cost))
+        .collect();
+    for &(at, cost) in &compared {
+        let usual = usual_difference((at, cost), &compared, contrasts);
         let card = &mut cards[at];
         card.usual_difference = Some(usual);
         card.outlier = card.difference.and_then(|found| match found.value - usual {
@@ -235,5 +238,47 @@ fn mark_outliers(cards: &mut [CardStatistics]) {
             excess if excess <= -LEAST_EXCESS && found.high < usual.min(0.0) => Some(Outlier::Weak),
             _ => None,
         });
+    }
+}
+
+/// Winners tend to have seen more cards, and dearer ones, so a card is judged against others of about its cost. A deck
+/// that wins the long games has seen all its cards when it wins, so those others are taken class by class.
+fn usual_difference((card, cost): (usize, i64), compared: &[(usize, i64)], contrasts: &[Vec<Contrast>]) -> f64 {
+    weighted_mean(&contrasts[card], |own| {
+        let peers = compared.iter().filter(|other| other.0 != card).filter_map(|&(other, other_cost)| {
+            let found = contrasts[other].iter().find(|found| found.class == own.class)?;
+            Some((other_cost.abs_diff(cost), found.difference))
+        });
+        median_of_nearest(peers.collect())
+    })
+}
+
+/// Each peer is its distance in cost, and its difference.
+fn median_of_nearest(mut peers: Vec<(u64, f64)>) -> f64 {
+    peers.sort_by_key(|peer| peer.0);
+    let reach = peers.get(PEERS - 1).map_or(u64::MAX, |peer| peer.0);
+    let mut values: Vec<f64> = peers.iter().filter(|peer| peer.0 <= reach).map(|peer| peer.1).collect();
+    values.sort_by(f64::total_cmp);
+    match values.len() {
+        count if count < FEWEST_PEERS => 0.0,
+        count => (values[count / 2] + values[(count - 1) / 2]) / 2.0,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_card_is_judged_against_those_of_its_own_deck() {
+        let contrast = |class| {
+            let difference = if class == 0 { 0.25 } else { -0.25 };
+            Contrast { class, with: [50, 25], without: [50, 25], difference, deviation: 0.01 }
+        };
+        // Four cards in each deck, and then one in both.
+        let decks: [&[usize]; 9] = [&[0], &[0], &[0], &[0], &[1], &[1], &[1], &[1], &[0, 1]];
+        let contrasts = decks.map(|classes| classes.iter().copied().map(contrast).collect::<Vec<_>>());
+        let compared: Vec<_> = (0..9).map(|card| (card, 2)).collect();
+        assert_eq!([0, 4, 8].map(|card| usual_difference((card, 2), &compared, &contrasts)), [0.25, -0.25, 0.0]);
     }
 }

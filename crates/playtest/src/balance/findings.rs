@@ -15,6 +15,8 @@ const WORRYING_CAPS: f64 = 0.01;
 const ENOUGH_TO_MISS_A_CARD: u64 = 100;
 /// The same, for a stronger bot not winning clearly.
 const ENOUGH_TO_MISS_SKILL: u64 = 50;
+/// A card is all but dead if it is used in under one in this many of the games that offer it.
+const RARELY: u64 = 50;
 const MOST_OUTLIERS: usize = 5;
 
 #[derive(Debug, Clone, Serialize)]
@@ -137,7 +139,7 @@ fn entrants(report: &Report) -> Vec<Finding> {
             && statistics.decided() > 0
             && entrants.iter().any(|one| one.name != entrants[0].name)
     });
-    let finding = |(noun, entrants, _): (&str, &Vec<crate::BotStatistics>, bool)| {
+    let finding = |(noun, entrants, _): (&str, &Vec<crate::EntrantStatistics>, bool)| {
         let wins: Vec<u64> = entrants.iter().map(|entrant| entrant.wins).collect();
         let (best, found, even, is_clear) = best_of(&wins, statistics.decided());
         let figures = format!("{} wins {} of decided games", entrants[best].name, rate(&found));
@@ -215,20 +217,24 @@ fn unused(report: &Report, detail: &Detail) -> Vec<Finding> {
     let tone = if report.statistics.games >= ENOUGH_TO_MISS_A_CARD { Tone::Concern } else { Tone::Note };
     let mut findings = Vec::new();
     let mut add_cards = |code, tone, words: &str, is_meant: &dyn Fn(&CardStatistics) -> bool| {
-        let cards: Vec<_> = detail.cards.iter().filter(|card| card.used == 0 && is_meant(card)).collect();
+        let cards: Vec<_> = detail.cards.iter().filter(|card| is_meant(card)).collect();
         let text = format!("{words}: {}.", list(cards.iter().map(|card| &card.name)));
         findings.extend(
             (!cards.is_empty()).then(|| Finding::new(code, tone, text).naming(cards.iter().map(|card| &card.id))),
         );
     };
-    // In some games no move picks a card at all.
+    // In some games no action picks a card at all.
     let picks_cards = detail.cards.iter().any(|card| card.used > 0);
-    add_cards("unused-cards", tone, "Cards that were on offer, but never used", &|card| card.offered > 0);
+    add_cards("unused-cards", tone, "Cards that were on offer, but never used", &|card| {
+        picks_cards && card.used == 0 && card.offered > 0
+    });
+    let words = format!("Cards that were used in under {}% of the games that offered them", 100 / RARELY);
+    add_cards("rare-cards", Tone::Note, &words, &|card| card.used > 0 && card.used * RARELY < card.offered);
     add_cards("unusable-cards", tone, "Cards that were seen, but that no move could ever use", &|card| {
-        picks_cards && card.offered == 0 && card.seen > 0 && !card.is_token
+        picks_cards && card.used + card.offered == 0 && card.seen > 0 && !card.is_token
     });
     add_cards("unseen-cards", Tone::Note, "Cards that never came up", &|card| {
-        picks_cards && card.seen + card.offered == 0 && !card.is_token
+        picks_cards && card.seen + card.used + card.offered == 0 && !card.is_token
     });
     if picks_cards && findings.iter().all(|finding| finding.code == "unseen-cards") {
         findings.push(Finding::new("cards-used", Tone::Good, "Every card that came up was used.".into()));

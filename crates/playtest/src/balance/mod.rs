@@ -15,7 +15,7 @@ pub use compare::{Change, Comparison, compare};
 pub use findings::{Finding, Tone};
 pub(crate) use observer::Observer;
 pub use skill::skill_games;
-pub use sweep::{Axis, Sweep, SweepResults};
+pub use sweep::{Axis, Column, Sweep, SweepResults};
 
 use crate::series::{Outcome, nothing_played};
 use crate::simulate::Tally;

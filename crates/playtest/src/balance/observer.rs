@@ -195,11 +195,13 @@ impl Observer {
             None,
         );
         for card in state.picked_cards(chosen) {
-            // Cards from elsewhere are the move's targets, and a choice inside an effect is no use of what it picks.
+            // Cards from elsewhere are the move's targets, and a choice inside an effect is no use of what it picks,
+            // unless that is then bought.
             let is_subject = *first_zone.get_or_insert(card.zone) == card.zone;
             let is_mine = card.holders >> seat & 1 != 0;
             if is_subject && (is_action || !is_mine) {
-                note(&mut self.cards, &mut self.kinds_met, card.kind, 1 << seat, mark::OFFERED | mark::PICKED);
+                let marks = if is_action { mark::OFFERED | mark::PICKED } else { mark::OFFERED };
+                note(&mut self.cards, &mut self.kinds_met, card.kind, 1 << seat, marks);
             }
             if is_subject && card.holders == 0 {
                 self.bids.push((seat, card));
@@ -226,7 +228,7 @@ impl Observer {
             let is_bought = now.kind == card.kind && now.holders >> seat & 1 != 0;
             if is_bought {
                 self.cards[card.kind].bought += 1;
-                self.cards[card.kind].marks[seat] |= mark::HAD;
+                self.cards[card.kind].marks[seat] |= mark::HAD | mark::PICKED;
             }
             !is_bought && may_wait
         });

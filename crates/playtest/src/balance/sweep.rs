@@ -2,10 +2,10 @@
 
 use super::cards::CardStatistics;
 use super::findings::{Finding, Tone};
-use super::words::{counted, percent, rate};
+use super::words::{counted, percent, points, rate};
 use super::{Conditions, Depth, study_if_played};
 use crate::series::nothing_played;
-use crate::{Batch, Control, Error, Estimate, Rulebook, Series, Statistics};
+use crate::{Batch, Control, Error, Estimate, Rulebook, Series, Statistics, win_rows};
 use cardwright_format::MemoryFiles;
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -107,6 +107,8 @@ pub struct Point {
 pub struct Column {
     pub title: String,
     pub is_rate: bool,
+    /// Whether it is one rate less another, and so in points.
+    is_difference: bool,
     pub values: Vec<Option<Estimate>>,
 }
 
@@ -114,7 +116,9 @@ impl Column {
     /// "52.1% ± 3.1", with the longer arm of the interval.
     pub fn in_brief(&self, found: &Estimate) -> String {
         let (value, margin) = (found.value, found.margin());
-        if self.is_rate {
+        if self.is_difference {
+            format!("{} ± {:.1}", points(value), 100.0 * margin)
+        } else if self.is_rate {
             format!("{} ± {:.1}", percent(value), 100.0 * margin)
         } else {
             format!("{value:.1} ± {margin:.1}")
@@ -127,11 +131,12 @@ impl SweepResults {
         let column = |title: String, is_rate, of: &dyn Fn(&Point) -> Option<Estimate>| Column {
             title,
             is_rate,
+            is_difference: false,
             values: self.points.iter().map(of).collect(),
         };
         let first = &self.points[0];
-        let rows = first.statistics.rows().into_iter().enumerate().filter(|(_, row)| row.is_side_or_entrant);
-        let wins = |at: usize| move |point: &Point| Some(point.statistics.rows().get(at)?.win_rate);
+        let rows = win_rows(&first.statistics).into_iter().enumerate().filter(|(_, row)| row.is_side_or_entrant);
+        let wins = |at: usize| move |point: &Point| Some(win_rows(&point.statistics).get(at)?.win_rate);
         let mut columns: Vec<_> =
             rows.map(|(at, row)| column(format!("Wins of {}", row.label), true, &wins(at))).collect();
         let undecided = [
@@ -144,7 +149,8 @@ impl SweepResults {
         for (at, card) in first.cards.iter().enumerate() {
             let used = |point: &Point| Some(Estimate::rate(point.cards.get(at)?.used, point.statistics.games));
             columns.push(column(format!("Use of {}", card.id), true, &used));
-            columns.push(column(format!("Edge with {}", card.id), true, &|point| point.cards.get(at)?.difference));
+            let edge = column(format!("Edge with {}", card.id), true, &|point| point.cards.get(at)?.difference);
+            columns.push(Column { is_difference: true, ..edge });
         }
         columns
     }

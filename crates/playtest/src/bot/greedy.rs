@@ -11,7 +11,7 @@ const SHORTLIST: usize = 12;
 /// The samples over which lines are averaged if they hold random moves.
 const SAMPLES: usize = 8;
 /// Smaller differences of worth are rounding errors.
-const NEGLIGIBLE: f64 = 1e-6;
+pub const NEGLIGIBLE: f64 = 1e-6;
 
 /// A move, and what is expected of it.
 pub struct Prospect {
@@ -23,7 +23,7 @@ pub struct Prospect {
 }
 
 pub fn choose(state: &mut State, seat: usize, rng: &mut Rng) -> Result<Move, Failure> {
-    let mut moves = state.some_moves(seat, MOVES_TRIED, rng)?;
+    let mut moves = candidates(state, seat, rng)?;
     if moves.len() == 1 {
         return Ok(moves.swap_remove(0));
     }
@@ -37,9 +37,13 @@ pub fn choose(state: &mut State, seat: usize, rng: &mut Rng) -> Result<Move, Fai
     Ok(prospects.swap_remove(first).chosen)
 }
 
-/// The most promising moves, best first.
-pub fn prospects(state: &mut State, outlook: &mut Outlook, count: usize) -> Result<Vec<Prospect>, Failure> {
-    let moves = state.some_moves(outlook.seat, MOVES_TRIED, &mut outlook.rng)?;
+/// The seat's moves, or a selection if they are too many to try.
+pub fn candidates(state: &mut State, seat: usize, rng: &mut Rng) -> Result<Vec<Move>, Failure> {
+    state.some_moves(seat, MOVES_TRIED, rng)
+}
+
+/// The most promising of some moves, best first.
+pub fn prospects(moves: Vec<Move>, outlook: &mut Outlook, count: usize) -> Result<Vec<Prospect>, Failure> {
     Greedy::new(outlook).rank(moves, count)
 }
 
@@ -84,9 +88,12 @@ impl<'a> Greedy<'a> {
 
     fn rank(&mut self, moves: Vec<Move>, count: usize) -> Result<Vec<Prospect>, Failure> {
         let mut prospects = self.shortlist(moves, count)?;
-        self.weigh(&mut prospects, Horizon::Turn)?;
+        let horizon = self.horizon();
+        self.weigh(&mut prospects, horizon)?;
         // A bid, say, makes no difference until the round is over.
-        if prospects.windows(2).all(|pair| (pair[0].worth - pair[1].worth).abs() < NEGLIGIBLE) {
+        if horizon == Horizon::Turn
+            && prospects.windows(2).all(|pair| (pair[0].worth - pair[1].worth).abs() < NEGLIGIBLE)
+        {
             self.weigh(&mut prospects, Horizon::Rounds(1))?;
         }
         let passing = prospects.iter().find(|prospect| prospect.is_pass).map_or(f64::INFINITY, |pass| pass.worth);
@@ -95,6 +102,14 @@ impl<'a> Greedy<'a> {
         let level = |prospect: &Prospect| (prospect.is_free_gain, (prospect.worth / NEGLIGIBLE).round());
         prospects.sort_by(|a, b| level(b).partial_cmp(&level(a)).unwrap_or(std::cmp::Ordering::Equal));
         Ok(prospects)
+    }
+
+    /// A sealed bid gives something up. If the evaluation puts no price on cards, only the end of the game shows the cost.
+    fn horizon(&mut self) -> Horizon {
+        let advice = &self.sample.program().advice;
+        let is_unpriced = advice.evaluation.is_none() && advice.worth.is_empty();
+        let is_bid = self.sample.is_simultaneous() && !self.outlook.can_pass;
+        if is_bid && is_unpriced && self.outlook.is_end_in_sight() { Horizon::End } else { Horizon::Turn }
     }
 
     /// The moves that look best at once, in a random order. Each action has its share, since some pay off only later.
@@ -173,6 +188,6 @@ impl<'a> Greedy<'a> {
     }
 }
 
-fn shuffle<T>(items: &mut [T], rng: &mut Rng) {
+pub fn shuffle<T>(items: &mut [T], rng: &mut Rng) {
     (1..items.len()).rev().for_each(|last| items.swap(last, rng.below(last + 1)));
 }

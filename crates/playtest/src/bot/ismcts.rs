@@ -1,9 +1,9 @@
 //! Information-set Monte Carlo tree search: each iteration deals a new sample, follows one tree through it, and judges
 //! where it ends up.
 
-use super::greedy;
 use super::outlook::{Broken, DECISIVE, Horizon, Outlook};
 use super::tree::Tree;
+use super::turn::Turn;
 use cardwright_engine::search::{BySide, Step};
 use cardwright_engine::{Failure, Move, Rng, State};
 use std::time::{Duration, Instant};
@@ -17,8 +17,8 @@ const SHORT_GAME: u64 = 250;
 const LONGEST_PLAYOUT: u64 = 1_000;
 /// Where rounds are short, a look ahead spans enough of them to hold about this many decisions.
 const DECISIONS_AHEAD: u64 = 30;
-/// In a turn of several moves, the search begins with this many of those that `greedy` likes best.
-const OPENINGS: usize = 24;
+/// Mean rewards that are this close are equal.
+const TIE: f64 = 1e-4;
 /// The search gives up once this many more iterations have failed than have not.
 const MOST_FAILURES: u64 = 16;
 
@@ -45,7 +45,7 @@ pub fn choose(state: &mut State, seat: usize, budget: Budget, rng: &mut Rng) -> 
         return Ok(only);
     }
     let mut search = Search::new(state, seat, rng.next_word())?;
-    if let [only] = &search.openings[..] {
+    if let [only] = search.openings() {
         return Ok(only.clone());
     }
     search.run(|iterations| match budget {
@@ -75,8 +75,10 @@ fn only_move(state: &mut State, seat: usize, steps: &mut Vec<Step>) -> Result<Op
 struct Search {
     outlook: Outlook,
     judge: Judge,
-    /// The moves that may begin a line. Empty if any may.
-    openings: Vec<Move>,
+    /// Set in a turn that the seat may end when it likes, if the evaluation judges it.
+    turn: Option<Turn>,
+    /// The opening that this iteration must begin with.
+    trial: Option<usize>,
     tree: Tree,
     /// The nodes of this iteration, each with the side that picked it.
     path: Vec<(u32, usize)>,
@@ -89,23 +91,27 @@ impl Search {
     fn new(state: &mut State, seat: usize, seed: u64) -> Result<Self, Failure> {
         let mut outlook = Outlook::new(state, seat, seed)?;
         let judge = gauge(&mut outlook)?;
-        let mut openings = Vec::new();
-        if outlook.can_pass && matches!(judge, Judge::Evaluation { .. }) {
-            let mut prospects = greedy::prospects(state, &mut outlook, OPENINGS)?;
-            // The order of such moves seldom matters, and they are most of a deck-builder's.
-            if prospects.first().is_some_and(|best| best.is_free_gain) {
-                prospects.truncate(1);
-            }
-            openings.extend(prospects.into_iter().map(|prospect| prospect.chosen));
-        }
+        let is_a_turn = outlook.can_pass && matches!(judge, Judge::Evaluation { .. });
+        let turn = is_a_turn.then(|| Turn::new(state, &mut outlook)).transpose()?;
+        let turn = turn.filter(|turn| !turn.openings.is_empty());
         let (tree, path, steps) = Default::default();
-        Ok(Self { outlook, judge, openings, tree, path, steps, rewards: (0.0, 0.0, 0.0) })
+        Ok(Self { outlook, judge, turn, trial: None, tree, path, steps, rewards: (0.0, 0.0, 0.0) })
+    }
+
+    /// The moves that may begin a line. Empty if any may.
+    fn openings(&self) -> &[Move] {
+        self.turn.as_ref().map_or(&[], |turn| &turn.openings)
     }
 
     fn run(&mut self, is_enough: impl Fn(u64) -> bool) -> Result<u64, Failure> {
-        let mut sample = self.outlook.sample();
-        let (mut done, mut failed) = (0, 0);
+        let (mut sample, luck) = (self.outlook.sample(), self.outlook.rng.next_word());
+        let (mut done, mut failed) = (0_u64, 0);
         loop {
+            // Each opening is first tried once, in order, and all with the same luck, so that few iterations compare them.
+            self.trial = usize::try_from(done).ok().filter(|&done| done < self.openings().len());
+            if self.trial.is_some() {
+                self.outlook.reseed(luck);
+            }
             self.outlook.sampler.sample_into(&mut sample, &mut self.outlook.rng);
             failed += u64::from(Broken::sift(self.iterate(&mut sample))?.is_none());
             done += 1;
@@ -137,12 +143,11 @@ impl Search {
                 key = if is_simultaneous { Step::mix(key, last) } else { last };
             }
         }
-        let could_stop = is_new
-            && before_pass.is_none()
-            && self.judges_a_turn()
-            && self.outlook.is_same_turn(state)
-            && state.deciders().next() == Some(self.outlook.seat)
-            && matches!(state.pass(self.outlook.seat), Ok(Some(_)));
+        let turn = self.turn.as_mut().filter(|_| is_new && before_pass.is_none());
+        let could_stop = turn.is_some() && self.outlook.may_end_turn(state);
+        if let Some(turn) = turn {
+            turn.play_on(state, &mut self.outlook)?;
+        }
         let rewards = self.reward(state, before_pass)?;
         self.learn(rewards, could_stop);
         Ok(())
@@ -150,7 +155,7 @@ impl Search {
 
     /// Whether this is a turn that the seat may end when it likes, judged by the evaluation.
     fn judges_a_turn(&self) -> bool {
-        !self.openings.is_empty()
+        self.turn.is_some()
     }
 
     fn goes_on(&self, state: &State) -> bool {
@@ -191,8 +196,9 @@ impl Search {
 
     fn list_steps(&mut self, state: &mut State, seat: usize, so_far: &Move, is_first: bool) -> Result<(), Failure> {
         state.steps(seat, so_far, &mut self.steps)?;
-        if is_first && !self.openings.is_empty() {
-            self.steps.retain(|step| self.openings.iter().any(|opening| opening.follows(so_far, step)));
+        if let Some(turn) = self.turn.as_ref().filter(|_| is_first) {
+            let openings = self.trial.map_or(&turn.openings[..], |trial| &turn.openings[trial..=trial]);
+            self.steps.retain(|step| openings.iter().any(|opening| opening.follows(so_far, step)));
         }
         Ok(())
     }
@@ -228,8 +234,31 @@ impl Search {
         }
     }
 
+    /// The opening with the highest mean, and of equals the one that `greedy` prefers. Visits would favour an action
+    /// for having many picks to try.
+    fn best_opening(&mut self, state: &mut State) -> Result<Option<Move>, Failure> {
+        let Some(turn) = &self.turn else { return Ok(None) };
+        let (seat, mut best) = (self.outlook.seat, (f64::NEG_INFINITY, None));
+        for opening in &turn.openings {
+            let (mut key, mut so_far) = (Step::mix(0, seat as u64), Move::default());
+            while so_far != *opening {
+                state.steps(seat, &so_far, &mut self.steps)?;
+                let Some(step) = self.steps.iter().find(|step| opening.follows(&so_far, step)) else { break };
+                key = Step::mix(key, step.key);
+                so_far.push(step);
+            }
+            let mean = self.tree.find(key).filter(|_| so_far == *opening).map_or(f64::NEG_INFINITY, |node| node.mean());
+            best = if mean > best.0 + TIE { (mean, Some(opening)) } else { best };
+        }
+        Ok(best.1.cloned())
+    }
+
     /// Follows the most visited picks. The real state is used only to list them, as it would for a person.
     fn best_move(&mut self, state: &mut State) -> Result<Move, Failure> {
+        self.trial = None;
+        if let Some(best) = self.best_opening(state)? {
+            return Ok(best);
+        }
         let (seat, mut chosen) = (self.outlook.seat, Move::default());
         let mut key = Step::mix(0, seat as u64);
         loop {

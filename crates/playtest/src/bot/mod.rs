@@ -6,6 +6,7 @@ mod lineup;
 mod outlook;
 mod strategy;
 mod tree;
+mod turn;
 
 pub use ismcts::Budget;
 pub(crate) use ismcts::count_iterations;

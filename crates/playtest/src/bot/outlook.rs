@@ -14,11 +14,13 @@ const LONGEST_EFFECT: usize = 12;
 /// The answers that are tried to a question that the seat's own move leads to.
 const ANSWERS_TRIED: usize = 24;
 
-/// How far to look: to the seat's first decision in a later turn, or in a round this many later.
+/// How far to look: to the seat's first decision in a later turn, in a round this many later, or to the end
+/// of the game.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Horizon {
     Turn,
     Rounds(u32),
+    End,
 }
 
 /// Why a line of play has no worth.
@@ -91,6 +93,20 @@ impl Outlook {
         (state.turn(), state.round()) == (self.turn, self.round)
     }
 
+    /// Whether the seat is still in its turn, and free to end it.
+    pub fn may_end_turn(&self, state: &mut State) -> bool {
+        self.is_same_turn(state)
+            && state.deciders().next() == Some(self.seat)
+            && matches!(state.pass(self.seat), Ok(Some(_)))
+    }
+
+    /// Whether random play ends the game before a look ahead would stop.
+    pub fn is_end_in_sight(&mut self) -> bool {
+        self.sampler.sample_into(&mut self.spare, &mut self.rng);
+        let played = self.spare.play_out(&mut self.rng, &mut self.world, self.decisions + LONGEST_LOOK);
+        played.is_ok() && self.spare.ending().is_some()
+    }
+
     pub fn apply(&mut self, state: &mut State, seat: usize, chosen: &Move) -> Result<(), Broken> {
         state.apply(seat, chosen, &mut self.world).map_err(|_| Broken::Line)
     }
@@ -156,6 +172,7 @@ impl Outlook {
             Horizon::Turn if !self.can_pass && state.question() == self.question => state.decisions() > self.decisions,
             Horizon::Turn => !self.is_same_turn(state) && !state.is_mid_effect(),
             Horizon::Rounds(rounds) => state.round() >= self.round.saturating_add(rounds),
+            Horizon::End => false,
         };
         is_asked && is_later || state.decisions() >= self.decisions + LONGEST_LOOK
     }

@@ -2,10 +2,10 @@
 
 use super::charts::{Chart, Line, interval};
 use super::{page, table};
-use crate::Estimate;
 use crate::balance::cards::CardStatistics;
 use crate::balance::words::{capitalised, counted, grouped, percent, percent_range, points};
 use crate::balance::{Detail, Report};
+use crate::{Estimate, win_rows};
 use maud::{Markup, html};
 
 pub fn report(report: &Report) -> String {
@@ -32,7 +32,7 @@ fn rate_cells(rate: &Estimate, mark: Option<f64>) -> Markup {
 }
 
 fn wins(report: &Report) -> Markup {
-    let rows = report.statistics.rows();
+    let rows = win_rows(&report.statistics);
     let seats = &report.statistics.seats;
     let even =
         (report.sides > 1).then(|| seats.iter().map(|seat| seat.win_rate.value).sum::<f64>() / seats.len() as f64);
