@@ -11,7 +11,10 @@ mod end_to_end {
     mod graph;
     mod inspect;
     mod library;
+    mod limits;
     mod manual;
+    mod mistakes;
+    mod mutation;
     mod new;
     mod play;
     mod random_play;

@@ -37,15 +37,17 @@ struct Arguments {
     /// Print one JSON document on standard output
     #[arg(long, global = true, display_order = 100)]
     json: bool,
+    #[command(flatten)]
+    permissions: options::Permissions,
 }
 
 const FAULTS: u8 = 1;
 const WRONG_CALL: u8 = 2;
 
 fn main() -> ExitCode {
-    let Arguments { command, json } = Arguments::parse();
+    let Arguments { command, json, permissions } = Arguments::parse();
     let mut console = Console::new(json);
-    let code = match command.run(&mut console) {
+    let code = match permissions.grant().and_then(|()| command.run(&mut console)) {
         Ok(Status::Passed) => 0,
         Ok(Status::Failed) => FAULTS,
         Err(Error::Faults(diagnostics)) => {

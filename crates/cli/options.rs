@@ -4,7 +4,8 @@ use crate::shelf::SHELF;
 use cardwright_compiler::Settings;
 use cardwright_engine::Program;
 use cardwright_playtest::{
-    Batch, DEFAULT_MAX_DECISIONS, Decks, Error, Lineup, RecordFile, Rulebook, Series, Setup, Source, read_documents,
+    Batch, DEFAULT_MAX_DECISIONS, Decks, Error, Lineup, RecordFile, Rulebook, Series, Setup, Source, allow_read,
+    read_documents,
 };
 use clap::{Args, value_parser};
 use std::path::{Path, PathBuf};
@@ -20,6 +21,20 @@ pub struct GameName {
 impl GameName {
     pub fn find(&self) -> Result<Source, Error> {
         Source::find(&self.game, SHELF)
+    }
+}
+
+/// What games may do besides what is safe.
+#[derive(Args)]
+pub struct Permissions {
+    /// Let games read files in this folder as well as in their own; may be repeated
+    #[arg(long, value_name = "FOLDER", global = true, display_order = 101)]
+    allow_read: Vec<PathBuf>,
+}
+
+impl Permissions {
+    pub fn grant(&self) -> Result<(), Error> {
+        self.allow_read.iter().try_for_each(|folder| allow_read(folder))
     }
 }
 

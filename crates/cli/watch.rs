@@ -81,4 +81,8 @@ impl Files for Watched<'_> {
         self.note(path);
         self.files.exists(path)
     }
+
+    fn is_allowed(&self, path: &str) -> bool {
+        self.files.is_allowed(path)
+    }
 }

@@ -80,14 +80,29 @@ pub(crate) fn at_path<'a>(members: &'a Members, path: &str) -> Option<&'a Node> 
     })
 }
 
-/// The most cards that the families of one game are written out to. The compiler refuses far fewer.
-const MOST_CARDS: usize = 200_000;
+/// The most room that the families of one game are written out to. The compiler refuses far less.
+const MOST_FAMILY_BYTES: usize = 200 << 20;
+const BYTES_FOR_VALUE: usize = 200;
+
+/// No member of a family takes more room than this while its `{key}`s are filled in.
+fn bytes_of_member(card: &Node, axes: &Members) -> usize {
+    let written = card.to_json().to_string();
+    let (mut holes, mut bytes) = (written.matches('{').count(), written.len() + card.count_values() * BYTES_FOR_VALUE);
+    for values in axes.values() {
+        let fillings =
+            Vec::from_iter(values.items().unwrap_or_default().iter().map(|value| value.to_json().to_string()));
+        let most = |measure: fn(&String) -> usize| fillings.iter().map(measure).max().unwrap_or(0);
+        bytes = bytes.saturating_add(holes.saturating_mul(most(String::len))).saturating_add(BYTES_FOR_VALUE);
+        holes = holes.saturating_mul(1 + most(|filling| filling.matches('{').count()));
+    }
+    bytes
+}
 
 /// The cards of a game or of a native card file, with families written out and subtypes applied.
 pub fn cards_of(game: &Node) -> Vec<Card> {
     let list =
         |section, key| game.get(section).and_then(|section: &Node| section.get(key)?.items()).unwrap_or_default();
-    let mut cards = Vec::new();
+    let (mut cards, mut room) = (Vec::new(), MOST_FAMILY_BYTES);
     for entry in list("content", "cards").iter().filter(|entry| entry.get("id").and_then(Node::as_str).is_some()) {
         let mut card = entry.clone();
         let subtype = card.get("subtype").and_then(Node::as_str).and_then(|name| name.rsplit("__").next());
@@ -96,12 +111,19 @@ pub fn cards_of(game: &Node) -> Vec<Card> {
             apply_subtype(&mut card, preset);
         }
         let axes = card.take("for_each");
+        let Some(axes) = axes.as_ref().and_then(Node::members) else {
+            cards.push(Card(card));
+            continue;
+        };
+        // Each key copies the whole family once more.
+        let bytes = bytes_of_member(&card, axes).saturating_mul(1 + axes.len() / 8);
         let mut family = vec![card];
-        for (key, values) in axes.iter().filter_map(Node::members).flatten() {
+        for (key, values) in axes {
             let values = values.items().unwrap_or_default();
             let members = family.iter().flat_map(|card| values.iter().map(move |value| with_value(card, key, value)));
-            family = members.take(MOST_CARDS.saturating_sub(cards.len())).collect();
+            family = members.take(room / bytes).collect();
         }
+        room = room.saturating_sub(family.len() * bytes);
         cards.extend(family.into_iter().map(Card));
     }
     cards

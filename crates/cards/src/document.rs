@@ -1,12 +1,14 @@
 //! From a file's bytes to JSON, text or sheets, by what it holds and not by its name.
 
 use crate::table::{self, Sheet};
-use cardwright_format::{Document, Fault, Node, Report, SourceKind, Span, parse_data};
+use cardwright_format::{Document, Fault, Node, Report, SourceKind, Span, count_values, parse_data};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 /// The most cells of a table, or values of a JSON file. Each takes far more room in memory than in the file.
-pub const MOST_VALUES: usize = 3_000_000;
+pub const MOST_VALUES: usize = 2_000_000;
+/// The most cards of a file, rows of a table, or lines of a deck list.
+pub const MOST_CARDS: usize = 200_000;
 
 pub enum Content {
     Json(Node),
@@ -27,6 +29,15 @@ pub fn too_many_values<T>(name: &str, report: &mut Report<'_>) -> Option<T> {
     refuse(name, "too-large", &message, "split it, or leave out the fields that you do not need", report)
 }
 
+/// `None` if a file has too many of these things, each of which would be a card.
+pub fn check_count(count: usize, things: &str, file: Span, faults: &mut Vec<Fault>) -> Option<()> {
+    if count > MOST_CARDS {
+        let message = format!("this file has {count} {things}, and may have {MOST_CARDS}");
+        faults.push(Fault::error("too-large", file, message).hint("check that it is the right file, or split it"));
+    }
+    (count <= MOST_CARDS).then_some(())
+}
+
 pub fn open(document: &Document, report: &mut Report<'_>) -> Option<Content> {
     let Document { name, bytes } = document;
     if bytes.starts_with(b"PK\x03\x04") {
@@ -44,7 +55,7 @@ pub fn open(document: &Document, report: &mut Report<'_>) -> Option<Content> {
         return refuse(name, "empty-file", "this file is empty", "check that it was saved whole", report);
     }
     let is_json = is_json(name, &text);
-    if is_json && text.bytes().filter(|byte| b",[{".contains(byte)).count() > MOST_VALUES {
+    if is_json && count_values(&text) > MOST_VALUES {
         return too_many_values(name, report);
     }
     let place_of = |test: fn(char) -> bool| text.match_indices(test).next().map(|(at, found)| at..at + found.len());

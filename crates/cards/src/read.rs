@@ -26,7 +26,9 @@ pub fn read_cards(document: &Document, settings: &CardFile, report: &mut Report<
     let (format, groups, group_key) = match document::open(document, report)? {
         Content::Json(root) if json::is_native(&root) => return Some(native_file(&root)),
         Content::Json(root) => {
+            let start = Span::new(root.span.file, 0..0);
             let (format, groups) = json::groups(root, settings, report.faults)?;
+            document::check_count(groups.iter().map(|group| group.rows.len()).sum(), "cards", start, report.faults)?;
             (format, groups, "group")
         }
         Content::Text(file) => {

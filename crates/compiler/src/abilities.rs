@@ -26,6 +26,9 @@ impl Compiler<'_> {
         for kind in 0..self.cards.len() {
             let (card, id) = (self.cards[kind].card, self.cards[kind].id.clone());
             for (name, ability) in &card.abilities {
+                if self.budget.is_spent() {
+                    return;
+                }
                 let scope = Scope { has_self: true, on_card: true, kind: Some(kind), ..Scope::new(name.span) };
                 let (menu, slot) =
                     (self.in_scope(scope, |this| this.ability(&id, name, ability)), self.ability_slot(name).0);

@@ -2,6 +2,8 @@
 //!
 //! A function that gives `None` has reported why, or follows from a fault that was reported before.
 
+mod budget;
+
 use crate::Settings;
 use crate::declare::CardDeclaration;
 use crate::emit::Builder;
@@ -16,9 +18,7 @@ use cardwright_format::definition::{Definition, Period};
 use cardwright_format::{Expression, Fault, Loaded, Name, Sources, Span};
 use indexmap::{IndexMap, IndexSet};
 
-/// How many expressions and effects a game may come to once its defs and named effects are written out.
-const MAX_SIZE: usize = 2_000_000;
-const MAX_NESTING: usize = 120;
+pub use budget::{TEXT_UNIT, VALUE_UNIT};
 
 #[derive(Debug, Clone)]
 pub enum Binding {
@@ -62,10 +62,10 @@ pub struct Compiler<'a> {
     pub faults: Vec<Fault>,
     pub scope: Scope,
     pub builder: Builder,
-    size: usize,
-    nesting: usize,
+    pub budget: budget::Budget,
 
     symbols: IndexSet<String>,
+    goals: IndexSet<String>,
     pub cards: Vec<CardDeclaration<'a>>,
     /// Params and tables.
     pub constants: IndexMap<String, Binding>,
@@ -127,9 +127,9 @@ impl<'a> Compiler<'a> {
             faults: Vec::new(),
             scope: Scope::new(Span::default()),
             builder: Builder::default(),
-            size: 0,
-            nesting: 0,
+            budget: budget::Budget::default(),
             symbols: IndexSet::new(),
+            goals: IndexSet::new(),
             cards: Vec::new(),
             constants: IndexMap::new(),
             table_keys: Vec::new(),
@@ -166,11 +166,11 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    /// Compiles everything. The error is a fault in the settings; those of the definition go to `faults`.
+    /// Compiles everything. The error is a fault in the settings, unless there are errors in `faults`.
     pub fn game(&mut self, settings: &Settings) -> Result<(), String> {
         self.declare(settings)?;
         self.play();
-        Ok(())
+        self.check_budget()
     }
 
     /// Compiles what happens, once everything is declared.
@@ -181,6 +181,9 @@ impl<'a> Compiler<'a> {
         self.refills();
         self.rules();
         self.flow();
+        if self.budget.is_spent() {
+            return;
+        }
         self.close_reactions();
         self.order_replacements();
         self.advise_bots();
@@ -229,7 +232,8 @@ impl<'a> Compiler<'a> {
         if let Some(name) = from_catalog.last() {
             fault.message += &format!(" (in the built-in `{}`)", name.trim_start_matches("script:"));
         }
-        if self.size <= MAX_SIZE {
+        if !self.budget.is_spent() {
+            self.budget.errors += usize::from(fault.is_error());
             self.faults.push(fault);
         }
         None
@@ -265,23 +269,17 @@ impl<'a> Compiler<'a> {
         known: Vec<String>,
         remedy: &str,
     ) -> Option<T> {
+        // A search through many names takes as long as several errors.
+        let searches = known.len() / 500;
         let mut fault = Fault::error(code, name.span, format!("there is no {what} `{name}`")).suggest(name, known);
         fault.hint = match fault.hint {
             Some(hint) if hint.starts_with("did you mean") => Some(hint),
             Some(hint) => Some(format!("{remedy}; {hint}")),
             None => Some(remedy.to_owned()),
         };
-        self.report(fault)
-    }
-
-    /// Runs something whose faults are of no interest.
-    pub fn quietly<T>(&mut self, run: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        let reported = self.faults.len();
-        let result = run(self).filter(|_| self.faults.len() == reported);
-        if self.size < MAX_SIZE {
-            self.faults.truncate(reported);
-        }
-        result
+        self.report::<()>(fault);
+        self.budget.errors += searches;
+        None
     }
 
     /// Runs something whose names and temps end with it.
@@ -311,6 +309,7 @@ impl<'a> Compiler<'a> {
             let hint = "repeat with `repeat`, `for_each` or a function on a list instead";
             return self.error("recursion", self.scope.site, format!("`{name}` uses itself"), hint);
         }
+        self.grow(2 + self.scope.inlining.len() / 2)?;
         self.used.insert(name.to_owned());
         params.iter().for_each(|(param, binding)| self.note_name(param, binding));
         let names = std::mem::take(&mut self.scope.names);
@@ -318,22 +317,6 @@ impl<'a> Compiler<'a> {
         self.scope.names = names;
         scope.inlining.push(name.to_owned());
         self.in_scope(scope, run)
-    }
-
-    /// Counts one more level of nesting, and refuses a game that would exhaust the stack or the memory.
-    pub fn nested<T>(&mut self, run: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        if self.size + 1 == MAX_SIZE || self.nesting == MAX_NESTING {
-            let hint = "split it with `let`, or use fewer defs and named effects inside each other";
-            self.complain("too-complex", self.scope.site, "this is too large or too deeply nested", hint);
-        }
-        self.size += 1;
-        if self.size >= MAX_SIZE || self.nesting == MAX_NESTING {
-            return None;
-        }
-        self.nesting += 1;
-        let result = run(self);
-        self.nesting -= 1;
-        result
     }
 
     pub fn bind(&mut self, name: &str, value: Option<Expr>) {
@@ -366,7 +349,12 @@ impl<'a> Compiler<'a> {
 
     pub fn extend_domain(&mut self, domain: DomainId, value: &str) {
         let symbol = self.intern(value);
-        self.program.domains[domain].add(symbol);
+        // A domain has room for every symbol up to its last.
+        let last = self.program.domains[domain].values.last().copied().unwrap_or(0);
+        let is_new = self.position_in(domain, value).is_none();
+        if !is_new || self.grow(symbol.saturating_sub(last) / (4 * VALUE_UNIT)).is_some() {
+            self.program.domains[domain].add(symbol);
+        }
     }
 
     pub fn position_in(&self, domain: DomainId, text: &str) -> Option<usize> {
@@ -378,6 +366,7 @@ impl<'a> Compiler<'a> {
         if self.position_in(domain, name).is_some() {
             return Some(self.symbol(name));
         }
+        self.grow(0)?;
         let domain = &self.program.domains[domain];
         let (what, known) =
             (domain.name.clone(), domain.values.iter().map(|&n| self.program.symbols[n].clone()).collect());
@@ -387,11 +376,9 @@ impl<'a> Compiler<'a> {
     /// Something that play can reach, unless it is a catalog's.
     pub fn goal(&mut self, name: String, span: Span) -> Option<usize> {
         self.sources_of(span).filter(|_| self.probe_sources.is_none())?;
-        let known = self.program.goals.iter().rposition(|goal| *goal == name);
-        Some(known.unwrap_or_else(|| {
-            self.program.goals.push(name);
-            self.program.goals.len() - 1
-        }))
+        let (number, is_new) = self.goals.insert_full(name.clone());
+        self.program.goals.extend(is_new.then_some(name));
+        Some(number)
     }
 }
 

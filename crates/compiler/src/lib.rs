@@ -2,6 +2,7 @@
 
 mod abilities;
 mod actions;
+mod cascades;
 mod check;
 mod context;
 mod costs;
@@ -28,6 +29,7 @@ mod syntax;
 mod unused;
 mod upkeep;
 
+pub use check::built_in_names;
 pub use declare::player_counts;
 pub use probes::{Probe, StrategyRule, compile_strategy};
 
@@ -65,12 +67,15 @@ pub fn check(loaded: &Loaded) -> Vec<Fault> {
                 compiler.check_display();
             }
             faults.append(&mut compiler.faults);
+            if compiler.budget.is_spent() {
+                break;
+            }
         }
     }
     let silences = Silences::of(&loaded.sources);
     faults.extend(silences.faults.iter().cloned());
     silences.apply(&loaded.sources, &mut faults);
-    in_order(faults)
+    cascades::collapse(in_order(faults), &loaded.sources)
 }
 
 /// The warnings of [`check`], with those about mistakes in the rules. It compiles the game once more.
@@ -118,7 +123,7 @@ fn compiler_for<'a>(
     compiler.survey_probes(probes);
     let settled = compiler.game(settings);
     if compiler.faults.iter().any(Fault::is_error) {
-        return Err(CompileError::Faults(in_order(compiler.faults)));
+        return Err(CompileError::Faults(cascades::collapse(in_order(compiler.faults), &loaded.sources)));
     }
     settled.map_err(CompileError::Settings)?;
     Ok(compiler)

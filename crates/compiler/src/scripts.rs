@@ -28,6 +28,8 @@ struct Lines<'s>(Vec<(&'s str, Origin)>);
 
 impl Compiler<'_> {
     pub fn script(&mut self, code: &[Name]) -> Option<()> {
+        // Finding a line's place in a string means going through the lines before it.
+        self.grow(code.iter().map(|string| string.len() + string.lines().count().pow(2) / 16).sum())?;
         let lines = code.iter().flat_map(|string| {
             let offset = |line: &str| line.as_ptr() as usize - string.as_ptr() as usize;
             string.split('\n').map(move |line| (line, Origin { string: string.span, offset: offset(line) }))
@@ -50,7 +52,7 @@ impl Compiler<'_> {
                     rhai::ParseErrorType::BadInput(rhai::LexError::MalformedChar(_)) => {
                         "in a script, write a symbol in `backticks` or \"double quotes\""
                     }
-                    _ if ["eval", "try", "Fn", "curry", "import", "debug"]
+                    _ if ["eval", "try", "Fn", "curry", "import", "debug", "this"]
                         .iter()
                         .any(|word| message.contains(&format!("'{word}'"))) =>
                     {

@@ -21,7 +21,10 @@ impl Compiler<'_> {
                     "add to it with a rule on \"turn_start\"",
                 );
             } else if let Some((property, amount)) = property.zip(amount) {
-                self.add_to(property, self.me(), amount);
+                self.scoped(|this| {
+                    this.visit(gain.span());
+                    this.add_to(property, this.me(), amount);
+                });
             }
         }
     }

@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 use std::fmt;
 
+/// How many cards and values may be recorded for one game. A record with many more could not be read again.
+const MAX_RECORDED: usize = 1_500_000;
+
 /// ChaCha8 with our own seeding, bounded draw and shuffle, so that no library release changes a seeded game.
 #[derive(Debug, Clone)]
 pub struct Rng(ChaCha8Rng);
@@ -79,12 +82,13 @@ pub struct Chance {
     rng: Rng,
     script: VecDeque<Outcome>,
     recorded: Option<Vec<Outcome>>,
+    values_recorded: usize,
 }
 
 impl Chance {
     pub fn seeded(seed: u64) -> Chance {
         // The last stream, so that bots seeded with the same number do not echo the shuffle.
-        Chance { rng: Rng::new(seed, u64::MAX), script: VecDeque::new(), recorded: None }
+        Chance { rng: Rng::new(seed, u64::MAX), script: VecDeque::new(), recorded: None, values_recorded: 0 }
     }
 
     pub fn scripted(mut self, outcomes: Vec<Outcome>) -> Chance {
@@ -129,6 +133,7 @@ impl Chance {
             Some(Outcome::Value(value)) => return Err(mismatch(format!("is `{value}`, but a shuffle comes next"))),
         }
         if let Some(recorded) = &mut self.recorded {
+            make_room(&mut self.values_recorded, cards.len() + 1)?;
             recorded.push(Outcome::Shuffle(cards.iter().map(|&card| id(card).to_owned()).collect()));
         }
         Ok(())
@@ -144,10 +149,20 @@ impl Chance {
             Some(Outcome::Shuffle(_)) => return Err(mismatch("is a shuffle, but one value is drawn next".into())),
         };
         if let Some(recorded) = &mut self.recorded {
+            make_room(&mut self.values_recorded, 1)?;
             recorded.push(Outcome::Value(name(drawn)));
         }
         Ok(drawn)
     }
+}
+
+fn make_room(recorded: &mut usize, values: usize) -> Fallible<()> {
+    *recorded += values;
+    if *recorded <= MAX_RECORDED {
+        return Ok(());
+    }
+    let message = format!("the outcomes of chance come to more than {MAX_RECORDED} cards and values");
+    Err(failure("too-long", message, "look for a loop that shuffles, or for a game that never ends"))
 }
 
 fn mismatch(fault: String) -> Box<crate::Failure> {

@@ -10,8 +10,10 @@ use crate::value::{self, NONE, Place, Tag, Value, index};
 use smallvec::SmallVec;
 
 /// How many list members expressions may visit between two decisions.
-const FUEL: i64 = 20_000_000;
+pub(crate) const FUEL: i64 = 20_000_000;
 const MAX_HEAP: usize = 4_000_000;
+/// How many modifiers may each be waiting for the next. Each takes room on the stack.
+const DEEPEST_MODIFIER: usize = 32;
 
 pub(crate) struct Eval<'a> {
     pub program: &'a Program,
@@ -125,6 +127,17 @@ impl<'a> Eval<'a> {
             return Err(too_costly());
         }
         Ok(())
+    }
+
+    /// Pays for work that takes time but no room.
+    #[inline(always)]
+    pub fn spend_time(&mut self, work: usize) -> Fallible<()> {
+        self.fuel -= work as i64;
+        if self.fuel < 0 { Err(too_costly()) } else { Ok(()) }
+    }
+
+    pub fn fuel_spent(&self) -> usize {
+        (FUEL - self.fuel) as usize
     }
 
     #[inline(always)]
@@ -349,6 +362,10 @@ impl<'a> Eval<'a> {
             Storage::Team(_) => Tag::Team.of(self.team(subject)?),
             _ => subject,
         };
+        if self.modifying.len() > DEEPEST_MODIFIER {
+            return Err(too_costly());
+        }
+        self.spend_time(self.modifying.len())?;
         let mut steps: SmallVec<[(Layer, u32, Value); 4]> = SmallVec::new();
         let roster = self.program.shortcuts.modifier_rosters.get(property);
         crate::shortcuts::each_due(self, &declared.modifiers, roster, subject, |eval, modifier| {

@@ -1,7 +1,7 @@
 //! The log of a game. A line remembers who could see each card in it, and is put into words for one viewer at a time.
 
 use crate::eval::Eval;
-use crate::failure::Fallible;
+use crate::failure::{Fallible, failure};
 use crate::instr::{Movement, Template, TemplatePart};
 use crate::ir::Type;
 use crate::knowledge::Knowledge;
@@ -13,6 +13,9 @@ use std::sync::Arc;
 
 /// Past this many names, cards are counted and not named.
 const MOST_NAMED: usize = 13;
+/// Past this many parts of a line, the rest of a list is left out.
+const MOST_PARTS: usize = 200;
+const MAX_LOG_MEGABYTES: usize = 200;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum LogKind {
@@ -172,6 +175,9 @@ impl Eval<'_> {
                     Part::Cards(members.iter().map(|&card| self.mention(knowledge, index(card))).collect())
                 } else {
                     for (position, &one) in members.iter().enumerate() {
+                        if parts.len() > MOST_PARTS {
+                            return parts.push(text("…"));
+                        }
                         parts.extend((position > 0).then(|| text(", ")));
                         self.describe(knowledge, one, member, parts);
                     }
@@ -225,12 +231,29 @@ impl<'a> Machine<'a> {
 
     fn write_line(&mut self, kind: LogKind, parts: Vec<Part>) {
         if let Some(log) = &mut self.world.log {
+            let held = |part: &Part| match part {
+                Part::Text(words) => words.len(),
+                Part::Cards(cards) => size_of_val(&cards[..]),
+            };
+            self.world.log_bytes +=
+                size_of::<LogLine>() + size_of_val(&parts[..]) + parts.iter().map(held).sum::<usize>();
             log.push(LogLine { kind, traces: Vec::new(), parts, program: self.shared.clone() });
         }
     }
 
+    /// Whatever can write any number of lines calls this.
+    #[inline]
+    pub fn check_log_size(&self) -> Fallible<()> {
+        if self.world.log_bytes <= MAX_LOG_MEGABYTES << 20 {
+            return Ok(());
+        }
+        let message = format!("the game's log has grown past {MAX_LOG_MEGABYTES} MB");
+        Err(failure("too-long", message, "look for a loop that does too much, or for a game that never ends"))
+    }
+
     fn trace(&mut self, trace: Trace) {
         if let Some(line) = self.world.log.as_mut().and_then(|log| log.last_mut()) {
+            self.world.log_bytes += size_of::<Trace>();
             line.traces.push(trace);
         }
     }
@@ -243,7 +266,7 @@ impl<'a> Machine<'a> {
         let mut parts = Vec::new();
         self.eval.fill_in(self.knowledge.as_deref(), template, &mut parts)?;
         self.write_line(kind, parts);
-        Ok(())
+        self.check_log_size()
     }
 
     /// The move's frame is the current one, and its ability's is the cursor's.
@@ -307,7 +330,7 @@ impl<'a> Machine<'a> {
         self.move_lines = if self.move_lines.end == line { self.move_lines.start } else { line }..line + 1;
         self.write_line(LogKind::Move, parts);
         named.into_iter().for_each(|trace| self.trace(trace));
-        Ok(())
+        self.check_log_size()
     }
 
     pub fn note_movement(&mut self, card: usize, from: Place, to: Place, seen_before: u32, logged: bool) {
@@ -433,6 +456,6 @@ impl<'a> Machine<'a> {
         if let Some((amount, _)) = added {
             self.trace(Trace::Added { tracker: property.id.clone(), subject, amount });
         }
-        Ok(())
+        self.check_log_size()
     }
 }

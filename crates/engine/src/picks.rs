@@ -12,6 +12,11 @@ use crate::program::{Action, PHASE, Size};
 use crate::value::{DONE, EMPTY_LIST, NONE, Tag, Value, index, members};
 use smallvec::SmallVec;
 
+/// The most candidates of one pick.
+const MAX_CANDIDATES: usize = 100_000;
+/// The most values in all the sets that an action picks. The search for a move takes a level of the stack for each.
+const MAX_PICKED: usize = 256;
+
 /// An action and its picks so far. It means something only at the decision that it came from.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Move {
@@ -196,6 +201,9 @@ impl<'a> Eval<'a> {
         cursor.pool = self.eval(candidates).map_err(|failure| failure.at(pick.span))?;
         cursor.chosen = EMPTY_LIST;
         let available = members(cursor.pool).len();
+        if available > MAX_CANDIDATES {
+            return Err(too_large_a_pick(format!("this pick has more than {MAX_CANDIDATES} candidates")).at(pick.span));
+        }
         if !is_rough && self.core.regs.has_copies && available > 1 && matches!(pick.ty, Type::Card | Type::Target) {
             self.sort_copies_together(cursor.pool);
         }
@@ -269,7 +277,9 @@ impl<'a> Eval<'a> {
         if let Size::Many { .. } = pick.size {
             // The set is kept in the pool's order, so that the order of picking makes no difference.
             let start = self.core.heap.len();
-            self.spend(members(cursor.pool).len())?;
+            self.spend(members(cursor.pool).len())
+                .and_then(|()| self.check_set_size(cursor))
+                .map_err(|failure| failure.at(pick.span))?;
             for position in members(cursor.pool) {
                 let member = self.core.heap[position];
                 if member == value || self.core.members(cursor.chosen).contains(&member) {
@@ -293,6 +303,20 @@ impl<'a> Eval<'a> {
         self.arrive(cursor.action, cursor.level + 1, value)
     }
 
+    /// Only a set of unusual size pays for the looks at its members, and counts the action's other sets.
+    #[inline]
+    fn check_set_size(&mut self, cursor: &Cursor<'a>) -> Fallible<()> {
+        let (picks, size) = (&cursor.action.picks, members(cursor.chosen).len());
+        if size < 8 {
+            return Ok(());
+        }
+        let most = MAX_PICKED / picks.iter().filter(|pick| matches!(pick.size, Size::Many { .. })).count();
+        if size >= most {
+            return Err(too_large_a_pick(format!("this pick can take more than {most} values")));
+        }
+        self.spend_time(members(cursor.pool).len() * size / 16)
+    }
+
     /// As `take`, in a search that visits each set once.
     fn take_in_order(&mut self, cursor: &Cursor<'a>, value: Value, position: usize) -> Fallible<Option<Cursor<'a>>> {
         let same_set = |next: &Cursor<'a>| std::ptr::eq(next.action, cursor.action) && next.level == cursor.level;
@@ -304,7 +328,7 @@ impl<'a> Eval<'a> {
         if cursor.is_complete() {
             return Ok(true);
         }
-        self.spend(0)?;
+        self.spend(0).map_err(|failure| failure.at(cursor.action.picks[cursor.level].span))?;
         let search: &mut Candidates<'_, 'a> = &mut |eval, value, position| {
             eval.scratch(|eval| {
                 eval.take_in_order(cursor, value, position)?.map_or(Ok(false), |next| eval.can_complete(&next))
@@ -386,7 +410,7 @@ impl<'a> Eval<'a> {
             moves.push(so_far.clone());
             return Ok(moves.len() > limit);
         }
-        self.spend(0)?;
+        self.spend(0).map_err(|failure| failure.at(cursor.action.picks[cursor.level].span))?;
         pools(self, cursor)?;
         let search: &mut Candidates<'_, 'a> = &mut |eval, value, position| {
             so_far.picks.push(value);
@@ -410,4 +434,9 @@ impl<'a> Eval<'a> {
         )
         .at(self.program.menus[self.core.regs.question.menu].span)
     }
+}
+
+#[cold]
+fn too_large_a_pick(message: String) -> Box<Failure> {
+    failure("too-costly", message, "narrow it with `where`, `up_to` or `step`, or split it into several choices")
 }

@@ -421,9 +421,14 @@ impl Program {
 
     /// Works out an expression that reads nothing of a state.
     pub fn evaluate_constant(&self, expr: &Expr) -> Result<Value, Failure> {
+        self.evaluate_with_cost(expr).0
+    }
+
+    /// As `evaluate_constant`, with the work that it took.
+    pub fn evaluate_with_cost(&self, expr: &Expr) -> (Result<Value, Failure>, usize) {
         let mut core = crate::core::Core::default();
         let mut eval = crate::eval::Eval::with_closures(self, &[], &mut core);
-        lower(self, WIDTHS[0], expr)(&mut eval).map_err(|failure| *failure.at(expr.span))
+        (lower(self, WIDTHS[0], expr)(&mut eval).map_err(|failure| *failure.at(expr.span)), eval.fuel_spent())
     }
 
     pub(crate) fn closures(&self, width: usize) -> &[Closure] {

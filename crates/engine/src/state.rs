@@ -23,13 +23,15 @@ const MAX_LISTED_MOVES: usize = 100_000;
 pub struct World {
     pub chance: Chance,
     pub log: Option<Vec<LogLine>>,
+    /// About how much has been written to the log.
+    pub log_bytes: usize,
     /// By position in the program's goals.
     pub reached: Option<Vec<bool>>,
 }
 
 impl World {
     pub fn new(chance: Chance) -> World {
-        World { chance, log: None, reached: None }
+        World { chance, log: None, log_bytes: 0, reached: None }
     }
 
     #[inline]

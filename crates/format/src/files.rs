@@ -5,12 +5,18 @@ use std::io;
 
 /// Somewhere to read a game's files from.
 pub trait Files {
-    /// The bytes of the file at `path`, whose parts are separated by `/`.
+    /// The bytes of the file at `path`, whose parts are separated by `/`. If a link leads it out of the game's folder,
+    /// the error is of the kind `CrossesDevices`, as it is for Linux's `RESOLVE_BENEATH`.
     fn read(&self, path: &str) -> io::Result<Vec<u8>>;
 
     /// Whether there is a file at `path`.
     fn exists(&self, path: &str) -> bool {
         self.read(path).is_ok()
+    }
+
+    /// Whether the user lets a game read `path`, which it has named with `..` or from the root.
+    fn is_allowed(&self, _path: &str) -> bool {
+        false
     }
 }
 

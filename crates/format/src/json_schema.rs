@@ -12,7 +12,7 @@ use serde_json::{Map, Value, json};
 type Object = Map<String, Value>;
 
 /// The keys that the reader ignores.
-const NOTES: &str = r"^(\$schema$|\$comment$|x-)";
+const NOTES: &str = r"^(\$schema$|\$comment$|\$ignore_warnings$|x-)";
 
 /// The JSON Schema of a game file, indented and with a final newline.
 pub fn json_schema() -> String {
@@ -24,6 +24,14 @@ pub fn json_schema() -> String {
         allow_merging(if kind == Struct::Definition { &mut root } else { &mut defs[format!("{kind:?}")] }, kind);
     }
     root["properties"]["$schema"] = json!({ "description": "Where editors find this schema.", "type": "string" });
+    root["properties"]["$ignore_warnings"] = json!({
+        "description": "The codes of warnings not to give. In any other object, it covers only that object.",
+        "type": ["string", "array"],
+        "items": { "type": "string" },
+    });
+    // Without these two extensions, VS Code marks every comment and trailing comma as an error.
+    root["allowComments"] = true.into();
+    root["allowTrailingCommas"] = true.into();
     root["$defs"] = defs;
 
     let mut schema = Schema::try_from(root).expect("the root is an object");

@@ -37,7 +37,7 @@ pub use files::{Document, Files, MemoryFiles};
 pub use json_schema::json_schema;
 pub use load::{Importer, Loaded, Report, in_order, load, load_with};
 pub use node::{Expression, Members, Node, NodeKind, OneOrMany};
-pub use read::{parse_data, read_json};
+pub use read::{count_values, parse_data, read_json};
 pub use silence::{IGNORE_KEY, Silences, WARNINGS};
 pub use sources::{CellPlace, SourceKind, Sources};
 pub use span::{Name, Span, Spanned};

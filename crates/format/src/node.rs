@@ -47,6 +47,12 @@ impl Node {
         }
     }
 
+    /// How many values it holds, itself included.
+    pub fn count_values(&self) -> usize {
+        let inside = self.items().into_iter().flatten().chain(self.members().into_iter().flat_map(Members::values));
+        1 + inside.map(Node::count_values).sum::<usize>()
+    }
+
     /// The kind of value, in words that follow "found" in a message.
     pub fn describe(&self) -> &'static str {
         match self.kind {

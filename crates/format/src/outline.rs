@@ -66,11 +66,21 @@ impl Outline {
         Outline(entries)
     }
 
-    /// The pointer of the innermost value that holds all of `bytes`.
-    pub fn pointer(&self, bytes: Range<usize>) -> String {
+    /// The entries that hold all of `bytes`, innermost first.
+    fn entries_around(&self, bytes: Range<usize>) -> impl Iterator<Item = &Entry> {
         let last_begun = self.0.partition_point(|entry| entry.bytes.start <= bytes.start).checked_sub(1);
         let outwards = std::iter::successors(last_begun, |&index| self.0[index].parent).map(|index| &self.0[index]);
-        let holders: Vec<&Entry> = outwards.skip_while(|entry| entry.bytes.end < bytes.end).collect();
+        outwards.skip_while(move |entry| entry.bytes.end < bytes.end)
+    }
+
+    /// Where those entries are.
+    pub fn holders(&self, bytes: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        self.entries_around(bytes).map(|entry| entry.bytes.clone())
+    }
+
+    /// The pointer of the innermost value that holds all of `bytes`.
+    pub fn pointer(&self, bytes: Range<usize>) -> String {
+        let holders: Vec<&Entry> = self.entries_around(bytes).collect();
         holders.iter().rev().flat_map(|entry| ["/", &entry.segment]).collect()
     }
 }

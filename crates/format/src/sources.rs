@@ -135,6 +135,15 @@ impl Sources {
         diagnostic
     }
 
+    /// The items of lists, and the keys with their values, that a span of a JSON file is in, innermost first.
+    pub fn holders(&self, span: Span) -> Vec<Span> {
+        let Some(source) = self.source(span).filter(|source| source.is_json()) else { return Vec::new() };
+        let holders = source.outline.get_or_init(|| Outline::of(&source.text)).holders(span.bytes());
+        holders
+            .map(|bytes| Span::new(self.1.real_file(span.file), bytes.start..bytes.end.min(source.text.len())))
+            .collect()
+    }
+
     /// Whether the span is in a mechanic's catalog or a `std:` part.
     pub fn is_builtin(&self, span: Span) -> bool {
         self.source(span).is_some_and(|source| source.kind == SourceKind::Builtin)
@@ -152,7 +161,8 @@ impl Sources {
         let bytes = bytes.start..bytes.end.max(bytes.start);
         if !source.is_json() {
             // A CSV file doubles each quote in a cell.
-            let doubled = || written.match_indices("\"\"").filter(|_| source.kind == SourceKind::Text).enumerate();
+            let cell = if source.kind == SourceKind::Text { written } else { "" };
+            let doubled = || cell.match_indices("\"\"").enumerate();
             let place = |offset: usize| {
                 let extra = doubled().take_while(|&(before, (at, _))| at - before < offset).count();
                 base + (offset + extra).min(written.len())

@@ -29,4 +29,4 @@ pub use series::{Control, Decks, Series};
 pub use session::{Checkpoint, FailedStart, Session, Transcript};
 pub use simulate::{EntrantStatistics, SeatStatistics, Statistics, simulate, win_rows};
 pub use smoke::{Cause, SmokeReport, smoke};
-pub use source::{Document, Shelf, Source, read_documents};
+pub use source::{Document, Shelf, Source, allow_read, read_documents};

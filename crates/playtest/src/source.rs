@@ -6,10 +6,12 @@ use cardwright_format::{Files, Loaded};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::{PoisonError, RwLock};
 
 /// The file that makes a folder a game.
 const MAIN_FILE: &str = "game.json";
 const MAX_FILE_BYTES: u64 = 64 << 20;
+const MAX_FOLDER_BYTES: u64 = 128 << 20;
 
 /// The built-in games: every file by its path, such as `skybid/game.json`, in order of path.
 #[derive(Debug, Clone, Copy)]
@@ -38,28 +40,44 @@ impl Files for Shelf {
     }
 }
 
-struct Disk;
-
-impl Files for Disk {
-    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        // A game names its own includes, and one that named a pipe or a terminal would wait for ever.
-        if !fs::metadata(path)?.is_file() {
-            return Err(io::Error::other("it is not an ordinary file"));
-        }
-        read_bounded(Path::new(path))
-    }
-
-    fn exists(&self, path: &str) -> bool {
-        Path::new(path).is_file()
-    }
-}
-
 /// A game that has been found but not yet read.
 #[derive(Debug, Clone)]
 pub enum Source {
     /// The path of its main file.
     File(PathBuf),
     Builtin(Shelf, &'static str),
+}
+
+/// A game's files, without those that it may not read.
+impl Files for Source {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        let main = match self {
+            Self::File(main) => main,
+            Self::Builtin(shelf, _) => return shelf.read(path),
+        };
+        // A pipe or a terminal would keep its reader waiting for ever.
+        if !fs::metadata(path)?.is_file() {
+            return Err(io::Error::other("it is not an ordinary file"));
+        }
+        // The user named the main file, and the game names the others.
+        if Path::new(path) != main {
+            confine(Path::new(path), main)?;
+        }
+        read_bounded(Path::new(path))
+    }
+
+    fn exists(&self, path: &str) -> bool {
+        match self {
+            Self::File(_) => Path::new(path).is_file(),
+            Self::Builtin(shelf, _) => shelf.exists(path),
+        }
+    }
+
+    fn is_allowed(&self, path: &str) -> bool {
+        // A file that is missing is judged by the folder that it would be in.
+        let nearest = Path::new(path).ancestors().find_map(|path| path.canonicalize().ok());
+        matches!(self, Self::File(_)) && nearest.is_some_and(|path| is_granted(&path))
+    }
 }
 
 impl Source {
@@ -76,6 +94,7 @@ impl Source {
     pub fn at(path: &Path) -> Result<Self, Error> {
         let main = if path.is_dir() { path.join(MAIN_FILE) } else { path.to_owned() };
         match fs::metadata(&main) {
+            Ok(_) if path.is_dir() => refuse_link_out(&main, &main).map(|()| Self::File(main)),
             Ok(_) => Ok(Self::File(main)),
             Err(error) => Err(Error::call(
                 format!("cannot read `{}`: {error}", main.display()),
@@ -98,8 +117,8 @@ impl Source {
     /// Where its files are, and the path of the main one.
     pub fn files(&self) -> (&dyn Files, String) {
         match self {
-            Self::File(path) => (&Disk, path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")),
-            Self::Builtin(shelf, name) => (shelf, format!("{name}/{MAIN_FILE}")),
+            Self::File(path) => (self, path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")),
+            Self::Builtin(_, name) => (self, format!("{name}/{MAIN_FILE}")),
         }
     }
 
@@ -108,7 +127,9 @@ impl Source {
         match self {
             Self::File(path) => {
                 let folder = path.with_file_name("tests");
-                if folder.is_dir() { read_documents(&folder) } else { Ok(Vec::new()) }
+                let paths = if folder.is_dir() { json_files(&folder)? } else { Vec::new() };
+                paths.iter().try_for_each(|record| refuse_link_out(record, path))?;
+                read_all(&paths)
             }
             Self::Builtin(shelf, name) => Ok(shelf
                 .files_of(name)
@@ -119,29 +140,74 @@ impl Source {
     }
 }
 
+/// The folders that every game may read besides its own, with their links resolved.
+static GRANTED: RwLock<Vec<PathBuf>> = RwLock::new(Vec::new());
+
+/// Lets every game that this process loads read the files under a folder.
+pub fn allow_read(folder: &Path) -> Result<(), Error> {
+    let real = folder.canonicalize().map_err(|error| {
+        Error::call(format!("cannot read `{}`: {error}", folder.display()), "give --allow-read a folder that exists")
+    })?;
+    GRANTED.write().unwrap_or_else(PoisonError::into_inner).push(real);
+    Ok(())
+}
+
+fn is_granted(real: &Path) -> bool {
+    GRANTED.read().unwrap_or_else(PoisonError::into_inner).iter().any(|folder| real.starts_with(folder))
+}
+
+/// Fails unless a file, with its links followed, is in the folder of the `main` file or in one that is granted.
+fn confine(path: &Path, main: &Path) -> io::Result<()> {
+    let real = path.canonicalize()?;
+    if real.starts_with(main.with_file_name(".").canonicalize()?) || is_granted(&real) {
+        return Ok(());
+    }
+    Err(io::Error::new(io::ErrorKind::CrossesDevices, "a link leads it outside the game's folder"))
+}
+
+fn refuse_link_out(path: &Path, main: &Path) -> Result<(), Error> {
+    confine(path, main).map_err(|error| {
+        let hint = "put the file itself there, or if you trust the game, add `--allow-read FOLDER`";
+        Error::call(format!("cannot read `{}`: {error}", path.display()), hint)
+    })
+}
+
 /// Reads a file, or the JSON files under a folder in order of path.
 pub fn read_documents(path: &Path) -> Result<Vec<Document>, Error> {
-    let unreadable = |error: io::Error| {
-        Error::call(format!("cannot read `{}`: {error}", path.display()), "give the path of a file of records")
-    };
-    if !path.is_dir() {
-        let bytes = read_bounded(path).map_err(unreadable)?;
-        return Ok(vec![Document { name: path.display().to_string(), bytes }]);
-    }
+    read_all(&if path.is_dir() { json_files(path)? } else { vec![path.to_owned()] })
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> Error {
+    Error::call(format!("cannot read `{}`: {error}", path.display()), "give the path of a file of records")
+}
+
+fn json_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let mut paths = Vec::new();
-    for entry in fs::read_dir(path).map_err(unreadable)? {
-        let entry = entry.map_err(unreadable)?;
+    for entry in fs::read_dir(folder).map_err(|error| unreadable(folder, &error))? {
+        let entry = entry.map_err(|error| unreadable(folder, &error))?;
         // `file_type` does not follow links, so a link to a folder above cannot make a cycle.
-        if entry.file_type().map_err(unreadable)?.is_dir() || (is_json(&entry.path()) && entry.path().is_file()) {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            paths.extend(json_files(&entry.path())?);
+        } else if is_json(&entry.path()) && entry.path().is_file() {
             paths.push(entry.path());
         }
     }
     paths.sort();
-    let mut documents = Vec::new();
-    for path in paths {
-        documents.extend(read_documents(&path)?);
-    }
-    Ok(documents)
+    Ok(paths)
+}
+
+fn read_all(paths: &[PathBuf]) -> Result<Vec<Document>, Error> {
+    let mut total = 0;
+    let read = |path: &PathBuf| {
+        let bytes = read_bounded(path).map_err(|error| unreadable(path, &error))?;
+        total += bytes.len() as u64;
+        if total > MAX_FOLDER_BYTES {
+            let message = format!("with `{}`, the records come to over {} MB", path.display(), MAX_FOLDER_BYTES >> 20);
+            return Err(Error::call(message, "move some of them to another folder, and check that by itself"));
+        }
+        Ok(Document { name: path.display().to_string(), bytes })
+    };
+    paths.iter().map(read).collect()
 }
 
 fn is_json(path: &Path) -> bool {

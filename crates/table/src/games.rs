@@ -4,7 +4,7 @@ use crate::lock;
 use crate::refusal::{Refusal, rendered};
 use cardwright_format::definition::image_type;
 use cardwright_format::{Fault, Files};
-use cardwright_playtest::{Error, Rulebook, Shelf, Source, read_documents};
+use cardwright_playtest::{Error, Rulebook, Shelf, Source};
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -77,28 +77,22 @@ fn stamp(path: &Path) -> Stamp {
     Some((metadata.modified().ok()?, metadata.len()))
 }
 
-/// The disk, with a note of each file that was asked for.
-#[derive(Default)]
-struct NotedFiles(RefCell<Vec<(PathBuf, Stamp)>>);
+/// A game's files, with a note of each that was asked for.
+struct NotedFiles<'a>(RefCell<Vec<(PathBuf, Stamp)>>, &'a Source);
 
-impl Files for NotedFiles {
+impl Files for NotedFiles<'_> {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         self.0.borrow_mut().push((path.into(), stamp(Path::new(path))));
-        read_file(Path::new(path))
+        Files::read(self.1, path)
     }
 
     fn exists(&self, path: &str) -> bool {
-        Path::new(path).is_file()
+        self.1.exists(path)
     }
-}
 
-fn read_file(path: &Path) -> io::Result<Vec<u8>> {
-    // A pipe would keep its reader waiting for ever.
-    if !fs::metadata(path)?.is_file() {
-        return Err(io::Error::other("it is not an ordinary file"));
+    fn is_allowed(&self, path: &str) -> bool {
+        self.1.is_allowed(path)
     }
-    let document = read_documents(path).map_err(io::Error::other)?.pop();
-    Ok(document.map(|document| document.bytes).unwrap_or_default())
 }
 
 impl Game {
@@ -128,7 +122,7 @@ impl Game {
     }
 
     fn load(&self, loaded: &mut Loaded) -> Result<Arc<Rulebook>, Error> {
-        let files = NotedFiles::default();
+        let files = NotedFiles(RefCell::default(), &self.source);
         let result = match &self.source {
             Source::File(path) => {
                 Rulebook::load(&files, &path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
@@ -164,10 +158,9 @@ impl Game {
                 Some(shelf.files_of(name).find(|(known, _)| *known == crate::looks::tidy_path(place))?.1.to_vec())
             }
             Source::File(main) => {
-                let folder = main.with_file_name(".").canonicalize().ok()?;
-                let file = folder.join(place).canonicalize().ok()?;
-                image_type(file.to_str()?).filter(|_| file.starts_with(&folder))?;
-                read_file(&file).ok()
+                let file = main.with_file_name(".").join(place).canonicalize().ok()?;
+                image_type(file.to_str()?)?;
+                Files::read(&self.source, file.to_str()?).ok()
             }
         };
         Some((image_type(path)?, places.iter().find_map(read)?))

@@ -103,12 +103,18 @@ pub fn read_decks(
         Content::Json(root) => json::read(&root, &name(root.span.file), report.faults)?,
         Content::Workbook(sheets) => of_sheets(sheets, stem, report.faults)?,
         Content::Text(file) => match report.sources.text(file) {
-            text if text.trim_start().starts_with('<') => vec![xml::read(text, name(file), report.faults)?],
+            text if text.trim_start().starts_with('<') => {
+                document::check_count(text.matches('<').count(), "tags", name(file).span, report.faults)?;
+                vec![xml::read(text, name(file), report.faults)?]
+            }
             text if is_table(text) => {
                 let (_, sheet) = table::read_text(&document.name, file, &CardFile::default(), report)?;
                 of_sheets(vec![sheet], stem, report.faults)?
             }
-            text => vec![lines::read(text, name(file), catalog, report.faults)],
+            text => {
+                document::check_count(text.lines().count(), "lines", name(file).span, report.faults)?;
+                vec![lines::read(text, name(file), catalog, report.faults)]
+            }
         },
     };
     for deck in decks.iter().filter(|deck| deck.entries.is_empty()) {

@@ -4,13 +4,13 @@ use super::fields::{Value, convert, infer_type, values};
 use super::{entries, entries_mut, faces, id_of, list_mut};
 use crate::card::give_attribute;
 use crate::text::{did_you_mean, key_of, object};
+use cardwright_format::definition::CARD_FUNCTIONS;
 use cardwright_format::{Fault, Node, NodeKind, Report};
 use indexmap::IndexMap;
 use std::collections::{HashMap, HashSet};
 
-/// What expressions already read on a card. A field of one of these names must be mapped to another.
-const TAKEN: &str = "id type cost count behaviours back is_flipped is_token tokens has_moved has has_ability controller zone \
-                     cell slot distance reach neighbours x y";
+/// Keys of every card. A field of one of these names, or of a function's, must be mapped to another.
+const CARD_KEYS: [&str; 4] = ["type", "cost", "count", "behaviours"];
 
 /// An imported card: its position in `content.cards`, that of its type in `schema.types`, and its values.
 struct Imported {
@@ -99,7 +99,7 @@ fn taken_names(game: &Node) -> HashSet<String> {
     let trackers = entries(game, "economy", "trackers").iter().filter(is_on_cards).map(id_of);
     let named = ["defs", "params", "tables"].into_iter().filter_map(|section| game.get(section)?.members()).flatten();
     let named = named.filter_map(|(head, _)| head.split('(').next()).map(str::trim);
-    TAKEN.split(' ').chain(trackers).chain(named).map(str::to_owned).collect()
+    CARD_KEYS.into_iter().chain(CARD_FUNCTIONS).chain(trackers).chain(named).map(str::to_owned).collect()
 }
 
 /// Gives each type a field for every value of its cards. Returns the ids that no type had.

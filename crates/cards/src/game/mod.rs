@@ -6,8 +6,8 @@ mod faces;
 mod fields;
 
 use crate::card::{Card, cards_of};
-use crate::document::refuse;
-use crate::images::check_images;
+use crate::document::{MOST_VALUES, refuse};
+use crate::images::check_images_of_game;
 use crate::read::{Found, read_cards};
 use crate::text::{and_more, did_you_mean, object, put};
 use cardwright_format::definition::CardFile;
@@ -27,6 +27,10 @@ impl Importer for AnyFormat {
         let before = report.faults.len();
         let (mut cards, mut is_whole) = (IndexMap::new(), true);
         for (settings, document) in files {
+            // The loader refuses the game for these already, and more might not fit in memory.
+            if cards.values().map(Node::count_values).sum::<usize>() > MOST_VALUES / 2 {
+                break;
+            }
             match read_cards(document, settings, report) {
                 Some(Found::Cards(set)) if settings.extends => extend(&mut cards, set.cards, report.faults),
                 Some(Found::Cards(set)) => add(&mut cards, set.cards, report.faults),
@@ -54,7 +58,7 @@ impl Importer for AnyFormat {
         let has_rules = game.get("content").is_some_and(|content| content.get("deck_rules").is_some());
         if has("image") || has("data") || has_rules || !deck_files.is_empty() {
             let cards = cards_of(game);
-            check_images(&cards, files, report);
+            check_images_of_game(&cards, files, report);
             decks::complete(game, &cards, deck_files, report);
         }
     }

@@ -77,6 +77,7 @@ pub fn groups(mut sheets: Vec<Sheet>, settings: &CardFile, faults: &mut Vec<Faul
     if !choose_sheets(&mut sheets, |sheet| &sheet.name, settings, start, faults) {
         return None;
     }
+    crate::document::check_count(sheets.iter().map(|sheet| sheet.lines.len()).sum(), "rows", start, faults)?;
     let (mut groups, mut left_out) = (Vec::new(), Vec::new());
     for sheet in sheets.into_iter().filter(|sheet| !sheet.lines.is_empty()) {
         let is_wanted = !sheet.is_hidden || !settings.sheets.is_empty();

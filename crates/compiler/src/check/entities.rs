@@ -2,38 +2,42 @@
 
 use super::Origin;
 use super::lists::LIST_FUNCTIONS;
-use crate::context::{Compiler, names, source_span};
+use super::names::BUILT_IN;
+use crate::context::{Compiler, VALUE_UNIT, names, source_span};
 use crate::emit::{arithmetic, equal, negated, or};
 use crate::syntax::Syntax;
 use cardwright_engine::ir::{Arithmetic, Expr, Op, Type};
 use cardwright_engine::program::{BEHAVIOURS, KINDS, Spots, Storage};
 use cardwright_engine::value::{Tag, index};
+use cardwright_format::definition::CARD_FUNCTIONS;
 use cardwright_format::{Fault, Name};
 
 /// The outer `None` means that there is no such function, and the inner one that its use has a fault.
 type Found = Option<Option<Expr>>;
 
+/// What may follow the name of each function that takes further values.
+const FORMS: [(&[&str], &[&str]); 16] = [
+    (&["any", "all", "filter", "find"], &["(test)"]),
+    (&["count"], &["", "(test)"]),
+    (&["map", "flat_map", "min_by", "max_by", "all_min", "all_max", "sort_by", "group_by"], &["(value)"]),
+    (&["best_cover", "all_best_covers", "contains", "index_of", "without", "shares"], &["(value)"]),
+    (&["sum", "min", "max"], &["(value)"]),
+    (&["first", "top", "last", "bottom", "left", "right"], &["", "(n)"]),
+    (&["skip"], &["(n)"]),
+    (&["subsets"], &["(n)", "(least, most)"]),
+    (&["runs"], &["(least, value)"]),
+    (&["has", "has_ability"], &["('name')"]),
+    (&["at", "distance"], &["(place)"]),
+    (&["of"], &["(player)"]),
+    (&["knows"], &["(cards)"]),
+    (&["reach"], &["(steps, test)"]),
+    (&["range"], &["(below)", "(below, step)"]),
+    (&["cell"], &["", "(y)"]),
+];
+
 fn functions_of(ty: &Type) -> Vec<&'static str> {
     match ty {
-        Type::Card => vec![
-            "id",
-            "has",
-            "has_ability",
-            "controller",
-            "back",
-            "is_flipped",
-            "is_token",
-            "tokens",
-            "has_moved",
-            "zone",
-            "cell",
-            "slot",
-            "distance",
-            "reach",
-            "neighbours",
-            "x",
-            "y",
-        ],
+        Type::Card => CARD_FUNCTIONS.to_vec(),
         Type::Player => {
             vec!["seat", "team", "is_out", "opponent", "opponents", "chosen_deck", "payoff", "knows", "left", "right"]
         }
@@ -48,6 +52,14 @@ fn functions_of(ty: &Type) -> Vec<&'static str> {
         Type::Bool => vec!["to_int"],
         _ => Vec::new(),
     }
+}
+
+/// Every built-in name and function of expressions, for checking the manual against. Some come twice.
+pub fn built_in_names() -> Vec<&'static str> {
+    use Type::{Bool, Cell, Integer, Symbol, SymbolSet, Target, Team, Zone};
+    let functions =
+        [Target, Team, Zone(None), Cell, Symbol(None), SymbolSet(0), Integer, Bool].map(|ty| functions_of(&ty));
+    [&BUILT_IN[..], &LIST_FUNCTIONS, &functions.concat(), &["decks", "was", "this_turn"]].concat()
 }
 
 impl Compiler<'_> {
@@ -88,7 +100,14 @@ impl Compiler<'_> {
 
     pub(super) fn wrong_arguments(&mut self, name: &Name, ty: &Type, given: usize) -> Option<Expr> {
         let message = format!("`{name}` of {} cannot be used with {given} further values", ty.describe());
-        self.error("wrong-arguments", name.span, message, "see its row in the manual's page on expressions")
+        let hint = match FORMS.iter().find(|(names, _)| names.contains(&name.as_str())) {
+            Some((_, forms)) => {
+                let forms = Vec::from_iter(forms.iter().map(|values| format!("`x.{name}{values}`")));
+                format!("write {}", forms.join(" or "))
+            }
+            None => format!("write `x.{name}`, with nothing after it"),
+        };
+        self.error("wrong-arguments", name.span, message, hint)
     }
 
     fn no_function(&mut self, name: &Name, ty: &Type) -> Option<Expr> {
@@ -333,6 +352,7 @@ impl Compiler<'_> {
     fn values(&mut self, field: &Expr) -> Option<Expr> {
         let name = self.quoted_name(field)?;
         let domain = self.domain_of(&name)?;
+        self.grow(self.program.domains[domain].values.len() / VALUE_UNIT)?;
         let values = self.program.domains[domain].values.iter().map(|&symbol| Tag::Symbol.of(symbol)).collect();
         Some(self.constant_list(values, Type::Symbol(Some(domain))))
     }

@@ -6,7 +6,9 @@ mod names;
 mod operators;
 mod types;
 
-use crate::context::{Compiler, engine_span, source_span};
+pub use entities::built_in_names;
+
+use crate::context::{Compiler, TEXT_UNIT, VALUE_UNIT, engine_span, source_span};
 use crate::emit::choice;
 use crate::syntax::{self, Form, Syntax};
 use cardwright_engine::instr::{Template, TemplatePart};
@@ -68,10 +70,9 @@ impl Compiler<'_> {
                 hint,
             );
         }
-        match self.program.evaluate_constant(&expr) {
-            Ok(value) => Some(value),
-            Err(failure) => self.report(crate::fault_of(&failure)),
-        }
+        let (result, work) = self.program.evaluate_with_cost(&expr);
+        let value = result.map_or_else(|failure| self.report(crate::fault_of(&failure)), Some);
+        self.grow(work / (4 * VALUE_UNIT)).and(value)
     }
 
     /// A fixed number within bounds.
@@ -98,6 +99,7 @@ impl Compiler<'_> {
         };
         self.scoped(|this| {
             this.visit(node.span);
+            this.grow(1 + node.as_str().map_or(0, |text| text.len() / TEXT_UNIT))?;
             match &node.kind {
                 NodeKind::Null => Some(this.none()),
                 NodeKind::Bool(truth) => Some(this.truth(*truth)),
@@ -107,10 +109,10 @@ impl Compiler<'_> {
                     Some(this.word(&number.to_string()))
                 }
                 NodeKind::Integer(number) if number.unsigned_abs() <= MAX_INTEGER as u64 => Some(this.integer(*number)),
-                NodeKind::Array(items) => {
+                NodeKind::Array(items) => this.nested(|this| {
                     let items: Vec<Option<Expr>> = items.iter().map(|item| this.node(item, wanted)).collect();
                     this.list_literal(items.into_iter().collect::<Option<_>>()?)
-                }
+                }),
                 NodeKind::String(text) => this.string(&Name::new(text.clone(), node.span), domain, wanted),
                 _ => {
                     let message = format!("expected an expression, but this is {}", node.describe());
@@ -133,7 +135,7 @@ impl Compiler<'_> {
             return Some(self.word(text));
         }
         if self.is_name(text) {
-            return self.name(text);
+            return self.nested(|this| this.name(text));
         }
         let is_bare = syntax::is_name(text) && !matches!(text.as_str(), "it" | "true" | "false");
         match (domain, wanted) {
@@ -155,6 +157,7 @@ impl Compiler<'_> {
 
     /// Text with expressions in braces.
     pub fn template(&mut self, text: &Name) -> Option<Template> {
+        self.grow(text.len() / TEXT_UNIT)?;
         let (mut parts, mut is_sound) = (Vec::new(), true);
         let mut rest = text.as_str();
         while let Some((plain, inside)) = rest.split_once('{') {
@@ -225,7 +228,8 @@ impl Compiler<'_> {
                 })
             }
             Form::Closure(..) => {
-                let hint = "use it inside a function on a list, as in `hand.any(|card| card.cost > 2)`";
+                let hint = "use it inside a function on a list, as in `hand.any(|card| card.cost > 2)`; \
+                            to give `it` another name here, begin with `let card = it;`";
                 self.error("bad-expression", site, "a closure is not a value", hint)
             }
             Form::Index(parts) if matches!(&parts[0].form, Form::Name(name) if name == "decks" && !self.is_name(name)) =>

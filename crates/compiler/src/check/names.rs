@@ -8,7 +8,7 @@ use cardwright_engine::ir::{Expr, Extreme, Op, PropertyId, Type, ZoneId};
 use cardwright_engine::program::{ACTIVE, KINDS, Ownership, PHASE, ROUND, Storage, TURN};
 use cardwright_format::{Expression, Fault, Name, Span};
 
-const BUILT_IN: [&str; 19] = [
+pub(super) const BUILT_IN: [&str; 19] = [
     "me",
     "self",
     "none",
@@ -282,6 +282,7 @@ impl Compiler<'_> {
 
     /// The cards of the deck whose id is worked out in play.
     pub(super) fn deck_named(&mut self, id: Expr) -> Expr {
+        self.grow(self.program.decks.len());
         let (decks, ids) = (self.program.decks.clone(), Type::Symbol(Some(KINDS)).list());
         let mut entries: Vec<_> = decks.iter().map(|deck| (self.symbol(&deck.id), deck.list as i64)).collect();
         entries.sort_unstable();

@@ -1,6 +1,6 @@
 //! The list of cards: families written out, and each card's type and behaviours resolved.
 
-use crate::context::{Compiler, names};
+use crate::context::{Compiler, TEXT_UNIT, VALUE_UNIT, names};
 use cardwright_engine::program::{KINDS, Kind, Localised};
 use cardwright_format::definition::{Behaviour, Card, CardType};
 use cardwright_format::{Name, Node};
@@ -44,6 +44,10 @@ impl<'a> Compiler<'a> {
                     format!("there are more than {MAX_KINDS} cards"),
                     "declare fewer",
                 );
+            }
+            self.visit(card.id.span);
+            if self.grow(size_of_family(card, combinations.unwrap_or(1))).is_none() {
+                return;
             }
             let mut family: Vec<Vec<(&Name, &Node)>> = vec![Vec::new()];
             for (key, values) in &card.for_each {
@@ -119,13 +123,12 @@ impl<'a> Compiler<'a> {
     pub fn card_type(&mut self, name: &Name) -> Option<&'a CardType> {
         let types = &self.definition.schema.types;
         find_declared!(types, name).or_else(|| {
-            self.unknown(
-                "unknown-type",
-                "card type",
-                name,
-                names(types.iter().map(|of| &of.id)),
-                "declare it in `schema.types`",
-            )
+            let remedy = match name {
+                _ if name.contains('{') => "a `{key}` is filled in only in a card's id, name and text",
+                _ if name.contains(['=', '<', '>', '(']) => "this takes the ids of types, and no test",
+                _ => "declare it in `schema.types`",
+            };
+            self.unknown("unknown-type", "card type", name, names(types.iter().map(|of| &of.id)), remedy)
         })
     }
 
@@ -257,12 +260,26 @@ pub fn lists(list: &[Name], id: &Name, replaces: &Option<Name>) -> bool {
     list.iter().any(|name| name == id || Some(name) == replaces.as_ref())
 }
 
+/// What it takes to make this many copies of a card's declaration, with its `{key}`s filled in.
+fn size_of_family(card: &Card, members: usize) -> usize {
+    let longest = card.for_each.values().flatten().map(|value| written(value).len()).max().unwrap_or(0);
+    let texts = [&card.id.value].into_iter().chain(&card.name).chain(&card.rules_text);
+    let texts = texts.chain(card.name_localised.values()).chain(card.rules_text_localised.values());
+    let bytes: usize = texts.map(|text| TEXT_UNIT + text.len() + text.matches('{').count() * longest).sum();
+    let values = card.for_each.len() + card.attributes.len() + card.tokens.len();
+    members.saturating_mul(bytes / (4 * TEXT_UNIT) + 2 * values / VALUE_UNIT + card.abilities.len() + card.rules.len())
+}
+
+fn written(value: &Node) -> String {
+    value.as_str().map_or_else(|| value.to_json().to_string(), str::to_owned)
+}
+
 /// Puts a family's values where their `{key}`s stand.
 fn fill(text: &str, chosen: &[(&Name, &Node)]) -> String {
     let value_of = |part: &str| {
         let (key, rest) = part.split_once('}')?;
         let (_, value) = chosen.iter().find(|(known, _)| known.as_str() == key)?;
-        Some(value.as_str().map_or_else(|| value.to_json().to_string(), str::to_owned) + rest)
+        Some(written(value) + rest)
     };
     let mut parts = text.split('{');
     let first = parts.next().unwrap_or_default().to_owned();

@@ -1,7 +1,7 @@
 //! Params and lookup tables, which are constants of a program.
 
 use crate::Settings;
-use crate::context::{Binding, Compiler, names};
+use crate::context::{Binding, Compiler, VALUE_UNIT, names};
 use cardwright_engine::Scalar;
 use cardwright_engine::ir::{Expr, Op, Type};
 use cardwright_engine::program::Table;
@@ -75,8 +75,12 @@ impl Compiler<'_> {
     pub fn check_table_keys(&mut self, table: &Expr, domain: usize) {
         let keys: Vec<Name> =
             self.tables_of(table).into_iter().flat_map(|table| self.table_keys[table].clone()).collect();
+        self.grow(keys.len() / VALUE_UNIT);
         for key in keys {
             if self.position_in(domain, &key).is_none() && self.is_authored(key.span) && self.probe_sources.is_none() {
+                if self.grow(self.program.domains[domain].values.len()).is_none() {
+                    return;
+                }
                 let domain = &self.program.domains[domain];
                 let message = format!("this table is looked up by `{}`, which is never `{key}`", domain.name);
                 let values = domain.values.iter().map(|&symbol| &self.program.symbols[symbol]);

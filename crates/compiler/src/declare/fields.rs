@@ -1,6 +1,6 @@
 //! What is printed on cards: the fields that types declare, and each card's values checked against them.
 
-use crate::context::{Compiler, engine_span, names, source_span};
+use crate::context::{Compiler, VALUE_UNIT, engine_span, names, source_span};
 use cardwright_engine::ir::{Expr, Op, PropertyId, Type};
 use cardwright_engine::program::{BEHAVIOURS, KINDS, Storage, TYPE};
 use cardwright_engine::value::{MAX_INTEGER, NONE, Tag, Value, bits, index};
@@ -23,6 +23,7 @@ pub(super) fn bounds(min: Option<i64>, max: Option<i64>) -> String {
 
 impl Compiler<'_> {
     fn add_field(&mut self, id: &str, ty: Type) -> PropertyId {
+        self.grow(2 * self.cards.len() / VALUE_UNIT);
         self.program.fields.push(vec![ty.blank(); self.cards.len()]);
         self.add_property(id, ty, Storage::Field(self.program.fields.len() - 1))
     }
@@ -52,10 +53,16 @@ impl Compiler<'_> {
             .partition(|of| self.cards.iter().any(|card| card.card_type.is_some_and(|its| its.id == of.id)));
         let used = used.into_iter().flat_map(|of| &of.fields).map(|field| (field, true));
         for (field, is_used) in used.chain(unused.into_iter().flat_map(|of| &of.fields).map(|field| (field, false))) {
+            if self.budget.is_spent() {
+                return;
+            }
             self.declare_field(field, is_used);
         }
         for kind in 0..self.cards.len() {
             for slot in self.cards[kind].card.abilities.keys() {
+                if self.budget.is_spent() {
+                    return;
+                }
                 let flag = self.ability_slot(slot).1;
                 *self.field_value(flag, kind) = 1;
             }
@@ -133,12 +140,12 @@ impl Compiler<'_> {
             Some(known) if self.program.properties[known].ty != ty => {
                 let other = self.program.properties[known].ty.describe();
                 let message = format!("the field `{}` is {} here, but {other} elsewhere", field.id, ty.describe());
-                return self.complain(
-                    "wrong-type",
-                    declared.span,
-                    message,
-                    "give it one type everywhere, or two names",
-                );
+                let (file, line) = self.loaded.sources.place(source_span(self.program.properties[known].span));
+                let remedy = match (field.value_type, &field.values) {
+                    (None, None) => "a field with no `type` or `values` is a number, so give it the `type` that it has",
+                    _ => "give it another name, or the type that it has",
+                };
+                return self.complain("wrong-type", declared.span, message, format!("{remedy} at {file} line {line}"));
             }
             Some(known) => known,
             None => self.add_field(&field.id, ty),
@@ -162,6 +169,9 @@ impl Compiler<'_> {
     }
 
     fn printed_values(&mut self, kind: usize) {
+        if self.budget.is_spent() {
+            return;
+        }
         let declaration = &self.cards[kind];
         let (card, card_type, id) = (declaration.card, declaration.card_type, declaration.id.clone());
         let (behaviours, mut given) = (declaration.behaviours.clone(), declaration.attributes.clone());
@@ -173,7 +183,11 @@ impl Compiler<'_> {
 
         let fields = card_type.map_or(&[][..], |of| &of.fields);
         let own_keys = given.keys().chain(card.computed_attributes.keys()).filter(|_| card_type.is_some());
-        for key in own_keys.filter(|key| !fields.iter().any(|field| field.id == **key)).cloned().collect::<Vec<_>>() {
+        let strays: Vec<_> = own_keys.filter(|key| !fields.iter().any(|field| field.id == **key)).cloned().collect();
+        // A stray attribute beside a missing one is most likely a single mistake.
+        let mut excuses = strays.len();
+        let mut is_excused = || excuses.checked_sub(1).inspect(|left| excuses = *left).is_some();
+        for key in strays {
             let known = names(fields.iter().map(|field| &field.id));
             if *key == COST {
                 self.complain("unknown-field", key.span, "`cost` is not an attribute", "put it beside the card's `id`");
@@ -187,6 +201,9 @@ impl Compiler<'_> {
                 );
             }
         }
+        if let Some(cost) = card.cost.filter(|cost| cost.unsigned_abs() > MAX_INTEGER as u64) {
+            self.complain("out-of-range", cost.span, "this cost is too large", "numbers go up to 2^53");
+        }
         let cost = card.cost.map(|cost| Node { kind: NodeKind::Integer(*cost), span: cost.span });
         given.extend(cost.iter().map(|cost| (Name::new(COST.into(), cost.span), cost)));
         if let Some(cost) = card.cost {
@@ -199,12 +216,12 @@ impl Compiler<'_> {
         let mut lacking = Vec::new();
         for behaviour in &behaviours {
             for path in behaviour.requires_field.iter().filter(|path| !is_given(&field_of(path))) {
-                if !lacking.contains(&field_of(path)) {
+                if !lacking.contains(&field_of(path)) && !is_excused() {
                     let message =
                         format!("the card `{id}` lacks `{path}`, which the behaviour `{}` requires", behaviour.id);
                     self.complain("missing-field", id.span, message, format!("give it `{path}`"));
-                    lacking.push(field_of(path));
                 }
+                lacking.push(field_of(path));
             }
             for path in behaviour.removes_field.iter().filter(|path| is_given(&field_of(path))) {
                 let span = given.get_key_value(field_of(path).as_str()).map_or(id.span, |(key, _)| key.span);
@@ -216,7 +233,7 @@ impl Compiler<'_> {
             behaviours.iter().flat_map(|one| &one.removes_field).any(|path| field_of(path) == *field.id)
         };
         for field in fields.iter().filter(|field| !is_removed(field)) {
-            if field.required && !is_given(&field.id) && !lacking.contains(&field.id) {
+            if field.required && !is_given(&field.id) && !lacking.contains(&field.id) && !is_excused() {
                 let hint = if *field.id == COST {
                     "give it a `cost`".to_owned()
                 } else {
@@ -337,7 +354,7 @@ impl Compiler<'_> {
     fn computed_values(&mut self, kind: usize) {
         let declaration = &self.cards[kind];
         let (card, Some(card_type)) = (declaration.card, declaration.card_type) else { return };
-        if card.computed_attributes.is_empty() {
+        if card.computed_attributes.is_empty() || self.grow(self.fields.len()).is_none() {
             return;
         }
         let id = self.constant(Tag::Symbol.of(kind), Type::Symbol(Some(KINDS)));

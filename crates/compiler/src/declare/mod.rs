@@ -21,6 +21,8 @@ use std::ops::RangeInclusive;
 
 /// A list of cards is cut off here: far more than a game can hold, so creating them all is still an error.
 const MOST_LISTED: usize = 64 * MAX_CARDS;
+/// Each takes a level of the stack, wherever the def is written out.
+const MAX_DEF_PARAMS: usize = 16;
 /// A set is the bits of one number.
 const MOST_IN_A_SET: usize = 52;
 
@@ -45,6 +47,7 @@ impl Compiler<'_> {
         let definition = self.definition;
         self.scope.site = self.game_span();
         self.scoped(Self::expand_cards);
+        self.check_budget()?;
         self.seats(settings.players)?;
         self.phase_domain = self.domain("phase", []);
         for phase in all_phases(&definition.flow.phases) {
@@ -62,15 +65,17 @@ impl Compiler<'_> {
         self.built_in_trackers();
         self.declare_colours();
         self.declare_fields();
+        self.check_budget()?;
         self.params(settings)?;
         self.tables();
         self.declare_defs();
         self.declare_lists();
         self.card_values();
+        self.check_budget()?;
         self.declare_zones();
         self.declare_trackers();
         self.check_clashes();
-        Ok(())
+        self.check_budget()
     }
 
     /// Where to show a fault of the whole game.
@@ -146,6 +151,10 @@ impl Compiler<'_> {
                 .map(|list| list.split(',').map(str::trim).filter(|param| !param.is_empty()));
             let params: Option<Vec<String>> = params.map(|params| params.map(str::to_owned).collect());
             match params.filter(|params| is_name(name.trim()) && params.iter().all(|param| is_name(param))) {
+                Some(params) if params.len() > MAX_DEF_PARAMS => {
+                    let message = format!("this def has {} parameters, and may have {MAX_DEF_PARAMS}", params.len());
+                    self.complain("too-many-entries", head.span, message, "give it a list in place of some of them");
+                }
                 Some(params) => drop(self.defs.insert(name.trim().to_owned(), Def { params, body })),
                 None => {
                     let hint = "write a name, or a name with parameters: \"taken(player)\"";

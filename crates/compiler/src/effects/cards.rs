@@ -85,8 +85,7 @@ impl Compiler<'_> {
                 let to = self.zone_or(&to, "deck")?;
                 let is_only_target = |zone| to.ty == Type::Zone(Some(zone)) && to.constant().is_some();
                 for zone in (0..self.program.zones.len()).filter(|&zone| !is_only_target(zone)) {
-                    let swept = self.without_stayers(self.every(zone))?;
-                    self.emit_move(swept, to.clone(), None, None, false);
+                    self.emit_move(self.every(zone), to.clone(), None, None, false);
                 }
                 return Some(());
             }

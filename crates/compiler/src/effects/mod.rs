@@ -18,6 +18,11 @@ use cardwright_format::{Expression, Name};
 /// The verbs that only steer other effects, so that `effects_enabled` need not list them.
 const STEERING: [&str; 9] = ["if", "for_each", "repeat", "let", "choose", "choose_one", "may", "log", "script"];
 
+/// The most instructions that run without counting as a step.
+const LONGEST_RUN: usize = 64;
+/// Each call in play takes room for all of them, and calls may be nested deep.
+const MAX_SLOTS: usize = 200;
+
 impl Compiler<'_> {
     /// Effects whose names end with the list.
     pub fn effects(&mut self, effects: &[Effect]) {
@@ -38,7 +43,9 @@ impl Compiler<'_> {
     pub fn effect(&mut self, effect: &Effect) {
         let site = self.scope.site;
         self.visit(effect.verb.span);
+        self.count_step();
         self.nested(|this| {
+            this.check_slots()?;
             match &effect.for_players {
                 None => this.guarded(effect),
                 Some(players) => this.block(|this| {
@@ -58,6 +65,24 @@ impl Compiler<'_> {
             self.bind(name, None);
         }
         self.scope.site = site;
+    }
+
+    /// The engine counts only jumps and calls, so a long run of effects gets a jump now and then.
+    fn count_step(&mut self) {
+        let code = &self.builder.routine.code;
+        let is_jump = |instr: &Instr| matches!(instr, Instr::Jump(_));
+        if code.len() > LONGEST_RUN && !code.iter().rev().take(LONGEST_RUN).any(is_jump) {
+            let jump = self.emit_open(Instr::Jump(0));
+            self.land([jump]);
+        }
+    }
+
+    fn check_slots(&mut self) -> Option<()> {
+        if self.builder.slots <= MAX_SLOTS {
+            return Some(());
+        }
+        let message = format!("more than {MAX_SLOTS} names and picks are in use at once here");
+        self.error("too-complex", self.scope.site, message, "move some of the effects into named effects")
     }
 
     fn guarded(&mut self, effect: &Effect) {

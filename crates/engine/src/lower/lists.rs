@@ -169,8 +169,12 @@ impl Lowering<'_> {
             }),
             Op::Len => self.over(expr, |_, list| Ok(members(list).len() as Value)),
             Op::IsEmpty => self.over(expr, |_, list| Ok(members(list).is_empty().into())),
-            Op::Contains => self.over_with(expr, |eval, list, one| Ok(eval.core.members(list).contains(&one).into())),
+            Op::Contains => self.over_with(expr, |eval, list, one| {
+                eval.spend_time(members(list).len() / 16)?;
+                Ok(eval.core.members(list).contains(&one).into())
+            }),
             Op::IndexOf => self.over_with(expr, |eval, list, one| {
+                eval.spend_time(members(list).len() / 16)?;
                 Ok(eval.core.members(list).iter().position(|&member| member == one).map_or(-1, |found| found as Value))
             }),
             Op::Index => self.over_with(expr, |eval, list, position| {

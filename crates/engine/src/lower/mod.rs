@@ -68,6 +68,14 @@ struct Lowering<'a> {
     width: usize,
 }
 
+/// An expression of this many parts pays for them each time that it runs. Smaller ones are not worth the counting.
+const PAID_SIZE: usize = 64;
+
+/// The number of an expression's parts, less those that pay for themselves.
+fn unpaid_size(expr: &Expr) -> usize {
+    1 + expr.args.iter().map(unpaid_size).filter(|&size| size < PAID_SIZE).sum::<usize>()
+}
+
 /// Boxes a closure, giving its failures the expression's place.
 fn located(expr: &Expr, run: impl Fn(&mut Eval<'_>) -> Fallible<Value> + Send + Sync + 'static) -> Closure {
     let span = expr.span;
@@ -172,7 +180,12 @@ impl Lowering<'_> {
             8 => sets::lower::<8>(self, expr),
             _ => sets::lower::<{ WIDTHS[3] }>(self, expr),
         };
-        by_sets.or_else(|| self.scalar(expr)).or_else(|| self.entity(expr)).unwrap_or_else(|| self.list(expr))
+        let run =
+            by_sets.or_else(|| self.scalar(expr)).or_else(|| self.entity(expr)).unwrap_or_else(|| self.list(expr));
+        match unpaid_size(expr) {
+            ..PAID_SIZE => run,
+            size => located(expr, move |eval| eval.spend_time(size).and_then(|()| run(eval))),
+        }
     }
 
     /// As `arg`, but lowers nothing that is not a leaf, since the result may go unused.

@@ -111,6 +111,7 @@ impl Machine<'_> {
         }
         if is_observed && self.world.log.is_some() {
             self.note_movement(card, from, to, seen_before, logged);
+            self.check_log_size()?;
         }
         Ok(())
     }
@@ -214,6 +215,7 @@ impl Machine<'_> {
         let (mark, calls) = (self.core.heap.len(), self.core.queue.len());
         let (cards, mut moved, mut place) = (self.get(cards)?, Cards::new(), Place::NOWHERE);
         let is_list = Tag::List.is(cards);
+        self.spend_time(if is_list { members(cards).len() } else { 1 })?;
         for position in if is_list { members(cards) } else { 0..1 } {
             let card = if is_list { self.core.heap[position] } else { cards };
             if card == NONE {
@@ -291,6 +293,7 @@ impl Machine<'_> {
                         self.core.regs.has_changed_faces = true;
                         self.show_face(card, if turned.face == back { turned.kind } else { back })?;
                         self.log_flip(card, turned.named_kind(self.program));
+                        self.check_log_size()?;
                     }
                 }
             }
@@ -314,7 +317,9 @@ impl Machine<'_> {
     }
 
     fn draw(&mut self, from: Place, to: Value, count: Value, deal: bool, listed: bool) -> Fallible<Cards> {
+        let held = self.core.piles[from.instance as usize].len;
         if !listed && self.shift_from_top(from, to, count) {
+            self.spend_time((held - self.core.piles[from.instance as usize].len).into())?;
             return Ok(Cards::new());
         }
         let zones = if Tag::List.is(to) { Cards::from_slice(self.core.members(to)) } else { Cards::from_elem(to, 1) };
@@ -343,7 +348,7 @@ impl Machine<'_> {
                                 format!("the whole game has only {all} cards: deal fewer, or create more")
                             }
                             _ => format!(
-                                "cards never come back by themselves: gather them into `{zone}` first, with `move_all`"
+                                "cards never come back by themselves: gather them into `{zone}` first, with `gather`"
                             ),
                         },
                     ));
@@ -412,6 +417,7 @@ impl Machine<'_> {
             knowledge.shuffled(program, core, place);
         }
         self.log_shuffle(place, source);
+        self.check_log_size()?;
         self.spend(order.len())
     }
 

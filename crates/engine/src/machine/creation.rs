@@ -7,6 +7,9 @@ use crate::instr::{ME, Manner};
 use crate::program::{MAX_CARDS, OWNER, Storage, TYPE};
 use crate::value::{NONE, Place, Tag};
 
+/// Every card has room for every tracker of cards, and for the count of every action with a limit for each card.
+const MAX_CARD_VALUES: usize = 4_000_000;
+
 impl Machine<'_> {
     pub(super) fn note_unconserved(&mut self, kind: usize) {
         if !self.program.kinds[kind].token && !self.in_setup() {
@@ -48,6 +51,10 @@ impl Machine<'_> {
         let (program, kind) = (self.program, kind as u16);
         self.eval.spend(self.eval.core.cards.len() / 16)?;
         let core = &mut *self.eval.core;
+        if core.card_vars.len() > MAX_CARD_VALUES {
+            let message = format!("the cards would hold more than {MAX_CARD_VALUES} values");
+            return Err(failure("too-many-cards", message, "create fewer, or give cards fewer trackers and limits"));
+        }
         core.regs.has_copies = core.regs.has_copies || core.cards.iter().any(|card| card.kind == kind);
         core.regs.is_jumbled |= core.cards.last().is_some_and(|last| last.kind >= kind);
         let fresh = Card { kind, face: kind, place: Place::NOWHERE, above: NO_CARD, below: NO_CARD, stamp: 0 };

@@ -27,7 +27,8 @@ impl Machine<'_> {
         if logged && self.world.log.is_some() {
             self.log_reveal(cards, seats);
         }
-        Ok(())
+        self.spend_time(members(cards).len())?;
+        self.check_log_size()
     }
 
     /// Tells some seats whether each card passes a test.

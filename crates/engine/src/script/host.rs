@@ -1,8 +1,9 @@
 //! What a running script sees of the game.
 
 use super::Param;
+use super::meter::{MAX_DEPTH, MAX_LENGTH, MAX_MEGABYTES, MAX_OPERATIONS, bytes_of};
 use crate::core::Core;
-use crate::eval::Eval;
+use crate::eval::{Eval, FUEL};
 use crate::failure::{Failure, failure};
 use crate::instr::RoutineId;
 use crate::ir::Type;
@@ -16,6 +17,8 @@ use std::sync::Arc;
 const MAX_CALLS: usize = 500;
 /// What a run costs in fuel before it has done anything.
 const START_UP: usize = 200;
+/// How many bytes a script can handle for the fuel of one operation.
+const BYTES_FOR_FUEL: usize = 32;
 
 /// A card, player, team or cell, as a script holds it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,7 +36,10 @@ pub(super) struct Host {
     /// The position in the locals of the next journal entry.
     next_entry: usize,
     calls: usize,
-    pub operations: usize,
+    operations: usize,
+    bytes: usize,
+    /// What its reads of the game have cost.
+    reading: usize,
     pub printed: Vec<String>,
     pub stop: Option<Stop>,
 }
@@ -58,7 +64,9 @@ impl Host {
             script,
             next_entry: journal,
             calls: 0,
-            operations: START_UP,
+            operations: 0,
+            bytes: 0,
+            reading: 0,
             printed: Vec::new(),
             stop: None,
         }
@@ -72,9 +80,42 @@ impl Host {
     }
 
     /// Some of rhai's functions ignore a callback's error, so the first reason to stop is kept here.
-    fn halt(&mut self, stop: Stop) -> Answer {
+    fn halt<T>(&mut self, stop: Stop) -> Result<T, Box<EvalAltResult>> {
         self.stop.get_or_insert(stop);
         Err(EvalAltResult::ErrorTerminated(Dynamic::UNIT, Position::NONE).into())
+    }
+
+    fn fail<T>(&mut self, message: impl Into<String>, hint: &str) -> Result<T, Box<EvalAltResult>> {
+        self.stop.get_or_insert(Stop::Failure(failure("script-error", message, hint)));
+        // Unlike a termination, this keeps its position on the way out of a closure.
+        Err(EvalAltResult::ErrorRuntime(Dynamic::UNIT, Position::NONE).into())
+    }
+
+    /// What the run has cost so far.
+    pub fn fuel(&self) -> usize {
+        START_UP + self.operations + self.reading + self.bytes / BYTES_FOR_FUEL
+    }
+
+    /// Counts one of rhai's operations.
+    pub fn operate(&mut self) -> Result<(), Box<EvalAltResult>> {
+        self.operations += 1;
+        if self.operations > MAX_OPERATIONS || self.reading > FUEL as usize {
+            return self.fail("it takes too many steps, as in a loop without end", "check that its loops end");
+        }
+        Ok(())
+    }
+
+    /// Counts the use of a value of this size, which is None if it is nested too deeply.
+    pub fn handle(&mut self, bytes: Option<usize>) -> Result<(), Box<EvalAltResult>> {
+        let Some(bytes) = bytes else {
+            return self.fail(format!("its arrays and maps are nested more than {MAX_DEPTH} deep"), "keep them flat");
+        };
+        self.bytes += bytes;
+        if self.bytes > MAX_MEGABYTES << 20 {
+            let hint = "a value counts each time that it is used: use smaller arrays and strings, or shorter loops";
+            return self.fail(format!("it handles more than {MAX_MEGABYTES} MB of data"), hint);
+        }
+        Ok(())
     }
 
     fn replayed(&mut self) -> Option<Value> {
@@ -89,6 +130,8 @@ impl Host {
     }
 
     pub fn print(&mut self, line: &str) {
+        // If this is too much, `stop` says so.
+        self.handle(Some(line.len())).ok();
         if self.stop.is_none() && self.replayed().is_none() {
             self.journal(0);
             self.printed.push(line.to_owned());
@@ -125,11 +168,12 @@ impl Host {
                 Ok(result) => result,
                 Err(failure) => return self.halt(Stop::Failure(failure)),
             };
+            self.reading += eval.fuel_spent();
             looked_at.chain([result]).for_each(|entry| self.journal(entry));
             result
         };
-        self.operations += 16;
-        Ok(Some(self.dynamic(result, &program.exprs[read.expr].ty)))
+        self.reading += 16;
+        self.hand_over(result, &program.exprs[read.expr].ty)
     }
 
     pub fn call(&mut self, name: &str, args: &[Dynamic]) -> Answer {
@@ -144,25 +188,45 @@ impl Host {
         let Some(call) = fitting.next().filter(|_| self.stop.is_none()) else { return self.read(name, args) };
         self.calls += 1;
         if let Some(result) = self.replayed() {
-            return Ok(Some(self.dynamic(result, &call.result)));
+            return self.hand_over(result, &call.result);
         }
         if self.calls > MAX_CALLS {
             let message = format!("it makes more than {MAX_CALLS} calls that change the game");
-            return self.halt(Stop::Failure(failure("script-error", message, "check that its loops end")));
+            return self.fail(message, "check that its loops end");
         }
         let mut values = Vec::new();
         for (position, (param, arg)) in call.params.iter().zip(args).enumerate() {
             let Param::Value(ty) = param else { continue };
             let Some(value) = self.value(arg, ty) else {
                 let given = if arg.is::<Entity>() { self.name(arg.clone_cast()) } else { format!("{arg:?}") };
+                if arg.as_int().is_ok_and(|number| number.unsigned_abs() > MAX_INTEGER as u64) {
+                    return self.fail(format!("the number {given} is past 2^53"), "give the game a smaller one");
+                }
                 let message =
                     format!("argument {} of `{name}` must be {}, but is `{given}`", position + 1, ty.describe());
                 let hint = "give arguments in the order of the effect's params, and write names out in the script";
-                return self.halt(Stop::Failure(failure("script-error", message, hint)));
+                return self.fail(message, hint);
             };
             values.push(value);
         }
         self.halt(Stop::Call(call.routine, values))
+    }
+
+    /// Gives the script a value of the game's.
+    fn hand_over(&mut self, value: Value, ty: &Type) -> Answer {
+        // Lists share their members here, and would not in the script.
+        let mut room = MAX_LENGTH;
+        if self.count_members(value, &mut room).is_none() {
+            return self.fail(format!("it reads a list of more than {MAX_LENGTH} members"), "narrow it in a def");
+        }
+        let given = self.dynamic(value, ty);
+        self.handle(bytes_of(&given, MAX_DEPTH)).map(|()| Some(given))
+    }
+
+    fn count_members(&self, value: Value, room: &mut usize) -> Option<()> {
+        let members = if Tag::List.is(value) { self.core.members(value) } else { &[] };
+        *room = room.checked_sub(members.len())?;
+        members.iter().try_for_each(|&member| self.count_members(member, room))
     }
 
     fn dynamic(&self, value: Value, ty: &Type) -> Dynamic {
@@ -195,7 +259,7 @@ impl Host {
                     Err(_) if given.is_unit() => Vec::new(),
                     Err(_) => vec![self.value(given, member)?],
                 };
-                self.operations += members.len();
+                self.reading += members.len();
                 Some(self.core.new_list(members))
             }
             Type::SymbolSet(domain) => {

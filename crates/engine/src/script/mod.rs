@@ -3,6 +3,7 @@
 //! script then runs again from the top, and whatever is in the journal is answered from there.
 
 mod host;
+mod meter;
 mod sandbox;
 
 pub use sandbox::{is_rhai_function, sandbox};
@@ -13,7 +14,9 @@ use crate::ir::Type;
 use crate::machine::Machine;
 use crate::{LogKind, Span};
 use host::{Host, Stop};
+use meter::MAX_LENGTH;
 use rhai::{EvalAltResult, Position};
+use sandbox::MAX_CALL_LEVELS;
 
 pub struct Script {
     pub ast: rhai::AST,
@@ -52,9 +55,14 @@ impl Machine<'_> {
         // rhai's callbacks cannot borrow, so the host owns the state while the script runs.
         let host = Host::new(self.shared.clone(), std::mem::take(self.eval.core), id, self.base + slots);
         let (host, result) = host.lend(|| sandbox().run_ast(&script.ast));
+        let fuel = host.fuel();
         *self.eval.core = host.core;
-        self.spend(host.operations)?;
+        // The script's own failure says more than that the fuel has run out.
+        if !matches!(host.stop, Some(Stop::Failure(_))) {
+            self.spend(0).and_then(|()| self.spend_time(fuel))?;
+        }
         host.printed.into_iter().for_each(|line| self.log_text(LogKind::Effect, line));
+        self.check_log_size()?;
         let position = result.as_ref().err().map_or(Position::NONE, |error| innermost(error).1);
         match (host.stop, result) {
             (Some(Stop::Call(routine, args)), _) => {
@@ -77,7 +85,9 @@ impl Script {
         let line = position.line().unwrap_or(1).clamp(1, self.lines.len());
         let (span, place) = &self.lines[line - 1];
         let hint = hint.unwrap_or("correct the script at this line");
-        failure("script-error", format!("the script fails at {place}: {message}"), hint).at(*span)
+        // rhai loses the position of a closure that is stopped.
+        let after = if position.is_none() { " or later" } else { "" };
+        failure("script-error", format!("the script fails at {place}{after}: {message}"), hint).at(*span)
     }
 }
 
@@ -90,14 +100,20 @@ fn innermost(error: &EvalAltResult) -> (&EvalAltResult, Position) {
 
 fn explain(error: &EvalAltResult) -> String {
     match error {
-        EvalAltResult::ErrorTooManyOperations(_) => "it takes too many steps, as in a loop without end".into(),
+        EvalAltResult::ErrorStackOverflow(_) => format!("its calls are nested more than {MAX_CALL_LEVELS} deep"),
+        EvalAltResult::ErrorDataTooLarge(what, _) if what.contains("string") => {
+            format!("it makes a string of more than {MAX_LENGTH} bytes")
+        }
+        EvalAltResult::ErrorDataTooLarge(..) => format!("it makes an array or a map of more than {MAX_LENGTH} members"),
         EvalAltResult::ErrorFunctionNotFound(call, _) => format!("there is no function `{call}` for these values"),
         EvalAltResult::ErrorDotExpr(..) | EvalAltResult::ErrorIndexingType(..) if error.to_string().contains("()") => {
             "it reads a property of `()`, which is no card or player".into()
         }
         _ => {
             let text = error.to_string();
-            text.rsplit_once(" (line ").map_or(text.as_str(), |(message, _)| message).to_owned()
+            let message = text.rsplit_once(" (line ").map_or(text.as_str(), |(message, _)| message);
+            let (first, rest) = message.split_at(message.ceil_char_boundary(1));
+            first.to_lowercase() + rest
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The one rhai engine, with nothing in it that could reach outside the game, hang, or swallow a pause.
 
-use super::host::{Entity, with_host};
+use super::host::{Entity, Host, Stop, with_host};
+use super::meter::{self, MAX_LENGTH};
 use rhai::packages::{
     ArithmeticPackage, BasicArrayPackage, BasicIteratorPackage, BasicMapPackage, BasicStringPackage, LogicPackage,
     MoreStringPackage, Package,
@@ -8,6 +9,8 @@ use rhai::packages::{
 use rhai::{Dynamic, Engine, EvalAltResult, ImmutableString, OptimizationLevel, Position};
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
+
+pub(super) const MAX_CALL_LEVELS: usize = 16;
 
 pub fn sandbox() -> &'static Engine {
     static ENGINE: LazyLock<Engine> = LazyLock::new(build);
@@ -36,19 +39,20 @@ fn build() -> Engine {
     BasicIteratorPackage::new().register_into_engine(&mut engine);
     BasicArrayPackage::new().register_into_engine(&mut engine);
     BasicMapPackage::new().register_into_engine(&mut engine);
-    for symbol in ["eval", "try", "Fn", "curry", "debug"] {
+    meter::register(&mut engine);
+    // `this` would give a script values that it has not paid for.
+    for symbol in ["eval", "try", "Fn", "curry", "debug", "this"] {
         engine.disable_symbol(symbol);
     }
     engine
         .set_optimization_level(OptimizationLevel::None)
-        .set_max_operations(200_000)
-        .set_max_call_levels(16)
+        .set_max_call_levels(MAX_CALL_LEVELS)
         .set_max_expr_depths(48, 32)
         .set_max_variables(256)
         .set_max_functions(64)
-        .set_max_string_size(10_000)
-        .set_max_array_size(10_000)
-        .set_max_map_size(10_000)
+        .set_max_string_size(MAX_LENGTH)
+        .set_max_array_size(MAX_LENGTH)
+        .set_max_map_size(MAX_LENGTH)
         .set_max_strings_interned(0)
         .set_fail_on_invalid_map_property(true);
 
@@ -74,23 +78,23 @@ fn build() -> Engine {
         engine.register_get(name, end).register_fn(name, end);
     }
     engine.register_get("count", |list: &mut rhai::Array| list.len() as i64);
-    engine.on_var(|name, _, context| match context.scope().contains(name) {
-        true => Ok(None),
-        false => Ok(with_host(|host| host.read(name, &[])).transpose()?.flatten()),
+    engine.on_var(|name, _, context| match context.scope().get(name) {
+        Some(value) => meter::pay_for(value).map(|()| None),
+        None => Ok(with_host(|host| host.read(name, &[])).transpose()?.flatten()),
     });
     engine.on_missing_function(|name, args, _, _| {
         let args: Vec<Dynamic> = args.iter().map(|arg| (**arg).clone()).collect();
-        Ok(with_host(|host| host.call(name, &args)).transpose()?.flatten())
+        let answer = |host: &mut Host| match host.call(name, &args) {
+            // rhai gives a position only to its own error for a missing function. The reason is in `stop`.
+            Err(_) if matches!(host.stop, Some(Stop::Failure(_))) => Ok(None),
+            answer => answer,
+        };
+        Ok(with_host(answer).transpose()?.flatten())
     });
     engine.on_print(|line| {
         with_host(|host| host.print(line));
     });
-    engine.on_progress(|operations| {
-        // Counted in strides, so that many short scripts in a loop also run out of fuel.
-        if operations % 256 == 0 {
-            with_host(|host| host.operations += 256);
-        }
-        None
-    });
+    // rhai's own count of operations starts afresh in each callback.
+    engine.on_progress(|_| with_host(|host| host.operate().is_err()).unwrap_or(false).then_some(Dynamic::UNIT));
     engine
 }

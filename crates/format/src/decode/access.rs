@@ -2,7 +2,7 @@
 
 use super::decoder::Decoder;
 use super::form::PEEK;
-use super::{SPANNED, Stop, intended_key, messages};
+use super::{SPANNED, Stop, intended_key, lengths, messages};
 use crate::node::Members;
 use crate::{Name, Node, Span};
 use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer, StrDeserializer};
@@ -126,6 +126,11 @@ impl<'a> Fields<'a> {
         for (key, value) in &mut self.unread {
             let value = self.object.at(value);
             if value.recovery.is_omitted(value.node) {
+                continue;
+            }
+            if let Some(fault) = lengths::check(key, value.node) {
+                self.object.report(fault);
+                value.recovery.omit(value.node);
                 continue;
             }
             if self.keys.contains(&key.as_str()) {

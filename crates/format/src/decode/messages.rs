@@ -1,5 +1,7 @@
 //! The decoder's faults, in designers' words.
 
+use crate::fault::closest;
+use crate::merge::where_it_belongs;
 use crate::{Fault, Name, Node, NodeKind, Span};
 
 pub(super) const WHOLE_NUMBER: &str = "a whole number";
@@ -27,6 +29,9 @@ pub(crate) fn wrong_type(node: &Node, expected: &str) -> Fault {
         NodeKind::Integer(_) | NodeKind::Float(_) | NodeKind::Bool(_) if expected == TEXT => {
             format!("put it in quotes: \"{}\"", node.to_json())
         }
+        NodeKind::String(_) if expected == WHOLE_NUMBER => {
+            "write a plain number: this key takes no expression".to_owned()
+        }
         NodeKind::Null => format!("write {expected}, or leave it out"),
         NodeKind::Array(items) if items.len() == 1 && expected != OBJECT => "remove the `[ ]` around it".to_owned(),
         _ if expected == LIST => "a list goes in `[ ]`, with commas between its items".to_owned(),
@@ -48,7 +53,22 @@ pub(super) fn out_of_range(span: Span, value: i64, least: i128, most: i128) -> F
 }
 
 pub(crate) fn unknown_key(key: &Name, known: &[&str]) -> Fault {
-    Fault::error("unknown-key", key.span, format!("unknown key `{key}`")).hint("remove it").suggest(key, known)
+    let fault = Fault::error("unknown-key", key.span, format!("unknown key `{key}`")).hint("remove it");
+    if closest(key, known.iter().copied()).is_none() {
+        if let Some(note) = closest(key, ["$schema", "$comment", "$ignore_warnings"]) {
+            return fault.suggest(key, [note]);
+        }
+        // A pick, a modifier and an action each have their own words for their bounds.
+        let bounds = [&["up_to", "at_most", "max"][..], &["at_least", "min"]];
+        let mut alike = bounds.into_iter().filter(|words| words.contains(&key.as_str())).flatten();
+        if let Some(word) = alike.find(|word| known.contains(word)) {
+            return fault.hint(format!("here it is called `{word}`"));
+        }
+        if let Some(hint) = where_it_belongs(key, known) {
+            return fault.hint(hint);
+        }
+    }
+    fault.suggest(key, known)
 }
 
 pub(super) fn unknown_value(span: Span, value: &str, known: &[&str]) -> Fault {

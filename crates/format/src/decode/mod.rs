@@ -6,6 +6,7 @@
 mod access;
 mod decoder;
 mod form;
+mod lengths;
 mod messages;
 mod names;
 mod recovery;
@@ -18,6 +19,7 @@ use std::fmt::Display;
 use std::marker::PhantomData;
 
 pub(crate) use form::{ByForm, Form, peek};
+pub(crate) use lengths::TOO_MANY;
 pub(crate) use messages::{EFFECT, LIST, OBJECT, unknown_key, wrong_type};
 pub(crate) use names::{intended_key, names_of};
 

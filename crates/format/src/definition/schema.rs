@@ -6,6 +6,27 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+/// What expressions can read on any card, whatever its fields. The compiler gives these their meaning.
+pub const CARD_FUNCTIONS: [&str; 17] = [
+    "id",
+    "has",
+    "has_ability",
+    "controller",
+    "back",
+    "is_flipped",
+    "is_token",
+    "tokens",
+    "has_moved",
+    "zone",
+    "cell",
+    "slot",
+    "distance",
+    "reach",
+    "neighbours",
+    "x",
+    "y",
+];
+
 /// The vocabulary of the cards. Entries add to the mechanic's catalog, or change its entries of the same id.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]

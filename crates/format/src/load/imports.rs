@@ -48,7 +48,11 @@ impl Reader<'_> {
             };
             files.extend(self.named_file(path, &settings.file).map(|document| (settings, document)));
         }
-        let cards = self.importer?.cards(&files, &mut Report { sources: &mut self.sources, faults: &mut self.faults });
+        let importer = self.importer?;
+        let cards = self.spend_values(0, span).and_then(|()| {
+            let cards = importer.cards(&files, &mut Report { sources: &mut self.sources, faults: &mut self.faults })?;
+            self.spend_values(cards.iter().map(Node::count_values).sum(), span).map(|()| cards)
+        });
         self.incomplete |= cards.is_none();
         let holding = |key: &str, value| Node::object(Members::from([(Name::new(key.to_owned(), span), value)]), span);
         let tree = holding("content", holding("cards", Node::array(cards?, span)));

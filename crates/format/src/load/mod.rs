@@ -10,6 +10,7 @@ mod scripts;
 mod tests;
 mod version;
 
+use crate::decode::TOO_MANY;
 use crate::definition::{Definition, Mechanic};
 use crate::logic::{self, Derived};
 use crate::{Fault, Files, Node, Sources, decode};
@@ -92,7 +93,7 @@ fn load_over(catalogs: &Catalogs, importer: Option<&dyn Importer>, files: &dyn F
     let mut faults = reader.merger.faults;
     let mut definition = merged.as_ref().and_then(|tree| decode::<Definition>(tree, &mut faults));
     faults.retain(|fault| !(fault.code == "wrong-type" && reader.merger.guessed.contains(&fault.span)));
-    if reader.incomplete {
+    if reader.incomplete || faults.iter().any(|fault| fault.code == TOO_MANY) {
         // What seems to be lacking may well be in the file that could not be read.
         faults.retain(|fault| !matches!(fault.code, "missing-key" | "unknown-id"));
         definition = None;

@@ -4,7 +4,6 @@ use super::reader::Reader;
 use crate::decode::{OBJECT, wrong_type};
 use crate::merge::Struct;
 use crate::node::Members;
-use crate::read::{Limits, parse};
 use crate::sources::SourceKind;
 use crate::{Name, Node, OneOrMany, decode};
 
@@ -32,7 +31,7 @@ impl Reader<'_> {
     fn override_file(&mut self, from: &str, name: &Name) -> Option<Members> {
         let path = self.resolve(from, name)?;
         let file = self.text(&path, SourceKind::Json, name.span)?;
-        let mut tree = parse(file, self.sources.text(file), Limits::GAME, &mut self.faults)?;
+        let mut tree = self.parse(file)?;
         if tree.members().is_none() {
             let hint = "write one object, with each card's override under its id";
             self.faults.push(wrong_type(&tree, OBJECT).hint(hint));

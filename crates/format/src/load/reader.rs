@@ -7,7 +7,7 @@ use super::version::{self, Version};
 use crate::decode::{OBJECT, wrong_type};
 use crate::definition::Mechanic;
 use crate::merge::{Merger, Struct};
-use crate::read::{Limits, add_text, parse};
+use crate::read::{Limits, add_text, count_values, parse, too_many_values};
 use crate::sources::SourceKind;
 use crate::{Document, Fault, Files, Name, Node, Sources, Span, decode};
 use indexmap::IndexSet;
@@ -42,6 +42,9 @@ pub(super) struct Reader<'a> {
     /// The paths of the files whose includes are being read, outermost first.
     open: Vec<String>,
     bytes: usize,
+    values: usize,
+    /// Those of a record if the game is the one that it carries.
+    limits: Limits,
     /// The file number of each script that was read, unless it was faulty.
     pub scripts: BTreeMap<String, Option<u32>>,
     pub parts: Vec<Part>,
@@ -66,6 +69,8 @@ impl<'a> Reader<'a> {
             by_path: BTreeMap::new(),
             open: Vec::new(),
             bytes: 0,
+            values: 0,
+            limits: Limits::GAME,
             scripts: BTreeMap::new(),
             parts: Vec::new(),
             sources: Sources::default(),
@@ -132,9 +137,25 @@ impl<'a> Reader<'a> {
         part
     }
 
+    /// Parses one of the game's JSON files.
+    pub fn parse(&mut self, file: u32) -> Option<Node> {
+        self.spend_values(count_values(self.sources.text(file)), Span::new(file, 0..0))?;
+        parse(file, self.sources.text(file), Limits { depth: Limits::GAME.depth, ..self.limits }, &mut self.faults)
+    }
+
+    /// Counts values towards those of the whole game. `None` once they are too many.
+    pub fn spend_values(&mut self, values: usize, span: Span) -> Option<()> {
+        let (most, before) = (self.limits.values, self.values);
+        self.values += values;
+        if before <= most && self.values > most {
+            self.faults.push(too_many_values(span, "the game's files", self.limits));
+        }
+        (self.values <= most).then_some(())
+    }
+
     /// Parses a file, and corrects the keys that decide what else is read.
     fn tree(&mut self, file: u32) -> Option<Node> {
-        let mut tree = parse(file, self.sources.text(file), Limits::GAME, &mut self.faults)?;
+        let mut tree = self.parse(file)?;
         if tree.members().is_none() {
             self.faults
                 .push(wrong_type(&tree, OBJECT).hint("a game is one object: `{ \"briefing\": …, \"flow\": … }`"));
@@ -188,31 +209,38 @@ impl<'a> Reader<'a> {
         None
     }
 
-    /// The path, relative to the game's folder, of a file that the file at `from` names.
+    /// The path, absolute or relative to the game's folder, of a file that the file at `from` names.
     pub fn resolve(&mut self, from: &str, name: &Name) -> Option<String> {
-        let mut parts: Vec<&str> = from.split('/').collect();
-        parts.pop();
-        // A colon would make it a drive or an address.
-        let mut inside = !name.starts_with(['/', '\\']) && !name.contains(':');
-        for part in name.split(['/', '\\']) {
+        let written = name.replace('\\', "/");
+        let folder = if is_absolute(&written) { "" } else { &from[..from.rfind('/').map_or(0, |slash| slash + 1)] };
+        let joined = format!("{folder}{written}");
+        let mut parts = Vec::new();
+        for part in joined.split('/') {
             match part {
                 "" | "." => {}
-                ".." => inside &= parts.pop().is_some(),
+                ".." if parts.last().is_some_and(|&last| last != "..") => drop(parts.pop()),
                 _ => parts.push(part),
             }
         }
-        if !inside {
-            let fault = Fault::error("outside-folder", name.span, format!("`{name}` is outside the game's folder"));
-            self.faults
-                .push(fault.hint("put the file in the main file's folder or below it, and give a relative path"));
+        let path = if joined.starts_with('/') { "/" } else { "" }.to_owned() + &parts.join("/");
+        let is_inside = !is_absolute(&path) && parts.first() != Some(&"..");
+        if is_inside || self.files.is_allowed(&self.locate(&path)) {
+            return Some(path);
         }
-        inside.then(|| parts.join("/"))
+        self.faults.push(outside_folder(name.span, format!("`{name}` is outside the game's folder")));
+        None
+    }
+
+    /// A resolved path as `files` knows it.
+    fn locate(&self, path: &str) -> String {
+        if is_absolute(path) { path.to_owned() } else { format!("{}{path}", self.folder) }
     }
 
     /// Reads the file at `path`, which is named at `span`, into the sources.
     pub fn text(&mut self, path: &str, kind: SourceKind, span: Span) -> Option<u32> {
         let Document { name, bytes } = self.document(path, span)?;
         if path == self.main && is_carried(&bytes) {
+            self.limits = Limits::RECORD;
             return add_text(&mut self.sources, &name, &bytes, kind, Limits::RECORD, &mut self.faults);
         }
         // A file that is too large by itself gets a plainer message from `add_text`, and is not kept.
@@ -223,7 +251,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn document(&mut self, path: &str, span: Span) -> Option<Document> {
-        let name = format!("{}{path}", self.folder);
+        let name = self.locate(path);
         let bytes =
             self.files.read(&name).map_err(|error| self.faults.push(self.unreadable(path, span, &error))).ok()?;
         Some(Document { name, bytes })
@@ -242,7 +270,14 @@ impl<'a> Reader<'a> {
     }
 
     fn unreadable(&self, path: &str, span: Span, error: &io::Error) -> Fault {
-        let name = format!("{}{path}", self.folder);
+        let name = self.locate(path);
+        if error.kind() == io::ErrorKind::CrossesDevices {
+            return outside_folder(span, format!("a link leads `{name}` outside the game's folder"));
+        }
+        if error.kind() == io::ErrorKind::FileTooLarge {
+            return Fault::error("too-large", span, format!("cannot read `{name}`: {error}"))
+                .hint("check that it is the right file, or split it");
+        }
         if error.kind() != io::ErrorKind::NotFound {
             return Fault::error("unreadable-file", span, format!("cannot read `{name}`: {error}"))
                 .hint("check that it is a file, and that you may read it");
@@ -254,6 +289,17 @@ impl<'a> Reader<'a> {
             None => fault.hint("check the spelling; a path is relative to the file that names it"),
         }
     }
+}
+
+/// A colon would make it a drive or an address.
+fn is_absolute(path: &str) -> bool {
+    path.starts_with('/') || path.contains(':')
+}
+
+fn outside_folder(span: Span, message: String) -> Fault {
+    Fault::error("outside-folder", span, message).hint(
+        "put it in the main file's folder and give a relative path, or if you trust the game, add `--allow-read FOLDER`",
+    )
 }
 
 /// Whether this begins as a record's game does. That holds all of a game's files, so it may be larger than any one.

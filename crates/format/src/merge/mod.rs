@@ -4,6 +4,7 @@
 //! `append`. Values of the wrong kind are left for the decoder to report, unless they would wipe out a catalog's.
 
 mod entries;
+mod homes;
 mod phases;
 mod shape;
 
@@ -13,6 +14,7 @@ use crate::{Fault, Name, Node, NodeKind, Span};
 use indexmap::IndexMap;
 use std::collections::BTreeSet;
 
+pub(crate) use homes::where_it_belongs;
 pub(crate) use shape::{Names, Shape, Struct};
 
 #[derive(Default)]

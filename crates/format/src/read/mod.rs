@@ -15,20 +15,32 @@ pub(crate) struct Limits {
     pub megabytes: usize,
     /// How deep lists and objects may nest. Later stages recurse, so this guards their stacks.
     pub depth: usize,
+    /// How many values it may hold. Each takes far more room in memory than in the file.
+    pub values: usize,
     /// False for someone else's file, in which a key such as `x-wing` is data like any other.
     pub has_notes: bool,
 }
 
 impl Limits {
-    pub const GAME: Limits = Limits { megabytes: 8, depth: 100, has_notes: true };
+    pub const GAME: Limits = Limits { megabytes: 8, depth: 100, values: 1_000_000, has_notes: true };
     /// A record holds a whole game, so it needs more room than one.
-    pub const RECORD: Limits = Limits { megabytes: 32, depth: 120, has_notes: true };
+    pub const RECORD: Limits = Limits { megabytes: 32, depth: 120, values: 2_000_000, has_notes: true };
+}
+
+/// About how many values a text of JSON holds, and never too few. An object counts as three, for the room that it takes.
+pub fn count_values(text: &str) -> usize {
+    text.bytes().map(|byte| usize::from(b",[".contains(&byte)) + 3 * usize::from(byte == b'{')).sum()
+}
+
+pub(crate) fn too_many_values(span: Span, holder: &str, limits: Limits) -> Fault {
+    let message = format!("there are more than {} million values in {holder}", limits.values / 1_000_000);
+    Fault::error("too-large", span, message).hint("leave out what is not used")
 }
 
 /// Parses a JSON file that is in `sources` already and is not in our format, such as a card file.
 pub fn parse_data(sources: &Sources, file: u32, faults: &mut Vec<Fault>) -> Option<Node> {
     // What it holds must still fit in a game, some levels down.
-    parse(file, sources.text(file), Limits { depth: 80, has_notes: false, ..Limits::GAME }, faults)
+    parse(file, sources.text(file), Limits { depth: 80, has_notes: false, ..Limits::RECORD }, faults)
 }
 
 /// Reads a JSON file that is not a game, such as a record, with the same leniency and the same faults.

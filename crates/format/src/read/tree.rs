@@ -1,6 +1,6 @@
 //! Parses JSON with comments and trailing commas into nodes.
 
-use super::{Limits, syntax};
+use super::{Limits, count_values, syntax, too_many_values};
 use crate::node::Members;
 use crate::{Fault, Name, Node, NodeKind, Span};
 use jsonc_parser::ast::{Object, StringLit, Value};
@@ -22,6 +22,10 @@ const STRICT: ParseOptions = ParseOptions {
 
 /// The file's value, without the keys that are notes. `None` after a fault that leaves no tree.
 pub(crate) fn parse(file: u32, text: &str, limits: Limits, faults: &mut Vec<Fault>) -> Option<Node> {
+    if count_values(text) > limits.values {
+        faults.push(too_many_values(Span::new(file, 0..0), "this file", limits));
+        return None;
+    }
     let tree = match parse_to_ast(text, &CollectOptions::default(), &STRICT).map(|parsed| parsed.value) {
         Ok(Some(value)) => Builder { file, text, limits, faults }.node(value, 0),
         Ok(None) => Err(Fault::error("syntax", Span::new(file, 0..0), "this file is empty")
@@ -67,8 +71,12 @@ impl Builder<'_> {
             },
             Value::StringLit(literal) => NodeKind::String(self.string(literal)),
             Value::Array(array) => {
-                let items = array.elements.into_iter().map(|item| self.node(item, depth + 1));
-                NodeKind::Array(items.collect::<Result<_, _>>()?)
+                // Collecting through a `Result` would not know the length, and take up to four times the room.
+                let mut items = Vec::with_capacity(array.elements.len());
+                for item in array.elements {
+                    items.push(self.node(item, depth + 1)?);
+                }
+                NodeKind::Array(items)
             }
             Value::Object(object) => NodeKind::Object(self.members(object, depth)?),
         };

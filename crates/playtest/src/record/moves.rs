@@ -41,6 +41,15 @@ pub(super) fn require_illegal(state: &State, seat: usize, text: &Name) -> Result
         .into())
 }
 
+/// A misspelt action is refused in every position, so its refusal shows nothing. A word that is like no action of the
+/// game is taken as meant: a record may well say that there is no `pass`.
+pub(super) fn misspelt_action(actions: &IndexSet<&str>, text: &Name) -> Option<Fault> {
+    let word = text.split_whitespace().next().filter(|word| !word.starts_with('"') && !actions.contains(word))?;
+    let message = format!("the game has no action `{word}`, so this move is refused whatever the rules say");
+    let fault = Fault::warning("unknown-action", text.span, message).suggest(word, actions);
+    fault.hint.as_ref()?.starts_with("did you mean").then_some(fault)
+}
+
 /// Moves are compared in the engine's own spelling, so the order of a picked set does not matter.
 pub(super) fn require_exactly(state: &State, seat: usize, listed: &Spanned<Vec<Name>>) -> Result<(), Stop> {
     let found = legal_moves(state, seat)?;

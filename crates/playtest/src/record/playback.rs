@@ -1,6 +1,6 @@
 //! Playing a record against a game, and checking all that it claims.
 
-use super::moves::{require_exactly, require_illegal, require_legal, what_can_happen};
+use super::moves::{misspelt_action, require_exactly, require_illegal, require_legal, what_can_happen};
 use super::prepare::{StepProbes, prepare};
 use super::read::{Expected, Record, RecordFile, Step};
 use crate::session::Happening;
@@ -77,7 +77,7 @@ pub fn play_back(rulebook: &Rulebook, file: &RecordFile, record: &Record, with_l
     };
     let reporter = Reporter { rulebook, file, record, transcript: &transcript, step: failed_step };
     let diagnostics = match outcome {
-        Ok(()) => reporter.unused_chance().into_iter().collect(),
+        Ok(()) => reporter.misspelt_action().into_iter().chain(reporter.unused_chance()).collect(),
         Err(stop) => reporter.explain(stop),
     };
     Playback { transcript: Some(transcript), state, failed_step, diagnostics }
@@ -197,6 +197,12 @@ impl Reporter<'_> {
                 vec![self.rulebook.diagnose(&failure), self.in_record(Fault::error("game-failed", span, message))]
             }
         }
+    }
+
+    fn misspelt_action(&self) -> Option<Diagnostic> {
+        let actions = self.transcript.program.actions.iter().map(|action| action.name.as_str()).collect();
+        let mut refused = self.record.steps.iter().flat_map(|step| &step.illegal);
+        refused.find_map(|text| misspelt_action(&actions, text)).map(|fault| self.in_record(fault))
     }
 
     fn unused_chance(&self) -> Option<Diagnostic> {

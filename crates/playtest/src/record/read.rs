@@ -14,6 +14,9 @@ use serde::de::DeserializeOwned;
 use std::cell::Cell;
 use std::io;
 
+/// In one file.
+const MOST_RECORDS: usize = 10_000;
+
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct RecordKeys {
@@ -114,6 +117,10 @@ impl RecordFile {
         if nodes.is_empty() {
             let fault = Fault::error("no-records", root.span, "the file holds no record");
             return Err(locate(vec![fault.hint("add a record, such as {\"steps\": [{\"move\": \"pass\"}]}")]));
+        }
+        if nodes.len() > MOST_RECORDS {
+            let message = format!("the file has {} records, and may have {MOST_RECORDS}", nodes.len());
+            return Err(locate(vec![Fault::error("too-many-entries", root.span, message).hint("split it")]));
         }
         let records = nodes.iter().zip(1..).map(|(node, number)| read_record(node, number).map_err(locate)).collect();
         Ok(Self { name: document.name.clone(), records, sources })
