@@ -79,7 +79,8 @@ mod tests {
     fn examples(command: &mut clap::Command) -> Vec<Vec<String>> {
         let help = command.render_long_help().to_string();
         let lines = help.lines().skip_while(|line| !matches!(*line, "Example:" | "Examples:")).skip(1);
-        let words = |line| shlex::split(line).unwrap().into_iter().take_while(|word| !word.starts_with('>')).collect();
+        let words =
+            |line| shlex::split(line).unwrap().into_iter().take_while(|word| !word.starts_with(['>', '|'])).collect();
         lines.take_while(|line| !line.is_empty()).map(words).collect()
     }
 

@@ -90,6 +90,7 @@ fn each_example_in_a_table_gives_just_its_code() {
         "guessed-encoding",
         "sheet-left-out",
         "unknown-version",
+        "unknown-action",
         "unknown-format",
         "unused-chance",
     ];

@@ -78,6 +78,11 @@ fn what_a_faulty_value_declares_is_not_missed_as_well() {
 }
 
 #[test]
+fn a_faulty_type_is_not_blamed_on_what_uses_it() {
+    one_error("lanterns/game.json", r#""type": "bool""#, r#""type": "yes_or_no""#, "unknown value", "`bool`");
+}
+
+#[test]
 fn a_key_in_the_wrong_place_is_sent_to_the_right_one() {
     let in_file =
         |new: &str, hint: &str| one_error("kuhn_poker/game.json", "{\n", &format!("{{ {new},\n"), "unknown key", hint);

@@ -142,7 +142,11 @@ impl<'a> Loss<'a> {
         match (fault.code, unknown_name(fault)) {
             // An action has these names only if it picks.
             (_, Some("card" | "cards" | "number")) if is_within(usize::MAX) => true,
-            (_, Some(name)) => self.declares(name),
+            (_, Some(name)) if self.declares(name) => true,
+            // A declaration that has lost its type or its owner has the default, which its uses do not expect.
+            ("wrong-type" | "unknown-property", _) => {
+                !fault.message.contains(", found ") && self.is_used_at(fault, sources)
+            }
             ("no-cards", _) => self.declares("cards"),
             ("no-setup", _) => self.declares("setup"),
             ("no-phases", _) => self.declares("phases"),
@@ -152,6 +156,20 @@ impl<'a> Loss<'a> {
             }
             _ => false,
         }
+    }
+
+    /// Whether the small object around the fault names something that the loss declares.
+    fn is_used_at(&self, fault: &Fault, sources: &Sources) -> bool {
+        let texts = sources.holders(fault.span).into_iter().take(2).map(|holder| sources.written(holder));
+        let Some(text) = texts.take_while(|text| text.len() <= Self::ONE_DECLARATION).last() else { return false };
+        let mut words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        words.any(|word| !word.is_empty() && self.has_id(word))
+    }
+
+    fn has_id(&self, name: &str) -> bool {
+        let is_id =
+            |before: &str| before.trim_end().strip_suffix(':').is_some_and(|key| key.trim_end().ends_with("\"id\""));
+        self.text.match_indices(&format!("\"{name}\"")).any(|(at, _)| is_id(&self.text[..at]))
     }
 
     /// Whether it has the name as a key, a def's head, or the value of `id` or `as`.

@@ -9,22 +9,27 @@ impl Eval<'_> {
     /// Every subset of `least` to `most` members, smaller ones first, each in the list's order.
     pub fn subsets(&mut self, list: Value, least: Value, most: Value) -> Fallible<Value> {
         let source = value::members(list);
-        let mut subsets: SmallVec<[Value; 32]> = SmallVec::new();
-        for size in least.max(0)..=most.min(source.len() as i64) {
-            let size = size as usize;
+        let (first, sizes) = (self.core.heap.len(), least.max(0)..=most.min(source.len() as i64));
+        let mut counts = SmallVec::<[usize; 16]>::new();
+        for size in sizes.clone() {
+            let (size, mut count) = (size as usize, 0);
             let mut chosen: SmallVec<[usize; 16]> = (0..size).collect();
             loop {
                 self.spend(size + 1)?;
-                let start = self.core.heap.len();
                 for &position in &chosen {
                     self.core.heap.push(self.core.heap[source.start + position]);
                 }
-                subsets.push(self.core.list_from(start));
+                count += 1;
                 let Some(last) = (0..size).rfind(|&n| chosen[n] < source.len() - size + n) else { break };
                 let next = chosen[last] + 1;
                 chosen[last..].iter_mut().zip(next..).for_each(|(position, value)| *position = value);
             }
+            counts.push(count);
         }
+        // The subsets lie end to end, so their places follow from their sizes.
+        let lengths = sizes.zip(counts).flat_map(|(size, count)| std::iter::repeat_n(size as usize, count));
+        let subsets =
+            lengths.scan(first, |start, length| Some(value::list(std::mem::replace(start, *start + length), length)));
         Ok(self.core.new_list(subsets))
     }
 

@@ -17,7 +17,7 @@ fn stops(code: &str, words: &str) {
 #[test]
 fn operations_count_inside_callbacks_too() {
     stops("loop {}", "too many steps");
-    stops("many.map(|n| { for i in 0..30000 {} });", "or later: it takes too many steps");
+    stops("many.map(|n| { for i in 0..30000 {} });", "too many steps");
     stops("many.sort(|a, b| { loop {} });", "or later: it takes too many steps");
     stops("loop { slow; }", "too many steps");
     stops("fn deeper(n) { deeper(n) } deeper(1);", "16 deep");

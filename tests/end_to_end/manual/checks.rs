@@ -173,7 +173,9 @@ impl Kind {
             Kind::Phase => json!({ "flow": { "phases": [example] } }),
             // Only the record uses these.
             Kind::Tracker => json!({ "$ignore_warnings": "unused-tracker", "economy": { "trackers": [example] } }),
-            Kind::Zone => json!({ "$ignore_warnings": ["unused-zone", "unfilled-zone"], "topology": { "zones": [example] } }),
+            Kind::Zone => {
+                json!({ "$ignore_warnings": ["unused-zone", "unfilled-zone"], "topology": { "zones": [example] } })
+            }
             Kind::NamedEffect => json!({ "schema": { "effects": [example] } }),
             Kind::WinCondition => json!({ "flow": { "win_conditions": [example] } }),
             Kind::Patterns => json!({ "card_logic": { "patterns": example } }),

@@ -1,6 +1,6 @@
 //! Cards in words.
 
-use cardwright_engine::CardView;
+use cardwright_engine::{CardView, UnseenView};
 
 /// True if whoever reads the card's name can type its id: "Flame Knight" is `flame_knight`.
 pub fn id_tells_name(card: &CardView) -> bool {
@@ -23,6 +23,13 @@ pub fn name(card: &CardView, copies: usize) -> String {
     let slot = card.slot.map(|slot| format!("slot {slot}: ")).unwrap_or_default();
     let copies = if copies > 1 { format!(" ×{copies}") } else { String::new() };
     format!("{slot}{}{copies}", card.name)
+}
+
+/// A card that the viewer does not know, by its place and its clues.
+pub fn unseen(card: &UnseenView) -> String {
+    let slot = card.slot.map(|slot| format!("slot {slot}: "));
+    let place = slot.or(card.depth.map(|depth| format!("{depth} below the top: "))).unwrap_or_default();
+    if card.clues.is_empty() { format!("{place}?") } else { format!("{place}? ({})", card.clues.join("; ")) }
 }
 
 /// A card that is remembered among unknown ones, with its place if that is known too.

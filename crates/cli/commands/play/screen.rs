@@ -128,9 +128,9 @@ impl<'a> Screen<'a> {
             true => paint(DIM, format_args!("no {} yet", tracker.name.replace('_', " "))),
             false => paint(BOLD, cards::named_value(&tracker.name, &tracker.value)),
         });
-        let counted = zones.iter().filter(|zone| zone.grid.is_none() && zone.cards.is_empty() && zone.count > 0);
+        let counted = zones.iter().filter(|zone| zone.grid.is_none() && !is_told(zone) && zone.count > 0);
         let summary: Vec<_> = trackers.chain(counted.map(|zone| zone_label(zone))).collect();
-        if summary.is_empty() && zones.iter().all(|zone| zone.cards.is_empty() && zone.grid.is_none()) {
+        if summary.is_empty() && zones.iter().all(|zone| !is_told(zone) && zone.grid.is_none()) {
             return;
         }
         self.flow(&format!("{label}  "), &summary, " · ");
@@ -150,7 +150,7 @@ impl<'a> Screen<'a> {
                 }
             }
         }
-        for zone in zones.iter().filter(|zone| zone.grid.is_none() && !zone.cards.is_empty()) {
+        for zone in zones.iter().filter(|zone| zone.grid.is_none() && is_told(zone)) {
             self.zone(zone);
         }
     }
@@ -168,8 +168,10 @@ impl<'a> Screen<'a> {
         };
         if shown.len() < zone.count {
             let known = shown.iter().map(|card| plain(cards::remembered(card)));
-            let unknown = format!("{} unknown", zone.count - shown.len());
-            self.flow(&label, &known.chain([unknown]).collect::<Vec<_>>(), ", ");
+            let told = zone.unseen.iter().map(|card| plain(cards::unseen(card)));
+            let untold = zone.count - shown.len() - zone.unseen.len();
+            let unknown = (untold > 0).then(|| format!("{untold} unknown"));
+            self.flow(&label, &known.chain(told).chain(unknown).collect::<Vec<_>>(), ", ");
         } else if is_pile {
             let names = runs.iter().take(PILE_NAMES).map(|(card, copies)| plain(cards::name(card, *copies)));
             let more = (runs.len() > PILE_NAMES).then(|| paint(DIM, format_args!("… (`look {}`)", zone.id)));
@@ -261,6 +263,11 @@ impl<'a> Screen<'a> {
         }
         self.console.line(line.trim_end());
     }
+}
+
+/// Whether there is more to say of a zone than its size.
+fn is_told(zone: &ZoneView) -> bool {
+    !zone.cards.is_empty() || !zone.unseen.is_empty()
 }
 
 /// What goes between a card's details, some of which may be lists themselves.

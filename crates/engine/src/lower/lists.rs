@@ -8,7 +8,7 @@ use crate::program::Ownership;
 use crate::value::{self, EMPTY_LIST, NONE, Tag, Value, members};
 use smallvec::SmallVec;
 
-type Buffer<T> = SmallVec<[T; 16]>;
+type Buffer<T> = SmallVec<[T; 64]>;
 
 /// A function's argument that is worked out for each member.
 struct Lambda {

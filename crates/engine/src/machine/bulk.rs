@@ -107,7 +107,7 @@ impl<'a> Machine<'a> {
             return Ok(false);
         };
         for from in program.shortcuts.plain_zones[sources].iter().flatten() {
-            self.spend_time(self.core.piles[from.instance].len.into())?;
+            self.eval.spend_time(self.eval.core.piles[from.instance].len.into())?;
             self.core.shift_all(program, from, to, movement.end);
         }
         Ok(true)

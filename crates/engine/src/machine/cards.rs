@@ -319,7 +319,7 @@ impl Machine<'_> {
     fn draw(&mut self, from: Place, to: Value, count: Value, deal: bool, listed: bool) -> Fallible<Cards> {
         let held = self.core.piles[from.instance as usize].len;
         if !listed && self.shift_from_top(from, to, count) {
-            self.spend_time((held - self.core.piles[from.instance as usize].len).into())?;
+            self.eval.spend_time((held - self.eval.core.piles[from.instance as usize].len).into())?;
             return Ok(Cards::new());
         }
         let zones = if Tag::List.is(to) { Cards::from_slice(self.core.members(to)) } else { Cards::from_elem(to, 1) };
