@@ -312,6 +312,51 @@ atTheClub("a set is picked, changed and confirmed", async (club) => {
   assert.deepEqual(await Promise.all(ids.slice(0, 4).map((id) => inHand(page, id).count())), [0, 1, 0, 0]);
 });
 
+atTheClub("clues show under face-down cards, by slot", async (club) => {
+  await club.serve("--seed", "1", "--players", "2", "lanterns");
+  const host = await club.visit("/games/lanterns");
+  await start(host, { seats: ["", ""] });
+  const guest = await club.visit(
+    await host
+      .getByLabel(/^Link for/)
+      .nth(1)
+      .inputValue(),
+    {
+      viewport: { width: 360, height: 740 },
+    },
+  );
+  await host.keyboard.press("Escape");
+  const ids = await host
+    .locator('[data-seat="1"] [data-slot] [data-id]')
+    .evaluateAll((cards) => cards.map((card) => card.getAttribute("data-id") ?? ""));
+  const [colour] = ids[0].split("_");
+  await host.locator('[data-seat="1"] .plate').click();
+  await press(host, new RegExp(`${colour}$`, "i"));
+  await afterMoves(guest, 1);
+  assert.equal(await guest.locator(".near [data-id]").count(), 0);
+  assert.equal(ids.length, 5);
+  for (const [slot, id] of ids.entries()) {
+    const spot = guest.locator(`.near [data-slot="${slot}"]`);
+    assert.equal(await spot.locator(".clues").innerText(), `colour ${id.startsWith(colour) ? "" : "not "}${colour}`);
+    const [back, clues] = await Promise.all([".back", ".clues"].map((part) => spot.locator(part).boundingBox()));
+    const box = await spot.boundingBox();
+    assert.ok(back && clues && box && clues.y >= back.y + back.height && box.height >= back.height + clues.height);
+  }
+});
+
+atTheClub("a team of one has one plate, and a phone scrolls to what can be picked", async (club) => {
+  await club.serve("--seed", "1");
+  const page = await club.visit("/games/scopa", { viewport: { width: 360, height: 420 } });
+  await start(page, { seats: ["", "easy"] });
+  await settled(page);
+  assert.equal(await page.locator(".plate").count(), 2);
+  assert.equal(await tracker(page, 0, "score"), "0");
+  const [card, dock] = await Promise.all(
+    [".hand .lit", ".dock"].map((part) => page.locator(part).first().boundingBox()),
+  );
+  assert.ok(card && dock && card.y + card.height <= dock.y + 1);
+});
+
 atTheClub("every built-in game can be played by clicks", async (club) => {
   await club.serve("--seed", "1");
   const page = await club.visit("/");

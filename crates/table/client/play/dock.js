@@ -132,15 +132,25 @@ function question(sight, picker) {
     const source = asker ? [h("b", {}, nameOf(sight, asker)), ": "] : [];
     if (sight.scene.prompt) return [...source, ...prose(sight, sight.scene.prompt)];
     if (asker) return [...source, faceOf(sight, asker).text ?? "choose"];
+    const [next] = sight.scene.stack;
+    if (next && choices.some(({ action }) => action === "pass"))
+      return [
+        choices.length > 1 ? "Respond, or pass to let this resolve. " : "Pass to let this resolve. ",
+        ...prose(sight, next.text),
+      ];
     if (asks.length === 1 && (asks[0].description ?? "").length <= LONGEST_LABEL)
       return [
         asks[0].description ??
-          (asks[0].action === "choose" ? `Choose: ${asks[0].name}` : actionLook(sight.layout, asks[0].action).name),
+          (asks[0].action === "choose"
+            ? `Choose: ${asks[0].name}`
+            : `${actionLook(sight.layout, asks[0].action).name}: pick something highlighted.`),
       ];
     const descriptions = new Set(choices.map(({ description }) => description));
     return [
       asks.length > 0
-        ? "Your move: pick something that is highlighted."
+        ? aimed.length < choices.length
+          ? "Pick something highlighted, or a button."
+          : "Your move: pick something highlighted."
         : (descriptions.size === 1 && choices[0].description) || "Your move.",
     ];
   }

@@ -16,6 +16,16 @@ import { Picker } from "./picker.js";
 /** @param {string} token */
 export const showTable = (token) => new Play(token);
 
+/** On a phone the table scrolls, and all that can be picked may be out of sight. @param {HTMLElement} felt */
+function bringIntoView(felt) {
+  const [lit, { top, bottom }] = [all(felt, ".lit"), felt.getBoundingClientRect()];
+  const isInView = (/** @type {HTMLElement} */ element) => {
+    const box = element.getBoundingClientRect();
+    return box.top >= top && box.bottom <= bottom;
+  };
+  if (!lit.some(isInView)) (lit[0] ?? all(felt, ".near")[0])?.scrollIntoView({ block: "nearest" });
+}
+
 class Play {
   screen = new Screen();
   /** @type {Frame | null} */
@@ -28,6 +38,8 @@ class Play {
   busy = Promise.resolve();
   /** The question whose answer has been sent. @type {number | null} */
   answered = null;
+  /** The choices that were last drawn. Until they change, the table stays where it was scrolled to. @type {Choice[]} */
+  offered = [];
   wantsRematch = false;
   /** Whether the keyboard is in use, so that the focus must be kept on something useful. */
   byKeyboard = false;
@@ -243,6 +255,8 @@ class Play {
       );
       if (picker.steps.length === 0 && picker.leftOut === 0) fill(all(dock, ".preview")[0], prose(sight, lastMove));
       if (this.byKeyboard) this.keepFocus(picker);
+      else if (picker.choices !== this.offered) bringIntoView(felt);
+      this.offered = picker.choices;
     } else if (frame.over) {
       fill(
         dock,

@@ -139,7 +139,7 @@ function strike(sight, before, after, motions) {
     motion.kind === "added" && hurts(change(sight.layout, motion)) ? [keyOf(motion.holder)] : [],
   );
   for (const key of hurt) {
-    const element = now(key)?.element ?? document.querySelector(`.plate[data-keys="${key}"]`);
+    const element = now(key)?.element ?? document.querySelector(`.plate[data-keys~="${key}"]`);
     element?.animate(
       { translate: ["0", "-.4em", ".4em", "-.2em", "0"], filter: ["none", "brightness(1.8)", "none"] },
       { duration: 350, delay: 150 },
@@ -167,22 +167,32 @@ function floatNumbers(layer, sight, before, after, motions) {
   /** @type {Map<string, number>} */
   const queued = new Map();
   for (const motion of motions.filter((one) => one.kind === "added").slice(0, MOST_FLIGHTS)) {
-    const key = keyOf(motion.holder);
+    // A payment from a shared tracker names the payer.
+    const isShared = sight.scene.trackers.some(({ id, holder }) => id === motion.tracker && holder === "game");
+    const key = isShared ? "game" : keyOf(motion.holder);
     const box = key.startsWith("card") ? before.boxes.get(key) : after.boxes.get(key);
     if (!box || motion.amount === 0 || document.hidden) continue;
     const { gain, text, isVital } = change(sight.layout, motion);
     const place = queued.get(key) ?? 0;
     queued.set(key, place + 1);
+    // Numbers from an earlier move would lie under this one.
+    if (place === 0) all(layer, `.float[data-holder="${key}"]`).forEach((old) => old.remove());
     const frames = [
       { opacity: 0, translate: "0 0" },
       { opacity: 1, offset: 0.12 },
       { opacity: 1, offset: 0.75 },
       { opacity: 0, translate: isStill() ? "0 0" : "0 -2.2em" },
     ];
-    overlay(layer, h(`span.float.${gain > 0 ? "gain" : "loss"}`, { class: isVital && "vital" }, text), box, frames, {
-      duration: 1300,
-      delay: 120 + place * 450,
-    });
+    overlay(
+      layer,
+      h(`span.float.${gain > 0 ? "gain" : "loss"}`, { class: isVital && "vital", "data-holder": key }, text),
+      box,
+      frames,
+      {
+        duration: 1300,
+        delay: 120 + place * 450,
+      },
+    );
   }
 }
 

@@ -6,6 +6,8 @@ import { colourFor, namedColour, sigil } from "./sigil.js";
 
 /** A value with more characters than this shows only when the card is read. */
 const LONGEST_STAT = 14;
+/** A face that names more fields than this leaves out those that are 0, and packs the rest. */
+const MOST_FIXED_STATS = 6;
 
 /**
  * "full" has its rules text, "small" and "mini" leave more and more out, and "unit" and "tile" fill a cell.
@@ -86,11 +88,14 @@ export function coloursOf(layout, face) {
 function statsOf(context, piece, ids) {
   const { layout } = context;
   const face = faceOf(context, piece);
+  const keepsZeros = (face.on_face?.length ?? 0) <= MOST_FIXED_STATS;
   return ids.flatMap((id) => {
     const [printed, value, look] = [own(face.fields, id), fieldOf(context, piece, id), own(layout.fields, id)];
-    if (!look || isBlank(value) || (value === 0 && printed === 0 && !face.on_face?.includes(id) && !look.icon))
-      return [];
-    const stat = { id, name: look.name, icon: look.icon, text: shown(context, value, id), trend: 0, fraction: null };
+    if (!look || isBlank(value)) return [];
+    if (value === 0 && printed === 0 && !(keepsZeros && (face.on_face?.includes(id) || look.icon))) return [];
+    // A mana ability is written "cost:mana", and most have no cost.
+    const text = shown(context, value, id).replace(/(^|, ):(?=\{)/g, "$1");
+    const stat = { id, name: look.name, icon: look.icon, text, trend: 0, fraction: null };
     if (typeof value !== "number") return [stat];
     const reducers = Object.keys(layout.trackers).filter((tracker) => layout.trackers[tracker].reduces === id);
     const left = reducers.reduce((rest, tracker) => rest - Number(own(piece.changed, tracker) ?? 0), value);
@@ -103,12 +108,14 @@ function statsOf(context, piece, ids) {
  * Its changed trackers as words, but for those that are drawn in another way.
  * @param {CardContext} context
  * @param {Piece} piece
+ * @param {Size} [size] That of the card that bears them. Without it they are to be read, and have no icons.
  */
-function marksOf(context, piece) {
+function marksOf(context, piece, size) {
   return Object.entries(piece.changed ?? {}).flatMap(([id, value]) => {
     const look = own(context.layout.trackers, id);
     if (!look || look.reduces || look.style === "hidden" || look.style === "turned") return [];
-    const name = look.icon ?? spaced(look.name);
+    if (size === "mini" && !look.icon) return [];
+    const name = (size && look.icon) ?? spaced(look.name);
     return [
       value === true ? name : value === false ? `not ${name}` : `${name} ${shown(context, value, look.values_of)}`,
     ];
@@ -157,7 +164,7 @@ const manaColour = (word) => namedColour(word) ?? (word.length > 1 ? colourFor(w
  * @param {string} text
  * @param {boolean} [isBrief] Whether a colour's name is cut to its first letter.
  */
-function withMana(text, isBrief = false) {
+export function withMana(text, isBrief = false) {
   return text
     .split(/\{([^{}\s]{1,20})\}/)
     .map((part, index) =>
@@ -178,8 +185,8 @@ function statChip({ name, icon, text, trend }) {
   return h(
     "span.stat",
     { class: flags, title: name },
-    h(icon ? "span.icon" : "span.label", {}, icon ?? name),
-    text !== "yes" && h("b", {}, withMana(text)),
+    !text.startsWith("{") && h(icon ? "span.icon" : "span.label", {}, icon ?? name),
+    text !== "yes" && h("b", {}, withMana(text, text.length > LONGEST_STAT)),
     arrow,
   );
 }
@@ -187,9 +194,14 @@ function statChip({ name, icon, text, trend }) {
 /**
  * @param {Face} face
  * @param {string} id
+ * @param {string} [emblem]
  */
-function art(face, id) {
-  const drawn = () => (face.icon ? h("span.glyph", {}, face.icon) : sigil(id));
+function art(face, id, emblem) {
+  // A card such as "7 of cups" is its number, which must be read from across the table.
+  const [number, ...others] = (!face.text && spaced(face.name).match(/\b\d{1,3}\b/g)) || [];
+  const plain = () =>
+    number && others.length === 0 ? h("span.glyph.numeral", {}, number, emblem && h("small", {}, emblem)) : sigil(id);
+  const drawn = () => (face.icon ? h("span.glyph", {}, face.icon) : plain());
   if (!face.image) return h("span.art", {}, drawn());
   const image = h("img", { src: face.image, alt: "", draggable: "false", onerror: () => image.replaceWith(drawn()) });
   return h("span.art", {}, image);
@@ -225,7 +237,7 @@ function cardFace(context, piece, size) {
   const isNumber = (/** @type {Stat} */ { id }) => Number(typeof face.fields[id] === "number");
   const given = statsOf(context, piece, face.on_face ?? usual);
   const brief = given.filter(
-    (stat) => stat.text.length <= LONGEST_STAT && (size === "full" || isNumber(stat) || stat.text.includes("{")),
+    (stat) => stat.text.includes("{") || (stat.text.length <= LONGEST_STAT && (size === "full" || isNumber(stat))),
   );
   const stats = face.on_face
     ? given
@@ -264,11 +276,11 @@ function cardFace(context, piece, size) {
     h(
       "span.picture",
       {},
-      art(face, piece.acts_as ?? piece.id),
+      art(face, piece.acts_as ?? piece.id, emblems[0]?.icon),
       h(
         "span.emblems",
         {},
-        emblems.map(({ icon }) => icon),
+        emblems.map(({ icon }) => icon && h("span", {}, icon)),
         isTwoFaced && h("span.two-faced", { title: "It has two faces" }, "⇄"),
       ),
       size !== "mini" &&
@@ -284,7 +296,10 @@ function cardFace(context, piece, size) {
       stats.length > 0 &&
       h(
         "span.stats",
-        { class: stats.every(({ icon }) => icon) && "paired" },
+        {
+          class:
+            stats.every(({ icon }) => icon) && ((face.on_face?.length ?? 0) > MOST_FIXED_STATS ? "packed" : "paired"),
+        },
         stats.map(statChip),
         hasMore && h("span.more", {}, "…"),
       ),
@@ -309,7 +324,7 @@ export function card(context, piece, size, { keys, copies = 1, showOwner = false
     token: isToken,
     owned: owner,
   };
-  const marks = marksOf(context, piece);
+  const marks = marksOf(context, piece, size);
   const facts = factsOf(context, piece).map((fact) => fact.join(" "));
   const label = [
     nameOf(context, piece),
@@ -331,7 +346,6 @@ export function card(context, piece, size, { keys, copies = 1, showOwner = false
     cardFace(context, piece, size),
     owner && h("span.owner", {}, owner.shape),
     marks.length > 0 &&
-      size !== "mini" &&
       h(
         "span.marks",
         {},

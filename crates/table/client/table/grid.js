@@ -2,8 +2,8 @@
 
 import { classes, groupBy, h, own } from "../dom.js";
 import { keyOf, seatLook, seatName, seatOf, shown, spaced } from "../words.js";
-import { card } from "./card.js";
-import { placed } from "./zones.js";
+import { card, cardBack } from "./card.js";
+import { clueList, placed } from "./zones.js";
 
 /**
  * The seat whose base is nearest to a cell, if just one is.
@@ -66,7 +66,11 @@ export function grid(sight, layers) {
     );
     const cards = byCell.flatMap((layer, depth) => {
       const lying = layer.get(name) ?? [];
-      if (lying.length === 0) return [];
+      if (lying.length === 0) {
+        const unseen = scene.zones[layers[depth]].unseen?.find((one) => String(one.cell) === name);
+        if (!unseen) return [];
+        return [h(".face-down", {}, cardBack(layout, depth === 0 ? "unit" : "tile"), clueList(unseen.clues))];
+      }
       const element = card(sight, lying[0].piece, depth === 0 ? "unit" : "tile", {
         keys: lying.map(({ key }) => key),
         copies: lying.length,

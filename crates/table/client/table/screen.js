@@ -4,7 +4,7 @@ import { all, button, dialog, fill, h, own, pause, select } from "../dom.js";
 import { recall, remember } from "../storage.js";
 import { counted, keyOf, keysOf, pieceAt, prose, sentence, spaced, zoneTitle } from "../words.js";
 import { animate, passingScene, survey } from "./animate.js";
-import { card, faceOf, factsOf, fieldOf, isPlayingCard, nameOf } from "./card.js";
+import { card, faceOf, factsOf, fieldOf, isPlayingCard, nameOf, withMana } from "./card.js";
 import { steer } from "./keyboard.js";
 import { ambience, stage } from "./stage.js";
 import { placed, stack, stacked } from "./zones.js";
@@ -28,7 +28,7 @@ export function details(context, piece) {
     own(context.layout.behaviours, word) ?? "",
   ]);
   const facts = [...factsOf(context, piece), ...keywords].map(([name, value]) =>
-    h("div", { class: value.length > 24 && "long" }, h("dt", {}, sentence(name)), h("dd", {}, value)),
+    h("div", { class: value.length > 24 && "long" }, h("dt", {}, sentence(name)), h("dd", {}, withMana(value))),
   );
   const reverse = other &&
     context.faces[other] && [h("p.caption", {}, "Its other face"), card(context, { id: other }, "full")];
@@ -81,7 +81,7 @@ export class Screen {
   #heading = h(".heading");
   #inspector = h(".inspected");
   #log = h("ol.log", { tabindex: 0, "aria-label": "Log" });
-  #announcer = h(".unseen", { "aria-live": "polite" });
+  #announcer = h(".announcer", { "aria-live": "polite" });
   #layer = h(".effects", { "aria-hidden": "true" });
   #side = h(
     "aside.sidebar",

@@ -17,8 +17,8 @@ const COLOURS = [
 /** Where a game's own word for something is or suggests a colour, that colour is used. @type {[RegExp, string][]} */
 const COLOUR_WORDS = [
   [/^(r|red|fire|ember)$/i, "#b5482f"],
-  [/^(u|blue|water)$/i, "#2f6fb8"],
-  [/^(g|green|wind)$/i, "#38864f"],
+  [/^(u|blue|water|tide)$/i, "#2f6fb8"],
+  [/^(g|green|wind|moss)$/i, "#38864f"],
   [/^(w|white|light)$/i, "#9c9273"],
   [/^(b|black|dark)$/i, "#463f52"],
   [/^(yellow|gold|sun|earth|treasure)$/i, "#b08a14"],

@@ -20,14 +20,32 @@ import { hand, pile, row, trick } from "./zones.js";
 
 /** A market of more cards than this is shown without their text. */
 const MOST_IN_FULL = 7;
+/** Past this many in the middle, cards that have only a name are drawn at their smallest. */
+const MOST_IN_SMALL = 10;
+
+/** @param {Sight} sight */
+const sidesOf = ({ layout, seats }) => layout.teams ?? (layout.cooperative ? 1 : seats.length);
+
+/**
+ * The keys of a holder and, for a seat that is a team by itself, of its team: the two share one place at the table.
+ * @param {Sight} sight
+ * @param {Handle} holder
+ */
+function holderKeys(sight, holder) {
+  const seat = seatOf(holder);
+  return seat !== null && sidesOf(sight) === sight.seats.length
+    ? [keyOf(holder), keyOf({ team: seat })]
+    : [keyOf(holder)];
+}
 
 /**
  * The positions in the scene of one holder's zones, by how they are drawn.
  * @param {Sight} sight
  * @param {Handle} holder
  */
-function zonesOf({ scene, layout }, holder) {
-  const indices = scene.zones.flatMap((zone, index) => (keyOf(zone.holder) === keyOf(holder) ? [index] : []));
+function zonesOf(sight, holder) {
+  const [{ scene, layout }, keys] = [sight, holderKeys(sight, holder)];
+  const indices = scene.zones.flatMap((zone, index) => (keys.includes(keyOf(zone.holder)) ? [index] : []));
   const look = (/** @type {number} */ index) => layout.zones[scene.zones[index].id];
   const laidOut = (/** @type {string} */ name) =>
     indices.filter((index) => !look(index).grid && look(index).layout === name);
@@ -51,7 +69,8 @@ function zonesOf({ scene, layout }, holder) {
  * @param {Handle} holder
  */
 function trackers(sight, holder) {
-  const readings = sight.scene.trackers.filter((reading) => keyOf(reading.holder) === keyOf(holder));
+  const keys = holderKeys(sight, holder);
+  const readings = sight.scene.trackers.filter((reading) => keys.includes(keyOf(reading.holder)));
   const drawn = readings.flatMap(({ id, value }) => {
     const look = own(sight.layout.trackers, id);
     if (
@@ -100,7 +119,12 @@ function plate(sight, seat) {
   const flags = classes({ asked: isAsked, out: scene.eliminated.includes(seat) });
   return h(
     "button.plate",
-    { class: flags, "data-keys": keyOf({ seat }), "--seat": seatLook(layout, seat).colour, title: `Seat ${seat}` },
+    {
+      class: flags,
+      "data-keys": holderKeys(sight, { seat }).join(" "),
+      "--seat": seatLook(layout, seat).colour,
+      title: `Seat ${seat}`,
+    },
     h("span.who", {}, seatTag(sight, seat), h("span.note", {}, notes.filter(Boolean).join(" · "))),
     isAsked && h("span.to-move", {}, "to move"),
     trackers(sight, { seat }),
@@ -183,8 +207,14 @@ function waiting(sight) {
  */
 function commons(sight, nearSeat) {
   const { boards, hands, piles, rows, tricks } = zonesOf(sight, "game");
+  const isCrowded = rows.reduce((sum, index) => sum + sight.scene.zones[index].count, 0) > MOST_IN_SMALL;
+  const isBare = (/** @type {Piece} */ piece) => {
+    const face = faceOf(sight, piece);
+    return !face.text && !face.rank_and_suit && (face.on_face ?? Object.keys(face.fields)).length === 0;
+  };
   const sizeOf = (/** @type {number} */ index) => {
     const zone = sight.scene.zones[index];
+    if (isCrowded && zone.in_sight && zone.pieces.every(isBare)) return "mini";
     const isFew = new Set(zone.pieces.map(({ id }) => id)).size <= MOST_IN_FULL;
     return isFew && boards.length === 0 && sight.layout.zones[zone.id].main ? "full" : "small";
   };
@@ -233,7 +263,7 @@ export function stage(sight) {
     !scene.zones.some(spreads) &&
     !Object.values(layout.zones).some((zone) => zone.grid || zone.by_card);
   const [left, right] = hasSides ? [others.shift(), others.pop()] : [];
-  const teams = Array.from({ length: layout.teams ?? (layout.cooperative ? 1 : seats.length) }, (_, team) =>
+  const teams = Array.from({ length: sidesOf(sight) < seats.length ? sidesOf(sight) : 0 }, (_, team) =>
     teamArea(sight, team),
   ).filter(Boolean);
   return h(

@@ -7,6 +7,7 @@ import { card, cardBack, faceOf, fieldOf } from "./card.js";
 /** Past this many cards, identical ones lie on each other. */
 const MOST_APART = { row: 7, hand: 10 };
 const MOST_BACKS = 13;
+const MOST_SLOTS = 24;
 
 /** @typedef {{ piece: Piece, key: string }} Placed */
 
@@ -79,7 +80,31 @@ export function pile(sight, index) {
     classes({ pile: true, deep: zone.count > 1 }),
     h(".cards", {}, face || h("span.card.mini.vacant"), zone.count > 0 && count),
     caption(sight, zone),
+    clueList(zone.unseen?.find(({ depth }) => depth === 0)?.clues.map((clue) => `top: ${clue}`) ?? []),
   );
+}
+
+/**
+ * What the viewer has been told of a card. What it is stands out from what it is not.
+ * @param {string[]} clues
+ */
+export const clueList = (clues) =>
+  clues.length > 0 &&
+  h(
+    "span.clues",
+    {},
+    clues.map((clue) => h("span", { class: /(^| )not /.test(clue) && "denial" }, clue)),
+  );
+
+/**
+ * @param {Sight} sight
+ * @param {Placed[]} copies
+ * @param {import("./card.js").Size} size
+ */
+function remembered(sight, copies, size) {
+  const element = stack(sight, copies, size);
+  element.classList.add("remembered");
+  return element;
 }
 
 /**
@@ -90,19 +115,50 @@ export function pile(sight, index) {
  */
 function concealed(sight, index, size) {
   const zone = sight.scene.zones[index];
-  const known = stacked(placed(sight, index)).map((copies) => stack(sight, copies, size));
-  known.forEach((element) => element.classList.add("remembered"));
-  const told = (zone.unseen ?? []).map(({ slot, clues }) =>
-    h(
-      ".unseen",
-      {},
-      cardBack(sight.layout, size),
-      slot !== null && h("strong", {}, `Slot ${slot}`),
-      clues.map((clue) => h("span", {}, clue)),
-    ),
-  );
+  const known = stacked(placed(sight, index)).map((copies) => remembered(sight, copies, size));
+  const told = (zone.unseen ?? []).map(({ slot, clues }) => spot([cardBack(sight.layout, size)], slot, clues));
   const blank = Math.min(zone.count - zone.pieces.length - told.length, MOST_BACKS);
   return [...Array.from({ length: blank }, () => cardBack(sight.layout, size)), ...told, ...known];
+}
+
+/**
+ * Cards, over the number of their slot and their clues.
+ * @param {HTMLElement[]} cards
+ * @param {number | null} slot
+ * @param {string[]} clues
+ */
+const spot = (cards, slot, clues) =>
+  h(
+    ".spot",
+    { "data-slot": slot },
+    h(".lying", {}, cards),
+    slot !== null && h("span.caption", {}, `Slot ${slot}`),
+    clueList(clues),
+  );
+
+/**
+ * Each slot of a zone in its place, or null if it has none or too many. Moves and the log name slots by number.
+ * @param {Sight} sight
+ * @param {number} index
+ * @param {import("./card.js").Size} size
+ * @param {boolean} [showOwner]
+ */
+function slotted(sight, index, size, showOwner) {
+  const zone = sight.scene.zones[index];
+  const { slots } = sight.layout.zones[zone.id];
+  if (slots === null || slots > MOST_SLOTS) return null;
+  return Array.from({ length: slots }, (_, slot) => {
+    const known = stacked(placed(sight, index).filter(({ piece }) => piece.slot === slot));
+    const unseen = (zone.unseen ?? []).filter((one) => one.slot === slot);
+    const cards = [
+      ...known.map((copies) =>
+        zone.in_sight ? stack(sight, copies, size, showOwner) : remembered(sight, copies, size),
+      ),
+      ...unseen.slice(0, MOST_BACKS).map(() => cardBack(sight.layout, size)),
+    ];
+    const clues = unseen.flatMap((one) => one.clues);
+    return spot(cards.length > 0 ? cards : [h(`span.card.vacant.${size}`)], slot, clues);
+  });
 }
 
 /**
@@ -133,6 +189,7 @@ function arranged(sight, index, mostApart) {
  */
 export function hand(sight, index, isNear) {
   const zone = sight.scene.zones[index];
+  if (sight.layout.zones[zone.id].slots !== null) return row(sight, index, isNear ? "full" : "mini");
   const size = !zone.in_sight ? "mini" : isNear ? "full" : "mini";
   const cards = zone.in_sight
     ? arranged(sight, index, MOST_APART.hand).map((copies) => stack(sight, copies, size))
@@ -162,27 +219,21 @@ export function row(sight, index, size) {
   const zone = sight.scene.zones[index];
   const look = sight.layout.zones[zone.id];
   const owners = new Set(zone.pieces.map((piece) => piece.owner));
-  const showOwner = zone.holder === "game" ? !look.by_card : owners.size > 1;
-  let cards;
-  if (!zone.in_sight) {
-    cards = concealed(sight, index, size === "full" ? "small" : size);
-  } else if (look.slots !== null && look.slots <= 24) {
-    cards = Array.from({ length: look.slots }, (_, slot) => {
-      const here = placed(sight, index).filter(({ piece }) => piece.slot === slot);
-      return here.length > 0
-        ? stacked(here).map((copies) => stack(sight, copies, size, showOwner))
-        : [h(`span.card.vacant.${size}`, {}, slot)];
-    }).flat();
-  } else {
-    cards = arranged(sight, index, MOST_APART.row).map((copies) => stack(sight, copies, size, showOwner));
-  }
+  const showOwner = zone.holder === "game" ? !look.by_card && !sight.layout.cooperative : owners.size > 1;
+  const backSize = size === "full" ? "small" : size;
+  const slots = slotted(sight, index, zone.in_sight ? size : backSize, showOwner);
+  const cards =
+    slots ??
+    (zone.in_sight
+      ? arranged(sight, index, MOST_APART.row).map((copies) => stack(sight, copies, size, showOwner))
+      : concealed(sight, index, backSize));
   const isPlain = zone.pieces.every((piece) => faceOf(sight, piece).rank_and_suit);
   const flags = classes({
     row: true,
     main: look.main,
     empty: cards.length === 0,
     supply: look.by_card,
-    overlapping: (isPlain || !zone.in_sight) && zone.unseen === undefined,
+    overlapping: (isPlain || !zone.in_sight) && !slots && zone.unseen === undefined,
   });
   const count = !zone.in_sight && zone.count > MOST_BACKS && h("span.count", {}, zone.count);
   return frame(
