@@ -85,6 +85,7 @@ fn each_example_in_a_table_gives_just_its_code() {
     let expected = [
         "bad-pseudocode",
         "deck-left-out",
+        "outside-folder",
         "date-cell",
         "error-cell",
         "guessed-encoding",

@@ -27,7 +27,7 @@ fn its_types_can_be_shared_between_threads() {
 #[test]
 fn a_setup_decides_the_game() {
     let game = orchard();
-    assert_eq!((game.name(), game.player_counts(), game.warnings().len()), ("Orchard", 2..=3, 0));
+    assert_eq!((game.name(), game.player_counts(), game.warnings().len()), ("Orchard", vec![2, 3], 0));
     let setup = Setup::new().players(3).param("bonus", 1).param("bonus", 4).deck("rare").deck_of_cards(["pear"; 3]);
     let mut state = game.start(&setup.deck_of_cards(["apple"; 3])).unwrap();
     finish(&mut state);

@@ -80,6 +80,46 @@ fn what_a_faulty_value_declares_is_not_missed_as_well() {
 #[test]
 fn a_faulty_type_is_not_blamed_on_what_uses_it() {
     one_error("lanterns/game.json", r#""type": "bool""#, r#""type": "yes_or_no""#, "unknown value", "`bool`");
+    one_error("lanterns/game.json", r#""type": "bool", "#, "", "a number", "`colour_told` has no `type`");
+    one_error("scopa/game.json", r#""type": "player", "#, "", "a number", "`last_capturer` has no `type`");
+}
+
+#[test]
+fn a_slip_of_the_keyboard_is_named() {
+    one_error("scopa/game.json", "score >= target", "score ≥ target", "`≥`", "write `>=`");
+    one_error("scopa/game.json", r#""default": 11"#, r#""default": "11""#, "`target`", "remove the quotes");
+    one_error("scopa/game.json", "{\n", "```json\n{\n", "Markdown", "remove this line");
+    one_error(
+        "starforge/game.json",
+        r#""ability": "scrap""#,
+        r#""ability": "Scrap""#,
+        "`Scrap`",
+        "did you mean `scrap`?",
+    );
+    one_error("starforge/cards/thorn.json", "scripts/", "scripts\\t", "there is no file", "write `/`");
+}
+
+#[test]
+fn an_id_with_a_hyphen_is_one_error() {
+    let desk = Desk::new();
+    let text = fs::read_to_string(format!("{ROOT}/games/scopa/game.json")).unwrap();
+    desk.write("game.json", text.replace("sweeps", "clean-sweeps").replace("it.clean-sweeps", "2 * clean-sweeps"));
+    desk.run(&["validate", "."]).exits(1).prints("rename it `clean_sweeps`").prints("failed: 1 error");
+}
+
+#[test]
+fn a_bracket_that_is_left_open_is_found_by_the_indentation() {
+    let errors = errors_with("scopa/game.json", "\"*\": 10 } },", "\"*\": 10 },");
+    let text = fs::read_to_string(format!("{ROOT}/games/scopa/game.json")).unwrap();
+    let line = text.lines().position(|line| line.contains("\"tables\"")).unwrap() + 1;
+    assert_eq!((errors.len(), &errors[0]["line"]), (1, &line.into()));
+}
+
+#[test]
+fn only_the_listed_numbers_of_players_can_play() {
+    Desk::new().run(&["run", "scopa", "--players", "3"]).exits(2).complains("is for 2 or 4 players, not 3");
+    one_error("scopa/game.json", "[2, 4]", "[2, 40]", "40 does not fit", "1 to 16");
+    one_error("scopa/game.json", "[2, 4]", "[]", "no number of players", "[2, 4]");
 }
 
 #[test]

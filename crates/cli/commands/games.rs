@@ -35,13 +35,14 @@ fn list(console: &mut Console) -> Result<(), Error> {
     let mut entries = Vec::new();
     for name in SHELF.names() {
         let rulebook = SHELF.source(name)?.load()?;
-        let (fewest, most) = rulebook.player_counts().into_inner();
-        let players = if fewest == most { fewest.to_string() } else { format!("{fewest}-{most}") };
+        let counts = rulebook.player_counts();
+        let players = cardwright_compiler::counts_in_words(&counts);
         let goal = &rulebook.definition().briefing.game_goal;
         let about = format!("{}, for {players}. {}", rulebook.name(), goal.as_deref().unwrap_or_default());
         console.line(format_args!("{}  {}", paint(BOLD, format_args!("{name:width$}")), plain(about.trim_end())));
         entries.push(json!({
-            "name": name, "title": rulebook.name(), "min_players": fewest, "max_players": most, "goal": goal,
+            "name": name, "title": rulebook.name(), "min_players": counts.first(), "max_players": counts.last(),
+            "player_counts": counts, "goal": goal,
         }));
     }
     console.document(&json!(entries));

@@ -3,7 +3,6 @@ use crate::{Diagnostic, Error, Setup, Simulation, State, Statistics};
 use cardwright_format::MemoryFiles;
 use cardwright_playtest::{Batch, Lineup, Rulebook, Seeds, Source, Transcript, simulate};
 use std::fmt;
-use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -46,8 +45,8 @@ impl Game {
         self.rulebook.name()
     }
 
-    /// The numbers of players that it can be played by.
-    pub fn player_counts(&self) -> RangeInclusive<usize> {
+    /// The numbers of players that it can be played by, in ascending order.
+    pub fn player_counts(&self) -> Vec<usize> {
         self.rulebook.player_counts()
     }
 

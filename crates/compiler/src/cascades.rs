@@ -3,7 +3,8 @@
 //! The compiler keeps a broken declaration's name bound, so its uses report nothing. That leaves the mistakes of which
 //! it knows nothing: a declaration that the reader had to leave out, and one that is missing or has another name.
 
-use cardwright_format::{Fault, Sources, Span};
+use cardwright_format::definition::Tracker;
+use cardwright_format::{Fault, Loaded, Sources, Span};
 use indexmap::IndexMap;
 
 /// With this many cards at fault in the same way, the mistake is most likely in what they have in common.
@@ -13,19 +14,29 @@ const LISTED_PLACES: usize = 6;
 const MOST_LOSSES: usize = 50;
 
 /// The faults, in order of place, without those that follow from others.
-pub fn collapse(mut faults: Vec<Fault>, sources: &Sources) -> Vec<Fault> {
+pub fn collapse(mut faults: Vec<Fault>, loaded: &Loaded) -> Vec<Fault> {
+    let sources = &loaded.sources;
     let losses = faults.iter().filter_map(|fault| Loss::of(fault, sources)).take(MOST_LOSSES).collect::<Vec<_>>();
     faults.retain(|fault| !fault.is_error() || !losses.iter().any(|loss| loss.explains(fault, sources)));
 
     let mut groups: IndexMap<Cause, Vec<Fault>> = IndexMap::new();
     for (position, fault) in faults.into_iter().enumerate() {
-        groups.entry(Cause::of(&fault).unwrap_or(Cause::Own(position))).or_default().push(fault);
+        let cause = untyped_tracker(&fault, loaded).map(Cause::Untyped).or_else(|| Cause::of(&fault));
+        groups.entry(cause.unwrap_or(Cause::Own(position))).or_default().push(fault);
     }
     let mut faults = Vec::new();
     for (cause, group) in groups {
         let is_one_family = group.iter().all(|fault| fault.span == group[0].span);
         match cause {
             Cause::Cards(..) if group.len() < MANY_CARDS && !is_one_family => faults.extend(group),
+            Cause::Untyped(tracker) => {
+                let mut fault = join(group, sources);
+                let other = fault.hint.take().unwrap_or_default();
+                let typed = "give it one, such as \"type\": \"bool\" or \"player\"";
+                faults.push(fault.hint(format!(
+                    "the tracker `{tracker}` has no `type`, so it holds a number: {typed}. Or else {other}"
+                )));
+            }
             _ => faults.push(join(group, sources)),
         }
     }
@@ -42,6 +53,8 @@ enum Cause {
     Cards(&'static str, String),
     /// The id of a family of cards that gives the same ids as another.
     Family(Span),
+    /// This tracker is a number only because it has no type.
+    Untyped(String),
     /// A limit, by its message.
     Limit(String),
     Own(usize),
@@ -53,7 +66,9 @@ impl Cause {
         match fault.code {
             _ if !fault.is_error() => None,
             "too-complex" | "too-deep" | "too-large" => Some(Cause::Limit(message.clone())),
-            "wrong-type" if message.ends_with(" elsewhere") => Some(Cause::Cards(fault.code, message.clone())),
+            "wrong-type" if message.ends_with(" elsewhere") || message.starts_with("the field `") => {
+                Some(Cause::Cards(fault.code, message.clone()))
+            }
             "duplicate-id" if message.starts_with("there are two cards") => Some(Cause::Family(fault.span)),
             "illegal-card" => Some(Cause::Cards(fault.code, message.rsplit_once("`, ")?.1.to_owned())),
             "missing-field"
@@ -69,6 +84,34 @@ impl Cause {
             _ => unknown_name(fault).map(|name| Cause::Name(name.to_owned())),
         }
     }
+}
+
+/// The tracker that is declared with no sign of its type, and is here used as something other than a number.
+fn untyped_tracker(fault: &Fault, loaded: &Loaded) -> Option<String> {
+    let (sources, message) = (&loaded.sources, &fault.message);
+    let holder = |level: usize| sources.holders(fault.span).get(level).map_or("", |span| sources.written(*span));
+    let used_as = |id: &str| match fault.code {
+        "wrong-type" if message.ends_with("this is a number") => {
+            sources.written(fault.span).trim_matches('"').rsplit('.').next() == Some(id)
+        }
+        "wrong-type" if message.starts_with("expected a number") => {
+            holder(0).starts_with("\"to\"")
+                && holder(1).contains("\"set_tracker\"")
+                && holder(1).contains(&format!("\"{id}\""))
+        }
+        "unknown-property" => words(holder(0)).any(|word| word == id),
+        _ => false,
+    };
+    let is_about_a_number = matches!(fault.code, "wrong-type" | "unknown-property") && message.contains("a number");
+    let trackers = &loaded.definition.as_ref().filter(|_| is_about_a_number)?.economy.trackers;
+    let is_bare = |it: &&Tracker| {
+        it.value_type.is_none() && it.starts_at.is_none() && it.role.is_none() && it.min.is_none() && it.max.is_none()
+    };
+    trackers.iter().filter(is_bare).map(|tracker| &tracker.id.value).find(|id| used_as(id)).cloned()
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty())
 }
 
 /// The name in "there is no zone `hand`" or "a player has no `hand`".
@@ -162,8 +205,7 @@ impl<'a> Loss<'a> {
     fn is_used_at(&self, fault: &Fault, sources: &Sources) -> bool {
         let texts = sources.holders(fault.span).into_iter().take(2).map(|holder| sources.written(holder));
         let Some(text) = texts.take_while(|text| text.len() <= Self::ONE_DECLARATION).last() else { return false };
-        let mut words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-        words.any(|word| !word.is_empty() && self.has_id(word))
+        words(text).any(|word| self.has_id(word))
     }
 
     fn has_id(&self, name: &str) -> bool {

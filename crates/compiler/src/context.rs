@@ -85,7 +85,7 @@ pub struct Compiler<'a> {
 
     /// Ability slots, each with the field that says whether a card has it.
     pub ability_slots: IndexMap<String, PropertyId>,
-    pub used_ability_slots: IndexSet<String>,
+    pub used_ability_slots: IndexMap<String, Span>,
     /// The defs and named effects that have been compiled at least once.
     pub used: IndexSet<String>,
     pub events: IndexMap<String, EventDeclaration>,
@@ -143,7 +143,7 @@ impl<'a> Compiler<'a> {
             zone_domain: 0,
             lists: IndexMap::new(),
             ability_slots: IndexMap::new(),
-            used_ability_slots: IndexSet::new(),
+            used_ability_slots: IndexMap::new(),
             used: IndexSet::new(),
             events: IndexMap::new(),
             listened: IndexSet::new(),

@@ -30,7 +30,7 @@ mod unused;
 mod upkeep;
 
 pub use check::built_in_names;
-pub use declare::player_counts;
+pub use declare::{counts_in_words, player_counts};
 pub use probes::{Probe, StrategyRule, compile_strategy};
 
 use cardwright_engine::{Failure, ProbeId, Program};
@@ -75,7 +75,7 @@ pub fn check(loaded: &Loaded) -> Vec<Fault> {
     let silences = Silences::of(&loaded.sources);
     faults.extend(silences.faults.iter().cloned());
     silences.apply(&loaded.sources, &mut faults);
-    cascades::collapse(in_order(faults), &loaded.sources)
+    cascades::collapse(in_order(faults), loaded)
 }
 
 /// The warnings of [`check`], with those about mistakes in the rules. It compiles the game once more.
@@ -123,7 +123,7 @@ fn compiler_for<'a>(
     compiler.survey_probes(probes);
     let settled = compiler.game(settings);
     if compiler.faults.iter().any(Fault::is_error) {
-        return Err(CompileError::Faults(cascades::collapse(in_order(compiler.faults), &loaded.sources)));
+        return Err(CompileError::Faults(cascades::collapse(in_order(compiler.faults), loaded)));
     }
     settled.map_err(CompileError::Settings)?;
     Ok(compiler)

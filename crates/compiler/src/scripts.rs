@@ -232,7 +232,13 @@ impl Compiler<'_> {
             });
             value.into_iter().for_each(|value| self.add_read(name, params.clone(), value, reads));
         }
-        if !is_read(reads) && !is_rhai && !may_be_rhai {
+        if !is_read(reads) && !is_rhai && !may_be_rhai && crate::built_in_names().contains(&name.as_str()) {
+            let hint = match name.as_str() {
+                "any" => "in a script, write `some`",
+                _ => "only expressions have it in this form: put it in a def, and call that",
+            };
+            self.complain("unknown-name", name.span, format!("there is no function or property `{name}`"), hint);
+        } else if !is_read(reads) && !is_rhai && !may_be_rhai {
             let calls =
                 self.definition.schema.effects.iter().map(|named| named.id.trim_start_matches("script:").to_owned());
             let known = calls.chain(names(self.fields.keys())).chain(self.known_names()).collect();

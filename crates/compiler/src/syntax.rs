@@ -103,6 +103,13 @@ fn tokens(text: &str) -> Parsed<Vec<(Token, Range<usize>)>> {
             let hint = match first {
                 '‘' | '’' | '“' | '”' => "use straight quotes: 'like this'",
                 '?' | ':' => "to choose between two values, write `if a { b } else { c }`",
+                '–' | '—' | '−' => "write a plain `-`; word processors change it",
+                '≥' => "write `>=`",
+                '≤' => "write `<=`",
+                '≠' => "write `!=`",
+                '×' => "write `*`",
+                '÷' => "write `/`",
+                '…' => "write a range with two full stops, as in `0..5`",
                 _ => "put a symbol in quotes: 'like this'",
             };
             return fail(range(first.len_utf8()), format!("`{first}` has no meaning in an expression"), hint);

@@ -1,7 +1,7 @@
 //! Checks what nothing uses, and so nothing has checked yet.
 
 use crate::context::{Binding, Compiler, Scope, names};
-use cardwright_format::Fault;
+use cardwright_format::{Fault, Name};
 
 impl Compiler<'_> {
     pub fn check_unused(&mut self) {
@@ -35,9 +35,15 @@ impl Compiler<'_> {
         let is_sound = !self.faults.iter().chain(&self.loaded.faults).any(Fault::is_error);
         for slot in definition.content.cards.iter().flat_map(|card| card.abilities.keys()) {
             let fault = Fault::error("unknown-ability", slot.span, format!("nothing ever runs the ability `{slot}`"));
-            let suggested = fault.clone().suggest(slot, &self.used_ability_slots);
+            let suggested = fault.clone().suggest(slot, self.used_ability_slots.keys());
             let is_slip = suggested.hint.as_ref().is_some_and(|hint| hint.starts_with("did you mean"));
-            if !self.used_ability_slots.contains(slot.as_str()) && (is_sound || is_slip) {
+            if self.used_ability_slots.contains_key(slot.as_str()) {
+                continue;
+            }
+            if let Some(fault) = self.slip_in_running(slot, &suggested) {
+                self.faults.retain(|earlier| (earlier.code, earlier.span) != (fault.code, fault.span));
+                self.report::<()>(fault);
+            } else if is_sound || is_slip {
                 self.report::<()>(if is_slip {
                     suggested
                 } else {
@@ -45,5 +51,15 @@ impl Compiler<'_> {
                 });
             }
         }
+    }
+
+    /// If several cards agree on a slot's name and no card has the one that is run, that one is the slip.
+    fn slip_in_running(&self, held: &Name, suggested: &Fault) -> Option<Fault> {
+        let guess = suggested.hint.as_ref()?.strip_prefix("did you mean `")?.split('`').next()?;
+        let span = *self.used_ability_slots.get(guess).filter(|span| self.is_authored(**span))?;
+        let holders =
+            |slot: &str| self.cards.iter().filter(|card| card.card.abilities.contains_key(slot)).take(2).count();
+        let fault = Fault::error("unknown-ability", span, format!("no card has the ability `{guess}`"));
+        (holders(held) == 2 && holders(guess) == 0).then(|| fault.suggest(guess, [held]))
     }
 }

@@ -8,7 +8,6 @@ use cardwright_engine::{DeckChoice, Failure, Program};
 use cardwright_format::definition::Definition;
 use cardwright_format::{Diagnostic, Fault, Files, Loaded, Severity};
 use std::collections::HashMap;
-use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// Keeps the cache small when a caller tries many values of a param.
@@ -58,7 +57,7 @@ impl Rulebook {
         self.definition().briefing.game_name.as_ref().map_or("Untitled game", |name| name.as_str())
     }
 
-    pub fn player_counts(&self) -> RangeInclusive<usize> {
+    pub fn player_counts(&self) -> Vec<usize> {
         player_counts(self.definition())
     }
 

@@ -278,7 +278,7 @@ interface Summary {
   id: string;
   name: string;
   goal: string | null;
-  players: [number, number];
+  players: number[];
   look: Look;
   /** Whether it is read from the server's disk. */
   own: boolean;

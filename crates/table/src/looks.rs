@@ -86,7 +86,7 @@ pub fn summary(id: &str, rulebook: &Rulebook, is_own: bool) -> Value {
         "id": id,
         "name": rulebook.name(),
         "goal": definition.briefing.game_goal,
-        "players": [players.start(), players.end()],
+        "players": players,
         "look": look(id, &definition.display.table),
         "own": is_own,
     })

@@ -118,6 +118,16 @@ impl Compiler<'_> {
             _ if (0..self.program.domains.len()).any(|domain| self.position_in(domain, name).is_some()) => {
                 format!("for the symbol, put it in quotes: '{name}'")
             }
+            _ if let Some(whole) = self
+                .known_names()
+                .into_iter()
+                .find(|known| known.split(['-', ' ']).any(|part| part == **name) && *known != **name) =>
+            {
+                let message = format!("there is no way for an expression to name `{whole}`");
+                let hint =
+                    format!("`-` means minus, and a space ends a name: rename it `{}`", whole.replace(['-', ' '], "_"));
+                return self.error("unknown-name", name.span, message, hint);
+            }
             _ => {
                 let suggested = Fault::error("", name.span, "").suggest(name, self.known_names()).hint;
                 let remedy = "declare it as a zone, a tracker, a param or a def";

@@ -28,7 +28,12 @@ impl Compiler<'_> {
                     "bad-param",
                     param.default.span,
                     format!("the default of `{name}` is not allowed"),
-                    format!("use {allowed}"),
+                    match param.default.as_str().map(str::trim) {
+                        Some(text) if text.parse::<i64>().is_ok() || text.parse::<bool>().is_ok() => {
+                            format!("remove the quotes, or use {allowed}")
+                        }
+                        _ => format!("use {allowed}"),
+                    },
                 );
             } else if let Some((_, given)) = settings.params.iter().rfind(|(given, _)| given == name.as_str()) {
                 value = Ok(read_param(param, given)

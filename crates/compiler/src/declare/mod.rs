@@ -17,7 +17,6 @@ use cardwright_engine::program::{Deck, KINDS, MAX_CARDS, MAX_PLAYERS};
 use cardwright_engine::value::{self, Tag};
 use cardwright_format::definition::{Definition, Phase, PlayerMode, ValueType};
 use cardwright_format::{Name, Span, Spanned};
-use std::ops::RangeInclusive;
 
 /// A list of cards is cut off here: far more than a game can hold, so creating them all is still an error.
 const MOST_LISTED: usize = 64 * MAX_CARDS;
@@ -27,14 +26,31 @@ const MAX_DEF_PARAMS: usize = 16;
 const MOST_IN_A_SET: usize = 52;
 
 /// The player counts that a game allows, made sound if they are not.
-pub fn player_counts(definition: &Definition) -> RangeInclusive<usize> {
+pub fn player_counts(definition: &Definition) -> Vec<usize> {
     let briefing = &definition.briefing;
+    let is_listed =
+        |count: &usize| briefing.player_counts.iter().flat_map(|all| all.iter()).any(|it| usize::from(**it) == *count);
+    let listed: Vec<usize> = (1..=MAX_PLAYERS).filter(is_listed).collect();
+    if !listed.is_empty() {
+        return listed;
+    }
     let is_solo = briefing.player_mode.is_some_and(|mode| *mode == PlayerMode::Solo);
     let most = briefing.player_count_max.map(|most| usize::from(*most));
     let least =
         briefing.player_count_min.map_or(if is_solo { 1 } else { most.unwrap_or(2).min(2) }, |least| (*least).into());
     let least = least.clamp(1, MAX_PLAYERS);
-    least..=most.unwrap_or(least).clamp(least, MAX_PLAYERS)
+    (least..=most.unwrap_or(least).clamp(least, MAX_PLAYERS)).collect()
+}
+
+/// Such as "2", "2 to 5" or "2, 4 or 6".
+pub fn counts_in_words(counts: &[usize]) -> String {
+    match counts {
+        [first, .., last] if last - first + 1 == counts.len() => format!("{first} to {last}"),
+        [others @ .., last] if !others.is_empty() => {
+            format!("{} or {last}", others.iter().map(usize::to_string).collect::<Vec<_>>().join(", "))
+        }
+        _ => counts.iter().map(usize::to_string).collect(),
+    }
 }
 
 /// Every phase, outer ones first.
@@ -87,9 +103,20 @@ impl Compiler<'_> {
     fn seats(&mut self, asked: Option<usize>) -> Result<(), String> {
         let briefing = &self.definition.briefing;
         let counts = player_counts(self.definition);
-        for count in
-            [briefing.player_count_min, briefing.player_count_max, briefing.player_count_default].into_iter().flatten()
-        {
+        let stated = match &briefing.player_counts {
+            Some(listed) if listed.is_empty() => {
+                self.complain(
+                    "bad-player-count",
+                    listed.span,
+                    "no number of players is listed",
+                    "list them, as in [2, 4]",
+                );
+                Vec::new()
+            }
+            Some(listed) => listed.to_vec(),
+            None => [briefing.player_count_min, briefing.player_count_max].into_iter().flatten().collect(),
+        };
+        for count in stated.into_iter().chain(briefing.player_count_default) {
             if !counts.contains(&usize::from(*count)) {
                 let hint =
                     format!("use 1 to {MAX_PLAYERS} players, with the least no more than the default and the most");
@@ -103,11 +130,10 @@ impl Compiler<'_> {
         }
         let default =
             briefing.player_count_default.map(|count| usize::from(*count)).filter(|count| counts.contains(count));
-        let players = asked.or(default).unwrap_or(*counts.start());
+        let players = asked.or(default).unwrap_or(counts[0]);
         self.program.name = briefing.game_name.as_ref().map_or("Untitled game".into(), |name| name.value.clone());
         if !counts.contains(&players) {
-            let (least, most) = counts.into_inner();
-            let allowed = if least == most { least.to_string() } else { format!("{least} to {most}") };
+            let allowed = counts_in_words(&counts);
             return Err(format!("{} is for {allowed} players, not {players}", self.program.name));
         }
         let is_team_game = briefing.is_team_game.is_some_and(|is| *is);
@@ -126,9 +152,9 @@ impl Compiler<'_> {
             );
         }
         let teams = briefing.team_count.map_or(2, |count| usize::from(*count));
-        if mode == PlayerMode::Team && !(2..=*counts.start()).contains(&teams) {
+        if mode == PlayerMode::Team && !(2..=counts[0]).contains(&teams) {
             let span = briefing.team_count.map_or(self.game_span(), |count| count.span);
-            let message = format!("{} players cannot make {teams} teams", counts.start());
+            let message = format!("{} players cannot make {teams} teams", counts[0]);
             self.complain("bad-player-count", span, message, "have at least two teams, and a player for each");
         }
         self.program.sides = match mode {

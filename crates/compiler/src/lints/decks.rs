@@ -1,6 +1,6 @@
 //! Decks that are drawn from again and again, with nothing to fill them or to notice that they are empty.
 
-use super::survey::{Changes, Fact, Movement, SiteKind, Values, Way, Zones, reached};
+use super::survey::{Changes, Deed, Fact, Movement, SiteKind, Values, Way, Zones, reached};
 use super::zones::{Place, card_graph};
 use super::{Course, Linter};
 use crate::context::source_span;
@@ -21,12 +21,13 @@ impl<'s> Linter<'s> {
             let draws: Vec<Moving<'_>> =
                 self.in_play().filter(|&draw| self.is_regular_draw(course, deck, draw)).collect();
             let Some(&(first, _)) = draws.first() else { continue };
-            if self.has_way_back(deck) || self.is_watched(deck, &draws) || self.lasts(course, deck, &draws) {
+            let is_provided_for = self.has_way_back(deck) || self.is_watched(deck, &draws) || self.has_clock(deck);
+            if is_provided_for || self.lasts(course, deck, &draws) {
                 continue;
             }
             let (id, span) = (self.zone(deck).clone(), source_span(first.span));
             let message = format!(
-                "the zone `{id}` runs out: it is drawn from again and again{}, and cards never go back",
+                "the zone `{id}` can run out: it is drawn from again and again{}, and cards never go back",
                 self.cite(span, id.span)
             );
             let remedy = match draws.iter().any(|(_, draw)| draw.way == Way::Deal) {
@@ -106,6 +107,34 @@ impl<'s> Linter<'s> {
         let mut emptying = Changes::of(program, []);
         emptying.losing = hands.clone();
         draws.iter().any(is_top_up) && facts.endings.iter().any(|ending| emptying.trend(ending.is_met).rises)
+    }
+
+    /// Whether the game ends on what has come out of the deck, or on a count that the flow keeps of its own accord.
+    fn has_clock(&self, deck: ZoneId) -> bool {
+        let (program, facts) = (self.survey.program, &self.survey.facts);
+        let graph = card_graph(program.zones.len(), self.in_play().map(|(_, it)| it));
+        let mut ticking = Changes::of(program, []);
+        for place in reached(&graph, [Place::Zone(deck)]) {
+            if let Place::Zone(zone) = place
+                && program.zones[zone].ownership == Ownership::Shared
+            {
+                ticking.gaining = ticking.gaining.join(&Zones::one(zone));
+            }
+        }
+        let reads_pile = |part: &Expr| part.op == Op::Cards && ticking.trend(part).rises;
+        let is_tick = |fact: &Fact, tracker: usize| {
+            matches!(fact.deed, Deed::Add(counted, _) if counted == tracker)
+                && matches!(program.properties[tracker].storage, Storage::Game(_))
+                && matches!(facts.kind(fact.site), SiteKind::Phase | SiteKind::Upkeep)
+                && fact.is_certain()
+        };
+        let reads_count =
+            |part: &Expr| matches!(part.op, Op::Read(tracker) if facts.all.iter().any(|fact| is_tick(fact, tracker)));
+        let is_last_card = |fact: &Fact| {
+            matches!(fact.deed, Deed::EndGame) && facts.kind(fact.site) == SiteKind::Card && fact.is_certain()
+        };
+        facts.endings.iter().any(|ending| ending.is_met.any(&|part| reads_pile(part) || reads_count(part)))
+            || facts.all.iter().any(is_last_card)
     }
 
     /// Whether the game is too short to use it up.

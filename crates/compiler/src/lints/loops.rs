@@ -12,6 +12,7 @@ use crate::context::source_span;
 use cardwright_engine::instr::{EVENT, EventId, Instr, Operand, RoutineId, RuleId, SELF};
 use cardwright_engine::ir::{Arithmetic, Expr, Op, PropertyId, Type};
 use cardwright_engine::program::{Source, Watcher};
+use cardwright_engine::value::MAX_INTEGER;
 use cardwright_engine::value::{NONE, Value, index};
 use indexmap::IndexMap;
 use petgraph::algo::{is_cyclic_directed, tarjan_scc};
@@ -297,6 +298,12 @@ impl<'s> Triggers<'s> {
                     let counts = matches!(value, Some(Operand::Expr(it)) if matches!(program.exprs[*it].op, Op::Not | Op::Arithmetic(Arithmetic::Add | Arithmetic::Subtract)) && program.exprs[*it].any(&|part| part.op == Op::Read(*tracker)));
                     !counts && !deeds.iter().map(fact).any(differs)
                 }
+                // Nor is adding to one that is at its limit.
+                Deed::Add(tracker, _) => match (changes.trackers[tracker], &program.properties[*tracker]) {
+                    (Trend { rises: true, falls: false }, limits) => limits.max < MAX_INTEGER,
+                    (Trend { rises: false, falls: true }, limits) => limits.min > -MAX_INTEGER,
+                    _ => false,
+                },
                 _ => false,
             };
             let may_fail = |guard: &super::survey::Guard| match guard.test {

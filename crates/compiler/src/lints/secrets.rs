@@ -30,6 +30,10 @@ impl Linter<'_> {
                 (false, false) => format!("another player's `{zone}`"),
             };
             let (message, remedy) = match peek.is_offered {
+                true if is_hidden && peek.is_own => (
+                    format!("the player picks from {place}, whose cards they cannot see"),
+                    "give the zone \"visibility\": \"owner\", or show the cards first with a `choose` that has \"look\": true",
+                ),
                 true => (
                     format!("the player picks from {place}, whose cards they cannot see"),
                     "show the cards first, with a `choose` that has \"look\": true; or let \"by\": \"chance\" pick, or take the top card",

@@ -126,7 +126,7 @@ fn no_built_in_game_tells_a_seat_what_it_cannot_know() {
     for game in games() {
         let counts = player_counts(game.definition.as_ref().unwrap());
         let for_players = |players| compile(&game, &Settings { players: Some(players), params: Vec::new() }).unwrap();
-        let programs: Vec<_> = counts.map(for_players).collect();
+        let programs: Vec<_> = counts.into_iter().map(for_players).collect();
         let name = &programs[0].name;
         let mut compared = 0;
         // Where few kinds of card are shuffled, most twins are soon told apart, and more are needed.

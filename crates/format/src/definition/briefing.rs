@@ -25,7 +25,9 @@ pub struct Briefing {
     pub player_count_min: Option<Spanned<u8>>,
     /// The most players, 16 at most. Default: `player_count_min`.
     pub player_count_max: Option<Spanned<u8>>,
-    /// The number of players when none is asked for. Default: `player_count_min`.
+    /// Each number of players that can play, such as [2, 4], in place of all from the fewest to the most.
+    pub player_counts: Option<Spanned<Vec<Spanned<u8>>>>,
+    /// The number of players when none is asked for. Default: the fewest.
     pub player_count_default: Option<Spanned<u8>>,
     /// The ages that the game suits, such as "12+", for readers only.
     pub age_rating: Option<String>,

@@ -286,6 +286,9 @@ impl<'a> Reader<'a> {
         match self.catalogs.parts.iter().find(|part| part.0.strip_prefix("std:") == Some(path)) {
             _ if path == self.main => fault.hint("check the spelling of the path"),
             Some((part, _)) => fault.hint(format!("did you mean `{part}`?")),
+            None if path.contains(char::is_control) => {
+                fault.hint("write `/` between folders; in JSON, `\\` begins an escape")
+            }
             None => fault.hint("check the spelling; a path is relative to the file that names it"),
         }
     }

@@ -66,6 +66,9 @@ pub(super) fn explain(file: u32, text: &str, error: &ParseError, limits: Limits)
             };
             return fault(start..start + word.len(), (&message, &hint));
         }
+        Kind::UnexpectedToken if rest.starts_with("```") => {
+            ("this is the edge of a Markdown block", "remove this line, and the one like it at the end")
+        }
         Kind::UnexpectedToken if rest.starts_with(['#', '/']) => {
             ("this is not how a comment begins", "begin a comment with `//`")
         }
@@ -87,6 +90,11 @@ pub(super) fn explain(file: u32, text: &str, error: &ParseError, limits: Limits)
         }
         Kind::ExpectedColonAfterObjectKey => ("a colon is missing before this", "write `\"key\": value`"),
         Kind::ExpectedObjectValue => ("the file ends where a value should be", "check that it was saved whole"),
+        Kind::UnterminatedObject | Kind::UnterminatedArray if let Some(at) = left_open(text) => {
+            let closer = if text[at..].starts_with('{') { '}' } else { ']' };
+            let message = format!("this `{}` is never closed", &text[at..=at]);
+            return fault(at..at + 1, (&message, &format!("add the missing `{closer}` where its indented lines end")));
+        }
         Kind::UnterminatedObject => ("this `{` is never closed", "add the missing `}`"),
         Kind::UnterminatedArray => ("this `[` is never closed", "add the missing `]`"),
         Kind::UnterminatedCommentBlock => ("this comment is never closed", "end it with `*/`"),
@@ -140,6 +148,30 @@ impl Before {
         }
         before
     }
+}
+
+/// The first bracket that is still open where the text has gone back to the indentation of that bracket's line.
+fn left_open(text: &str) -> Option<usize> {
+    let mut scanner = Scanner::new(text, &ScannerOptions::default());
+    let (mut open, mut indent, mut last_end) = (Vec::<(usize, usize)>::new(), 0, 0);
+    while let Ok(Some(token)) = scanner.scan() {
+        let gap = text[std::mem::replace(&mut last_end, scanner.token_end())..scanner.token_start()].rsplit_once('\n');
+        let closes = matches!(token, Token::CloseBrace | Token::CloseBracket);
+        if let Some((_, spaces)) = gap.filter(|_| !matches!(token, Token::CommentLine(_) | Token::CommentBlock(_))) {
+            indent = spaces.len();
+            if let Some(&(at, _)) =
+                open.last().filter(|&&(_, outer)| outer > 0 && indent + usize::from(closes) <= outer)
+            {
+                return Some(at);
+            }
+        }
+        match token {
+            Token::OpenBrace | Token::OpenBracket => open.push((scanner.token_start(), indent)),
+            _ if closes => drop(open.pop()),
+            _ => {}
+        }
+    }
+    None
 }
 
 /// The offset of a curly quote that was meant to close this string: it has no partner, and punctuation follows it.

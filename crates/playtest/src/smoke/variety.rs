@@ -45,7 +45,10 @@ fn axes<'a>(rulebook: &Rulebook, fixed: &Settings, base: &'a Program) -> Vec<Axi
         values.insert(0, default);
         values
     }
-    let players = fixed.players.is_none().then(|| Axis::Players(default_first(base.players, rulebook.player_counts())));
+    let players = fixed
+        .players
+        .is_none()
+        .then(|| Axis::Players(default_first(base.players, rulebook.player_counts().into_iter())));
     let free = base.params.iter().filter(|(name, _)| fixed.params.iter().all(|(given, _)| given != name));
     let params = free.filter_map(|(name, default)| match default {
         Scalar::Bool(default) => Some(Axis::Param(name, vec![default.to_string(), (!default).to_string()])),

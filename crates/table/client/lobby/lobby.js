@@ -20,8 +20,12 @@ export const emblem = ({ id, look }) =>
   h("span.game-emblem", { "--tint": look.colour ?? colourFor(id), "aria-hidden": "true" }, look.icon ?? sigil(id));
 
 /** @param {Summary} game */
-export const playerCount = ({ players: [least, most] }) =>
-  least === most ? counted(least, "player") : `${least} to ${most} players`;
+export function playerCount({ players }) {
+  const [least, most] = [players[0], players[players.length - 1]];
+  if (least === most) return counted(least, "player");
+  if (most - least + 1 === players.length) return `${least} to ${most} players`;
+  return `${players.slice(0, -1).join(", ")} or ${most} players`;
+}
 
 /**
  * The link by which whoever made a table joins it.

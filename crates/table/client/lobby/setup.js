@@ -38,7 +38,6 @@ export async function showSetup(id) {
   /** @type {Details} */
   const game = await request(`/api/games/${id}`);
   const { summary } = game;
-  const [least, most] = summary.players;
   const built = recall("decks").filter((deck) => deck.game === summary.id);
   /** @type {{ name: string, deck: string | DeckList }[]} */
   const decks = [
@@ -52,7 +51,7 @@ export async function showSetup(id) {
   const usual =
     game.strengths.find((strength) => strength.id.startsWith("custom") || strength.id === "normal") ??
     game.strengths[0];
-  const seats = Array.from({ length: most }, (_, seat) => {
+  const seats = Array.from({ length: Math.max(...summary.players) }, (_, seat) => {
     const proposed = (seat === 0 && justBuilt?.cards) || (game.proposed_decks[seat] ?? game.proposed_decks[0]);
     return {
       name: "",
@@ -138,10 +137,7 @@ export async function showSetup(id) {
       fill(outcome, complaint(error));
     }
   };
-  const counts = Array.from(
-    { length: most - least + 1 },
-    (_, more) => /** @type {[string, string]} */ ([String(least + more), String(least + more)]),
-  );
+  const counts = summary.players.map((count) => /** @type {[string, string]} */ ([String(count), String(count)]));
   const setPlayers = (/** @type {string} */ count) => {
     players = Number(count);
     drawSeats();
@@ -152,7 +148,7 @@ export async function showSetup(id) {
     h(
       ".inline",
       {},
-      most > least && h("label.field", {}, "Players", select("Players", counts, String(players), setPlayers)),
+      counts.length > 1 && h("label.field", {}, "Players", select("Players", counts, String(players), setPlayers)),
       h(
         "label.field",
         {},

@@ -86,7 +86,7 @@ impl Bounds {
     pub fn declared(compiler: &Compiler<'_>, params: &[OpenParam]) -> Bounds {
         let (program, definition) = (&compiler.program, compiler.definition);
         let counts = crate::player_counts(definition);
-        let seats = Values::between(*counts.start() as i64, *counts.end() as i64);
+        let seats = Values::between(counts[0] as i64, counts[counts.len() - 1] as i64);
         let property = |property: &cardwright_engine::program::Property| match property.storage {
             Storage::Field(column) if property.modifiers.is_empty() => {
                 Values::of(program.fields[column].iter().copied()).into()

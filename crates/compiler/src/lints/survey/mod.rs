@@ -24,13 +24,13 @@ use crate::Settings;
 use crate::context::Compiler;
 use bounds::{Declared, OpenParam};
 use cardwright_engine::Program;
-use cardwright_engine::ir::{Expr, PropertyId, Type};
+use cardwright_engine::ir::{Expr, Op, PropertyId, Type};
 use cardwright_engine::program::{ROUND, TURN};
 use cardwright_engine::value::MAX_INTEGER;
 use cardwright_format::Loaded;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// The longest game, in rounds, whose end is looked for in its conditions.
+/// The longest game, in rounds or turns, whose end is looked for in its conditions.
 const MOST_ROUNDS: i64 = 100;
 
 /// A game compiled to be looked at, and never played.
@@ -113,14 +113,17 @@ impl<'p> Survey<'p> {
     pub fn length<'e>(&'e self, mut evaluator: Evaluator<'e>) -> [i64; 2] {
         let caps = self.subject.caps.each_ref();
         let [rounds, turns] = caps.map(|cap| cap.as_ref().map_or(MAX_INTEGER, |cap| evaluator.guess(cap).values.most));
-        let reads_round =
-            |ending: &&Ending<'_>| ending.is_met.any(&|part| part.op == cardwright_engine::ir::Op::Read(ROUND));
-        let endings: Vec<&Ending<'_>> = self.facts.endings.iter().filter(reads_round).collect();
-        let last = (1..=MOST_ROUNDS.min(rounds)).find(|&round| {
-            evaluator.fixed.push((ROUND, Values::one(round)));
-            endings.iter().any(|ending| !evaluator.guess(ending.is_met).values.may_fail())
-        });
-        [last.unwrap_or(rounds), turns]
+        [(ROUND, rounds), (TURN, turns)].map(|(counter, cap)| {
+            let reads_it = |ending: &&Ending<'_>| ending.is_met.any(&|part| part.op == Op::Read(counter));
+            let endings: Vec<&Ending<'_>> = self.facts.endings.iter().filter(reads_it).collect();
+            let is_last = |&count: &i64| {
+                evaluator.fixed.push((counter, Values::one(count)));
+                let is_last = endings.iter().any(|ending| !evaluator.guess(ending.is_met).values.may_fail());
+                evaluator.fixed.pop();
+                is_last
+            };
+            (1..=MOST_ROUNDS.min(cap)).find(is_last).unwrap_or(cap)
+        })
     }
 
     fn narrow(&mut self) {
@@ -178,7 +181,10 @@ impl<'p> Survey<'p> {
             self.bounds.properties[id] = held;
         }
         (self.bounds.events, self.bounds.abilities) = (events, abilities);
-        let [rounds, turns] = self.length(self.evaluator());
+        let [rounds, _] = self.length(self.evaluator());
+        // Only the cap bounds the turns for sure, since a test at the end of a round lets more go by.
+        let cap = self.subject.caps[1].as_ref();
+        let turns = cap.map_or(MAX_INTEGER, |cap| self.evaluator().guess(cap).values.most);
         self.bounds.properties[ROUND] = Values::between(0, rounds).into();
         self.bounds.properties[TURN] = Values::between(0, turns).into();
     }
