@@ -25,8 +25,8 @@ from growth import crowded_game
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = os.environ.get("CARDWRIGHT", str(ROOT / "target" / "release" / "cardwright"))
 SCRATCH = ROOT / "target" / "open-spiel"
-REPEATS = 5
-SECONDS = 0.4
+REPEATS = 15
+SECONDS = 0.2
 DEALS = 16
 SEARCH_ITERATIONS = 1000
 

@@ -3,6 +3,7 @@
 mod pools;
 mod reads;
 mod rosters;
+mod rules;
 
 pub use reads::derive_reads;
 
@@ -84,6 +85,7 @@ pub fn optimise(program: &mut Program) {
             *operand = Operand::Const(value);
         }
     }
+    rules::speed_up(program);
     pools::split(program);
     crate::shortcuts::after_rewriting(program);
     crate::peephole::drop_idle_scopes(program);
@@ -141,12 +143,32 @@ fn simplify(program: &Program, expr: &mut Expr) {
         {
             expr.args = std::mem::take(&mut difference.args);
         }
+        // These take a card for its cell.
+        (Op::Distance | Op::CellX | Op::CellY, cells) => {
+            cells.iter_mut().filter(|cell| cell.op == Op::CardCell).for_each(|cell| *cell = cell.args.swap_remove(0));
+        }
+        // Each half may then have a shortcut. Neither can fail, so their order does not matter.
+        (Op::Any(_), [Expr { op: Op::Players, .. }, either])
+            if either.op == Op::Or && either.args.iter().all(|half| is_bare_comparison(program, half)) =>
+        {
+            let halves = std::mem::take(&mut either.args).into_iter();
+            let any = |half| Expr::new(expr.op, vec![expr.args[0].clone(), half], Type::Bool, span);
+            *expr = Expr::new(Op::Or, halves.map(any).collect(), Type::Bool, span);
+        }
         (Op::Not, [inner]) if inner.op == Op::Not => *expr = inner.args.swap_remove(0),
         (Op::Accepts, [zone, card]) if matches!(card.op, Op::Temp(_)) && never_refuses(program, zone) => {
             *expr = Expr::leaf(Op::Const(1), Type::Bool, span);
         }
         _ => {}
     }
+}
+
+/// Whether it compares an unmodified tracker of what is in a temp with a number.
+fn is_bare_comparison(program: &Program, test: &Expr) -> bool {
+    let (Op::Compare(_), [Expr { op: Op::Read(tracker), args, .. }, bound]) = (test.op, &test.args[..]) else {
+        return false;
+    };
+    matches!(args[0].op, Op::Temp(_)) && program.properties[*tracker].modifiers.is_empty() && bound.constant().is_some()
 }
 
 fn never_refuses(program: &Program, zone: &Expr) -> bool {

@@ -3,7 +3,7 @@
 use cardwright_engine::Program;
 use cardwright_engine::instr::{ExprId, Instr, ME, Operand};
 use cardwright_engine::ir::{Expr, Op, PropertyId, Type, ZoneId};
-use cardwright_engine::program::{Layer, Menu, Order, Pick, Size, Source, Spots, Storage, Zone, dirty};
+use cardwright_engine::program::{Layer, Menu, Order, Ownership, Pick, Size, Source, Spots, Storage, Zone, dirty};
 use cardwright_engine::shortcuts::{Direct, PlainZone, Tabled};
 use cardwright_engine::value::{NONE, Place, Tag, Value};
 
@@ -17,6 +17,16 @@ pub fn before_rewriting(program: &mut Program) {
 pub fn after_rewriting(program: &mut Program) {
     program.shortcuts.plain_zones = (0..program.instances.len()).map(|number| plain_zone(program, number)).collect();
     program.shortcuts.direct_menus = program.menus.clone().iter().map(|menu| direct(program, menu)).collect();
+    program.shortcuts.own_zone_tests = program.exprs.iter().map(|test| own_zone_test(program, test)).collect();
+}
+
+fn own_zone_test(program: &Program, test: &Expr) -> Option<usize> {
+    let zone = [Op::Not, Op::IsEmpty, Op::Cards]
+        .iter()
+        .try_fold(test, |expr, op| expr.args.first().filter(|_| expr.op == *op))?;
+    let Op::ZoneOf(id) = zone.op else { return None };
+    let is_own = zone.args[0].op == Op::Local(ME) && program.zones[id].ownership == Ownership::Player;
+    is_own.then_some(program.zones[id].instances.start)
 }
 
 pub fn add(program: &mut Program, expr: Expr) -> ExprId {

@@ -199,8 +199,9 @@ impl<'a> Eval<'a> {
     pub fn left(&self, seat: usize, places: i64) -> usize {
         // Dividing is slow, and most steps are of one place or none.
         match seat.wrapping_add(places as usize) {
-            ahead if self.core.regs.out == 0 && ahead < self.program.players => ahead,
-            ahead if self.core.regs.out == 0 && ahead == self.program.players => 0,
+            ahead if self.core.regs.out == 0 && ahead <= self.program.players => {
+                std::hint::select_unpredictable(ahead == self.program.players, 0, ahead)
+            }
             _ => self.far_left(seat, places),
         }
     }

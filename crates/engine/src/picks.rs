@@ -21,7 +21,7 @@ const MAX_PICKED: usize = 256;
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Move {
     pub(crate) action: Option<ActionId>,
-    pub(crate) picks: SmallVec<[Value; 4]>,
+    pub(crate) picks: SmallVec<[Value; 8]>,
 }
 
 impl Move {

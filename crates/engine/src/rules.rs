@@ -36,6 +36,11 @@ impl<'a> Eval<'a> {
         self.in_frame([player, NONE, event], |eval| match rule.source {
             Source::Game => apply(eval, 0).map(drop),
             Source::Cards(cards) => {
+                if let Some(&Some(test)) = eval.program.shortcuts.event_tests.get(id)
+                    && matches!(eval.test(test), Ok(false))
+                {
+                    return Ok(());
+                }
                 for position in value::members(eval.eval(cards)?) {
                     let card = eval.core.heap[position];
                     let controller = eval.controller(index(card))?;

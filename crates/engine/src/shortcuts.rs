@@ -12,6 +12,8 @@ use smallvec::SmallVec;
 /// Each list is by the id of what it is about, and may be empty.
 #[derive(Debug, Default)]
 pub struct Shortcuts {
+    /// By expression: the zone's first instance, if it asks whether `me` has any card there.
+    pub own_zone_tests: Vec<Option<usize>>,
     /// By instance.
     pub plain_zones: Vec<Option<PlainZone>>,
     pub direct_menus: Vec<Option<Direct>>,
@@ -23,6 +25,10 @@ pub struct Shortcuts {
     /// The watchers that count cards, and all that the others read.
     pub thresholds: Vec<Threshold>,
     pub uncounted: u64,
+    /// By rule: a test of the event alone, without which it applies to no holder.
+    pub event_tests: Vec<Option<ExprId>>,
+    /// By watcher: a test of all its cards at once, without which none of them has anything new to tell.
+    pub alarms: Vec<Option<ExprId>>,
     pub action_rosters: Vec<Option<Roster>>,
     pub trigger_rosters: Vec<Option<Roster>>,
     pub modifier_rosters: Vec<Option<Roster>>,
@@ -49,8 +55,8 @@ pub struct PlainZone {
 pub struct Threshold {
     pub instance: usize,
     pub least: u16,
-    /// Whether it always holds with that many.
-    pub is_exact: bool,
+    /// Its condition, unless that always holds with so many.
+    pub test: Option<ExprId>,
     /// The variable that says whether it held when last tested.
     pub latch: usize,
 }
@@ -202,11 +208,11 @@ impl Roster {
     /// In order.
     pub(crate) fn due(&self, core: &Core, subject: Value) -> Positions {
         let mut due = Positions::from_slice(&self.always);
-        self.each_due(core, subject, |position| {
-            if let Err(place) = due.binary_search(&position) {
-                due.insert(place, position);
-            }
-        });
+        self.each_due(core, subject, |position| due.push(position));
+        if due.len() > 1 {
+            due.sort_unstable();
+            due.dedup();
+        }
         due
     }
 }

@@ -65,11 +65,12 @@ pub struct Ending {
 }
 
 impl Ending {
-    pub(crate) fn announcement(&self) -> String {
+    pub(crate) fn announcement(&self, sides: usize) -> String {
         let winners = and_list(self.winners.iter().map(|seat| format!("Seat {seat}")).collect());
         let reason = self.reason.replace('_', " ");
         match self.winners.len() {
             _ if self.capped => "The game reaches its length cap, and is a draw".into(),
+            0 if sides == 1 => format!("The game is lost ({reason})"),
             0 => format!("The game ends with no winner ({reason})"),
             1 => format!("{winners} wins ({reason})"),
             _ => format!("{winners} win ({reason})"),

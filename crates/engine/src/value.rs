@@ -94,10 +94,10 @@ impl Place {
 pub(crate) fn retain(cards: &mut [Value], keeps: impl Fn(usize) -> bool) -> &mut [Value] {
     let mut kept = 0;
     for position in 0..cards.len() {
-        if keeps(index(cards[position])) {
-            cards[kept] = cards[position];
-            kept += 1;
-        }
+        // With no branch, there is none to guess wrongly.
+        let card = cards[position];
+        cards[kept] = card;
+        kept += usize::from(keeps(index(card)));
     }
     &mut cards[..kept]
 }

@@ -35,7 +35,7 @@ fn expressions_have_a_cost() {
         "(0..100000).sum((0..100000).len)",
         "(0..60).subsets(0, 60).len",
         "let all = 0..1000000; all.count(-1 - it in all)",
-        &format!("to_int({}gold > 0{})", "players.any(".repeat(28), ")".repeat(28)),
+        &format!("to_int({}gold > 0{})", "(0..2).any(".repeat(28), ")".repeat(28)),
     ] {
         assert_eq!(fails(working_out(expression), "too-costly", TOO_COSTLY), format!("{EFFECT}/to"));
     }

@@ -57,7 +57,7 @@ fn is_mask(test: &Expr) -> bool {
     }
 }
 
-fn conjuncts(test: &Expr, parts: &mut Vec<Expr>) {
+pub fn conjuncts(test: &Expr, parts: &mut Vec<Expr>) {
     if test.op == Op::And { test.args.iter().for_each(|part| conjuncts(part, parts)) } else { parts.push(test.clone()) }
 }
 
@@ -97,7 +97,14 @@ fn has_no_repeats(program: &Program, list: &Expr) -> bool {
             members.sort_unstable();
             members.windows(2).all(|pair| pair[0] != pair[1])
         }
-        op => matches!(op, Op::Range | Op::Reach(_) | Op::Players | Op::Opponents),
+        Op::Filter(_) => has_no_repeats(program, &list.args[0]),
+        Op::ListOf => list.args.len() == 1,
+        Op::Concat if let [cards, others] = &list.args[..] => {
+            cards.ty.is_cards()
+                && others.ty == Type::Player.list()
+                && list.args.iter().all(|part| has_no_repeats(program, part))
+        }
+        op => matches!(op, Op::Cards | Op::Range | Op::Reach(_) | Op::Players | Op::Opponents),
     }
 }
 

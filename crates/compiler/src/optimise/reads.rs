@@ -45,7 +45,8 @@ fn threshold(program: &Program, watcher: &Watcher) -> Option<Threshold> {
         return None;
     };
     let least = u16::try_from(least(count)?).ok()?;
-    Some(Threshold { instance: instance.into(), least, is_exact: count.constant().is_some(), latch })
+    let test = count.constant().is_none().then_some(watcher.condition);
+    watcher.is_impersonal.then_some(Threshold { instance: instance.into(), least, test, latch })
 }
 
 /// For each property, all that its modifiers read. They may read each other, so this is repeated until nothing is added.

@@ -109,8 +109,22 @@ impl<const W: usize> Chain<W> {
             Some([(filter, false)]) if let Some(mask) = filter.bare_mask() => {
                 Ok(cards.intersection(Set::load(eval, mask)))
             }
+            Some([(filter, false)]) if let Some(mask) = filter.mask_of_symbol(eval) => {
+                Ok(cards.intersection(Set::load(eval, mask)))
+            }
             _ if cards.is_empty() => Ok(cards),
             Some(filters) if let Some(kept) = narrow_plainly(filters, eval, cards) => Ok(kept),
+            _ => self.narrow(eval, cards),
+        }
+    }
+
+    /// As `get`, with no call for plain filters. That makes much code, so it is only for a rollout's commonest question.
+    #[inline(always)]
+    pub fn get_inline(&self, eval: &mut Eval<'_>) -> Fallible<Set<W>> {
+        let cards = self.source(eval)?;
+        match self.plain.as_deref() {
+            _ if cards.is_empty() => Ok(cards),
+            Some(filters) if let Some(kept) = apply_all(filters, eval, cards) => Ok(kept),
             _ => self.narrow(eval, cards),
         }
     }
@@ -131,11 +145,12 @@ impl<const W: usize> Chain<W> {
 
 /// It changes nothing, so all that it reads can stay in registers.
 #[inline(never)]
-fn narrow_plainly<const W: usize>(
-    filters: &[(PlainFilter, bool)],
-    eval: &Eval<'_>,
-    mut cards: Set<W>,
-) -> Option<Set<W>> {
+fn narrow_plainly<const W: usize>(filters: &[(PlainFilter, bool)], eval: &Eval<'_>, cards: Set<W>) -> Option<Set<W>> {
+    apply_all(filters, eval, cards)
+}
+
+#[inline(always)]
+fn apply_all<const W: usize>(filters: &[(PlainFilter, bool)], eval: &Eval<'_>, mut cards: Set<W>) -> Option<Set<W>> {
     let (sets, _) = eval.core.sets.as_chunks::<W>();
     for (filter, is_preference) in filters {
         cards = filter.apply(eval, sets, cards, *is_preference)?;

@@ -4,7 +4,7 @@ use super::{Closure, Lowering, located};
 use crate::eval::Eval;
 use crate::failure::{Fallible, failure};
 use crate::ir::{Expr, Op};
-use crate::program::{Order, Ownership, Spots, Storage};
+use crate::program::{Order, Ownership, Program, Spots, Storage};
 use crate::value::{self, NONE, Place, Tag, Value, bits, index};
 
 impl Lowering<'_> {
@@ -81,7 +81,7 @@ impl Lowering<'_> {
             }
             Op::InMaskOf(first, domain) => self.binary(expr, move |eval, card, symbol| {
                 let card = eval.card(card)?;
-                Ok(eval.mask_of(first, domain, symbol).is_some_and(|set| eval.core.in_set(set, card)).into())
+                Ok(eval.program.mask_of(first, domain, symbol).is_some_and(|set| eval.core.in_set(set, card)).into())
             }),
             Op::Accessible => self.binary(expr, |eval, card, player| {
                 if !Tag::Card.is(card) {
@@ -266,14 +266,6 @@ impl Eval<'_> {
         Err(failure("unknown-card", message, "use an id from `content.cards`"))
     }
 
-    /// The set of the cards whose field has this value, if it is a value that any could have.
-    #[inline]
-    pub(super) fn mask_of(&self, first: usize, domain: usize, symbol: Value) -> Option<usize> {
-        let domain = &self.program.domains[domain];
-        let position = if symbol == NONE { domain.values.len() } else { domain.position(symbol)? };
-        Some(self.program.zone_sets + first + position)
-    }
-
     /// The variable that says whether a pile has ever held a card.
     pub fn pile_flag(&self, pile: Place) -> Option<usize> {
         let zone = self.program.zone_at(pile);
@@ -325,5 +317,15 @@ impl Eval<'_> {
     #[inline]
     pub fn fills_from_top(&self, place: Place) -> bool {
         !matches!(self.program.zone_at(place).order, Order::Queue)
+    }
+}
+
+impl Program {
+    /// The set of the cards whose field has this value, if it is a value that any could have.
+    #[inline]
+    pub(super) fn mask_of(&self, first: usize, domain: usize, symbol: Value) -> Option<usize> {
+        let domain = &self.domains[domain];
+        let position = if symbol == NONE { domain.values.len() } else { domain.position(symbol)? };
+        Some(self.zone_sets + first + position)
     }
 }

@@ -2,10 +2,9 @@
 
 use super::Lowering;
 use super::chains::fixed_sets;
-use super::sets::{Set, Sieve};
+use super::sets::Set;
 use crate::eval::Eval;
 use crate::ir::{Comparison, DomainId, Expr, Op, PropertyId, Temp};
-use crate::program::Storage;
 use crate::value::{Place, Tag, Value, index};
 use std::ops::Range;
 
@@ -16,6 +15,50 @@ pub(super) struct PlainFilter {
     /// Otherwise a card must be in the mask, or if there is none, pass one of the tests.
     mask: Option<usize>,
     tests: Vec<Test>,
+    /// All of the above, if it comes to following the first card in a zone.
+    follows: Option<Follows>,
+}
+
+/// Keeps the cards that match the first card in a zone, or all if it has none.
+struct Follows {
+    instance: usize,
+    matching: Matching,
+}
+
+enum Matching {
+    /// By that card's face, the set of those that match it.
+    Masks(Vec<usize>),
+    Field(Field),
+}
+
+impl Follows {
+    fn new(lowering: Lowering<'_>, waivers: &[Waiver], tests: &[Test]) -> Option<Follows> {
+        let [Waiver { sets, mask: None, expected: false }] = waivers else { return None };
+        let program = lowering.program;
+        let (instance, matching) = match *tests {
+            [Test::MaskOf(first, domain, Symbol::OfOldest(Field::Printed(column), instance))] => {
+                let masks = program.fields[column].iter().map(|&symbol| program.mask_of(first, domain, symbol));
+                (instance, Matching::Masks(masks.collect::<Option<_>>()?))
+            }
+            [Test::Has(field, Symbol::OfOldest(same, instance))] if field == same => (instance, Matching::Field(field)),
+            _ => return None,
+        };
+        (*sets == (instance..instance + 1)).then_some(Follows { instance, matching })
+    }
+
+    #[inline(always)]
+    fn apply<const W: usize>(&self, eval: &Eval<'_>, sets: &[[u64; W]], cards: Set<W>) -> Option<Set<W>> {
+        let (all, led) = (&eval.core.cards[..], eval.core.by_age(Place::whole(self.instance), false));
+        let Some(led) = all.get(index(led)).filter(|_| Tag::Card.is(led)) else { return Some(cards) };
+        Some(match &self.matching {
+            Matching::Masks(masks) => cards.intersection(Set(*sets.get(*masks.get(usize::from(led.face))?)?)),
+            Matching::Field(field) => {
+                let by_face = field.by_face(eval)?;
+                let wanted = by_face[usize::from(led.face)];
+                cards.retain(|card| by_face[usize::from(all[card].face)] == wanted)
+            }
+        })
+    }
 }
 
 /// Whether any of these sets has a card of the mask is `expected`.
@@ -40,7 +83,7 @@ enum Symbol {
 }
 
 /// A field whose value can be looked up by the card's face.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Field {
     Printed(usize),
     Tabled(PropertyId),
@@ -146,7 +189,7 @@ impl Test {
         Some(match self {
             Test::Mask(mask) => cards.intersection(Set(*sets.get(*mask)?)),
             Test::MaskOf(first, domain, symbol) => {
-                cards.intersection(Set(*sets.get(eval.mask_of(*first, *domain, symbol.get(eval)?)?)?))
+                cards.intersection(Set(*sets.get(eval.program.mask_of(*first, *domain, symbol.get(eval)?)?)?))
             }
             Test::Has(field, symbol) => {
                 let (by_face, wanted) = (field.by_face(eval)?, symbol.get(eval)?);
@@ -167,9 +210,10 @@ impl PlainFilter {
         let (waivers, tests) = parts.split_at(parts.iter().position(|part| part.reads_temp(card))?);
         let waivers: Vec<Waiver> = waivers.iter().map(|part| Waiver::new(lowering, part)).collect::<Option<_>>()?;
         let tests: Vec<Test> = tests.iter().map(|part| Test::new(lowering, card, part)).collect::<Option<_>>()?;
+        let follows = Follows::new(lowering, &waivers, &tests);
         Some(match tests[..] {
-            [Test::Mask(mask)] => PlainFilter { waivers, mask: Some(mask), tests: Vec::new() },
-            _ => PlainFilter { waivers, mask: None, tests },
+            [Test::Mask(mask)] => PlainFilter { waivers, mask: Some(mask), tests: Vec::new(), follows },
+            _ => PlainFilter { waivers, mask: None, tests, follows },
         })
     }
 
@@ -188,6 +232,9 @@ impl PlainFilter {
             if kept == cards || is_preference && kept.is_empty() {
                 return Some(cards);
             }
+        } else if let Some(follows) = &self.follows {
+            kept = follows.apply(eval, sets, cards)?;
+            return Some(std::hint::select_unpredictable(is_preference & kept.is_empty(), cards, kept));
         }
         for waiver in &self.waivers {
             if waiver.holds(sets)? {
@@ -200,38 +247,21 @@ impl PlainFilter {
         Some(if is_preference && kept.is_empty() { cards } else { kept })
     }
 
+    /// The mask of a named symbol, such as the suit that was led, if that is all there is to it.
+    #[inline(always)]
+    pub fn mask_of_symbol(&self, eval: &Eval<'_>) -> Option<usize> {
+        let ([], [Test::MaskOf(first, domain, symbol)]) = (&self.waivers[..], &self.tests[..]) else { return None };
+        let symbol = match *symbol {
+            Symbol::Local(slot) => eval.local(slot),
+            Symbol::Variable(offset) => eval.core.vars[offset],
+            _ => return None,
+        };
+        eval.program.mask_of(*first, *domain, symbol)
+    }
+
     /// Its mask, if that is all there is to it.
     #[inline(always)]
     pub fn bare_mask(&self) -> Option<usize> {
         self.mask.filter(|_| self.waivers.is_empty())
-    }
-}
-
-/// A sieve that compares something stored for each card with a value, which is worked out once.
-pub(super) fn comparing<const W: usize>(lowering: Lowering<'_>, card: Temp, test: &Expr) -> Option<Sieve<W>> {
-    let (Op::Compare(comparison), [left, right]) = (test.op, &test.args[..]) else { return None };
-    let (read, other, comparison) =
-        if right.reads_temp(card) { (right, left, comparison.mirrored()) } else { (left, right, comparison) };
-    let Op::Read(property) = read.op else { return None };
-    let property = &lowering.program.properties[property];
-    if read.args[0].op != Op::Temp(card) || other.reads_temp(card) || !property.modifiers.is_empty() {
-        return None;
-    }
-    let (other, stride, span) = (lowering.arg(other), lowering.program.initial_card_vars.len(), test.span);
-    let test = move |eval: &mut Eval<'_>| {
-        other.get(eval).map(|bound| comparison.against(bound)).map_err(|failure| failure.at(span))
-    };
-    match property.storage {
-        Storage::Field(column) => Some(Box::new(move |eval, cards| {
-            let (holds, by_face) = (test(eval)?, &eval.program.fields[column]);
-            eval.spend(cards.len())?;
-            Ok(cards.retain(|card| holds(by_face[eval.core.cards[card].face as usize])))
-        })),
-        Storage::Card(offset) => Some(Box::new(move |eval, cards| {
-            let holds = test(eval)?;
-            eval.spend(cards.len())?;
-            Ok(cards.retain(|card| holds(eval.core.card_vars[card * stride + offset])))
-        })),
-        _ => None,
     }
 }

@@ -4,7 +4,7 @@ use super::{Arg, Closure, Lowering, located};
 use crate::eval::{Eval, arithmetic};
 use crate::failure::{Fallible, failure};
 use crate::ir::{Arithmetic, Expr, Extreme, Op, Temp, Type};
-use crate::program::Ownership;
+use crate::program::{Ownership, Storage};
 use crate::value::{self, EMPTY_LIST, NONE, Tag, Value, members};
 use smallvec::SmallVec;
 
@@ -207,12 +207,44 @@ impl Lowering<'_> {
         is_theirs.then_some(self.program.zones[id].instances.start)
     }
 
+    /// The closure, if this asks whether any player's tracker compares so with a number.
+    fn any_player_reaches(self, any: &Expr, player: Temp) -> Option<Closure> {
+        let (Op::Players, Op::Compare(comparison), [read, bound]) =
+            (any.args[0].op, any.args[1].op, &any.args[1].args[..])
+        else {
+            return None;
+        };
+        let (offset, holders) = match self.unmodified(read).filter(|_| read.args[0].op == Op::Temp(player))? {
+            Storage::Player(offset) => (offset, self.program.players),
+            Storage::Team(offset) => (offset, self.program.sides),
+            _ => return None,
+        };
+        let holds = comparison.against(bound.constant()?);
+        let variables: Vec<usize> = (0..self.program.players).map(|seat| offset + seat % holders).collect();
+        Some(Box::new(move |eval| {
+            let passes = |(seat, &variable): (usize, &usize)| {
+                holds(eval.core.vars[variable]) && eval.core.regs.out >> seat & 1 == 0
+            };
+            Ok(variables.iter().enumerate().any(passes).into())
+        }))
+    }
+
     fn with_lambda(self, expr: &Expr, lambda: Lambda) -> Closure {
         match expr.op {
             Op::Any(temp) if let Some(first) = self.empty_zone_of_a_player(expr, temp) => Box::new(move |eval| {
                 let mut piles = eval.core.piles[first..][..eval.program.players].iter().enumerate();
                 Ok(piles.any(|(seat, pile)| pile.len == 0 && eval.core.regs.out >> seat & 1 == 0).into())
             }),
+            Op::Any(temp) if let Some(closure) = self.any_player_reaches(expr, temp) => closure,
+            Op::Any(temp) if expr.args[0].op == Op::Players && !expr.args[1].reads_temp(temp) => {
+                Box::new(move |eval| {
+                    if eval.core.regs.out == eval.program.everyone() {
+                        Ok(0)
+                    } else {
+                        eval.scratch(|eval| lambda.body.get(eval))
+                    }
+                })
+            }
             Op::Any(_) if expr.args[0].op == Op::Players => located(expr, move |eval| {
                 eval.spend(eval.program.players)?;
                 for seat in value::bits((eval.program.everyone() & !eval.core.regs.out).into()) {

@@ -6,6 +6,7 @@ mod filters;
 mod lists;
 mod places;
 mod sets;
+mod stored;
 
 use crate::eval::{Eval, arithmetic};
 use crate::failure::{Fallible, failure};

@@ -1,11 +1,12 @@
 //! Finds the card set of a place without first making the place a value.
 
-use super::{Arg, Lowering};
+use super::sets::Set;
+use super::{Arg, Closure, Lowering, located};
 use crate::eval::Eval;
 use crate::failure::Fallible;
 use crate::ir::{Expr, MAX_TEMPS, Op, Temp};
 use crate::program::{Ownership, Spots};
-use crate::value::{Place, Tag, coordinates, index};
+use crate::value::{Place, Tag, Value, coordinates, index};
 
 pub(super) struct PlaceArg {
     shape: Shape,
@@ -79,4 +80,47 @@ impl PlaceArg {
         let zone = self.general.get(eval)?;
         Ok(eval.program.set_of(eval.place(zone)?))
     }
+}
+
+/// A test of whether a place holds any card, or any of a mask's.
+struct Occupancy {
+    place: PlaceArg,
+    mask: Option<usize>,
+    expected: bool,
+}
+
+impl Occupancy {
+    fn new(lowering: Lowering<'_>, test: &Expr, expected: bool) -> Option<Occupancy> {
+        let (mask, expected) = match (test.op, &test.args[..]) {
+            (Op::Not, [test]) => return Occupancy::new(lowering, test, !expected),
+            (Op::IsEmpty, _) => (None, !expected),
+            (Op::Any(card), [_, Expr { op: Op::InMask(mask), args, .. }]) if args[0].op == Op::Temp(card) => {
+                (Some(lowering.program.zone_sets + mask), expected)
+            }
+            _ => return None,
+        };
+        let zone = &Some(&test.args[0]).filter(|cards| cards.op == Op::Cards)?.args[0];
+        // Only a place made of leaves is lowered, since the result may go unused.
+        let place = zone.args.iter().all(|arg| arg.args.is_empty()).then(|| lowering.place(zone))?;
+        Some(Occupancy { place, mask, expected })
+    }
+
+    #[inline(always)]
+    fn holds<const W: usize>(&self, eval: &mut Eval<'_>) -> Fallible<bool> {
+        let set = self.place.set(eval)?;
+        let cards = Set::<W>::load(eval, set);
+        let cards = self.mask.map_or(cards, |mask| cards.intersection(Set::load(eval, mask)));
+        Ok(cards.is_empty() != self.expected)
+    }
+}
+
+/// One closure for a test such as "no unit and no wall is on this cell".
+pub(super) fn occupancy<const W: usize>(lowering: Lowering<'_>, test: &Expr) -> Option<Closure> {
+    if test.op == Op::And {
+        let [a, b] = [0, 1].map(|part| Occupancy::new(lowering, &test.args[part], true));
+        let (a, b) = a.zip(b)?;
+        return Some(located(test, move |eval| Ok((a.holds::<W>(eval)? && b.holds::<W>(eval)?).into())));
+    }
+    let only = Occupancy::new(lowering, test, true).filter(|only| only.mask.is_some())?;
+    Some(located(test, move |eval| only.holds::<W>(eval).map(Value::from)))
 }

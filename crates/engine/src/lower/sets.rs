@@ -1,11 +1,12 @@
 //! Closures that treat cards as bit sets, wherever their order does not matter.
 
-use super::chains::Chain;
-use super::filters::{Field, comparing};
+use super::chains::{Chain, fixed_sets};
+use super::filters::Field;
+use super::stored::reading_storage;
 use super::{Closure, Lowering, located};
 use crate::eval::{Eval, arithmetic};
 use crate::failure::Fallible;
-use crate::ir::{Arithmetic, Expr, Extreme, Op, Temp, Type};
+use crate::ir::{Arithmetic, Comparison, Expr, Extreme, Op, Temp, Type};
 use crate::value::{EMPTY_LIST, NONE, Place, Tag, Value, bits, index, members, retain};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -122,6 +123,9 @@ fn is_set(expr: &Expr) -> bool {
 
 /// The closure for an expression that consumes a set, if this is one.
 pub(super) fn lower<const W: usize>(lowering: Lowering<'_>, expr: &Expr) -> Option<Closure> {
+    if let Some(closure) = super::places::occupancy::<W>(lowering, expr) {
+        return Some(closure);
+    }
     let cards = expr
         .args
         .first()
@@ -137,7 +141,10 @@ pub(super) fn lower<const W: usize>(lowering: Lowering<'_>, expr: &Expr) -> Opti
         }
         Op::Len => consume(expr, source(), |_, cards| Ok(cards.len() as Value)),
         Op::IsEmpty => consume(expr, source(), |_, cards| Ok(cards.is_empty().into())),
-        Op::Bits => consume(expr, source(), |_, cards| Ok(cards.0[0] as Value)),
+        Op::Bits => {
+            let cards = source();
+            located(expr, move |eval| Ok(cards.get_inline(eval)?.0[0] as Value))
+        }
         Op::AnyOrder => consume(expr, source(), |eval, cards| cards.to_list(eval)),
         Op::Contains => {
             let card = lowering.arg(&expr.args[1]);
@@ -216,10 +223,17 @@ pub(super) fn lower<const W: usize>(lowering: Lowering<'_>, expr: &Expr) -> Opti
             if !matches!(whole.op, Op::Cards | Op::Every) {
                 return None;
             }
-            let in_order = lowering.arg(whole);
+            let (in_order, spread_over) =
+                (lowering.arg(whole), fixed_sets(lowering, whole).map_or(0, |sets| sets.len()));
             consume(expr, Chain::<W>::new(lowering, expr), move |eval, kept| match kept.len() {
                 0 => Ok(EMPTY_LIST),
                 1 => kept.to_list(eval),
+                // Zones are listed in order, so cards that are each alone in theirs need no look at the rest.
+                few if few <= spread_over
+                    && let Some(list) = in_order_of_zones(eval, kept)? =>
+                {
+                    Ok(list)
+                }
                 _ => {
                     // That list is new, and the last on the heap.
                     let start = members(in_order.get(eval)?).start;
@@ -231,6 +245,19 @@ pub(super) fn lower<const W: usize>(lowering: Lowering<'_>, expr: &Expr) -> Opti
         }
         _ => return None,
     })
+}
+
+/// None if two of the cards are in one zone.
+fn in_order_of_zones<const W: usize>(eval: &mut Eval<'_>, cards: Set<W>) -> Fallible<Option<Value>> {
+    let list = cards.to_list(eval)?;
+    let (listed, all) = (&mut eval.core.heap[members(list)], &eval.core.cards);
+    let zone_of = |card: &Value| all[index(*card)].place.instance;
+    listed.sort_unstable_by_key(zone_of);
+    if listed.windows(2).all(|pair| zone_of(&pair[0]) != zone_of(&pair[1])) {
+        return Ok(Some(list));
+    }
+    eval.core.heap.truncate(members(list).start);
+    Ok(None)
 }
 
 fn consume<const W: usize>(
@@ -321,7 +348,7 @@ pub(super) fn sieve<const W: usize>(lowering: Lowering<'_>, temp: Temp, test: &E
             let symbol = lowering.arg(&test.args[1]);
             Box::new(move |eval, cards| {
                 let symbol = symbol.get(eval)?;
-                let set = eval.mask_of(first, domain, symbol);
+                let set = eval.program.mask_of(first, domain, symbol);
                 Ok(set.map_or(Set::EMPTY, |set| cards.intersection(Set::load(eval, set))))
             })
         }
@@ -329,7 +356,11 @@ pub(super) fn sieve<const W: usize>(lowering: Lowering<'_>, temp: Temp, test: &E
             let others = Chain::<W>::new(lowering, &test.args[0]);
             Box::new(move |eval, cards| Ok(cards.intersection(others.get(eval)?)))
         }
-        Op::Compare(_) if let Some(sieve) = comparing(lowering, temp, test) => sieve,
+        _ if let Some(sieve) = reading_storage(lowering, temp, test) => sieve,
+        Op::Compare(Comparison::Unequal) if test.args.iter().all(|part| part.ty == Type::Bool) => {
+            let (a, b) = (part(0), part(1));
+            Box::new(move |eval, cards| Ok(a(eval, cards)?.zip(b(eval, cards)?, |a, b| a ^ b)))
+        }
         Op::Not => {
             let inner = part(0);
             Box::new(move |eval, cards| Ok(cards.without(inner(eval, cards)?)))

@@ -1,6 +1,6 @@
 //! Stopping to ask a player, and carrying out the answer.
 
-use super::{Machine, Pilot};
+use super::{HANDED_BACK, Machine, Pilot};
 use crate::chance::Scalar;
 use crate::core::{Question, StoredCall};
 use crate::failure::{Fallible, MoveError, illegal};
@@ -156,7 +156,7 @@ impl<'a> Machine<'a> {
     /// Makes random moves, lowest deciding seat first, until the end or the pilot's limit.
     pub fn play_out(&mut self, pilot: &mut Pilot<'_>) -> Fallible<()> {
         let mut answer = Move::default();
-        while self.core.regs.waiting != 0 && self.core.regs.decisions < pilot.most_decisions {
+        while self.core.regs.waiting & !HANDED_BACK != 0 && self.core.regs.decisions < pilot.most_decisions {
             let (seat, mark) = (self.core.regs.waiting.trailing_zeros() as usize, self.mark());
             self.refuel();
             let cursor = self.pick_at_random(seat, pilot.rng, mark, &mut answer)?;

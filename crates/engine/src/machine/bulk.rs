@@ -93,11 +93,16 @@ impl<'a> Machine<'a> {
         let Some((from, is_every)) = movement.whole.filter(|_| self.moves_are_bare()) else { return Ok(false) };
         let from = self.get(from)?;
         let from = self.place(from)?;
-        if self.plain_zone(from.instance).is_none() {
-            return Ok(false);
+        let Some(one) = self.plain_zone(from.instance) else { return Ok(false) };
+        let count = self.core.piles[one.instance].len;
+        if !is_every && count > 0 {
+            let to = self.get(movement.to)?;
+            let to = self.plain_zone(self.place(to)?.instance).filter(|to| to.instance != one.instance);
+            let Some(to) = to else { return Ok(false) };
+            self.eval.core.shift_all(program, one, to, movement.end);
+            return self.spend_time(count.into()).map(|()| true);
         }
-        let one = usize::from(from.instance);
-        let sources = if is_every { program.zone_at(from).instances.clone() } else { one..one + 1 };
+        let sources = if is_every { program.zone_at(from).instances.clone() } else { 0..0 };
         // With nothing to move, the destination is never worked out.
         if self.core.piles[sources.clone()].iter().all(|pile| pile.len == 0) {
             return Ok(true);
@@ -119,13 +124,14 @@ impl Core {
     #[inline(always)]
     pub(super) fn shift(&mut self, program: &Program, card: usize, from: &PlainZone, to: &PlainZone, end: Option<End>) {
         let (cards, piles, sets) = (&mut self.cards[..], &mut self.piles[..], &mut self.sets[..]);
+        let width = self.regs.width;
         let Card { kind, above, below, .. } = cards[card];
         let Pile { top, bottom, len } = &mut piles[from.instance];
         *len -= 1;
         *cards.get_mut(above as usize).map_or(top, |above| &mut above.below) = below;
         *cards.get_mut(below as usize).map_or(bottom, |below| &mut below.above) = above;
 
-        let (pile, width) = (&mut piles[to.instance], self.regs.width);
+        let pile = &mut piles[to.instance];
         let (mut above, mut below) = (pile.bottom, NO_CARD);
         match &to.ranks {
             None if to.takes_on_top(end) => (above, below) = (NO_CARD, pile.top),

@@ -16,15 +16,32 @@ pub(crate) struct Pilot<'r> {
     pub most_decisions: u64,
 }
 
-/// The position of a random set bit.
-#[inline(always)]
-fn draw_bit(mut word: u64, rng: &mut Rng) -> usize {
-    if word & word.wrapping_sub(1) != 0 {
-        for _ in 0..rng.below(word.count_ones() as usize) {
-            word &= word - 1;
+/// For each byte, the positions of its set bits.
+static SET_BITS: [[u8; 8]; 256] = {
+    let (mut table, mut byte) = ([[0; 8]; 256], 0);
+    while byte < 256 {
+        let (mut rest, mut rank) = (byte, 0);
+        while rest != 0 {
+            table[byte][rank] = rest.trailing_zeros() as u8;
+            (rest, rank) = (rest & (rest - 1), rank + 1);
         }
+        byte += 1;
     }
-    word.trailing_zeros() as usize
+    table
+};
+
+/// The position of a random set bit. It works on all bytes at once, since no processor could guess the end of a loop.
+#[inline(always)]
+fn draw_bit(word: u64, rng: &mut Rng) -> usize {
+    const ONES: u64 = u64::MAX / 255;
+    let pairs = word - (word >> 1 & (0x55 * ONES));
+    let nibbles = (pairs & (0x33 * ONES)) + (pairs >> 2 & (0x33 * ONES));
+    // Each byte counts the bits up to its own end.
+    let totals = ((nibbles + (nibbles >> 4)) & (0x0f * ONES)).wrapping_mul(ONES);
+    let rank = rng.below((totals >> 56) as usize) as u64;
+    let bytes_before = ((((rank * ONES) | (0x80 * ONES)) - totals) >> 7 & ONES).wrapping_mul(ONES) >> 56;
+    let (start, bits_before) = (8 * bytes_before % 64, totals << 8 >> (8 * bytes_before % 64) & 0xff);
+    start as usize + usize::from(SET_BITS[(word >> start & 0xff) as usize][(rank - bits_before) as usize % 8])
 }
 
 impl<'a> Machine<'a> {
@@ -37,9 +54,13 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     fn play_directly(&mut self, direct: &Direct, card: usize) -> Fallible<()> {
         let to = Place::from_value(self.get(direct.to)?);
-        if let (Some(from), Some(to)) =
-            (self.plain_zone(self.core.cards[card].place.instance), self.plain_zone(to.instance))
-        {
+        // Saying again what `direct` has checked lets the compiler leave out the code for wider sets.
+        if let (Some(from), Some(to), 1, ..64) = (
+            self.plain_zone(self.core.cards[card].place.instance),
+            self.plain_zone(to.instance),
+            self.core.regs.width,
+            card,
+        ) {
             self.eval.core.shift(self.eval.program, card, from, to, direct.end);
         }
         self.core.regs.decisions += 1;
@@ -99,6 +120,12 @@ impl<'a> Machine<'a> {
             ) if start == next - 3 => Some((condition, exit, places)),
             _ => None,
         };
+        let own_zone = match round_the_table {
+            Some((Operand::Expr(condition), ..)) => {
+                self.program.shortcuts.own_zone_tests.get(condition).copied().flatten()
+            }
+            _ => None,
+        };
         loop {
             self.refuel();
             if !self.answer_directly(direct, pilot)? {
@@ -108,8 +135,12 @@ impl<'a> Machine<'a> {
             if !self.is_quiet() && !self.settles_quietly() {
                 return Ok(Some(next));
             }
-            self.advance(places)?;
-            if self.get(condition)? == 0 {
+            let seat = self.advance(places)?;
+            let goes_on = match own_zone {
+                Some(first) => self.core.piles[first + seat].len > 0,
+                None => self.get(condition)? != 0,
+            };
+            if !goes_on {
                 return Ok(Some(exit));
             }
             self.begin_turn(false);
@@ -147,5 +178,20 @@ impl<'a> Machine<'a> {
         }
         self.store(ME, me);
         Ok(are_apart)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_bit_that_is_drawn_is_the_one_that_a_list_would_give() {
+        let mut words = Rng::new(0, 0);
+        let sparse = (0..500).map(|_| words.next_word() & words.next_word() | 1 << words.below(64));
+        for (seed, word) in (0..).zip(sparse.chain([1, 1 << 63, u64::MAX])) {
+            let listed: Vec<_> = bits(word).collect();
+            assert_eq!(draw_bit(word, &mut Rng::new(seed, 0)), listed[Rng::new(seed, 0).below(listed.len())]);
+        }
     }
 }

@@ -30,6 +30,8 @@ const STEP_BUDGET: usize = 500_000;
 /// The last steps of the budget are traced, to name the rules in a loop.
 const TRACED_STEPS: usize = 5_000;
 const MAX_FRAMES: usize = 50_000;
+/// In place of the seats that are waited for, it stops a machine that a script has started.
+pub(crate) const HANDED_BACK: u32 = 1 << 31;
 
 pub(crate) struct Machine<'a> {
     pub eval: Eval<'a>,
@@ -43,7 +45,10 @@ pub(crate) struct Machine<'a> {
     deferred: Vec<StoredCall>,
     unshuffled: SmallVec<[u16; 4]>,
     /// The cards whose move is put off, which a draw must look past.
-    put_off: Vec<usize>,
+    put_off: SmallVec<[usize; 4]>,
+    /// Whether it is playing a call for a script that stands still, and whether such a machine has placed the failure.
+    pub is_in_script: bool,
+    pub is_explained: bool,
 }
 
 impl<'a> Deref for Machine<'a> {
@@ -81,7 +86,9 @@ impl<'a> Machine<'a> {
             movements: Vec::new(),
             deferred: Vec::new(),
             unshuffled: SmallVec::new(),
-            put_off: Vec::new(),
+            put_off: SmallVec::new(),
+            is_in_script: false,
+            is_explained: false,
         }
     }
 
@@ -129,7 +136,7 @@ impl<'a> Machine<'a> {
     }
 
     /// A pilot answers the simplest questions on the way.
-    fn run_with(&mut self, pilot: Option<&mut Pilot<'_>>) -> Fallible<()> {
+    pub fn run_with(&mut self, pilot: Option<&mut Pilot<'_>>) -> Fallible<()> {
         let mut pilot = pilot.filter(|_| self.is_unwatched() && self.world.reached.is_none());
         self.refuel();
         let (mut steps, mut trace, mut outcome) = (0, Vec::new(), Ok(()));
@@ -148,6 +155,9 @@ impl<'a> Machine<'a> {
                 }
             }
             if let Err(failure) = self.run_frame(&routine.code, &mut next, &mut steps, &mut pilot) {
+                if self.is_explained {
+                    return Err(failure);
+                }
                 // A loop that also makes lists runs out of fuel before it runs out of steps.
                 let is_loop = failure.code == "too-costly" && steps > STEP_BUDGET / 50;
                 let stack = || self.core.frames.iter().map(|frame| frame.routine).collect();
@@ -159,7 +169,7 @@ impl<'a> Machine<'a> {
         while let Some(goal) = self.eval.reached.as_mut().and_then(Vec::pop) {
             self.world.reach(goal);
         }
-        outcome
+        if self.is_in_script { outcome.and_then(|()| self.spend_time(steps)) } else { outcome }
     }
 
     /// Runs the top frame up to and including the first instruction that may touch the call stack. Until then its
@@ -255,6 +265,13 @@ impl<'a> Machine<'a> {
                 Instr::Expire(_) if self.core.attachments.is_empty() => {}
                 Instr::Reach(goal) => self.world.reach(goal),
                 Instr::Log(..) if self.world.log.is_none() => {}
+                Instr::Script(script) => {
+                    let decisions = self.core.regs.decisions;
+                    self.jump(*next);
+                    self.run_script(script, pilot.as_deref_mut())?;
+                    *steps *= usize::from(self.core.regs.decisions == decisions);
+                    return Ok(());
+                }
                 _ => {
                     self.jump(*next);
                     return self.execute(instr);
@@ -282,7 +299,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(always)]
-    fn advance(&mut self, places: i64) -> Fallible<()> {
+    fn advance(&mut self, places: i64) -> Fallible<usize> {
         let named = std::mem::replace(&mut self.core.vars[NEXT_PLAYER], NONE);
         let next = match index(named) {
             _ if named == NONE => self.left(self.me()?, places),
@@ -290,7 +307,7 @@ impl<'a> Machine<'a> {
             seat => seat,
         };
         self.store(ME, Tag::Player.of(next));
-        Ok(())
+        Ok(next)
     }
 
     #[cold]
@@ -383,7 +400,6 @@ impl<'a> Machine<'a> {
                 self.core.locals.extend_from_within(from..from + copied);
                 self.enter(routine, base);
             }
-            Instr::Script(script) => self.run_script(script)?,
             Instr::AskAll { menu, players, may_skip } => self.ask_all(menu, players, may_skip)?,
             Instr::AskReaction { menu, event, ref hidden_zones } => self.ask_reaction(menu, event, hidden_zones)?,
             Instr::Choose { menu, by, look, pretext } => self.choose(menu, by, look, pretext)?,

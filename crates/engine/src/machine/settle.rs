@@ -22,12 +22,13 @@ impl Machine<'_> {
     #[inline(always)]
     pub(super) fn settle(&mut self) -> Fallible<bool> {
         let changed = self.core.regs.dirty;
-        for watcher in self.program.watchers.iter().filter(|watcher| watcher.reads & changed != 0) {
+        let watchers = self.program.watchers.iter().enumerate();
+        for (number, watcher) in watchers.filter(|(_, watcher)| watcher.reads & changed != 0) {
             let fired = if watcher.is_impersonal {
                 let holds = self.test(watcher.condition)?;
                 self.becomes_true(watcher, NONE, holds)?.then(|| [self.active(), NONE, NONE])
             } else {
-                self.poll(watcher)?
+                self.poll(watcher, number)?
             };
             if let Some(slots) = fired {
                 self.repeat_step();
@@ -42,18 +43,23 @@ impl Machine<'_> {
     /// Passes a settle point if the only watchers that are due count cards, and their counts tell them nothing new.
     #[inline(always)]
     pub(super) fn settles_quietly(&mut self) -> bool {
-        let (shortcuts, core) = (&self.eval.program.shortcuts, &mut *self.eval.core);
-        if core.regs.dirty & shortcuts.uncounted != 0 || shortcuts.thresholds.is_empty() {
+        let shortcuts = &self.eval.program.shortcuts;
+        if self.core.regs.dirty & shortcuts.uncounted != 0 || shortcuts.thresholds.is_empty() {
             return false;
         }
         for threshold in &shortcuts.thresholds {
-            let (is_met, held) =
-                (core.piles[threshold.instance].len >= threshold.least, core.vars[threshold.latch] != 0);
-            if is_met != held || is_met && !threshold.is_exact {
-                return false;
+            let may_hold = self.core.piles[threshold.instance].len >= threshold.least;
+            let latch = &mut self.eval.core.vars[threshold.latch];
+            match (may_hold, threshold.test) {
+                (false, _) if *latch == 0 => {}
+                // With no other watcher to fire first, this is all that the long way would do.
+                (false, _) if shortcuts.thresholds.len() == 1 => *latch = 0,
+                (true, None) if *latch != 0 => {}
+                (true, Some(test)) if *latch == 0 && matches!(self.eval.test(test), Ok(false)) => {}
+                _ => return false,
             }
         }
-        core.regs.dirty = 0;
+        self.core.regs.dirty = 0;
         self.is_quiet()
     }
 
@@ -80,7 +86,7 @@ impl Machine<'_> {
 
     /// The frame in which a watcher fires, if it does.
     #[inline(never)]
-    fn poll(&mut self, watcher: &Watcher) -> Fallible<Option<[Value; FIXED_SLOTS]>> {
+    fn poll(&mut self, watcher: &Watcher, number: usize) -> Fallible<Option<[Value; FIXED_SLOTS]>> {
         let active = self.active();
         match watcher.subjects {
             Watched::Game => self.fires(watcher, NONE, [active, NONE, NONE]),
@@ -99,7 +105,9 @@ impl Machine<'_> {
                 let mark = self.eval.mark();
                 self.base = mark.locals;
                 self.core.locals.extend_from_slice(&[active, NONE, NONE]);
-                let fired = self.first_card_to_fire(watcher, cards);
+                let alarm = self.program.shortcuts.alarms.get(number).copied().flatten();
+                let is_calm = alarm.is_some_and(|alarm| matches!(self.test(alarm), Ok(false)));
+                let fired = if is_calm { Ok(None) } else { self.first_card_to_fire(watcher, cards) };
                 self.release(mark);
                 fired
             }
@@ -177,7 +185,8 @@ impl Machine<'_> {
         let leaving = self.seats_of(players)? & !self.core.regs.out;
         self.core.regs.out |= leaving;
         self.core.regs.dirty = dirty::ALL;
-        if self.world.log.is_some() {
+        let is_lost_together = self.program.sides == 1 && self.core.regs.out == self.program.everyone();
+        if self.world.log.is_some() && !is_lost_together {
             bits(leaving.into()).for_each(|seat| self.log_text(LogKind::Effect, format!("Seat {seat} is out")));
         }
         let sides = (0..self.program.sides).map(|side| self.program.side(side));
@@ -207,7 +216,7 @@ impl Machine<'_> {
         ending.reason.clone_from(&program.symbols[index(reason)]);
         ending.capped = capped;
         if self.world.log.is_some() {
-            self.log_text(LogKind::End, ending.announcement());
+            self.log_text(LogKind::End, ending.announcement(program.sides));
         }
         self.core.ending = Some(ending);
         self.core.frames.clear();

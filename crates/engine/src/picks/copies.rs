@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use std::ops::Range;
 
 /// The cards that differ from their copies because something refers to them, once anybody has asked.
-pub(super) type SingledOut = Option<SmallVec<[Value; 16]>>;
+pub(super) type SingledOut = Option<SmallVec<[Value; 32]>>;
 
 /// A key holds a card's kind, age and number, and is negative, which no value is that could stand beside it.
 const NUMBER_BITS: u32 = MAX_CARDS.ilog2();
@@ -110,7 +110,7 @@ impl Eval<'_> {
         let (listed, stride) = (&mut heap[start..], program.initial_card_vars.len());
         let vars = |card: Value| &card_vars[index(card) * stride..][..stride];
         // A bit for each kind that has been met, which kinds may share.
-        let (mut end, mut met, mut work) = (0, 0u64, 0);
+        let (mut end, mut met, mut work) = (0, [0u64; 8], 0);
         for position in 0..listed.len() {
             let value = listed[position];
             if Tag::Card.is(value) {
@@ -120,7 +120,8 @@ impl Eval<'_> {
                         && vars(value).iter().zip(vars(other)).all(|(one, other)| one == other)
                         && (singled_out.is_empty() || !singled_out.contains(&other) && !singled_out.contains(&value))
                 };
-                if met >> (card.kind % 64) & 1 != 0 {
+                let met = &mut met[usize::from(card.kind) / 64 % 8];
+                if *met >> (card.kind % 64) & 1 != 0 {
                     if let Some(copy) = listed[..end].iter().rposition(is_copy) {
                         if card.stamp < cards[index(listed[copy])].stamp {
                             listed[copy] = value;
@@ -129,7 +130,7 @@ impl Eval<'_> {
                     }
                     work += end / 16;
                 }
-                met |= 1 << (card.kind % 64);
+                *met |= 1 << (card.kind % 64);
             }
             listed[end] = value;
             end += 1;

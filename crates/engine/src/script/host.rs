@@ -2,9 +2,10 @@
 
 use super::Param;
 use super::meter::{MAX_DEPTH, MAX_LENGTH, MAX_MEGABYTES, MAX_OPERATIONS, bytes_of};
+use super::rollout::Rollout;
 use crate::core::Core;
 use crate::eval::{Eval, FUEL};
-use crate::failure::{Failure, failure};
+use crate::failure::{Failure, Fallible, failure};
 use crate::instr::RoutineId;
 use crate::ir::Type;
 use crate::program::Program;
@@ -24,8 +25,12 @@ const BYTES_FOR_FUEL: usize = 32;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Entity(Value);
 
+pub(super) type Arguments = smallvec::SmallVec<[Value; 4]>;
+
 pub(super) enum Stop {
-    Call(RoutineId, Vec<Value>),
+    Call(RoutineId, Arguments),
+    /// A call was played, and did not come straight back.
+    Left(Fallible<()>),
     Failure(Box<Failure>),
 }
 
@@ -40,6 +45,7 @@ pub(super) struct Host {
     bytes: usize,
     /// What its reads of the game have cost.
     reading: usize,
+    pub rollout: Option<Rollout>,
     pub printed: Vec<String>,
     pub stop: Option<Stop>,
 }
@@ -67,6 +73,7 @@ impl Host {
             operations: 0,
             bytes: 0,
             reading: 0,
+            rollout: None,
             printed: Vec::new(),
             stop: None,
         }
@@ -93,7 +100,8 @@ impl Host {
 
     /// What the run has cost so far.
     pub fn fuel(&self) -> usize {
-        START_UP + self.operations + self.reading + self.bytes / BYTES_FOR_FUEL
+        let played = self.rollout.as_ref().map_or(0, |rollout| rollout.work);
+        START_UP + self.operations + self.reading + self.bytes / BYTES_FOR_FUEL + played
     }
 
     /// Counts one of rhai's operations.
@@ -150,8 +158,7 @@ impl Host {
         let mark = self.core.heap.len();
         let reads = program.scripts[self.script].reads.iter();
         let found = reads.filter(|read| read.name == name && read.params.len() == args.len()).find_map(|read| {
-            let values: Option<Vec<Value>> =
-                read.params.iter().zip(args).map(|(ty, arg)| self.value(arg, ty)).collect();
+            let values: Option<Arguments> = read.params.iter().zip(args).map(|(ty, arg)| self.value(arg, ty)).collect();
             Some((read, values?))
         });
         let Some((read, values)) = found else { return Ok(None) };
@@ -194,7 +201,7 @@ impl Host {
             let message = format!("it makes more than {MAX_CALLS} calls that change the game");
             return self.fail(message, "check that its loops end");
         }
-        let mut values = Vec::new();
+        let mut values = Arguments::new();
         for (position, (param, arg)) in call.params.iter().zip(args).enumerate() {
             let Param::Value(ty) = param else { continue };
             let Some(value) = self.value(arg, ty) else {
@@ -209,7 +216,16 @@ impl Host {
             };
             values.push(value);
         }
-        self.halt(Stop::Call(call.routine, values))
+        let Some(rollout) = self.rollout.as_mut().filter(|rollout| rollout.has_room()) else {
+            return self.halt(Stop::Call(call.routine, values));
+        };
+        match rollout.play(&program, &mut self.core, call.routine, values) {
+            Ok(true) => {
+                let result = self.replayed().unwrap_or(NONE);
+                self.hand_over(result, &call.result)
+            }
+            outcome => self.halt(Stop::Left(outcome.map(drop))),
+        }
     }
 
     /// Gives the script a value of the game's.

@@ -1,9 +1,11 @@
 //! The rhai host. rhai cannot be suspended, so a script resumes by replay: what it reads and what its calls give back
 //! go in a journal at the end of its frame. A call that acts stops the script and runs as a frame of its own; the
-//! script then runs again from the top, and whatever is in the journal is answered from there.
+//! script then runs again from the top, and whatever is in the journal is answered from there. In a rollout nobody need
+//! be waited for, so a call is played out while the script stands still, which leaves the same journal.
 
 mod host;
 mod meter;
+mod rollout;
 mod sandbox;
 
 pub use sandbox::{is_rhai_function, sandbox};
@@ -11,11 +13,12 @@ pub use sandbox::{is_rhai_function, sandbox};
 use crate::failure::{Failure, Fallible, failure};
 use crate::instr::{EVENT, ExprId, ME, RoutineId, SELF};
 use crate::ir::Type;
-use crate::machine::Machine;
+use crate::machine::{Machine, Pilot};
 use crate::{LogKind, Span};
-use host::{Host, Stop};
+use host::{Arguments, Host, Stop};
 use meter::MAX_LENGTH;
 use rhai::{EvalAltResult, Position};
+use rollout::Rollout;
 use sandbox::MAX_CALL_LEVELS;
 
 pub struct Script {
@@ -49,16 +52,30 @@ pub enum Param {
 }
 
 impl Machine<'_> {
-    pub fn run_script(&mut self, id: usize) -> Fallible<()> {
+    #[inline(never)]
+    pub fn run_script(&mut self, id: usize, pilot: Option<&mut Pilot<'_>>) -> Fallible<()> {
+        if self.is_in_script {
+            self.hand_back();
+            return Ok(());
+        }
         let script = &self.program.scripts[id];
         let slots = self.core.frames.last().map_or(0, |frame| self.program.routines[frame.routine].slots);
         // rhai's callbacks cannot borrow, so the host owns the state while the script runs.
-        let host = Host::new(self.shared.clone(), std::mem::take(self.eval.core), id, self.base + slots);
+        let mut host = Host::new(self.shared.clone(), std::mem::take(self.eval.core), id, self.base + slots);
+        let decisions = host.core.regs.decisions;
+        host.rollout = pilot.as_deref().map(|pilot| Rollout::borrow(self.world, pilot));
         let (host, result) = host.lend(|| sandbox().run_ast(&script.ast));
         let fuel = host.fuel();
         *self.eval.core = host.core;
+        if let Some((rollout, pilot)) = host.rollout.zip(pilot) {
+            rollout.give_back(self.world, pilot);
+            self.eval.closures = self.program.closures(self.core.regs.width);
+        }
+        if self.core.regs.decisions != decisions {
+            self.refuel();
+        }
         // The script's own failure says more than that the fuel has run out.
-        if !matches!(host.stop, Some(Stop::Failure(_))) {
+        if !matches!(host.stop, Some(Stop::Failure(_) | Stop::Left(Err(_)))) {
             self.spend(0).and_then(|()| self.spend_time(fuel))?;
         }
         host.printed.into_iter().for_each(|line| self.log_text(LogKind::Effect, line));
@@ -66,17 +83,26 @@ impl Machine<'_> {
         let position = result.as_ref().err().map_or(Position::NONE, |error| innermost(error).1);
         match (host.stop, result) {
             (Some(Stop::Call(routine, args)), _) => {
-                let fixed = [ME, SELF, EVENT].map(|slot| self.local(slot));
-                let base = self.core.locals.len();
-                self.repeat_step();
-                self.core.locals.extend(fixed.into_iter().chain(args));
-                self.enter(routine, base);
+                self.call_from_script(routine, args);
                 Ok(())
+            }
+            (Some(Stop::Left(outcome)), _) => {
+                self.is_explained = outcome.is_err();
+                outcome
             }
             (Some(Stop::Failure(failure)), _) => Err(script.error(position, &failure.message, failure.hint.as_deref())),
             (None, Err(error)) => Err(script.error(position, &explain(innermost(&error).0), None)),
             (None, Ok(())) => Ok(()),
         }
+    }
+
+    /// The script's frame must be on top. It runs again when the call returns.
+    fn call_from_script(&mut self, routine: RoutineId, args: Arguments) {
+        let fixed = [ME, SELF, EVENT].map(|slot| self.local(slot));
+        let base = self.core.locals.len();
+        self.repeat_step();
+        self.core.locals.extend(fixed.into_iter().chain(args));
+        self.enter(routine, base);
     }
 }
 
