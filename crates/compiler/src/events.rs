@@ -296,11 +296,10 @@ impl Compiler<'_> {
     }
 
     /// Tells triggers of the start or end of a turn, round or phase.
-    pub fn announce(&mut self, name: &str) {
+    pub fn announce(&mut self, name: &str, values: &[Expr]) {
         if self.listened.contains(name) && self.is_built_in_event(name) {
             let Some(event) = self.event(&Name::new(name.to_owned(), self.scope.site), None) else { return };
-            let details = self.details(&if name.starts_with("phase") { vec![self.global(PHASE)] } else { Vec::new() });
-            let details = self.operand(details);
+            let details = self.operand(self.details(values));
             self.emit(Instr::Emit { event, details });
         }
     }

@@ -208,8 +208,8 @@ impl Compiler<'_> {
         });
     }
 
-    fn open(&mut self, event: &str) {
-        self.announce(event);
+    fn open(&mut self, event: &str, values: &[Expr]) {
+        self.announce(event, values);
         self.settle();
     }
 
@@ -265,7 +265,7 @@ impl Compiler<'_> {
         self.reset_limits(Period::Round, None);
         plan.happened.values().for_each(|&property| self.emit(Instr::Reset { property, value: 0 }));
         let body = |this: &mut Self| {
-            this.open("round_start");
+            this.open("round_start", &[]);
             if cycle == Cycle::Round {
                 return this.phases(&flow.phases, plan, false);
             }
@@ -290,7 +290,7 @@ impl Compiler<'_> {
             this.store(due, this.me());
         };
         self.scope(ROUND_SCOPE, NONE, body, |this| {
-            this.open("round_end");
+            this.open("round_end", &[]);
             this.check_endings(Check::EndOfRound);
             this.regenerate(Period::Round);
             this.expire(Duration::Round);
@@ -306,11 +306,11 @@ impl Compiler<'_> {
         self.expire(Duration::OwnNextTurn);
         let opened = |this: &mut Self| {
             this.gain_per_turn();
-            this.open("turn_start");
+            this.open("turn_start", &[]);
             body(this);
         };
         self.scope(TURN_SCOPE, NONE, opened, |this| {
-            this.open("turn_end");
+            this.open("turn_end", &[]);
             this.discard_down();
             this.check_endings(Check::EndOfTurn);
             this.regenerate(Period::Turn);
@@ -353,7 +353,7 @@ impl Compiler<'_> {
             if plan.goes_round(phase) {
                 this.set_global(NEXT_PLAYER, this.none());
             }
-            this.open("phase_start");
+            this.open("phase_start", &[this.constant(id, Type::Symbol(None))]);
             this.steps(&phase.on_start);
             if let Some(Some(first)) = this.optional(&phase.first, &Type::Player) {
                 this.store(ME, first);
@@ -363,7 +363,7 @@ impl Compiler<'_> {
         self.scope(PHASE_SCOPE, id, body, |this| {
             named.into_iter().for_each(|named| this.set_global(NEXT_PLAYER, named));
             this.steps(&phase.on_end);
-            this.open("phase_end");
+            this.open("phase_end", &[this.constant(id, Type::Symbol(None))]);
             for property in phase.tracker_resets.iter().filter_map(|tracker| this.tracker(tracker)).collect::<Vec<_>>()
             {
                 this.emit(Instr::Reset { property, value: this.program.properties[property].initial });

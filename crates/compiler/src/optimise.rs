@@ -1,11 +1,14 @@
 //! Rewrites expressions so that they cost less.
 
+mod idle;
 mod pools;
 mod reads;
 mod rosters;
 mod rules;
+mod targets;
 
 pub use reads::derive_reads;
+pub use rosters::is_or_shows_one_of;
 
 use crate::emit::{not, substitute};
 use cardwright_engine::Program;
@@ -63,7 +66,13 @@ pub fn optimise(program: &mut Program) {
     crate::shortcuts::before_rewriting(program);
     let mut masks = Vec::new();
     rosters::draw_up(program, &mut masks);
+    crate::shortcuts::mask_tabled_fields(program, &mut masks);
     let mut exprs = std::mem::take(&mut program.exprs);
+    exprs.iter_mut().for_each(targets::split);
+    let mut instrs = program.routines.iter().flat_map(|routine| &routine.code);
+    if !instrs.any(|instr| matches!(instr, Instr::Eliminate { .. })) {
+        exprs.iter_mut().for_each(keep_everyone_in);
+    }
     exprs.iter_mut().for_each(|expr| rewrite(program, expr, &mut masks));
     program.masks = (exprs.len()..exprs.len() + masks.len()).collect();
     exprs.append(&mut masks);
@@ -89,6 +98,21 @@ pub fn optimise(program: &mut Program) {
     pools::split(program);
     crate::shortcuts::after_rewriting(program);
     crate::peephole::drop_idle_scopes(program);
+    idle::drop_instructions(program);
+}
+
+/// In a game that eliminates nobody, a round of the table leaves no seat out.
+fn keep_everyone_in(expr: &mut Expr) {
+    expr.args.iter_mut().for_each(keep_everyone_in);
+    if let (Op::Filter(temp), [seats, test]) = (expr.op, &expr.args[..])
+        && matches!(seats.op, Op::Map(_))
+        && seats.args[1].op == Op::Seat
+        && test.op == Op::Not
+        && test.args[0].op == Op::IsOut
+        && test.args[0].args[0].op == Op::Temp(temp)
+    {
+        *expr = expr.args.swap_remove(0);
+    }
 }
 
 fn rewrite(program: &Program, expr: &mut Expr, masks: &mut Vec<Expr>) {

@@ -56,7 +56,7 @@ pub fn drop_idle_settles(routine: &mut Routine, watched: u64) {
     retain(routine, &needed);
 }
 
-fn retain(routine: &mut Routine, needed: &[bool]) {
+pub fn retain(routine: &mut Routine, needed: &[bool]) {
     let (code, spans) = (std::mem::take(&mut routine.code), std::mem::take(&mut routine.spans));
     let mut positions = Vec::with_capacity(code.len());
     for ((instr, span), &is_needed) in code.into_iter().zip(spans).zip(needed) {

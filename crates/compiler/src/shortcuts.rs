@@ -8,10 +8,32 @@ use cardwright_engine::shortcuts::{Direct, PlainZone, Tabled};
 use cardwright_engine::value::{NONE, Place, Tag, Value};
 
 const MOST_TABLED_VALUES: usize = 1_024;
+const MOST_TABLED_MASKS: usize = 48;
 
 /// While fields are still read as the designer wrote them, which masks then hide.
 pub fn before_rewriting(program: &mut Program) {
     program.shortcuts.tabled_fields = (0..program.properties.len()).map(|field| tabled(program, field)).collect();
+}
+
+/// Gives each tabled field of few values a mask for each value in each row, so that following suit needs no loop.
+pub fn mask_tabled_fields(program: &mut Program, masks: &mut Vec<Expr>) {
+    let mut fields = std::mem::take(&mut program.shortcuts.tabled_fields);
+    for (field, table) in fields.iter_mut().enumerate() {
+        let (Some(table), Type::Symbol(Some(domain))) = (table, &program.properties[field].ty) else { continue };
+        let symbols = program.domains[*domain].values.iter().map(|&symbol| Tag::Symbol.of(symbol));
+        let values: Vec<Value> = symbols.chain([NONE]).collect();
+        if masks.len() + values.len() * table.values.len() > MOST_TABLED_MASKS {
+            continue;
+        }
+        table.masks = Some((masks.len(), *domain));
+        for row in &table.values {
+            for &value in &values {
+                let kinds = (0..row.len()).filter(|&kind| row[kind] == value);
+                masks.push(crate::optimise::is_or_shows_one_of(program, kinds));
+            }
+        }
+    }
+    program.shortcuts.tabled_fields = fields;
 }
 
 pub fn after_rewriting(program: &mut Program) {
@@ -113,7 +135,7 @@ fn tabled(program: &Program, field: PropertyId) -> Option<Tabled> {
     };
     let row = |symbol| (0..program.kinds.len()).map(|kind| value_for(symbol, kind)).collect();
     let values = symbols.iter().map(|&symbol| Tag::Symbol.of(symbol)).chain([NONE]).map(row).collect::<Option<_>>()?;
-    Some(Tabled { variable, domain, values })
+    Some(Tabled { variable, domain, values, masks: None })
 }
 
 fn direct(program: &mut Program, menu: &Menu) -> Option<Direct> {

@@ -121,7 +121,20 @@ impl Eval<'_> {
         mut passable: impl FnMut(&mut Self, Value) -> Fallible<bool>,
     ) -> Fallible<Value> {
         let (width, height) = self.program.grid;
+        let neighbours = |(x, y): (usize, usize)| {
+            let around = [(x, y.wrapping_sub(1)), (x.wrapping_sub(1), y), (x + 1, y), (x, y + 1)];
+            around.into_iter().filter(move |&(x, y)| x < width && y < height)
+        };
         self.spend(width * height)?;
+        // One step meets no cell twice, and meets them in order.
+        if steps == 1 {
+            let (mut found, mut count) = ([0; 4], 0);
+            for (x, y) in neighbours(from) {
+                found[count % 4] = value::cell(x, y);
+                count += usize::from(passable(self, value::cell(x, y))?);
+            }
+            return Ok(self.core.new_list(found[..count].iter().copied()));
+        }
         let mut tested: SmallVec<[u64; 16]> = SmallVec::from_elem(0, height);
         tested[from.1] |= 1 << from.0;
         let mut found: SmallVec<[(Value, Value); 24]> = SmallVec::new();
@@ -129,9 +142,8 @@ impl Eval<'_> {
         let mut next = 0;
         while let Some(&(cell, distance)) = found.get(next).filter(|(_, distance)| *distance < steps) {
             next += 1;
-            let (x, y) = value::coordinates(cell);
-            for (x, y) in [(x, y.wrapping_sub(1)), (x.wrapping_sub(1), y), (x + 1, y), (x, y + 1)] {
-                if x < width && y < height && tested[y] >> x & 1 == 0 {
+            for (x, y) in neighbours(value::coordinates(cell)) {
+                if tested[y] >> x & 1 == 0 {
                     tested[y] |= 1 << x;
                     if passable(self, value::cell(x, y))? {
                         found.push((value::cell(x, y), distance + 1));

@@ -6,6 +6,7 @@ use crate::instr::{ExprId, FIXED_SLOTS, ME, Operand, RuleId, Slot};
 use crate::ir::{Arithmetic, MAX_TEMPS, PropertyId, Temp, Type, ZoneId};
 use crate::lower::Closure;
 use crate::program::{ACTIVE, Layer, OWNER, Ownership, PHASE, Program, ROUND, Spots, Storage, TYPE};
+use crate::shortcuts::Tabled;
 use crate::value::{self, NONE, Place, Tag, Value, index};
 use smallvec::SmallVec;
 
@@ -347,13 +348,18 @@ impl<'a> Eval<'a> {
         roster.is_some_and(|roster| roster.finds_none(self.core, subject))
     }
 
+    /// A modified field's table, if it has one that holds now.
+    #[inline(always)]
+    pub fn table_of(&self, property: PropertyId) -> Option<&'a Tabled> {
+        let table = self.program.shortcuts.tabled_fields.get(property)?.as_ref()?;
+        // The table does not say which rules applied, and knows nothing of copies or of a modifier that is left out.
+        (self.reached.is_none() && !self.core.regs.has_changed_faces && self.modifying.is_empty()).then_some(table)
+    }
+
     /// A modified field's present values by kind, if they have been worked out.
     #[inline(always)]
     pub fn tabled(&self, property: PropertyId) -> Option<&'a [Value]> {
-        let table = self.program.shortcuts.tabled_fields.get(property)?.as_ref()?;
-        // The table does not say which rules applied, and knows nothing of copies or of a modifier that is left out.
-        let applies = self.reached.is_none() && !self.core.regs.has_changed_faces && self.modifying.is_empty();
-        applies.then(|| table.row(self.program, self.core))
+        self.table_of(property).map(|table| &table.values[table.row(self.program, self.core)][..])
     }
 
     #[inline(never)]

@@ -109,6 +109,17 @@ pub enum Bound {
     OwnVariable(usize),
 }
 
+impl Bound {
+    #[inline(always)]
+    pub(crate) fn value(self, vars: &[Value], seat: usize) -> Value {
+        match self {
+            Bound::Const(value) => value,
+            Bound::Me => Tag::Player.of(seat),
+            Bound::OwnVariable(offset) => vars[offset + seat],
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy)]
 pub enum Whose {
     Fixed,
@@ -145,6 +156,8 @@ pub struct Tabled {
     pub domain: DomainId,
     /// By the symbol's position, with none last, and then by kind.
     pub values: Vec<Vec<Value>>,
+    /// The first mask, and the field's own domain. Each row has a run of masks, as `Op::InMaskOf` reads them.
+    pub masks: Option<(usize, DomainId)>,
 }
 
 /// Finds which of a list of rules or actions are worth trying, when most belong to one kind of card each. So a game
@@ -241,9 +254,14 @@ pub(crate) fn each_due<'l, 'a, T>(
 }
 
 impl Tabled {
-    #[inline]
-    pub(crate) fn row(&self, program: &Program, core: &Core) -> &[Value] {
-        let position = program.domains[self.domain].position(core.vars[self.variable]);
-        &self.values[position.unwrap_or(self.values.len() - 1)]
+    #[inline(always)]
+    pub(crate) fn row(&self, program: &Program, core: &Core) -> usize {
+        program.domains[self.domain].position(core.vars[self.variable]).unwrap_or(self.values.len() - 1)
+    }
+
+    #[inline(always)]
+    pub(crate) fn mask(&self, program: &Program, row: usize, value: Value) -> Option<usize> {
+        let (first, domain) = self.masks?;
+        program.mask_of(first + row * (program.domains[domain].values.len() + 1), domain, value)
     }
 }

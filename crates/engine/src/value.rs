@@ -102,6 +102,18 @@ pub(crate) fn retain(cards: &mut [Value], keeps: impl Fn(usize) -> bool) -> &mut
     &mut cards[..kept]
 }
 
+/// Keeps the set bits whose positions pass a test.
+#[inline(always)]
+pub(crate) fn retain_bits(word: u64, keeps: impl Fn(usize) -> bool) -> u64 {
+    let (mut rest, mut kept) = (word, 0);
+    while rest != 0 {
+        let others = rest & (rest - 1);
+        kept |= std::hint::select_unpredictable(keeps(rest.trailing_zeros() as usize), rest ^ others, 0);
+        rest = others;
+    }
+    kept
+}
+
 /// The positions of the set bits, lowest first.
 pub fn bits(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {

@@ -85,7 +85,11 @@ fn rough(program: &mut Program, candidates: ExprId) -> Option<Rough> {
     let ty = whole.ty.clone();
     let pool =
         masks.into_iter().fold(pool.clone(), |pool, (temp, mask)| pool.then(Op::Filter(temp), [mask], ty.clone()));
-    let pool = if !ty.is_cards() && has_no_repeats(program, &pool) { pool } else { pool.then(Op::AnyOrder, [], ty) };
+    let mut pool =
+        if !ty.is_cards() && has_no_repeats(program, &pool) { pool } else { pool.then(Op::AnyOrder, [], ty) };
+    if let (Op::Concat, [cards, _]) = (pool.op, &mut pool.args[..]) {
+        *cards = cards.clone().then(Op::AnyOrder, [], Type::Card.list());
+    }
     let test = tests.into_iter().rev().reduce(and);
     Some(Rough { pool: add(program, pool), test: test.map(|test| add(program, test)) })
 }
@@ -100,11 +104,20 @@ fn has_no_repeats(program: &Program, list: &Expr) -> bool {
         Op::Filter(_) => has_no_repeats(program, &list.args[0]),
         Op::ListOf => list.args.len() == 1,
         Op::Concat if let [cards, others] = &list.args[..] => {
-            cards.ty.is_cards()
-                && others.ty == Type::Player.list()
+            lists_only(cards, &Type::Card)
+                && lists_only(others, &Type::Player)
                 && list.args.iter().all(|part| has_no_repeats(program, part))
         }
         op => matches!(op, Op::Cards | Op::Range | Op::Reach(_) | Op::Players | Op::Opponents),
+    }
+}
+
+/// A part of a list of targets has that type too, whatever it holds.
+fn lists_only(list: &Expr, member: &Type) -> bool {
+    match list.op {
+        Op::Filter(_) => lists_only(&list.args[0], member),
+        Op::ListOf => list.args.iter().all(|item| item.ty == *member),
+        _ => crate::emit::member_type(list) == *member,
     }
 }
 

@@ -128,7 +128,7 @@ fn roster(program: &mut Program, list: Vec<Due>, fewest: usize, masks: &mut Vec<
 }
 
 /// A test of the card in temp 0. The kinds must be in order.
-fn is_or_shows_one_of(program: &mut Program, kinds: impl Iterator<Item = usize>) -> Expr {
+pub fn is_or_shows_one_of(program: &mut Program, kinds: impl Iterator<Item = usize>) -> Expr {
     let entries = kinds.map(|kind| (Tag::Symbol.of(kind), 1)).collect();
     program.tables.push(Table { name: String::new(), entries, otherwise: Some(0) });
     let leaf = |op, ty| Expr::leaf(op, ty, Default::default());

@@ -25,6 +25,11 @@ pub fn games() -> Vec<Loaded> {
     folders.into_iter().map(|folder| load(&Folder(folder), "game.json")).collect()
 }
 
+fn games_and_odd_shapes() -> impl Iterator<Item = Loaded> {
+    let files: MemoryFiles = [("game.json", include_str!("../odd_shapes.json"))].into_iter().collect();
+    games().into_iter().chain([load(&files, "game.json")])
+}
+
 /// Plays at random, and shows `visit` each decision with its seat. A short game is played several times.
 fn each_decision(program: &Arc<Program>, seed: u64, mut visit: impl FnMut(&State, usize)) {
     let (mut world, mut rng) = (World::new(Chance::seeded(seed)), Rng::new(seed, 0));
@@ -43,7 +48,7 @@ fn each_decision(program: &Arc<Program>, seed: u64, mut visit: impl FnMut(&State
 /// The optimised program draws the moves, since the two spend random numbers differently.
 #[test]
 fn optimisations_change_no_play() {
-    for game in games() {
+    for game in games_and_odd_shapes() {
         let programs = [compile, compile_plainly].map(|compile| compile(&game, &Settings::default()).unwrap());
         for seed in 0..4 {
             let context = format!("{} with seed {seed}", programs[0].name);
@@ -78,7 +83,7 @@ fn optimisations_change_no_play() {
 fn a_random_move_is_uniform_over_the_first_options() {
     const DRAWS_FOR_AN_OPTION: usize = 25;
     let both = |game: Loaded| [compile, compile_plainly].map(|compile| compile(&game, &Settings::default()).unwrap());
-    for program in games().into_iter().flat_map(both) {
+    for program in games_and_odd_shapes().flat_map(both) {
         let (mut rng, mut statistic, mut freedom) = (Rng::new(7, 7), 0.0, 0.0);
         each_decision(&program, 3, |state, seat| {
             if rng.below(8) != 0 {

@@ -100,6 +100,11 @@ impl Lowering<'_> {
         Some(Place::from_value(zone)).filter(|place| place.spot == Place::WHOLE).map(|place| place.instance.into())
     }
 
+    /// Each seat's side, as bits.
+    pub(super) fn sides_by_seat(self) -> Vec<u32> {
+        (0..self.program.players).map(|seat| self.program.side(seat % self.program.sides)).collect()
+    }
+
     fn player(self, expr: &Expr) -> Option<Closure> {
         let players =
             |eval: &mut Eval<'_>, seats: u32| eval.core.new_list(bits(seats.into()).map(|n| Tag::Player.of(n)));
@@ -117,8 +122,7 @@ impl Lowering<'_> {
             Op::IsOut => self.unary(expr, |eval, player| Ok((eval.core.regs.out >> eval.seat(player)? & 1).into())),
             Op::Contains if expr.args[0].op == Op::Opponents => {
                 let (player, other) = (self.arg(&expr.args[0].args[0]), self.arg(&expr.args[1]));
-                let sides: Vec<u32> =
-                    (0..self.program.players).map(|seat| self.program.side(seat % self.program.sides)).collect();
+                let sides = self.sides_by_seat();
                 located(expr, move |eval| {
                     let (player, other) = (player.get(eval)?, other.get(eval)?);
                     let opponents = !(sides[eval.seat(player)?] | eval.core.regs.out);
@@ -322,8 +326,8 @@ impl Eval<'_> {
 
 impl Program {
     /// The set of the cards whose field has this value, if it is a value that any could have.
-    #[inline]
-    pub(super) fn mask_of(&self, first: usize, domain: usize, symbol: Value) -> Option<usize> {
+    #[inline(always)]
+    pub(crate) fn mask_of(&self, first: usize, domain: usize, symbol: Value) -> Option<usize> {
         let domain = &self.domains[domain];
         let position = if symbol == NONE { domain.values.len() } else { domain.position(symbol)? };
         Some(self.zone_sets + first + position)

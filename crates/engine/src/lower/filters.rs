@@ -28,7 +28,20 @@ struct Follows {
 enum Matching {
     /// By that card's face, the set of those that match it.
     Masks(Vec<usize>),
+    /// The same for each row of a tabled field.
+    TabledMasks(PropertyId, Vec<Vec<usize>>),
     Field(Field),
+}
+
+impl Matching {
+    fn tabled(lowering: Lowering<'_>, field: Field) -> Option<Matching> {
+        let Field::Tabled(property) = field else { return None };
+        let table = lowering.program.shortcuts.tabled_fields[property].as_ref()?;
+        let masks = |(row, values): (usize, &Vec<Value>)| {
+            values.iter().map(|&value| table.mask(lowering.program, row, value)).collect()
+        };
+        Some(Matching::TabledMasks(property, table.values.iter().enumerate().map(masks).collect::<Option<_>>()?))
+    }
 }
 
 impl Follows {
@@ -40,7 +53,9 @@ impl Follows {
                 let masks = program.fields[column].iter().map(|&symbol| program.mask_of(first, domain, symbol));
                 (instance, Matching::Masks(masks.collect::<Option<_>>()?))
             }
-            [Test::Has(field, Symbol::OfOldest(same, instance))] if field == same => (instance, Matching::Field(field)),
+            [Test::Has(field, Symbol::OfOldest(same, instance))] if field == same => {
+                (instance, Matching::tabled(lowering, field).unwrap_or(Matching::Field(field)))
+            }
             _ => return None,
         };
         (*sets == (instance..instance + 1)).then_some(Follows { instance, matching })
@@ -52,11 +67,11 @@ impl Follows {
         let Some(led) = all.get(index(led)).filter(|_| Tag::Card.is(led)) else { return Some(cards) };
         Some(match &self.matching {
             Matching::Masks(masks) => cards.intersection(Set(*sets.get(*masks.get(usize::from(led.face))?)?)),
-            Matching::Field(field) => {
-                let by_face = field.by_face(eval)?;
-                let wanted = by_face[usize::from(led.face)];
-                cards.retain(|card| by_face[usize::from(all[card].face)] == wanted)
+            Matching::TabledMasks(property, rows) => {
+                let masks = rows.get(eval.table_of(*property)?.row(eval.program, eval.core))?;
+                cards.intersection(Set(*sets.get(*masks.get(usize::from(led.face))?)?))
             }
+            Matching::Field(field) => field.keep(eval, sets, cards, field.by_face(eval)?[usize::from(led.face)])?,
         })
     }
 }
@@ -107,6 +122,24 @@ impl Field {
             Field::Printed(column) => Some(&eval.program.fields[column]),
             Field::Tabled(property) => eval.tabled(property),
         }
+    }
+
+    /// The set of the cards that have this value, if the field is tabled and has masks.
+    #[inline(always)]
+    fn mask(self, eval: &Eval<'_>, wanted: Value) -> Option<usize> {
+        let Field::Tabled(property) = self else { return None };
+        let table = eval.table_of(property)?;
+        table.mask(eval.program, table.row(eval.program, eval.core), wanted)
+    }
+
+    /// The cards that have this value.
+    #[inline(always)]
+    fn keep<const W: usize>(self, eval: &Eval<'_>, sets: &[[u64; W]], cards: Set<W>, wanted: Value) -> Option<Set<W>> {
+        if let Some(mask) = self.mask(eval, wanted) {
+            return Some(cards.intersection(Set(*sets.get(mask)?)));
+        }
+        let by_face = self.by_face(eval)?;
+        Some(cards.retain(|card| by_face[usize::from(eval.core.cards[card].face)] == wanted))
     }
 }
 
@@ -191,10 +224,7 @@ impl Test {
             Test::MaskOf(first, domain, symbol) => {
                 cards.intersection(Set(*sets.get(eval.program.mask_of(*first, *domain, symbol.get(eval)?)?)?))
             }
-            Test::Has(field, symbol) => {
-                let (by_face, wanted) = (field.by_face(eval)?, symbol.get(eval)?);
-                cards.retain(|card| by_face[eval.core.cards[card].face as usize] == wanted)
-            }
+            Test::Has(field, symbol) => field.keep(eval, sets, cards, symbol.get(eval)?)?,
         })
     }
 }
@@ -250,13 +280,16 @@ impl PlainFilter {
     /// The mask of a named symbol, such as the suit that was led, if that is all there is to it.
     #[inline(always)]
     pub fn mask_of_symbol(&self, eval: &Eval<'_>) -> Option<usize> {
-        let ([], [Test::MaskOf(first, domain, symbol)]) = (&self.waivers[..], &self.tests[..]) else { return None };
-        let symbol = match *symbol {
-            Symbol::Local(slot) => eval.local(slot),
-            Symbol::Variable(offset) => eval.core.vars[offset],
-            _ => return None,
+        let named = |symbol: &Symbol| match *symbol {
+            Symbol::Local(slot) => Some(eval.local(slot)),
+            Symbol::Variable(offset) => Some(eval.core.vars[offset]),
+            _ => None,
         };
-        eval.program.mask_of(*first, *domain, symbol)
+        match (&self.waivers[..], &self.tests[..]) {
+            ([], [Test::MaskOf(first, domain, symbol)]) => eval.program.mask_of(*first, *domain, named(symbol)?),
+            ([], [Test::Has(field, symbol)]) => field.mask(eval, named(symbol)?),
+            _ => None,
+        }
     }
 
     /// Its mask, if that is all there is to it.

@@ -11,7 +11,7 @@ mod stored;
 use crate::eval::{Eval, arithmetic};
 use crate::failure::{Fallible, failure};
 use crate::instr::ME;
-use crate::ir::{Comparison, Expr, MAX_TEMPS, Op, Temp};
+use crate::ir::{Arithmetic, Comparison, Expr, MAX_TEMPS, Op, Temp};
 use crate::program::{Ownership, Program, Storage};
 use crate::value::{Place, Tag, Value, bits};
 
@@ -200,7 +200,21 @@ impl Lowering<'_> {
         if let Some(Storage::Card(offset)) = self.unmodified(&expr.args[0]) {
             return self.unary(&expr.args[0], move |eval, card| holds(eval.stored(Storage::Card(offset), card)?));
         }
-        match self.arg(&expr.args[0]) {
+        let left = &expr.args[0];
+        match left.op {
+            Op::SeatNumber => return self.unary(left, move |eval, player| holds(eval.seat(player)? as Value)),
+            Op::CellX => return self.unary(left, move |eval, cell| holds(eval.cell(cell)?.0 as Value)),
+            Op::CellY => return self.unary(left, move |eval, cell| holds(eval.cell(cell)?.1 as Value)),
+            // Whether a card has a behaviour.
+            Op::Arithmetic(Arithmetic::BitAnd)
+                if let (Some(column), Some(bits)) = (self.printed_column(&left.args[0]), left.args[1].constant()) =>
+            {
+                return self
+                    .unary(&left.args[0], move |eval, card| holds(eval.stored(Storage::Field(column), card)? & bits));
+            }
+            _ => {}
+        }
+        match self.arg(left) {
             Arg::Count(instance) => Box::new(move |eval| holds(eval.core.piles[instance].len.into())),
             Arg::Variable(offset) => Box::new(move |eval| holds(eval.core.vars[offset])),
             Arg::Closure(value) => Box::new(move |eval| holds(value(eval)?)),
@@ -272,6 +286,12 @@ impl Lowering<'_> {
                     Ok(comparison.against(eval.stored(Storage::Field(column), card)?)(held).into())
                 })
             }
+            Op::Arithmetic(Arithmetic::Add) => self.binary(expr, |_, a, b| arithmetic(Arithmetic::Add, a, b)),
+            Op::Arithmetic(Arithmetic::Subtract) if expr.args[0].constant() == Some(0) => {
+                let negated = self.arg(&expr.args[1]);
+                located(expr, move |eval| arithmetic(Arithmetic::Subtract, 0, negated.get(eval)?))
+            }
+            Op::Arithmetic(Arithmetic::Subtract) => self.binary(expr, |_, a, b| arithmetic(Arithmetic::Subtract, a, b)),
             Op::Arithmetic(operation) => self.binary(expr, move |_, a, b| arithmetic(operation, a, b)),
             Op::Compare(Comparison::Equal) => self.binary(expr, |_, a, b| Ok((a == b).into())),
             Op::Compare(Comparison::Unequal) => self.binary(expr, |_, a, b| Ok((a != b).into())),

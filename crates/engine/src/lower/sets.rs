@@ -7,7 +7,7 @@ use super::{Closure, Lowering, located};
 use crate::eval::{Eval, arithmetic};
 use crate::failure::Fallible;
 use crate::ir::{Arithmetic, Comparison, Expr, Extreme, Op, Temp, Type};
-use crate::value::{EMPTY_LIST, NONE, Place, Tag, Value, bits, index, members, retain};
+use crate::value::{EMPTY_LIST, NONE, Place, Tag, Value, bits, index, members, retain, retain_bits};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Set<const W: usize>(pub [u64; W]);
@@ -30,7 +30,7 @@ impl<const W: usize> Set<W> {
     #[inline(always)]
     pub fn retain(mut self, keeps: impl Fn(usize) -> bool) -> Self {
         for (word, cards) in self.0.iter_mut().enumerate() {
-            *cards = bits(*cards).fold(0, |kept, bit| kept | u64::from(keeps(word * 64 + bit)) << bit);
+            *cards = retain_bits(*cards, |bit| keeps(word * 64 + bit));
         }
         self
     }
@@ -81,7 +81,7 @@ impl<const W: usize> Set<W> {
     }
 
     #[inline]
-    fn try_each(self, mut visit: impl FnMut(usize) -> Fallible<()>) -> Fallible<()> {
+    pub fn try_each(self, mut visit: impl FnMut(usize) -> Fallible<()>) -> Fallible<()> {
         for word in 0..W {
             for bit in bits(self.0[word]) {
                 visit(word * 64 + bit)?;

@@ -19,6 +19,43 @@ pub(super) fn reading_storage<const W: usize>(lowering: Lowering<'_>, card: Temp
             let read = stored(test)?;
             Box::new(move |eval, cards| keep(eval, cards, read, stride, |value| value != 0))
         }
+        // Whether that has changed since a watcher last looked.
+        (Op::Compare(Comparison::Unequal), [now @ Expr { op: Op::Compare(comparison), .. }, before])
+            if let (Some(Storage::Field(column)), Some(Storage::Card(offset)), Some(Storage::Card(latch))) =
+                (stored(&now.args[0]), stored(&now.args[1]), stored(before)) =>
+        {
+            let holds = comparison.against(0);
+            Box::new(move |eval, cards| {
+                eval.spend_time(cards.len())?;
+                let (by_face, core) = (&eval.program.fields[column][..], &*eval.core);
+                Ok(cards.retain(|card| {
+                    let vars = &core.card_vars[card * stride..];
+                    Value::from(holds(by_face[core.cards[card].face as usize] - vars[offset])) != vars[latch]
+                }))
+            })
+        }
+        // Whether a card is within range of something.
+        (Op::Compare(comparison), [Expr { op: Op::Distance, args: ends, span: between, .. }, range])
+            if let Some(end) = ends.iter().position(|end| end.op == Op::Temp(card))
+                && !ends[1 - end].reads_temp(card)
+                && !range.reads_temp(card) =>
+        {
+            let (origin, range, between) = (lowering.arg(&ends[1 - end]), lowering.arg(range), *between);
+            Box::new(move |eval, cards| {
+                eval.spend_time(cards.len())?;
+                let origin = origin.get(eval).and_then(|origin| eval.cell(origin));
+                let (x, y) = origin.map_err(|failure| failure.at(between))?;
+                let holds = comparison.against(range.get(eval).map_err(|failure| failure.at(span))?);
+                let mut kept = Set::EMPTY;
+                cards.try_each(|card| {
+                    let there = eval.cell(Tag::Card.of(card)).map_err(|failure| failure.at(between))?;
+                    kept.0[card / 64 % W] |=
+                        u64::from(holds((x.abs_diff(there.0) + y.abs_diff(there.1)) as Value)) << (card % 64);
+                    Ok(())
+                })?;
+                Ok(kept)
+            })
+        }
         // Whether a card has taken as much as it can.
         (Op::Compare(comparison), [left, right])
             if let (Some(Storage::Field(column)), Some(Storage::Card(offset))) = (stored(left), stored(right)) =>
@@ -27,9 +64,9 @@ pub(super) fn reading_storage<const W: usize>(lowering: Lowering<'_>, card: Temp
             Box::new(move |eval, cards| {
                 eval.spend_time(cards.len())?;
                 let (by_face, core) = (&eval.program.fields[column], &*eval.core);
-                let order =
-                    |card: usize| by_face[core.cards[card].face as usize].cmp(&core.card_vars[card * stride + offset]);
-                Ok(cards.retain(|card| holds(order(card) as Value)))
+                let excess =
+                    |card: usize| by_face[core.cards[card].face as usize] - core.card_vars[card * stride + offset];
+                Ok(cards.retain(|card| holds(excess(card))))
             })
         }
         (Op::Compare(comparison), [left, right]) => {
@@ -40,6 +77,19 @@ pub(super) fn reading_storage<const W: usize>(lowering: Lowering<'_>, card: Temp
             Box::new(move |eval, cards| {
                 let bound = other.get(eval).map_err(|failure| failure.at(span))?;
                 keep(eval, cards, read, stride, comparison.against(bound))
+            })
+        }
+        (Op::Contains, [players @ Expr { op: Op::Opponents, .. }, read]) if !players.reads_temp(card) => {
+            let (read, player, sides) = (stored(read)?, lowering.arg(&players.args[0]), lowering.sides_by_seat());
+            let (span, everyone) = (players.span, lowering.program.everyone());
+            Box::new(move |eval, cards| {
+                let seat = player.get(eval).and_then(|player| eval.seat(player)).map_err(|failure| failure.at(span))?;
+                let seats = everyone & !(sides[seat] | eval.core.regs.out);
+                if seats.is_power_of_two() {
+                    let only = Tag::Player.of(seats.trailing_zeros() as usize);
+                    return keep(eval, cards, read, stride, |player| player == only);
+                }
+                keep(eval, cards, read, stride, |player| seats & seat_bit(player) != 0)
             })
         }
         (Op::Contains, [players, read]) if players.ty == Type::Player.list() && !players.reads_temp(card) => {

@@ -4,9 +4,10 @@
 use crate::core::Core;
 use crate::eval::Eval;
 use crate::failure::Fallible;
+use crate::ir::Comparison;
 use crate::program::{MAX_CARDS, Storage};
-use crate::shortcuts::{Bound, ZonePool};
-use crate::value::{Place, Tag, Value, bits, index, members, retain};
+use crate::shortcuts::ZonePool;
+use crate::value::{Place, Tag, Value, bits, index, members, retain, retain_bits};
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -160,6 +161,11 @@ impl Eval<'_> {
         singled_out: &mut SingledOut,
     ) -> Fallible<Range<usize>> {
         let (instance, start) = (pool.instance(seat), self.core.heap.len());
+        let is_seen = self.program.instances[instance].viewers >> seat & 1 != 0;
+        if is_seen && !pool.may_hold_copies && !pool.is_piled {
+            self.list_spots(pool, seat)?;
+            return Ok(start..self.core.heap.len());
+        }
         let by_piles = pool.is_piled && self.piles_are_even(singled_out);
         if by_piles {
             self.list_piles(Place { instance: instance as u16, spot: 0 });
@@ -170,12 +176,50 @@ impl Eval<'_> {
         if by_piles || !self.core.regs.has_copies || self.core.heap.len() < start + 2 {
             return Ok(start..self.core.heap.len());
         }
-        if self.program.instances[instance].viewers >> seat & 1 == 0 {
+        if !is_seen {
             self.merge_copies(start, singled_out)?;
         } else if pool.may_hold_copies {
             self.drop_copies(start, singled_out)?;
         }
         Ok(start..self.core.heap.len())
+    }
+
+    /// Lists cards that each have a cell or slot to themselves, in the order of those. Only the few that pass are sorted.
+    #[inline(always)]
+    fn list_spots(&mut self, pool: &ZonePool, seat: usize) -> Fallible<()> {
+        let (instance, start) = (pool.instance(seat), self.core.heap.len());
+        self.spend(self.core.piles[instance].len.into())?;
+        let stride = self.program.initial_card_vars.len();
+        for word in 0..self.core.regs.width {
+            let mut kept = pool.word(self.core, instance, word);
+            if kept == 0 {
+                continue;
+            }
+            let Core { heap, cards, vars, card_vars, .. } = &mut *self.core;
+            let (cards, card_vars) = (&cards[word * 64..], &card_vars[word * 64 * stride..]);
+            for check in &pool.checks {
+                let bound = check.bound.value(vars, seat);
+                let holds = check.comparison.against(bound);
+                kept = match (check.read, check.comparison) {
+                    (Storage::Card(offset), Comparison::Equal) => {
+                        retain_bits(kept, |card| card_vars[card * stride + offset] == bound)
+                    }
+                    (Storage::Card(offset), _) => retain_bits(kept, |card| holds(card_vars[card * stride + offset])),
+                    (Storage::Field(column), _) => {
+                        let by_face = &self.program.fields[column][..];
+                        retain_bits(kept, |card| holds(by_face[usize::from(cards[card].face)]))
+                    }
+                    _ => kept,
+                };
+            }
+            for card in bits(kept) {
+                heap.push(Value::from(cards[card].place.spot) << NUMBER_BITS | (word * 64 + card) as Value);
+            }
+        }
+        let keys = &mut self.core.heap[start..];
+        keys.sort_unstable();
+        keys.iter_mut().for_each(|key| *key = Tag::Card.of(*key as usize % MAX_CARDS));
+        Ok(())
     }
 
     /// Of the cards at the end of the heap, keeps those that pass a pool's masks and checks.
@@ -188,11 +232,7 @@ impl Eval<'_> {
             listed = retain(listed, |card| mask[card / 64] >> (card % 64) & 1 != 0);
         }
         for check in &pool.checks {
-            let holds = check.comparison.against(match check.bound {
-                Bound::Const(value) => value,
-                Bound::Me => Tag::Player.of(seat),
-                Bound::OwnVariable(offset) => vars[offset + seat],
-            });
+            let holds = check.comparison.against(check.bound.value(vars, seat));
             listed = match check.read {
                 Storage::Card(offset) => retain(listed, |card| holds(card_vars[card * stride + offset])),
                 Storage::Field(column) => {
