@@ -22,6 +22,7 @@ mod end_to_end {
     mod records;
     mod simulate;
     mod smoke;
+    mod stored;
     mod support;
     mod table;
     mod watch;

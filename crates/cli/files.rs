@@ -5,6 +5,7 @@ use cardwright_playtest::{Error, Source};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{fs, iter};
+use tempfile::NamedTempFile;
 
 /// The texts of the files that a command has read, and their faults.
 #[derive(Default)]
@@ -51,17 +52,70 @@ impl Findings {
     }
 }
 
-/// Writes a file. Unless `force`, one that exists is an error of the kind `AlreadyExists`.
+/// Writes a file. Unless `force`, one that exists is an error of the kind `AlreadyExists`. With `force`, only its
+/// contents change: its links, mode and owner stay.
 pub fn write(path: &Path, contents: &[u8], force: bool) -> io::Result<()> {
+    if !force || path.symlink_metadata().is_err() {
+        let file = staged(path, contents, 0o666)?;
+        return if force { file.persist(path) } else { file.persist_noclobber(path) }.map(drop).map_err(|it| it.error);
+    }
+    match replacement(path, contents)? {
+        Some((file, real)) => file.persist(real).map(drop).map_err(|failed| failed.error),
+        None => fs::write(path, contents),
+    }
+}
+
+/// A temporary file beside `path`, with the contents on the disk itself. The umask applies to its mode.
+fn staged(path: &Path, contents: &[u8], #[cfg_attr(not(unix), expect(unused))] mode: u32) -> io::Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
-    // A temporary file is private, but this one is to become an ordinary file. The umask still applies.
     #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
     // The error would name the temporary file, which means nothing to the user.
     let mut file = builder.tempfile_in(folder_of(path)).map_err(|error| io::Error::from(error.kind()))?;
     file.write_all(contents)?;
     file.as_file().sync_all()?;
-    if force { file.persist(path) } else { file.persist_noclobber(path) }.map(drop).map_err(|failed| failed.error)
+    Ok(file)
+}
+
+/// A file to rename over the one that `path` leads to, and that one's own path. None if no new file could stand for
+/// it, so that it must be written in place: a device, a file with two names or another owner, or a link to nothing.
+fn replacement(path: &Path, contents: &[u8]) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
+    let (Ok(real), Some(old)) = (path.canonicalize(), fs::metadata(path).ok().filter(fs::Metadata::is_file)) else {
+        return Ok(None);
+    };
+    let file = match staged(&real, contents, 0o600) {
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Ok(None),
+        file => file?,
+    };
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        if old.nlink() > 1 || fchown(&file, Some(old.uid()), Some(old.gid())).is_err() {
+            return Ok(None);
+        }
+    }
+    file.as_file().set_permissions(old.permissions())?;
+    Ok(Some((file, real)))
+}
+
+/// Finds out whether `write` could succeed, without changing anything.
+pub fn check_writable(path: &Path, force: bool) -> io::Result<()> {
+    match (fs::metadata(path), path.symlink_metadata()) {
+        (Ok(found), _) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        (_, Ok(_)) if !force => Err(io::ErrorKind::AlreadyExists.into()),
+        // To open a pipe and close it again would end its reader's input.
+        (Ok(found), _) if !found.is_file() || fs::OpenOptions::new().write(true).open(path).is_ok() => Ok(()),
+        _ => staged(&real_path(path), &[], 0o600).map(drop),
+    }
+}
+
+/// Where a file is or would be written, with links followed.
+pub fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| {
+        let path = path.read_link().map_or_else(|_| path.to_owned(), |target| folder_of(path).join(target));
+        let folder = folder_of(&path).canonicalize().ok();
+        folder.zip(path.file_name()).map_or_else(|| path.clone(), |(folder, name)| folder.join(name))
+    })
 }
 
 /// Writes `STEM.json` in a folder, or `STEM-2.json` and so on if another file has the name. A file that already has

@@ -7,6 +7,7 @@ mod files;
 mod options;
 mod progress;
 mod shelf;
+mod stored;
 mod story;
 mod watch;
 

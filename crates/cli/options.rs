@@ -4,11 +4,10 @@ use crate::shelf::SHELF;
 use cardwright_compiler::Settings;
 use cardwright_engine::Program;
 use cardwright_playtest::{
-    Batch, DEFAULT_MAX_DECISIONS, Decks, Error, Lineup, RecordFile, Rulebook, Series, Setup, Source, allow_read,
-    read_documents,
+    Batch, DEFAULT_MAX_DECISIONS, Decks, Error, Lineup, Rulebook, Series, Setup, Source, allow_read,
 };
 use clap::{Args, value_parser};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 #[derive(Args)]
@@ -53,7 +52,7 @@ pub struct Start {
     pub seed: Option<u64>,
     /// One bot for each seat, or one for all: random, greedy, ismcts:1000, ismcts:250ms or a strategy file [default: random]
     #[arg(long, value_name = "A,B,…", value_delimiter = ',')]
-    bots: Vec<String>,
+    pub bots: Vec<String>,
     /// A deck of the game's, or a deck list's file, for each seat or for all [default: its first]
     #[arg(long = "deck", value_name = "A,B,…", value_delimiter = ',')]
     decks: Vec<String>,
@@ -153,36 +152,4 @@ pub struct Language {
 fn name_and_value(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
     Ok((name.to_owned(), value.to_owned()))
-}
-
-/// One record, with the game to play it in.
-pub struct OpenRecord {
-    pub rulebook: Rulebook,
-    pub file: RecordFile,
-    pub record: cardwright_playtest::Record,
-}
-
-impl OpenRecord {
-    /// `number` picks one of several records, from 1. With no `game`, the record must carry its own.
-    pub fn read(path: &Path, number: Option<usize>, game: Option<&Path>) -> Result<Self, Error> {
-        if path.is_dir() {
-            return Err(Error::call(format!("`{}` is a folder", path.display()), "give the path of a record"));
-        }
-        let mut file = RecordFile::read(&read_documents(path)?[0]).map_err(Error::Faults)?;
-        let count = file.records.len();
-        let index = match number {
-            Some(number) if (1..=count).contains(&number) => number - 1,
-            None if count == 1 => 0,
-            _ => {
-                let message = format!("`{}` holds {}", path.display(), crate::console::counted(count as u64, "record"));
-                return Err(Error::call(message, format!("pick one with --number, from 1 to {count}")));
-            }
-        };
-        let record = file.records.swap_remove(index).map_err(Error::Faults)?;
-        let rulebook = match game {
-            Some(game) => Source::find(game, SHELF)?.load()?,
-            None => file.carried_game(&record)?,
-        };
-        Ok(Self { rulebook, file, record })
-    }
 }

@@ -2,6 +2,7 @@
 
 mod author;
 mod client;
+mod saving;
 mod trust;
 
 use super::support::{Desk, assert_holds, game};

@@ -1,24 +1,26 @@
 use super::Status;
 use crate::console::{Console, counted};
-use crate::options::{Language, OpenRecord};
+use crate::options::Language;
+use crate::stored::Stored;
 use crate::story;
 use cardwright_engine::Viewer;
-use cardwright_playtest::{Error, play_back};
+use cardwright_playtest::Error;
 use serde_json::json;
 use std::path::PathBuf;
 
-/// Print the log of a record
+/// Print the log of a record or a saved table
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cardwright replay game7.json
+  cardwright replay saved-tables/87856631478890a0.jsonl
   cardwright replay my_game/tests/combat.json --game my_game --number 3")]
 pub struct Replay {
-    /// The record
+    /// The record, or a saved table's .jsonl file
     file: PathBuf,
     /// Play it in this game, and not in the one that it carries
     #[arg(long, value_name = "GAME")]
     game: Option<PathBuf>,
-    /// Which record, counting from 1, if the file holds several
+    /// Which record, counting from 1, if the file holds several; or which line of play of a saved table
     #[arg(long, value_name = "N")]
     number: Option<usize>,
     #[command(flatten)]
@@ -27,25 +29,26 @@ pub struct Replay {
 
 impl Replay {
     pub fn run(&self, console: &mut Console) -> Result<Status, Error> {
-        let OpenRecord { rulebook, file, record } = OpenRecord::read(&self.file, self.number, self.game.as_deref())?;
-        let playback = play_back(&rulebook, &file, &record, true);
+        let playback = Stored::read(&self.file, self.number, self.game.as_deref())?.play_back()?;
+        let (passed, language) = (playback.passed(), &self.language.lang);
         if let Some(transcript) = &playback.transcript {
             console.line(story::title(&transcript.program));
-            story::print_log(console, transcript.log(), Viewer::Omniscient, &self.language.lang);
+            story::print_log(console, transcript.log(), Viewer::Omniscient, language);
         }
-        let warnings = playback.diagnostics.clone();
-        let session = playback.into_session().map_err(Error::Faults)?;
-        let state = session.state();
+        let (Some(state), Some(transcript)) = (&playback.state, &playback.transcript) else {
+            return Err(Error::Faults(playback.diagnostics));
+        };
         console.line(match state.ending() {
             Some(ending) => story::payoffs(ending),
             None => format!("\nThe record stops here, after {}.", counted(state.decisions(), "decision")),
         });
-        console.complain_of(&warnings);
+        console.complain_of(&playback.diagnostics);
 
         let mut document = story::outcome_json(state);
-        document["diagnostics"] = json!(warnings);
-        document["log"] = story::log_json(session.transcript().log(), Viewer::Omniscient, &self.language.lang);
+        document["ok"] = json!(passed);
+        document["diagnostics"] = json!(playback.diagnostics);
+        document["log"] = story::log_json(transcript.log(), Viewer::Omniscient, language);
         console.document(&document);
-        Ok(Status::Passed)
+        Ok(if passed { Status::Passed } else { Status::Failed })
     }
 }

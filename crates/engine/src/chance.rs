@@ -85,7 +85,25 @@ pub struct Chance {
     values_recorded: usize,
 }
 
+/// A point that chance can go back to. Unlike a clone, it does not grow with the game.
+#[derive(Debug, Clone)]
+pub struct ChanceMark {
+    /// With nothing recorded.
+    chance: Chance,
+    outcomes: usize,
+}
+
 impl Chance {
+    pub fn mark(&self) -> ChanceMark {
+        let chance = Chance { rng: self.rng.clone(), script: self.script.clone(), recorded: None, ..*self };
+        ChanceMark { chance, outcomes: self.recorded().len() }
+    }
+
+    pub fn go_back(&mut self, mark: ChanceMark) {
+        *self = Chance { recorded: self.recorded.take(), ..mark.chance };
+        self.recorded.iter_mut().for_each(|recorded| recorded.truncate(mark.outcomes));
+    }
+
     pub fn seeded(seed: u64) -> Chance {
         // The last stream, so that bots seeded with the same number do not echo the shuffle.
         Chance { rng: Rng::new(seed, u64::MAX), script: VecDeque::new(), recorded: None, values_recorded: 0 }

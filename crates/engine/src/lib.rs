@@ -31,7 +31,7 @@ pub mod view;
 pub mod why;
 
 pub use audit::{AuditFailure, Auditor};
-pub use chance::{Chance, Outcome, Rng, Scalar};
+pub use chance::{Chance, ChanceMark, Outcome, Rng, Scalar};
 pub use failure::{Failure, MoveError, Span};
 pub use log::{LogKind, LogLine, Viewer};
 pub use picks::Move;

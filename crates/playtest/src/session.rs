@@ -1,7 +1,9 @@
 //! A game in progress that remembers how it got there, so that it can be written as a record.
 
 use crate::Bot;
-use cardwright_engine::{Chance, DeckChoice, Failure, LogLine, Move, MoveError, Program, Rng, State, World};
+use cardwright_engine::{
+    Chance, ChanceMark, DeckChoice, Failure, LogLine, Move, MoveError, Program, Rng, State, World,
+};
 use std::sync::Arc;
 
 /// Everything that has happened in a game.
@@ -37,6 +39,16 @@ impl Transcript {
         self.world.log.as_deref().unwrap_or_default()
     }
 
+    /// How many moves and arrangements there have been.
+    pub fn steps(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// How many times chance has decided something.
+    pub fn outcomes(&self) -> usize {
+        self.world.chance.recorded().len()
+    }
+
     /// Runs the game's setup, up to the first decision.
     pub fn start(mut self) -> Result<Session, Box<FailedStart>> {
         match State::start(&self.program, &self.decks, true, &mut self.world) {
@@ -60,10 +72,12 @@ pub struct Session {
 }
 
 /// A point that a session can go back to. It is much smaller than a clone, which holds the whole log.
+#[derive(Clone)]
 pub struct Checkpoint {
     state: State,
-    chance: Chance,
+    chance: ChanceMark,
     log_lines: usize,
+    log_bytes: usize,
     steps: usize,
 }
 
@@ -111,15 +125,30 @@ impl Session {
     pub fn checkpoint(&self) -> Checkpoint {
         Checkpoint {
             state: self.state.clone(),
-            chance: self.transcript.world.chance.clone(),
+            chance: self.transcript.world.chance.mark(),
+            log_bytes: self.transcript.world.log_bytes,
             log_lines: self.transcript.log().len(),
             steps: self.transcript.steps.len(),
         }
     }
 
+    /// Goes back to the point after a number of steps, by way of a checkpoint that only moves have followed.
+    pub fn rewind(&mut self, checkpoint: Checkpoint, steps: usize) -> Result<(), Failure> {
+        let again = self.transcript.steps[checkpoint.steps..steps].to_vec();
+        self.go_back(checkpoint);
+        for (seat, happening) in again {
+            if let Happening::Move(text) = happening {
+                let parsed = self.state.parse_move(seat, &text).map_err(|error| refusal(seat, error))?;
+                self.apply_offered(seat, &parsed)?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn go_back(&mut self, checkpoint: Checkpoint) {
         self.state = checkpoint.state;
-        self.transcript.world.chance = checkpoint.chance;
+        self.transcript.world.chance.go_back(checkpoint.chance);
+        self.transcript.world.log_bytes = checkpoint.log_bytes;
         self.transcript.steps.truncate(checkpoint.steps);
         if let Some(log) = &mut self.transcript.world.log {
             log.truncate(checkpoint.log_lines);

@@ -223,9 +223,22 @@ interface Frame {
   over: boolean;
   failure: string | null;
   notice: string | null;
+  /** Whether a change of rules has paused the table, and the viewer may let it go on. */
+  may_play_on: boolean;
+  /** Whether the viewer may have the record, and start the next game. */
+  has_record: boolean;
   rematch: string | null;
   has_author: boolean;
-  author: { reveals: boolean; diagnostics: string[]; has_errors: boolean } | null;
+  author: {
+    reveals: boolean;
+    diagnostics: string[];
+    has_errors: boolean;
+    /** How many moves each line of play has. */
+    lines: number[];
+    line: number;
+    is_trying_an_edit: boolean;
+    may_go_back: boolean;
+  } | null;
 }
 
 interface ReplayFrame {
@@ -251,6 +264,8 @@ interface Asks {
   pace: [{ pace: number }, null];
   rematch: [object, null];
   undo: [object, null];
+  play_on: [object, null];
+  line: [{ line: number }, null];
   reveal: [{ reveals: boolean }, null];
   why_not: [
     { question: number; path: number[]; target: Handle | null },

@@ -1,33 +1,30 @@
-//! A table on disk: a line of JSON for each thing that has happened to it, only ever added to.
+//! A table's file, which is only ever added to.
+//!
+//! It is opened by its path for each write, and compared with what it should hold. So a table keeps no file open, and
+//! the folder can be moved, emptied or put back from a backup while the server runs.
 
-use crate::charter::Charter;
+use crate::history::{self, Entry, History};
 use crate::refusal::Refusal;
+use crate::settings::TableSettings;
 use axum::http::StatusCode;
-use serde::{Deserialize, Serialize};
-use std::fs::{self, File, OpenOptions, TryLockError};
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::fs::{self, File, Metadata, OpenOptions, TryLockError};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Entry {
-    /// The first line.
-    Table(Charter),
-    /// The whole definition, so that the table outlives changes to its files. The second line, and after a reload.
-    Rules(serde_json::Value),
-    Move(usize, String),
-    /// Only this many of the moves stand.
-    Keep(usize),
-    Pace(u64),
-    /// The id of the table at which the same people play again.
-    Rematch(String),
+/// While this stays the same, the file need not be read again.
+type Stamp = Option<(u64, SystemTime)>;
+
+fn stamp(metadata: io::Result<Metadata>) -> Stamp {
+    metadata.and_then(|metadata| Ok((metadata.len(), metadata.modified()?))).ok()
 }
 
-/// It is locked while it is open, so that two servers cannot both add to it.
 pub struct Journal {
-    file: File,
-    /// Where the last whole entry ends.
-    length: u64,
+    path: PathBuf,
+    /// Every whole entry so far.
+    bytes: Vec<u8>,
+    /// Of the file when it last held exactly `bytes`.
+    stamp: Stamp,
 }
 
 fn path_of(folder: &Path, table: &str) -> PathBuf {
@@ -35,145 +32,190 @@ fn path_of(folder: &Path, table: &str) -> PathBuf {
 }
 
 fn cannot_save(error: &io::Error) -> Refusal {
-    let hint = "nothing has changed; the server's owner can free some space, or give --saves another folder";
-    Refusal::new(StatusCode::INSUFFICIENT_STORAGE, format!("the table cannot be saved: {error}"), hint)
+    let remedy = match error.kind() {
+        ErrorKind::ResourceBusy => "try again",
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "the server's owner can free some space",
+        _ => "the server's owner can remove that cause, or give --saves another folder",
+    };
+    let message = format!("the table cannot be saved: {error}");
+    Refusal::new(StatusCode::SERVICE_UNAVAILABLE, message, format!("nothing has changed; {remedy}"))
 }
 
 fn cannot_read(error: &io::Error) -> Refusal {
-    match error.kind() {
-        io::ErrorKind::NotFound => Refusal::no_table(),
-        _ => Refusal::new(StatusCode::CONFLICT, format!("the saved table cannot be read: {error}"), "start a new game"),
+    if error.kind() == ErrorKind::NotFound {
+        return Refusal::no_table();
     }
+    let message = format!("the saved table cannot be read: {error}");
+    Refusal::new(StatusCode::SERVICE_UNAVAILABLE, message, "the server's owner can remove that cause")
 }
 
-/// What a line holds may be secret, so the parser's message is left out.
-pub fn damaged(line: usize) -> Refusal {
-    let message = format!("line {line} of the saved table is damaged, or from a newer version");
-    Refusal::new(StatusCode::CONFLICT, message, "mend or remove that line of the table's file, or start a new game")
+fn in_use() -> io::Error {
+    io::Error::new(ErrorKind::ResourceBusy, "another server is playing at it")
 }
 
 impl Journal {
-    pub fn create(folder: &Path, table: &str, entries: &[Entry]) -> Result<Self, Refusal> {
-        let create = || {
-            fs::create_dir_all(folder)?;
-            let mut options = OpenOptions::new();
-            // It holds the seed and the keys.
-            #[cfg(unix)]
-            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-            let file = options.write(true).create_new(true).open(path_of(folder, table))?;
-            // The file's name must outlast a crash too.
-            #[cfg(unix)]
-            File::open(folder)?.sync_all()?;
-            Ok(file)
+    pub fn create(folder: &Path, table: &str, entries: &[Entry]) -> Result<(Self, History), Refusal> {
+        let mut journal = Self { path: path_of(folder, table), bytes: Vec::new(), stamp: None };
+        journal.add(entries).inspect_err(|_| drop(fs::remove_file(&journal.path)))?;
+        let history = History::read(&journal.bytes)?;
+        Ok((journal, history))
+    }
+
+    /// Reads only the first entry, so that a wrong key costs little.
+    pub fn settings(folder: &Path, table: &str) -> Result<TableSettings, Refusal> {
+        let read = || {
+            let (mut file, mut start) = (BufReader::new(File::open(path_of(folder, table))?), Vec::new());
+            while !start.contains(&b'{') && file.read_until(b'\n', &mut start)? > 0 {}
+            Ok(start)
         };
-        let mut journal = Self::locked(create().map_err(|error| cannot_save(&error))?)?;
-        journal.add(entries)?;
-        Ok(journal)
+        Ok(history::read_settings(&read().map_err(|error| cannot_read(&error))?)?)
     }
 
-    /// Reads only the first line, so that a wrong key costs little.
-    pub fn charter(folder: &Path, table: &str) -> Result<Charter, Refusal> {
-        let mut line = Vec::new();
-        let read =
-            File::open(path_of(folder, table)).and_then(|file| BufReader::new(file).read_until(b'\n', &mut line));
-        read.map_err(|error| cannot_read(&error))?;
-        match serde_json::from_slice(&line) {
-            Ok(Entry::Table(charter)) => Ok(charter),
-            _ => Err(damaged(1)),
-        }
+    pub fn open(folder: &Path, table: &str) -> Result<(Self, History), Refusal> {
+        Self::read(path_of(folder, table))
     }
 
-    /// A last line with no end was being written when the server died. Nobody was told of it, so it is left out.
-    pub fn open(folder: &Path, table: &str) -> Result<(Self, Vec<Entry>), Refusal> {
-        let file = OpenOptions::new().read(true).write(true).open(path_of(folder, table));
-        let mut journal = Self::locked(file.map_err(|error| cannot_read(&error))?)?;
-        let mut bytes = Vec::new();
-        journal.file.read_to_end(&mut bytes).map_err(|error| cannot_read(&error))?;
-        let mut entries = Vec::new();
-        for line in bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| line.ends_with(b"\n")) {
-            entries.push(serde_json::from_slice(line).map_err(|_| damaged(entries.len() + 1))?);
-            journal.length += line.len() as u64;
-        }
-        Ok((journal, entries))
+    fn read(path: PathBuf) -> Result<(Self, History), Refusal> {
+        let stamp = stamp(fs::metadata(&path));
+        let mut bytes = fs::read(&path).map_err(|error| cannot_read(&error))?;
+        let (history, whole) = (History::read(&bytes)?, history::whole_length(&bytes));
+        let stamp = stamp.filter(|_| whole == bytes.len());
+        bytes.truncate(whole);
+        Ok((Self { path, bytes, stamp }, history))
     }
 
-    fn locked(file: File) -> Result<Self, Refusal> {
-        // A file system with no locks is still of use to one server.
-        if let Err(TryLockError::WouldBlock) = file.try_lock() {
-            let hint = "open it at that server's address, or stop that server";
-            return Err(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, "another server has this table open", hint));
-        }
-        Ok(Self { file, length: 0 })
+    /// The table as it is on disk, if another server has added to it.
+    pub fn newer(&self) -> Option<(Self, History)> {
+        let has_grown = stamp(fs::metadata(&self.path)).is_some_and(|(length, _)| length > self.bytes.len() as u64);
+        let (newer, history) = Self::read(has_grown.then(|| self.path.clone())?).ok()?;
+        (newer.bytes.len() > self.bytes.len() && newer.bytes.starts_with(&self.bytes)).then_some((newer, history))
     }
 
-    /// Returns once the entries are on the disk itself.
+    /// Writes again whatever the file has lost.
+    pub fn repair(&mut self) -> Result<(), Refusal> {
+        let found = stamp(fs::metadata(&self.path));
+        if found.is_some() && found == self.stamp { Ok(()) } else { self.add(&[]) }
+    }
+
+    /// Returns once the entries, and all before them, are on the disk itself.
     pub fn add(&mut self, entries: &[Entry]) -> Result<(), Refusal> {
-        let mut write = || {
-            let mut bytes = Vec::new();
-            for entry in entries {
-                serde_json::to_writer(&mut bytes, entry)?;
-                bytes.push(b'\n');
+        let before = self.bytes.len();
+        for entry in entries {
+            if self.bytes.last().is_some_and(|&last| last != b'\n') {
+                self.bytes.push(b'\n');
             }
-            if self.file.seek(SeekFrom::End(0))? != self.length {
-                self.file.set_len(self.length)?;
-                self.file.seek(SeekFrom::Start(self.length))?;
-            }
-            self.file.write_all(&bytes)?;
-            self.file.sync_data()?;
-            Ok(bytes.len() as u64)
-        };
-        match write() {
-            Ok(written) => self.length += written,
-            Err(error) => {
-                // If this fails too, the next entry tries again.
-                let _ = self.file.set_len(self.length);
-                return Err(cannot_save(&error));
-            }
+            self.bytes.extend(format!("{}\n", serde_json::json!(entry)).bytes());
         }
+        self.write(before).map_err(|error| {
+            self.bytes.truncate(before);
+            cannot_save(&error)
+        })
+    }
+
+    /// The file should hold the first `saved` bytes already.
+    fn write(&mut self, saved: usize) -> io::Result<()> {
+        let folder = self.path.with_file_name(".");
+        let mut file = self.lock()?;
+        let mut present = saved;
+        if self.stamp.is_none() || stamp(file.metadata()) != self.stamp {
+            let mut found = Vec::new();
+            file.read_to_end(&mut found)?;
+            found.truncate(history::whole_length(&found));
+            if self.bytes[..saved].starts_with(&found) {
+                present = found.len();
+            } else if found.starts_with(&self.bytes[..saved]) && History::read(&found).is_ok() {
+                return Err(in_use());
+            } else {
+                // Each has something that the other lacks, so both are kept.
+                drop(file);
+                fs::rename(&self.path, self.path.with_extension(format!("{}.jsonl", &crate::guard::secret()[..6])))?;
+                (file, present) = (self.lock()?, 0);
+            }
+            file.set_len(present as u64)?;
+        }
+        let mut append = || {
+            file.seek(SeekFrom::Start(present as u64))?;
+            file.write_all(&self.bytes[present..])?;
+            file.sync_data()?;
+            // A new file's name must outlast a crash too.
+            if cfg!(unix) && present == 0 { File::open(&folder)?.sync_all() } else { Ok(()) }
+        };
+        append().inspect_err(|_| drop(file.set_len(present as u64)))?;
+        self.stamp = stamp(file.metadata());
         Ok(())
+    }
+
+    /// Opens or makes the file, which no other server can write until it is closed.
+    fn lock(&self) -> io::Result<File> {
+        self.path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        let mut options = OpenOptions::new();
+        // It holds the seed and the keys.
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let file = options.read(true).write(true).create(true).truncate(false).open(&self.path)?;
+        // A file system with no locks is still of use to one server.
+        if let Err(TryLockError::WouldBlock) = file.try_lock() { Err(in_use()) } else { Ok(file) }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::history::tests::{START, moves};
 
-    fn moves(folder: &Path) -> (Journal, Vec<String>) {
-        let (journal, entries) = Journal::open(folder, "t").unwrap();
-        let text = |entry| if let Entry::Move(_, text) = entry { Some(text) } else { None };
-        (journal, entries.into_iter().filter_map(text).collect())
+    fn open(folder: &Path) -> Journal {
+        Journal::open(folder, "t").unwrap().0
+    }
+
+    fn add(journal: &mut Journal, text: &str) -> Result<(), Refusal> {
+        journal.add(&[Entry::Move(0, text.into())])
+    }
+
+    fn on_disk(path: &Path) -> String {
+        moves(Journal::read(path.to_owned()).unwrap().1.line()).join(" ")
     }
 
     #[test]
-    fn a_journal_cut_off_at_any_byte_keeps_its_whole_lines_and_can_be_added_to() {
+    fn a_journal_cut_off_at_any_byte_keeps_its_whole_entries_and_can_be_added_to() {
         let folder = tempfile::tempdir().unwrap();
-        let (folder, entries) = (folder.path(), [Entry::Move(0, "bid 5".into()), Entry::Move(1, "pass".into())]);
-        drop(Journal::create(folder, "t", &entries).unwrap());
-        let whole = fs::read(path_of(folder, "t")).unwrap();
-        for length in 0..=whole.len() {
-            fs::write(path_of(folder, "t"), &whole[..length]).unwrap();
-            let kept = whole[..length].iter().filter(|&&byte| byte == b'\n').count();
-            moves(folder).0.add(&[Entry::Move(0, "next".into())]).unwrap();
-            assert_eq!(moves(folder).1, [&["bid 5", "pass"][..kept], &["next"]].concat());
+        let (path, entries) = (path_of(folder.path(), "t"), "{\"move\":[0,\"a\"]}\n{\"move\":[1,\"b\"]}\n");
+        for length in 0..=entries.len() {
+            fs::write(&path, [START, &entries[..length]].concat()).unwrap();
+            add(&mut open(folder.path()), "next").unwrap();
+            assert_eq!(on_disk(&path), ["next", "a next", "a b next"][entries[..length].matches('}').count()]);
         }
     }
 
     #[test]
-    fn a_damaged_line_is_named_and_left_as_it_is() {
-        let folder = tempfile::tempdir().unwrap();
-        let text = "{\"keep\":0}\nsecret\n{\"keep\":0}\n";
-        fs::write(path_of(folder.path(), "t"), text).unwrap();
-        let refusal = Journal::open(folder.path(), "t").err().unwrap();
-        assert!(refusal.message.starts_with("line 2 ") && !refusal.message.contains("secret"));
-        assert_eq!(fs::read_to_string(path_of(folder.path(), "t")).unwrap(), text);
+    fn a_file_that_is_gone_or_older_is_made_whole_and_one_that_differs_is_kept_beside_it() {
+        let root = tempfile::tempdir().unwrap();
+        let (folder, path) = (root.path().join("saves"), root.path().join("saves/t.jsonl"));
+        fs::create_dir(&folder).and_then(|()| fs::write(&path, START)).unwrap();
+        let mut journal = open(&folder);
+        add(&mut journal, "a").unwrap();
+        fs::remove_dir_all(&folder).unwrap();
+        add(&mut journal, "b").unwrap();
+        assert_eq!(on_disk(&path), "a b");
+        fs::write(&path, START).unwrap();
+        journal.repair().unwrap();
+        assert_eq!(on_disk(&path), "a b");
+
+        fs::write(&path, format!("{START}{{\"move\":[0,\"other\"]}}\n")).unwrap();
+        add(&mut journal, "c").unwrap();
+        let mut all: Vec<_> = folder.read_dir().unwrap().map(|entry| on_disk(&entry.unwrap().path())).collect();
+        all.sort();
+        assert_eq!((on_disk(&path), all), ("a b c".into(), vec!["a b c".into(), "other".to_owned()]));
     }
 
     #[test]
-    fn only_one_server_has_a_table_open() {
+    fn a_server_must_read_what_another_has_added_before_it_adds_more() {
         let folder = tempfile::tempdir().unwrap();
-        let first = Journal::create(folder.path(), "t", &[]).unwrap();
-        assert_eq!(Journal::open(folder.path(), "t").err().unwrap().message, "another server has this table open");
-        drop(first);
-        assert!(Journal::open(folder.path(), "t").is_ok());
+        fs::write(path_of(folder.path(), "t"), START).unwrap();
+        let (mut first, mut second) = (open(folder.path()), open(folder.path()));
+        add(&mut first, "a").unwrap();
+        assert!(add(&mut second, "late").unwrap_err().message.contains("another server"));
+        assert!(first.newer().is_none());
+        add(&mut second.newer().unwrap().0, "b").unwrap();
+        assert_eq!(on_disk(&first.path), "a b");
     }
 }

@@ -5,21 +5,26 @@
 //! viewer's scene. The engine only ever runs on a blocking thread, under the lock of one table at most.
 
 mod bots;
-mod charter;
 mod decks;
 mod games;
 mod guard;
+mod history;
 mod journal;
 mod listener;
 mod looks;
 mod picture;
+mod play;
 mod refusal;
 mod replay;
 mod room;
 mod routes;
+mod saved;
+mod settings;
 mod socket;
 mod table;
 mod visit;
+
+pub use saved::SavedTable;
 
 use cardwright_playtest::{Bot, Error, Setup, Shelf, Source};
 use std::net::{IpAddr, SocketAddr, TcpListener};

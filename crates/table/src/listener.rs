@@ -17,7 +17,30 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 const PATIENCE: Duration = Duration::from_secs(15);
 const MAX_HEADER_BYTES: usize = 64 << 10;
 /// Past this many at once, a refused connection is closed without a word.
-const MAX_REFUSING: usize = 64;
+const MAX_REFUSING: usize = 16;
+/// The open files that connections must leave, for saving moves, reading games and refusing more connections.
+const SPARE_FILES: usize = 24 + MAX_REFUSING;
+
+/// How many connections there may be at once, and how to allow more.
+#[derive(Clone, Copy)]
+struct Limit {
+    connections: usize,
+    remedy: &'static str,
+}
+
+impl Limit {
+    /// Each connection is an open file, of which some systems allow only 256 until they are asked for more.
+    fn new(wanted: usize) -> Self {
+        let needed = (wanted + SPARE_FILES) as u64;
+        match rlimit::increase_nofile_limit(needed + 1024) {
+            Ok(allowed) if allowed < needed => Self {
+                connections: (allowed as usize).saturating_sub(SPARE_FILES).max(1),
+                remedy: "let it have more open files (`ulimit -n`)",
+            },
+            _ => Self { connections: wanted, remedy: "start it with a higher --max-connections" },
+        }
+    }
+}
 
 /// What a request's handler knows of its connection. It counts against the limit until the last clone is dropped.
 #[derive(Clone)]
@@ -27,8 +50,8 @@ pub struct Connection {
 }
 
 pub async fn accept(listener: std::net::TcpListener, router: Router, limit: usize) -> io::Result<()> {
-    let listener = TcpListener::from_std(listener)?;
-    let (room, refusing) = (Arc::new(Semaphore::new(limit)), Arc::new(Semaphore::new(MAX_REFUSING)));
+    let (listener, limit) = (TcpListener::from_std(listener)?, Limit::new(limit));
+    let (room, refusing) = (Arc::new(Semaphore::new(limit.connections)), Arc::new(Semaphore::new(MAX_REFUSING)));
     loop {
         let Ok((stream, _)) = listener.accept().await else {
             // Most likely there are no file descriptors left, until a connection closes.
@@ -56,10 +79,10 @@ async fn answer(stream: TcpStream, router: Router, permit: OwnedSemaphorePermit)
     http.serve_connection(TokioIo::new(stream), service).with_upgrades().await.map_err(io::Error::other)
 }
 
-async fn refuse(mut stream: TcpStream, limit: usize, _permit: OwnedSemaphorePermit) -> io::Result<()> {
+async fn refuse(mut stream: TcpStream, limit: Limit, _permit: OwnedSemaphorePermit) -> io::Result<()> {
     let body = serde_json::json!({
-        "message": format!("the server is at its limit of connections ({limit})"),
-        "hint": "try again soon, or start it with a higher --max-connections",
+        "message": format!("the server is at its limit of connections ({})", limit.connections),
+        "hint": format!("try again soon, or {}", limit.remedy),
     });
     let head = "HTTP/1.1 503 Service Unavailable\r\nconnection: close\r\ncontent-type: application/json";
     let body = body.to_string();

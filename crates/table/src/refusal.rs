@@ -1,5 +1,6 @@
 //! A request that is not carried out.
 
+use crate::history::Unreadable;
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
@@ -55,6 +56,12 @@ impl From<Error> for Refusal {
             Error::Call { message, hint } => (message, hint, Vec::new()),
         };
         Self { status: StatusCode::BAD_REQUEST, message, hint, diagnostics }
+    }
+}
+
+impl From<Unreadable> for Refusal {
+    fn from(unreadable: Unreadable) -> Self {
+        Self::new(StatusCode::CONFLICT, unreadable.message, unreadable.hint)
     }
 }
 

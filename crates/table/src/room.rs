@@ -1,8 +1,9 @@
 //! The tables that are open: sharing each among its visitors, playing its bots, and putting it away when idle.
 
-use crate::charter::{Charter, Role, new_table_id, split_token};
+use crate::history::VERSION;
 use crate::journal::Journal;
 use crate::refusal::Refusal;
+use crate::settings::{Role, TableSettings, new_table_id, split_token};
 use crate::table::Table;
 use crate::{App, blocking, lock};
 use axum::http::StatusCode;
@@ -10,7 +11,7 @@ use cardwright_engine::{Failure, Move, Rng, State};
 use cardwright_playtest::{Bot, Seeds};
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::time::{Duration, Instant};
 use tokio::sync::{OnceCell, watch};
 use tokio::task::JoinHandle;
@@ -23,7 +24,9 @@ const IDLE: Duration = Duration::from_secs(30);
 pub struct Room {
     pub id: String,
     /// As the table was opened. It can be read without waiting for the table.
-    pub charter: Charter,
+    pub settings: TableSettings,
+    /// Names its replays, which no link must lead to.
+    pub secret: String,
     table: Mutex<Table>,
     changes: watch::Sender<()>,
     visitors: Mutex<(Vec<Role>, Instant)>,
@@ -49,9 +52,10 @@ impl Drop for Presence {
 impl Room {
     fn open(app: &Arc<App>, id: String, table: Table) -> Arc<Self> {
         let (changes, watcher) = watch::channel(());
-        let (charter, visitors) = (table.charter.clone(), Mutex::new((Vec::new(), Instant::now())));
+        let (settings, visitors) = (table.settings().clone(), Mutex::new((Vec::new(), Instant::now())));
         let (table, rematching) = (Mutex::new(table), tokio::sync::Mutex::default());
-        let room = Arc::new(Self { id, charter, table, changes, visitors, rematching });
+        let room =
+            Arc::new(Self { id, settings, secret: crate::guard::secret(), table, changes, visitors, rematching });
         tokio::spawn(play_bots(Arc::clone(app), Arc::downgrade(&room), watcher));
         room
     }
@@ -70,9 +74,18 @@ impl Room {
         self.changes.subscribe()
     }
 
-    pub async fn read<T: Send + 'static>(self: &Arc<Self>, read: impl FnOnce(&Table) -> T + Send + 'static) -> T {
+    fn table(&self) -> MutexGuard<'_, Table> {
+        let mut table = lock(&self.table);
+        if table.catch_up() {
+            self.changes.send_replace(());
+        }
+        table
+    }
+
+    /// For work that changes nothing that visitors see.
+    pub async fn read<T: Send + 'static>(self: &Arc<Self>, read: impl FnOnce(&mut Table) -> T + Send + 'static) -> T {
         let room = Arc::clone(self);
-        blocking(move || read(&lock(&room.table))).await
+        blocking(move || read(&mut room.table())).await
     }
 
     /// Tells every visitor, if the change is made.
@@ -81,26 +94,24 @@ impl Room {
         change: impl FnOnce(&mut Table) -> Result<(), Refusal> + Send + 'static,
     ) -> Result<(), Refusal> {
         let room = Arc::clone(self);
-        blocking(move || change(&mut lock(&room.table)).map(|()| room.changes.send_replace(()))).await
+        self.read(move |table| change(table).map(|()| room.changes.send_replace(()))).await
     }
 
     /// Makes a table with the same seats and keys, unless someone already has.
-    pub async fn rematch(self: &Arc<Self>, app: &Arc<App>) -> Result<(), Refusal> {
+    pub async fn rematch(self: &Arc<Self>, app: &Arc<App>, role: Role) -> Result<(), Refusal> {
         let _only_one = self.rematching.lock().await;
-        match self.read(|table| (table.is_over(), table.rematch.is_some(), table.charter.clone())).await {
-            (false, ..) => Err(Refusal::bad("the game is not over", "finish it, or start another in the lobby")),
-            (true, true, _) => Ok(()),
-            (true, false, charter) => {
-                let next = create(app, charter).await?.id.clone();
-                self.change(|table| table.note_rematch(next)).await
-            }
-        }
+        let wanted = move |table: &mut Table| {
+            table.check_done(role).map(|()| table.history.rematch.is_none().then(|| table.settings().clone()))
+        };
+        let Some(settings) = self.read(wanted).await? else { return Ok(()) };
+        let next = create(app, TableSettings { version: VERSION, ..settings }).await?.id.clone();
+        self.change(|table| table.note_rematch(next)).await
     }
 
     /// Brings an author's table up to date with the game's files.
     async fn reload(self: Arc<Self>, app: Arc<App>) {
-        let Ok(game) = app.games.find(&self.charter.game).cloned() else { return };
-        if !self.charter.has_author() || !game.is_on_disk() {
+        let Ok(game) = app.games.find(&self.settings.game).cloned() else { return };
+        if !self.settings.has_author() || !game.is_on_disk() {
             return;
         }
         let reload = move |table: &mut Table| {
@@ -142,18 +153,21 @@ impl Rooms {
     }
 }
 
+/// A table whose file cannot be made whole stays open, as its moves are nowhere else.
 fn close_idle(open: &mut HashMap<String, Slot>) {
-    let is_in_use = |room: &Arc<Room>| Arc::strong_count(room) > 1 || lock(&room.visitors).1.elapsed() < IDLE;
-    open.retain(|_, slot| Arc::strong_count(slot) > 1 || slot.get().is_some_and(is_in_use));
+    let must_stay = |room: &Arc<Room>| {
+        Arc::strong_count(room) > 1 || lock(&room.visitors).1.elapsed() < IDLE || lock(&room.table).put_away().is_err()
+    };
+    open.retain(|_, slot| Arc::strong_count(slot) > 1 || slot.get().is_some_and(must_stay));
 }
 
-pub async fn create(app: &Arc<App>, mut charter: Charter) -> Result<Arc<Room>, Refusal> {
-    let (id, game) = (new_table_id(), Arc::clone(app.games.find(&charter.game)?));
+pub async fn create(app: &Arc<App>, mut settings: TableSettings) -> Result<Arc<Room>, Refusal> {
+    let (id, game) = (new_table_id(), Arc::clone(app.games.find(&settings.game)?));
     let slot = app.rooms.slot(&id, app.options.max_tables)?;
     let number = app.rooms.made.fetch_add(1, Ordering::Relaxed);
-    charter.seed = app.options.seed.map_or_else(crate::guard::random_word, |seed| Seeds::of_game(seed, number).chance);
+    settings.seed = app.options.seed.map_or_else(crate::guard::random_word, |seed| Seeds::of_game(seed, number).chance);
     let (shared, name) = (Arc::clone(app), id.clone());
-    let create = move || Table::create(&name, charter, &game, &shared.options.saves, shared.options.max_decisions);
+    let create = move || Table::create(&name, settings, &game, &shared.options.saves, shared.options.max_decisions);
     let room = Room::open(app, id, blocking(create).await?);
     Ok(Arc::clone(slot.get_or_init(async || room).await))
 }
@@ -163,14 +177,14 @@ pub async fn find(app: &Arc<App>, token: &str) -> Result<(Arc<Room>, Role), Refu
     let (id, key) = split_token(token)?;
     let open = lock(&app.rooms.open).get(id).and_then(|slot| slot.get().cloned());
     if let Some(room) = open {
-        return room.charter.role(key).map(|role| (room, role));
+        return room.settings.role(key).map(|role| (room, role));
     }
     let (shared, name) = (Arc::clone(app), id.to_owned());
-    let charter = blocking(move || Journal::charter(&shared.options.saves, &name)).await?;
-    let role = charter.role(key)?;
+    let settings = blocking(move || Journal::settings(&shared.options.saves, &name)).await?;
+    let role = settings.role(key)?;
     let (shared, name) = (Arc::clone(app), id.to_owned());
     let restore = move || {
-        let game = shared.games.find(&charter.game).ok().map(Arc::as_ref);
+        let game = shared.games.find(&settings.game).ok().map(Arc::as_ref);
         Table::restore(&name, game, &shared.options.saves, shared.options.max_decisions)
     };
     let open = async || {
@@ -210,14 +224,14 @@ struct BotTurn {
 
 impl BotTurn {
     fn due(table: &Table, app: &App) -> Option<Self> {
-        let seat = table.state().deciders().find(|&seat| !table.charter.is_person(seat))?;
+        let seat = table.state().deciders().find(|&seat| !table.settings().is_person(seat) && !table.is_paused())?;
         Some(Self {
             seat,
             question: table.question(seat)?,
-            bot: app.strengths.bot(table.charter.seats[seat].bot.as_deref()?),
+            bot: app.strengths.bot(table.settings().seats[seat].bot.as_deref()?),
             state: table.state().clone(),
-            rng: Rng::new(table.charter.seed, table.play.moves.len() as u64),
-            pause: Duration::from_millis(table.charter.pace) / if table.was_silent { 10 } else { 1 },
+            rng: Rng::new(table.settings().seed, table.play.moves as u64),
+            pause: Duration::from_millis(table.settings().pace) / if table.was_silent { 10 } else { 1 },
         })
     }
 
@@ -232,7 +246,7 @@ async fn play_bots(app: Arc<App>, room: Weak<Room>, mut changes: watch::Receiver
     let mut late: Option<JoinHandle<Result<Move, Failure>>> = None;
     while changes.changed().await.is_ok() {
         let Some(room) = room.upgrade().filter(|room| !room.visitors().is_empty()) else { continue };
-        if room.charter.seats.iter().all(|seat| seat.bot.is_none()) {
+        if room.settings.seats.iter().all(|seat| seat.bot.is_none()) {
             return;
         }
         let shared = Arc::clone(&app);
@@ -264,7 +278,7 @@ async fn play_bots(app: Arc<App>, room: Weak<Room>, mut changes: watch::Receiver
             }
             match chosen.map(|chosen| table.make_move(seat, question, &chosen)) {
                 Ok(Ok(())) => {
-                    let name = &table.charter.seats[seat].name;
+                    let name = &table.settings().seats[seat].name;
                     table.notice = trouble.map(|trouble| format!("{name} {trouble}, and moved at random."));
                 }
                 Ok(Err(refusal)) => return Err(refusal),

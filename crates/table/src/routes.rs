@@ -1,12 +1,12 @@
 //! The addresses that the server answers at. All but those of the pages are internal.
 
-use crate::charter::{Charter, Proposal};
 use crate::decks::{self, DeckList};
 use crate::games::Game;
 use crate::listener::Connection;
 use crate::looks::Looks;
 use crate::refusal::Refusal;
 use crate::replay::Replay;
+use crate::settings::{Proposal, TableSettings};
 use crate::{App, blocking, guard, room, socket};
 use axum::body::{Body, Bytes};
 use axum::extract::{Path, Query, State, WebSocketUpgrade};
@@ -196,8 +196,8 @@ async fn check_deck(State(app): Shared, Path(id): Path<String>, body: Body) -> A
 
 async fn new_table(State(app): Shared, body: Body) -> Answer {
     let proposal: Proposal = read_json(body).await?;
-    let room = room::create(&app, Charter::new(proposal, &app)?).await?;
-    Ok(Json(json!({ "id": room.id, "links": room.charter.links(&room.id) })))
+    let room = room::create(&app, TableSettings::new(proposal, &app)?).await?;
+    Ok(Json(json!({ "id": room.id, "links": room.settings.links(&room.id) })))
 }
 
 async fn live(
@@ -213,9 +213,9 @@ async fn live(
 }
 
 async fn record(State(app): Shared, Path(token): Path<String>) -> Result<Response, Refusal> {
-    let (room, _) = room::find(&app, &token).await?;
-    let text = room.read(crate::table::Table::record).await?;
-    let disposition = format!("attachment; filename=\"{}-{}.json\"", room.charter.game, &room.id[..6]);
+    let (room, role) = room::find(&app, &token).await?;
+    let text = room.read(move |table| table.record(role)).await?;
+    let disposition = format!("attachment; filename=\"{}-{}.json\"", room.settings.game, &room.id[..6]);
     Ok(([(header::CONTENT_TYPE, "application/json"), (header::CONTENT_DISPOSITION, &disposition)], text)
         .into_response())
 }
@@ -248,20 +248,20 @@ async fn replay_step(
             return Err(Refusal::missing("this record is no longer open", "open its file again in the lobby"));
         }
         None => {
-            let (room, _) = room::find(&app, &token).await?;
-            let facts = |table: &crate::table::Table| {
-                Ok::<_, Refusal>((table.record()?, table.play.rulebook.clone(), table.epoch))
+            let (room, role) = room::find(&app, &token).await?;
+            let facts = move |table: &mut crate::table::Table| {
+                Ok::<_, Refusal>((table.record(role)?, table.rules.rulebook.clone(), table.epoch))
             };
             let (text, rulebook, epoch) = room.read(facts).await?;
-            // An author can change a finished game, so the replay is kept for the game as it is now.
-            let key = format!("{}:{epoch}:{}", room.charter.keys[0].1, text.len());
+            // An author can go on from a failure, so the replay is kept for the game as it is now.
+            let key = format!("{}:{epoch}:{}", room.secret, text.len());
             let read = move || {
                 if let Some(replay) = app.replays.get(&key) {
                     return Ok::<_, Refusal>(replay);
                 }
                 let document = Document { name: "record.json".into(), bytes: text.into_bytes() };
-                let names = room.charter.seats.iter().map(|seat| seat.name.clone()).collect();
-                let replay = Replay::read(&document, None, Some((room.charter.game.clone(), rulebook)), names)?;
+                let names = room.settings.seats.iter().map(|seat| seat.name.clone()).collect();
+                let replay = Replay::read(&document, None, Some((room.settings.game.clone(), rulebook)), names)?;
                 Ok(app.replays.add(key, replay))
             };
             blocking(read).await?

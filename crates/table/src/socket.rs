@@ -33,6 +33,8 @@ enum Ask {
     Pace { pace: u64 },
     Rematch,
     Undo,
+    PlayOn,
+    Line { line: usize },
     Reveal { reveals: bool },
     WhyNot { question: u64, path: Path, target: Option<Handle> },
     Why { target: Handle },
@@ -49,7 +51,7 @@ struct Guest {
 pub async fn serve(mut socket: WebSocket, app: Arc<App>, token: String, language: String, _counted: Connection) {
     let farewell = match room::find(&app, &token).await {
         Ok((room, role)) => {
-            let visit = Visit::new(role, language, app.games.find(&room.charter.game).ok().cloned());
+            let visit = Visit::new(role, language, app.games.find(&room.settings.game).ok().cloned());
             let (presence, visit) = (room.enter(role), Arc::new(Mutex::new(visit)));
             Guest { app, presence, visit, needs_frame: true }.converse(&mut socket).await
         }
@@ -141,21 +143,28 @@ impl Guest {
                 lock(&visit).must_be_author()?;
                 room.change(crate::table::Table::undo).await?;
             }
+            Ask::Line { line } => {
+                lock(&visit).must_be_author()?;
+                room.change(move |table| table.go_to_line(line)).await?;
+            }
+            Ask::PlayOn => {
+                let role = self.presence.role;
+                room.change(move |table| table.play_on(role)).await?;
+            }
             Ask::Pace { pace } => {
                 self.must_have_a_say()?;
                 room.change(move |table| table.set_pace(pace)).await?;
             }
             Ask::Rematch => {
                 self.must_have_a_say()?;
-                room.rematch(&self.app).await?;
+                room.rematch(&self.app, self.presence.role).await?;
             }
         }
         Ok(Value::Null)
     }
 
-    /// At a table of bots, the spectators are all there is.
     fn must_have_a_say(&self) -> Result<(), Refusal> {
-        let has_people = self.presence.room.charter.seats.iter().any(|seat| seat.bot.is_none());
-        if has_people { lock(&self.visit).must_take_part() } else { Ok(()) }
+        let refusal = || Refusal::forbidden("a spectator can only watch", "ask for the link to a seat");
+        self.presence.room.settings.has_a_say(self.presence.role).then_some(()).ok_or_else(refusal)
     }
 }

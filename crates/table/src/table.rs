@@ -1,145 +1,146 @@
 //! One game and its journal. Nothing changes here until the journal has it.
 
-use crate::charter::{Charter, SLOWEST_PACE};
+mod edits;
+
 use crate::games::Game;
-use crate::journal::{Entry, Journal, damaged};
+use crate::history::{Entry, History, Outcome, SavedMove};
+use crate::journal::Journal;
+use crate::play::{Play, Rules};
 use crate::refusal::Refusal;
-use cardwright_engine::{Failure, LogKind, Move, MoveError, State};
-use cardwright_format::MemoryFiles;
-use cardwright_playtest::{Error, Notes, Rulebook, Session, Transcript};
-use serde_json::Value;
+use crate::settings::{Role, SLOWEST_PACE, TableSettings};
+use cardwright_engine::{LogKind, Move, State};
+use cardwright_playtest::Notes;
 use std::path::Path;
-use std::sync::Arc;
-
-type Moves = Vec<(usize, String)>;
-
-/// A game under one set of rules.
-pub struct Play {
-    pub rulebook: Arc<Rulebook>,
-    pub session: Session,
-    pub moves: Moves,
-    pub failure: Option<Failure>,
-}
-
-impl Play {
-    /// Starts the game and makes the moves, up to the first that is no longer legal.
-    fn start(rulebook: &Arc<Rulebook>, charter: &Charter, moves: &[(usize, String)]) -> Result<Self, Error> {
-        let started = transcript(rulebook, charter)?.with_log().start();
-        let session = started.map_err(|failed| rulebook.diagnose(&failed.failure))?;
-        let mut play = Self { rulebook: Arc::clone(rulebook), session, moves: Vec::new(), failure: None };
-        for (seat, text) in moves {
-            let Ok(parsed) = play.session.state().parse_move(*seat, text) else { break };
-            play.failure = play.session.apply_offered(*seat, &parsed).err();
-            play.moves.push((*seat, text.clone()));
-        }
-        play.check_deciders();
-        Ok(play)
-    }
-
-    /// A seat with no legal move would wait for ever.
-    fn check_deciders(&mut self) {
-        let state = self.session.state();
-        let stuck = || state.deciders().find_map(|seat| state.options(seat, &Move::default()).err());
-        self.failure = self.failure.take().or_else(stuck);
-    }
-}
-
-fn transcript(rulebook: &Rulebook, charter: &Charter) -> Result<Transcript, Error> {
-    let setup = charter.setup();
-    Ok(Transcript::new(rulebook.prepare(&setup)?, setup.decks, charter.seed))
-}
-
-/// The definition as a record carries it.
-fn standalone(rulebook: &Rulebook, charter: &Charter) -> Result<Value, Error> {
-    let record = transcript(rulebook, charter)?.to_record(rulebook, &Notes::default());
-    Ok(serde_json::from_str::<Value>(&record).unwrap_or_default()["game"].take())
-}
 
 pub struct Table {
-    pub charter: Charter,
-    pub play: Play,
+    pub history: History,
     journal: Journal,
+    /// Those in play. They are the line's own, unless the table is paused after an edit.
+    pub rules: Rules,
+    /// Those of the game's files when the table last looked.
+    rules_on_disk: Option<Rules>,
+    pub play: Play,
     max_decisions: u64,
-    /// Moves that the author's last edit made illegal. The next edit may bring them back.
-    set_aside: Moves,
     /// Counts the times that the game was made anew, after which a page must forget what it has seen.
     pub epoch: u64,
     /// For each seat, a number that changes whenever it is asked something new, so that a late answer is refused.
     questions: Vec<u64>,
     /// Whether the last move gave people nothing to see, as when priority is passed.
     pub was_silent: bool,
-    pub rematch: Option<String>,
     /// Something for everyone to know, until the next move.
     pub notice: Option<String>,
 }
 
 impl Table {
-    pub fn create(id: &str, charter: Charter, game: &Game, saves: &Path, max_decisions: u64) -> Result<Self, Refusal> {
+    pub fn create(
+        id: &str,
+        mut settings: TableSettings,
+        game: &Game,
+        saves: &Path,
+        max_decisions: u64,
+    ) -> Result<Self, Refusal> {
         let rulebook = game.rulebook()?;
-        for deck in charter.seats.iter().filter_map(|seat| seat.deck.as_ref()) {
+        for deck in settings.seats.iter().filter_map(|seat| seat.deck.as_ref()) {
             deck.check(&rulebook)?;
         }
-        let play = Play::start(&rulebook, &charter, &[])?;
-        let entries = [Entry::Table(charter.clone()), Entry::Rules(standalone(&rulebook, &charter)?)];
-        Ok(Self::new(charter, play, Journal::create(saves, id, &entries)?, max_decisions))
+        // A game that cannot start leaves no file.
+        Play::start(&rulebook, &settings, &[])?;
+        settings.forget_defaults(&rulebook);
+        let rules = Rules::new(rulebook, &settings)?;
+        let entries = [Entry::Table(settings), Entry::Rules((*rules.json).clone())];
+        Self::new(Journal::create(saves, id, &entries)?, Some(rules), max_decisions)
     }
 
     /// `game` is the game of the table's name that is on offer now, which may have changed or gone.
     pub fn restore(id: &str, game: Option<&Game>, saves: &Path, max_decisions: u64) -> Result<Self, Refusal> {
-        let (journal, entries) = Journal::open(saves, id)?;
-        let mut entries = entries.into_iter();
-        let Some(Entry::Table(mut charter)) = entries.next() else { return Err(damaged(1)) };
-        let (mut rules, mut moves, mut rematch) = (Value::Null, Moves::new(), None);
-        for (entry, line) in entries.zip(2..) {
-            match entry {
-                Entry::Table(_) => return Err(damaged(line)),
-                Entry::Rules(newer) => rules = newer,
-                Entry::Move(seat, text) => moves.push((seat, text)),
-                Entry::Keep(count) => moves.truncate(count),
-                Entry::Pace(pace) => charter.pace = pace,
-                Entry::Rematch(next) => rematch = Some(next),
-            }
-        }
-        let current = game.and_then(|game| game.rulebook().ok());
-        let unchanged = current.filter(|current| standalone(current, &charter).is_ok_and(|now| now == rules));
-        let carried = || Rulebook::load(&MemoryFiles::from_iter([("game.json", format!("{rules:#}"))]), "game.json");
-        let rulebook = unchanged.map_or_else(|| carried().map(Arc::new), Ok)?;
-        let play = Play::start(&rulebook, &charter, &moves)?;
-        if play.moves.len() < moves.len() {
-            let message = format!("move {} of the saved table is not legal", play.moves.len() + 1);
-            return Err(Refusal::bad(message, "open it with the version of Cardwright that saved it"));
-        }
-        Ok(Self { rematch, ..Self::new(charter, play, journal, max_decisions) })
+        let (journal, history) = Journal::open(saves, id)?;
+        let on_disk = game.and_then(|game| Rules::new(game.rulebook().ok()?, &history.settings).ok());
+        let unchanged = on_disk.filter(|rules| rules.json == history.latest_rules);
+        Self::new((journal, history), unchanged, max_decisions)
     }
 
-    fn new(charter: Charter, play: Play, journal: Journal, max_decisions: u64) -> Self {
-        // A page may still hold a question from before a restart. The numbers fit in a JavaScript number.
-        let questions = vec![crate::guard::random_word() >> 16; charter.seats.len()];
-        let set_aside = Vec::new();
-        Self {
-            charter,
-            play,
+    fn new(saved: (Journal, History), rules_on_disk: Option<Rules>, max_decisions: u64) -> Result<Self, Refusal> {
+        let (journal, history) = saved;
+        let rules = Rules::of_saved(&history.line().rules, rules_on_disk.as_ref())?;
+        Ok(Self {
+            play: Play::start(&rules.rulebook, &history.settings, &history.line().moves)?,
+            // A page may still hold a question from before a restart. The numbers fit in a JavaScript number.
+            questions: vec![crate::guard::random_word() >> 16; history.settings.seats.len()],
+            history,
             journal,
+            rules,
+            rules_on_disk,
             max_decisions,
-            set_aside,
             epoch: 0,
             was_silent: false,
-            questions,
-            rematch: None,
             notice: None,
+        })
+    }
+
+    /// Takes in what another server has added to the file, and says whether there was anything.
+    pub fn catch_up(&mut self) -> bool {
+        let reopen = |saved| Self::new(saved, self.rules_on_disk.clone(), self.max_decisions).ok();
+        self.journal.newer().and_then(reopen).map(|newer| *self = Self { epoch: self.epoch + 1, ..newer }).is_some()
+    }
+
+    /// Sees that the file is whole, before the table is forgotten.
+    pub fn put_away(&mut self) -> Result<(), Refusal> {
+        self.catch_up();
+        self.journal.repair()
+    }
+
+    fn save(&mut self, entries: impl IntoIterator<Item = Entry>) -> Result<(), Refusal> {
+        let entries: Vec<Entry> = entries.into_iter().collect();
+        if !entries.is_empty() {
+            self.journal.add(&entries)?;
         }
+        for entry in entries {
+            self.history.apply(entry, 0..0).expect("a table makes only entries that can follow its own");
+        }
+        Ok(())
+    }
+
+    pub fn settings(&self) -> &TableSettings {
+        &self.history.settings
     }
 
     pub fn state(&self) -> &State {
         self.play.session.state()
     }
 
-    pub fn is_capped(&self) -> bool {
-        self.state().ending().is_none() && self.state().decisions() >= self.max_decisions
+    /// The moves that have led to the state.
+    fn moves(&self) -> &[SavedMove] {
+        &self.history.line().moves[..self.play.moves]
+    }
+
+    /// A table that is closed keeps its outcome, whatever a later version makes of its moves.
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.history.outcome.clone().or_else(|| self.state().ending().map(Outcome::from))
     }
 
     pub fn is_over(&self) -> bool {
-        self.state().ending().is_some() || self.play.failure.is_some() || self.is_capped()
+        let state = self.state();
+        let is_stopped = self.play.failure.is_some() || state.decisions() >= self.max_decisions;
+        self.history.is_closed || state.ending().is_some() || is_stopped
+    }
+
+    /// Whether it is over for good. An author can still go back from a failure, or from an end that an edit made.
+    pub fn is_finished(&self) -> bool {
+        self.history.is_closed || self.ends_for_good() && !(self.settings().has_author() && self.is_paused())
+    }
+
+    fn ends_for_good(&self) -> bool {
+        self.is_over() && !(self.settings().has_author() && self.play.failure.is_some())
+    }
+
+    fn must_be_unfinished(&self) -> Result<(), Refusal> {
+        let refusal = || Refusal::bad("a finished game cannot be changed", "play again, or start a new game");
+        (!self.is_finished()).then_some(()).ok_or_else(refusal)
+    }
+
+    /// The entry that closes the table, if the game has ended for good.
+    fn end_entry(&self) -> Option<Entry> {
+        (!self.history.is_closed && self.ends_for_good()).then(|| Entry::End(self.outcome()))
     }
 
     /// The number of the question that a seat must answer now.
@@ -155,94 +156,76 @@ impl Table {
     pub fn make_move(&mut self, seat: usize, question: u64, chosen: &Move) -> Result<(), Refusal> {
         self.check_question(seat, question)?;
         let (before, text) = (self.play.session.checkpoint(), self.state().write_move(seat, chosen));
-        let lines = self.play.session.transcript().log().len();
-        let failure = match self.play.session.apply(seat, chosen) {
-            Ok(()) => None,
-            Err(MoveError::Failed(failure)) => Some(failure),
-            Err(MoveError::Illegal { reason }) => return Err(Refusal::bad(reason, "choose again")),
-        };
-        if let Err(refusal) = self.journal.add(&[Entry::Move(seat, text.clone())]) {
+        let (lines, fork) = (self.play.session.transcript().log().len(), self.fork_entry());
+        self.play.apply(seat, chosen).map_err(|error| Refusal::bad(error.to_string(), "choose again"))?;
+        self.play.check_deciders();
+        if let Err(refusal) = self.save([fork, Some(Entry::Move(seat, text)), self.end_entry()].into_iter().flatten()) {
             self.play.session.go_back(before);
+            (self.play.moves, self.play.failure) = (self.play.moves - 1, None);
             return Err(refusal);
         }
-        self.play.moves.push((seat, text));
-        self.play.failure = failure;
-        self.play.check_deciders();
         // Others who are yet to answer in a simultaneous phase keep their question.
         self.questions[seat] += 1;
-        self.set_aside.clear();
-        self.notice = None;
+        (self.notice, self.play.refusal) = (None, None);
         self.was_silent = self.play.session.transcript().log()[lines..].iter().all(|line| line.kind == LogKind::Phase);
         Ok(())
     }
 
     /// Takes back the last move of a person, with the bots' moves since. At a table of bots it takes back one move.
     pub fn undo(&mut self) -> Result<(), Refusal> {
-        let moves = &self.play.moves;
-        let has_people = (0..self.charter.seats.len()).any(|seat| self.charter.is_person(seat));
-        let last = moves.iter().rposition(|(seat, _)| self.charter.is_person(*seat) || !has_people);
+        self.must_be_unfinished()?;
+        let settings = self.settings();
+        let last = self.moves().iter().rposition(|saved| settings.is_person(saved.seat) || !settings.has_people());
         let last = last.ok_or_else(|| Refusal::bad("there is no move to undo", "make a move first"))?;
-        let play = Play::start(&self.play.rulebook, &self.charter, &moves[..last])?;
-        self.journal.add(&[Entry::Keep(last)])?;
-        self.set_aside.clear();
-        self.replace(play, "The author took back a move.".into());
+        self.keep(last, "The author took back a move.".into())
+    }
+
+    /// Goes back to the position after this many moves.
+    fn keep(&mut self, moves: usize, notice: String) -> Result<(), Refusal> {
+        let play = Play::start(&self.rules.rulebook, self.settings(), &self.moves()[..moves])?;
+        self.save(self.fork_entry().into_iter().chain([Entry::Keep(moves)]))?;
+        self.replace(self.rules.clone(), play, Some(notice));
         Ok(())
     }
 
-    /// Plays the game so far again under new rules, as far as its moves are still legal.
-    pub fn reload(&mut self, rulebook: &Arc<Rulebook>) -> Result<(), Refusal> {
-        if Arc::ptr_eq(rulebook, &self.play.rulebook) {
-            return Ok(());
-        }
-        let mut moves = [self.play.moves.as_slice(), &self.set_aside].concat();
-        let play = Play::start(rulebook, &self.charter, &moves)?;
-        let kept = play.moves.len().min(self.play.moves.len());
-        let regained = play.moves[kept..].iter().map(|(seat, text)| Entry::Move(*seat, text.clone()));
-        let entries = [Entry::Keep(kept), Entry::Rules(standalone(rulebook, &self.charter)?)];
-        self.journal.add(&entries.into_iter().chain(regained).collect::<Vec<_>>())?;
-        self.set_aside = moves.split_off(play.moves.len());
-        let notice = match self.set_aside.len() {
-            0 => "The game was reloaded.".to_owned(),
-            _ => format!(
-                "The game was reloaded. Move {} is no longer legal, so play goes on from there.",
-                moves.len() + 1
-            ),
-        };
-        self.replace(play, notice);
-        Ok(())
-    }
-
-    fn replace(&mut self, play: Play, notice: String) {
-        (self.play, self.notice) = (play, Some(notice));
+    fn replace(&mut self, rules: Rules, play: Play, notice: Option<String>) {
+        (self.rules, self.play, self.notice) = (rules, play, notice);
         self.epoch += 1;
         self.questions.iter_mut().for_each(|question| *question += 1);
     }
 
     pub fn set_pace(&mut self, pace: u64) -> Result<(), Refusal> {
         let pace = pace.min(SLOWEST_PACE);
-        if pace != self.charter.pace {
-            self.journal.add(&[Entry::Pace(pace)])?;
-            self.charter.pace = pace;
-        }
-        Ok(())
+        self.save((pace != self.settings().pace).then_some(Entry::Pace(pace)))
     }
 
+    /// Whether someone may have the record, which holds every secret, or start the next game. While the author could
+    /// still go on with this one, only the author may.
+    pub fn check_done(&self, role: Role) -> Result<(), Refusal> {
+        match (self.is_over(), self.is_finished() || role == Role::Author) {
+            (true, true) => Ok(()),
+            (true, false) => Err(Refusal::forbidden("the author may still go on with this game", "ask the author")),
+            (false, _) => Err(Refusal::forbidden("the game is not over", "finish it first")),
+        }
+    }
+
+    /// This finishes a game that the author could have gone on with.
     pub fn note_rematch(&mut self, table: String) -> Result<(), Refusal> {
-        self.journal.add(&[Entry::Rematch(table.clone())])?;
-        self.rematch = Some(table);
-        Ok(())
+        let end = (!self.history.is_closed).then(|| Entry::End(self.outcome()));
+        self.save([self.fork_entry(), end, Some(Entry::Rematch(table))].into_iter().flatten())
     }
 
-    /// A record holds every secret, so there is none until the game is over.
-    pub fn record(&self) -> Result<String, Refusal> {
-        if !self.is_over() {
-            return Err(Refusal::forbidden("a record would show the hidden cards", "finish the game first"));
+    pub fn record(&mut self, role: Role) -> Result<String, Refusal> {
+        self.check_done(role)?;
+        // A game that was only stopped could go on under a higher limit, with its secrets out.
+        if self.is_finished() && self.outcome().is_none() {
+            self.save(self.end_entry())?;
         }
-        let Play { rulebook, session, failure, .. } = &self.play;
-        let names: Vec<&str> = self.charter.seats.iter().map(|seat| seat.name.as_str()).collect();
+        let rulebook = &self.rules.rulebook;
+        let names: Vec<&str> = self.settings().seats.iter().map(|seat| seat.name.as_str()).collect();
         let name = format!("{}: {}", rulebook.name(), names.join(", "));
-        let failure = failure.as_ref().map(|failure| rulebook.diagnose(failure));
-        let notes = Notes { name: &name, ending: self.state().ending(), failure: failure.as_ref(), human_seat: None };
-        Ok(session.transcript().to_record(rulebook, &notes))
+        let failure = self.play.failure.as_ref().map(|failure| rulebook.diagnose(failure));
+        let notes = Notes { name: &name, ending: self.state().ending(), failure: failure.as_ref(), ..Notes::default() };
+        Ok(self.play.session.transcript().to_record(rulebook, &notes))
     }
 }

@@ -1,10 +1,10 @@
 //! One page's stay at a table: what it is shown, and what it may ask.
 
-use crate::charter::Role;
 use crate::games::Game;
 use crate::looks::Looks;
 use crate::picture::{Picture, Seen};
 use crate::refusal::Refusal;
+use crate::settings::Role;
 use crate::table::Table;
 use cardwright_engine::view::offer::Offer;
 use cardwright_engine::view::scene::{Handle, Scene};
@@ -51,11 +51,6 @@ impl Visit {
         (self.role == Role::Author).then_some(()).ok_or_else(refusal)
     }
 
-    pub fn must_take_part(&self) -> Result<(), Refusal> {
-        let refusal = || Refusal::forbidden("a spectator can only watch", "ask for the link to a seat");
-        (self.role != Role::Spectator).then_some(()).ok_or_else(refusal)
-    }
-
     fn own_seat(&self) -> Result<usize, Refusal> {
         self.seat.ok_or_else(|| Refusal::forbidden("this link has no seat", "ask for the link to a seat"))
     }
@@ -66,8 +61,8 @@ impl Visit {
 
     /// The author plays every person's seat that nobody else has taken, and sits at whichever must move.
     fn seat_the_author(&mut self, table: &Table, visitors: &[Role]) {
-        let is_free = |seat: &usize| table.charter.is_person(*seat) && !visitors.contains(&Role::Player(*seat));
-        let people = (0..table.charter.seats.len()).filter(|&seat| table.charter.is_person(seat));
+        let is_free = |seat: &usize| table.settings().is_person(*seat) && !visitors.contains(&Role::Player(*seat));
+        let people = (0..table.settings().seats.len()).filter(|&seat| table.settings().is_person(seat));
         let asked =
             self.seat.into_iter().chain(people.clone()).filter(is_free).find(|&seat| table.question(seat).is_some());
         let seat = asked.or(self.seat).or(people.min());
@@ -82,29 +77,39 @@ impl Visit {
             self.seat_the_author(table, visitors);
         }
         let (state, play) = (table.state(), &table.play);
-        let looks = Looks::new(&table.charter.game, &play.rulebook, state.program(), &self.language);
+        let looks = Looks::new(&table.settings().game, &table.rules.rulebook, state.program(), &self.language);
         let picture = Picture { looks, state, log: play.session.transcript().log(), viewer: self.viewer() };
         let before = self.seen.take().filter(|(epoch, _)| *epoch == table.epoch).map(|(_, seen)| seen);
-        let (picture, seen) = picture.draw(before.as_ref(), before.is_none());
+        let (mut picture, seen) = picture.draw(before.as_ref(), before.is_none());
+        picture["scene"]["ending"] = json!(table.outcome());
 
         let question = self.seat.and_then(|seat| table.question(seat));
         let offers = self.seat.filter(|_| question.is_some()).map(|seat| {
             let offers = state.offers(seat, &Move::default(), &seen.scene).unwrap_or_default();
             listed(&offers, &[], |_| None)
         });
-        let seats = table.charter.seats.iter().enumerate().map(|(number, seat)| {
+        let seats = table.settings().seats.iter().enumerate().map(|(number, seat)| {
             let is_here = visitors.contains(&Role::Player(number)) || visitors.contains(&Role::Author);
             json!({ "name": seat.name, "bot": seat.bot, "present": is_here })
         });
         // The author can undo a failure, and then its message, which may name a card, would give that card away.
         let failure =
-            play.failure.as_ref().map(|failure| match table.charter.has_author() && self.role != Role::Author {
+            play.failure.as_ref().map(|failure| match table.settings().has_author() && self.role != Role::Author {
                 true => "The author can see why.".to_owned(),
-                false => play.rulebook.diagnose(failure).render(false),
+                false => table.rules.rulebook.diagnose(failure).render(false),
             });
         let author = (self.role == Role::Author).then(|| {
             let (diagnostics, has_errors) = self.game.as_ref().map(|game| game.diagnostics()).unwrap_or_default();
-            json!({ "reveals": self.reveals, "diagnostics": diagnostics, "has_errors": has_errors })
+            let lines: Vec<usize> = table.history.lines.iter().map(|line| line.moves.len()).collect();
+            json!({
+                "reveals": self.reveals,
+                "diagnostics": diagnostics,
+                "has_errors": has_errors,
+                "lines": lines,
+                "line": table.history.current,
+                "is_trying_an_edit": table.is_trying_an_edit(),
+                "may_go_back": !table.is_finished(),
+            })
         });
         self.seen = Some((table.epoch, seen));
         json!({
@@ -115,13 +120,15 @@ impl Visit {
             "seats": seats.collect::<Value>(),
             "question": question,
             "offers": offers,
-            "moves": play.moves.len(),
-            "pace": table.charter.pace,
+            "moves": play.moves,
+            "pace": table.settings().pace,
             "over": table.is_over(),
             "failure": failure,
-            "notice": table.notice,
-            "rematch": table.rematch,
-            "has_author": table.charter.has_author(),
+            "notice": table.notice_for(self.role),
+            "may_play_on": table.may_play_on(self.role),
+            "has_record": table.check_done(self.role).is_ok(),
+            "rematch": table.history.rematch,
+            "has_author": table.settings().has_author(),
             "author": author,
         })
     }
@@ -204,7 +211,7 @@ fn failed(failure: &Failure) -> Refusal {
 
 fn place(table: &Table, span: Span) -> Value {
     let found =
-        table.play.rulebook.diagnose(&Failure { code: "", message: String::new(), hint: None, span: Some(span) });
+        table.rules.rulebook.diagnose(&Failure { code: "", message: String::new(), hint: None, span: Some(span) });
     // The first two lines are the title and the place.
     let excerpt = found.render(false).lines().skip(3).collect::<Vec<_>>().join("\n");
     json!({ "file": found.file, "line": found.line, "column": found.column, "excerpt": excerpt })

@@ -27,7 +27,11 @@ impl Drop for Server {
 
 impl Server {
     pub fn start(folder: &Path, arguments: &[&str]) -> Self {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_cardwright"));
+        Self::start_with(Command::new(env!("CARGO_BIN_EXE_cardwright")), folder, arguments)
+    }
+
+    /// `command` runs the program, and has none of its arguments yet.
+    pub fn start_with(mut command: Command, folder: &Path, arguments: &[&str]) -> Self {
         command.args(["serve", "--port", "0"]).args(arguments).current_dir(folder).stdout(Stdio::piped());
         let (mut child, mut line) = (command.spawn().unwrap(), String::new());
         BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();

@@ -4,8 +4,7 @@ use crate::console::{BOLD, Console, DIM, GOOD, NOTICE, paint, plain};
 use crate::files;
 use cardwright_playtest::Error;
 use cardwright_playtest::balance::{Finding, Results, Tone};
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use textwrap::core::display_width;
 
 const IF_EXISTS: &str = "add --force to replace it, or choose another name";
@@ -28,18 +27,12 @@ pub struct Outputs {
 impl Outputs {
     /// Finds out before the games are played whether their results could be saved.
     pub fn check(&self) -> Result<(), Error> {
-        let [report, csv] = [&self.report, &self.csv].map(|path| std::path::absolute(path.as_ref()?).ok());
+        let [report, csv] = [&self.report, &self.csv].map(|path| path.as_deref().map(files::real_path));
         if report.is_some() && report == csv {
             return Err(Error::call("--report and --csv name the same file", "give each its own"));
         }
         for path in self.report.iter().chain(&self.csv) {
-            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-            let fault = match path {
-                _ if path.is_dir() => Some(io::ErrorKind::IsADirectory),
-                _ if path.symlink_metadata().is_ok() && !self.force => Some(io::ErrorKind::AlreadyExists),
-                _ => tempfile::tempfile_in(folder).err().map(|error| error.kind()),
-            };
-            fault.map_or(Ok(()), |kind| Err(files::write_error(path, &kind.into(), IF_EXISTS)))?;
+            files::check_writable(path, self.force).map_err(|error| files::write_error(path, &error, IF_EXISTS))?;
         }
         Ok(())
     }

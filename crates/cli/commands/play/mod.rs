@@ -4,18 +4,22 @@ mod board;
 mod captions;
 mod cards;
 mod menu;
+mod repl;
+mod rescue;
 mod roster;
 mod screen;
-mod sitting;
+mod undo;
 
 use super::Status;
-use crate::console::Console;
-use crate::options::{Language, OpenRecord, Start, Table};
+use crate::console::{Console, NOTICE, paint};
+use crate::options::{Language, Start, Table};
 use crate::shelf::SHELF;
+use crate::stored::Stored;
 use crate::story;
-use cardwright_playtest::{Error, Rulebook, Seeds, Session, Source, Transcript, play_back};
-use sitting::Sitting;
+use cardwright_playtest::{Error, Lineup, Rulebook, Seeds, Session, Source, Transcript};
+use repl::Repl;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 /// Play against bots in the terminal
@@ -46,17 +50,19 @@ pub struct Play {
 
 /// A game at the point where the person sits down.
 struct Opening {
-    rulebook: Rulebook,
+    rulebook: Arc<Rulebook>,
     session: Session,
     saved_seat: Option<usize>,
+    saved_bots: Vec<serde_json::Value>,
 }
 
 impl Play {
     pub fn run(&self, console: &mut Console) -> Result<Status, Error> {
         let seed = self.start.seed.unwrap_or_else(fresh_seed);
         let seeds = Seeds::of_game(seed, 0);
-        let Opening { rulebook, session, saved_seat } = match (&self.resume, &self.game) {
-            (Some(path), _) => self.resume(path)?,
+        console.keep_text_visible();
+        let Opening { rulebook, session, saved_seat, saved_bots } = match (&self.resume, &self.game) {
+            (Some(path), _) => self.resume(path, console)?,
             (None, Some(game)) => self.begin(game, seeds.chance)?,
             (None, None) => unreachable!("clap requires GAME unless there is --resume"),
         };
@@ -66,12 +72,17 @@ impl Play {
             let hint = format!("give --seat a number from 0 to {}", program.players - 1);
             return Err(Error::call(format!("there is no seat {seat}"), hint));
         }
-        let lineup = self.start.bots(&rulebook, program)?;
+        let lineup = match self.start.bots.is_empty() && !saved_bots.is_empty() {
+            true => Lineup::from_saved(&saved_bots, &rulebook, program)?,
+            false => self.start.bots(&rulebook, program)?,
+        };
+        if self.resume.is_some() && self.start.bots.is_empty() && saved_bots.is_empty() && program.players > 1 {
+            console.line(paint(NOTICE, "The file does not say which bots played. You can choose them with --bots."));
+        }
 
-        console.keep_text_visible();
         let origin = if self.resume.is_some() { "resumed".to_owned() } else { format!("seed {seed}") };
         console.line(format_args!("{}, {origin}", story::title(program)));
-        let rules = sitting::Rules {
+        let rules = repl::Rules {
             rulebook: &rulebook,
             lineup,
             seat,
@@ -79,7 +90,7 @@ impl Play {
             max_decisions: self.start.max_decisions,
         };
         let resumed = self.resume.is_some();
-        let session = Sitting::new(console, rules, session, seeds.choices).play(resumed)?;
+        let session = Repl::new(console, rules, session, seeds.choices).play(resumed)?;
         console.document(&story::outcome_json(session.state()));
         Ok(Status::Passed)
     }
@@ -89,13 +100,24 @@ impl Play {
         let Table { setup, program, .. } = self.start.table(&rulebook)?;
         let started = Transcript::new(program, setup.decks, chance_seed).with_log().start();
         let session = started.map_err(|failed| rulebook.diagnose(&failed.failure))?;
-        Ok(Opening { rulebook, session, saved_seat: None })
+        Ok(Opening { rulebook: Arc::new(rulebook), session, saved_seat: None, saved_bots: Vec::new() })
     }
 
-    fn resume(&self, path: &Path) -> Result<Opening, Error> {
-        let OpenRecord { rulebook, file, record } = OpenRecord::read(path, self.number, self.game.as_deref())?;
-        let session = play_back(&rulebook, &file, &record, true).into_session().map_err(Error::Faults)?;
-        Ok(Opening { rulebook, session, saved_seat: record.human_seat })
+    fn resume(&self, path: &Path, console: &mut Console) -> Result<Opening, Error> {
+        let stored = Stored::read(path, self.number, self.game.as_deref())?;
+        let rulebook = Arc::clone(&stored.rulebook);
+        let (saved_seat, saved_bots) =
+            stored.record().map(|record| (record.human_seat, record.bots.clone())).unwrap_or_default();
+        let playback = stored.resume()?;
+        if playback.passed() {
+            console.diagnostics(&playback.diagnostics);
+            if let Some(number) = playback.failed_step {
+                let notice =
+                    format!("Move {number} cannot be made, so the game opens before it. The file is unchanged.");
+                console.line(paint(NOTICE, notice));
+            }
+        }
+        Ok(Opening { rulebook, session: playback.into_session().map_err(Error::Faults)?, saved_seat, saved_bots })
     }
 }
 

@@ -51,7 +51,7 @@ impl Lineup {
         Self { bots, rotates: false }
     }
 
-    fn seat(mut bots: Vec<Bot>, players: usize) -> Result<Self, Error> {
+    pub(super) fn seat(mut bots: Vec<Bot>, players: usize) -> Result<Self, Error> {
         if bots.is_empty() {
             bots.push(Bot::default());
         }

@@ -4,6 +4,7 @@ mod greedy;
 mod ismcts;
 mod lineup;
 mod outlook;
+mod saved;
 mod strategy;
 mod tree;
 mod turn;

@@ -50,6 +50,8 @@ enum Otherwise {
 /// A strategy file, compiled for one game with one player count and one set of params.
 pub struct Strategy {
     pub(super) name: String,
+    /// Its file, for a saved game to carry.
+    pub(super) json: serde_json::Value,
     program: Program,
     rules: Vec<Preference>,
     otherwise: Otherwise,
@@ -80,7 +82,8 @@ impl Strategy {
             let message = format!("the strategy `{name}` cannot play a game to which a record has added rules");
             return Err(Error::call(message, "use `greedy` or `ismcts:N`"));
         }
-        Ok(Self { name: name.to_owned(), program, rules, otherwise: keys.otherwise, sources })
+        let json = root.map(|root| root.to_json()).unwrap_or_default();
+        Ok(Self { name: name.to_owned(), json, program, rules, otherwise: keys.otherwise, sources })
     }
 
     pub(super) fn choose(&self, state: &mut State, seat: usize, rng: &mut Rng) -> Result<Move, Failure> {

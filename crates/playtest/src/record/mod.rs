@@ -4,11 +4,13 @@ mod moves;
 mod playback;
 mod prepare;
 mod read;
+mod resume;
 mod suite;
 mod write;
 
 pub use playback::{Playback, play_back};
 pub use read::{Record, RecordFile};
+pub use resume::resume;
 pub(crate) use suite::goals_reached;
 pub use suite::{Verdict, check_files};
 pub use write::Notes;

@@ -30,6 +30,7 @@ struct RecordKeys {
     steps: Vec<Node>,
     result: Option<Spanned<Expected>>,
     human_seat: Option<usize>,
+    bots: Vec<Node>,
     failure: Option<Node>,
     game: Option<Node>,
 }
@@ -74,6 +75,8 @@ pub struct Record {
     pub name: String,
     /// The seat of the person who saved the game.
     pub human_seat: Option<usize>,
+    /// Their opponents, for `Lineup::from_saved`.
+    pub bots: Vec<serde_json::Value>,
     pub(super) span: Span,
     pub(super) players: Option<Spanned<usize>>,
     pub(super) params: Vec<(Name, String)>,
@@ -183,6 +186,7 @@ fn read_record(node: &Node, number: usize) -> Result<Record, Vec<Fault>> {
     let record = Record {
         name: keys.name.unwrap_or_else(|| format!("record {number}")),
         human_seat: keys.human_seat,
+        bots: keys.bots.iter().map(Node::to_json).collect(),
         span: node.span,
         players: keys.players,
         params,

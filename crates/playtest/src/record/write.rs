@@ -18,6 +18,7 @@ pub struct Notes<'a> {
     pub ending: Option<&'a Ending>,
     pub failure: Option<&'a Diagnostic>,
     pub human_seat: Option<usize>,
+    pub bots: &'a [Value],
 }
 
 impl Transcript {
@@ -70,6 +71,7 @@ fn assemble(rulebook: &Rulebook, notes: &Notes<'_>, happened: Vec<(&str, String)
         members.push(("failure", one_line(&json!({ "code": failure.code, "message": failure.message }))));
     }
     members.extend(notes.human_seat.map(|seat| ("human_seat", seat.to_string())));
+    members.extend((!notes.bots.is_empty()).then(|| ("bots", laid_out(&json!(notes.bots), 1))));
     members.extend(happened);
     if let Some(ending) = notes.ending {
         members.push(("result", one_line(&json!({ "winners": ending.winners, "payoffs": ending.payoffs }))));

@@ -7,6 +7,7 @@ import { Screen, languageMenu } from "../table/screen.js";
 import { keysOf, listed, prose, seatName } from "../words.js";
 import { diagnosticsBanner, why, whyNot } from "./author.js";
 import { Connection } from "./connection.js";
+import { Controls } from "./controls.js";
 import { invite, result, settings, verdict } from "./dialogs.js";
 import { choosing, light, previewLine } from "./dock.js";
 import { Picker } from "./picker.js";
@@ -60,6 +61,7 @@ class Play {
         }),
       lost: (error, isFinal) => this.lose(error, isFinal),
     });
+    this.controls = new Controls(this.connection, (deed) => this.act(deed));
     const { felt, dock } = this.screen;
     for (const area of [felt, dock]) {
       area.addEventListener("click", ({ target }) => {
@@ -294,6 +296,7 @@ class Play {
 
   /** @param {Frame} frame */
   afterGame(frame) {
+    if (!frame.has_record) return [h("p.note", {}, "The author may still go on with this game.")];
     const again = () =>
       this.act(async () => {
         this.wantsRematch = true;
@@ -334,6 +337,7 @@ class Play {
       this.screen.banner,
       frame.author && diagnosticsBanner(frame.author),
       [frame.notice, warning].map((text) => text && h("p.notice", { role: "status" }, text)),
+      this.controls.update(frame),
     );
   }
 
@@ -360,6 +364,7 @@ class Play {
           { title: "Why each action that is not on offer is not" },
         ),
       ],
+      this.controls.tools,
       languageMenu(sight.layout, () => this.act(() => connection.ask("language", { language: recall("language") }))),
       links.length > 1 && tool("Invite", () => invite(links)),
       tool("Settings", () =>

@@ -2,12 +2,14 @@
 
 use super::captions::Captions;
 use super::menu::{Menu, Picked};
+use super::rescue::{Rescue, how_to_resume};
 use super::screen::Screen;
-use crate::console::{BAD, BOLD, Console, DIM, GOOD, NOTICE, counted, paint, plain, shell_word};
+use super::undo::UndoStack;
+use crate::console::{BAD, BOLD, Console, DIM, GOOD, NOTICE, counted, paint, plain};
 use crate::{files, story};
 use cardwright_engine::{Failure, LogKind, Move, MoveError, Rng, View, Viewer};
 use cardwright_format::definition::InterruptRules;
-use cardwright_playtest::{Checkpoint, Error, Lineup, Notes, Rulebook, Session};
+use cardwright_playtest::{Error, Lineup, Notes, Rulebook, Session};
 use std::io::{self, BufRead, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
@@ -20,7 +22,7 @@ const HELP: &str = "\
   look NAME      show a card, or the cards of a zone, in full
   log            show all that has happened
   save [FILE]    save the game; `save! FILE` replaces a file that exists
-  quit, q        leave the game
+  quit, q        leave the game, with a chance to save it; `quit!` does not ask
   If the game has a move with the name of a command, type the command with a slash: /save";
 
 /// Longer lines are read in pieces, so endless input cannot use up the memory.
@@ -28,7 +30,7 @@ const MAX_LINE_BYTES: u64 = 1 << 16;
 /// How much of the past a resumed game shows.
 const LINES_ON_RESUMING: usize = 12;
 
-/// What stays the same throughout a sitting.
+/// What stays the same throughout a game.
 pub struct Rules<'a> {
     pub rulebook: &'a Rulebook,
     pub lineup: Lineup,
@@ -37,17 +39,20 @@ pub struct Rules<'a> {
     pub max_decisions: u64,
 }
 
-pub struct Sitting<'a> {
+pub struct Repl<'a> {
     console: &'a mut Console,
     rules: Rules<'a>,
     session: Session,
     rng: Rng,
-    /// From before each of the person's moves. With the bots' generator, the same move gets the same answer.
-    history: Vec<(Checkpoint, Rng)>,
+    undo: UndoStack,
     lines_shown: usize,
     view_shown: Option<View>,
-    /// The file that this sitting last saved, which saving again may replace.
+    /// The file that was last saved, which saving again may replace.
     saved_to: Option<PathBuf>,
+    /// Whether the person has moved since the game was opened or saved.
+    has_moved: bool,
+    /// Only at a terminal.
+    rescue: Option<Rescue>,
 }
 
 /// What comes of a line that the person typed.
@@ -61,9 +66,26 @@ enum Reply {
     Ask,
 }
 
-impl<'a> Sitting<'a> {
+fn file_stem(rulebook: &Rulebook) -> String {
+    files::slug(rulebook.name()) + "-save"
+}
+
+impl<'a> Repl<'a> {
     pub fn new(console: &'a mut Console, rules: Rules<'a>, session: Session, rng: Rng) -> Self {
-        Self { console, rules, session, rng, history: Vec::new(), lines_shown: 0, view_shown: None, saved_to: None }
+        let rescue = io::stdin().is_terminal().then(|| Rescue::install(file_stem(rules.rulebook)).ok()).flatten();
+        let undo = UndoStack::default();
+        Self {
+            console,
+            rules,
+            session,
+            rng,
+            undo,
+            lines_shown: 0,
+            view_shown: None,
+            saved_to: None,
+            has_moved: false,
+            rescue,
+        }
     }
 
     /// Plays until the game ends or the person leaves.
@@ -71,7 +93,12 @@ impl<'a> Sitting<'a> {
         if let Some(goal) = &self.session.state().program().goal {
             self.console.line(plain(goal));
         }
-        self.console.line(format_args!("You are seat {}. Type `help` to see what you can type.", self.rules.seat));
+        let others = (0..self.session.state().program().players).filter(|&seat| seat != self.rules.seat);
+        let mut bots: Vec<_> = others.map(|seat| plain(self.rules.lineup.bot(seat, 0))).collect();
+        bots.dedup();
+        let bots = if bots.is_empty() { String::new() } else { format!(" The bots play as {}.", bots.join(", ")) };
+        self.console
+            .line(format_args!("You are seat {}.{bots} Type `help` to see what you can type.", self.rules.seat));
         if resumed {
             self.lines_shown = self.session.transcript().log().len().saturating_sub(LINES_ON_RESUMING);
         }
@@ -79,6 +106,7 @@ impl<'a> Sitting<'a> {
             Ok(()) => Ok(self.session),
             Err(failure) => {
                 self.show_news();
+                self.save_unasked();
                 Err(self.rules.rulebook.diagnose(&failure).into())
             }
         }
@@ -100,7 +128,9 @@ impl<'a> Sitting<'a> {
             self.show_table();
             match self.ask(Some(Menu::new(self.session.state(), seat)?))? {
                 Reply::Move(chosen) => {
-                    self.history.push((self.session.checkpoint(), self.rng.clone()));
+                    self.undo.push(&self.session, &self.rng);
+                    self.has_moved = true;
+                    self.update_rescue();
                     self.session.apply_offered(seat, &chosen)?;
                 }
                 Reply::Quit => return Ok(()),
@@ -148,9 +178,13 @@ impl<'a> Sitting<'a> {
                     None => self.console.line(paint(DIM, "Press Enter to leave, or type undo, look, log or save.")),
                 }
             }
+            self.update_rescue();
             reply = match self.read_line() {
                 Some(line) => self.answer(line.trim(), menu.as_mut())?,
-                None => Reply::Quit,
+                None => {
+                    self.save_unasked();
+                    Reply::Quit
+                }
             };
         }
         Ok(reply)
@@ -171,7 +205,7 @@ impl<'a> Sitting<'a> {
 
     fn answer(&mut self, line: &str, menu: Option<&mut Menu>) -> Result<Reply, Failure> {
         let Some(menu) = menu else {
-            let reply = if line.is_empty() { Some(Reply::Quit) } else { self.command(line) };
+            let reply = if line.is_empty() { Some(self.quit()) } else { self.command(line)? };
             return Ok(reply.unwrap_or(Reply::List));
         };
         let state = self.session.state();
@@ -196,7 +230,7 @@ impl<'a> Sitting<'a> {
                 self.refuse("Nothing is picked; `undo` takes back a move.")
             });
         }
-        Ok(self.command(line).unwrap_or_else(|| {
+        Ok(self.command(line)?.unwrap_or_else(|| {
             if line.chars().all(|character| character.is_ascii_digit()) {
                 self.refuse(format_args!("Type {}, a move, or `help`.", menu.numbers()))
             } else {
@@ -205,17 +239,18 @@ impl<'a> Sitting<'a> {
         }))
     }
 
-    fn command(&mut self, line: &str) -> Option<Reply> {
+    fn command(&mut self, line: &str) -> Result<Option<Reply>, Failure> {
         let line = line.strip_prefix('/').unwrap_or(line);
         let (word, rest) = line.split_once(' ').map_or((line, ""), |(word, rest)| (word, rest.trim()));
         match (word, rest) {
             ("help" | "h" | "?", _) => self.console.line(HELP),
-            ("quit" | "q" | "exit", "") => return Some(Reply::Quit),
-            ("undo" | "u", "") => return Some(self.undo()),
+            ("quit" | "q" | "exit", "") => return Ok(Some(self.quit())),
+            ("quit!" | "q!", "") => return Ok(Some(Reply::Quit)),
+            ("undo" | "u", "") => return self.undo().map(Some),
             ("look" | "l", "") => {
                 self.view_shown = None;
                 self.show_table();
-                return Some(Reply::List);
+                return Ok(Some(Reply::List));
             }
             ("look" | "l", name) => {
                 let view = self.view();
@@ -230,9 +265,9 @@ impl<'a> Sitting<'a> {
             }
             ("save", path) => self.save(path, false),
             ("save!", path) => self.save(path, true),
-            _ => return None,
+            _ => return Ok(None),
         }
-        Some(Reply::Ask)
+        Ok(Some(Reply::Ask))
     }
 
     fn refuse(&mut self, why: impl std::fmt::Display) -> Reply {
@@ -240,33 +275,73 @@ impl<'a> Sitting<'a> {
         Reply::Ask
     }
 
-    fn undo(&mut self) -> Reply {
-        let Some((checkpoint, rng)) = self.history.pop() else { return self.refuse("There is no move to undo.") };
-        self.session.go_back(checkpoint);
-        self.rng = rng;
-        self.lines_shown = self.session.transcript().log().len();
+    fn undo(&mut self) -> Result<Reply, Failure> {
+        if !self.undo.undo(&mut self.session, &mut self.rng)? {
+            return Ok(self.refuse("There is no move to undo."));
+        }
+        (self.lines_shown, self.has_moved) = (self.session.transcript().log().len(), true);
         self.console.line("Your last move is undone.");
-        Reply::Undone
+        Ok(Reply::Undone)
+    }
+
+    /// Whether leaving now would drop a game in progress.
+    fn is_unsaved(&self) -> bool {
+        self.has_moved && self.session.state().ending().is_none()
+    }
+
+    fn quit(&mut self) -> Reply {
+        while self.is_unsaved() {
+            self.console.line(paint(NOTICE, "Save the game before you leave? Type yes, no, or back to play on."));
+            match self.read_line().map(|line| line.trim().to_lowercase()).as_deref() {
+                Some("yes" | "y" | "save") => self.save("", false),
+                Some("no" | "n" | "quit!" | "q!") => break,
+                Some("back" | "b") => return Reply::List,
+                Some(_) => {}
+                None => {
+                    self.save_unasked();
+                    break;
+                }
+            }
+        }
+        Reply::Quit
+    }
+
+    /// For when the person cannot be asked. A script leaves no file, as it can be run again.
+    fn save_unasked(&mut self) {
+        if self.is_unsaved() && io::stdin().is_terminal() {
+            self.saved_to = None;
+            self.save("", false);
+        }
+    }
+
+    fn update_rescue(&self) {
+        if let Some(rescue) = &self.rescue {
+            rescue.hold(self.is_unsaved().then(|| self.record()));
+        }
+    }
+
+    fn record(&self) -> String {
+        let Rules { rulebook, lineup, seat, .. } = &self.rules;
+        let (name, bots) = (&format!("{}: saved game", rulebook.name()), &lineup.to_saved());
+        let notes =
+            Notes { name, ending: self.session.state().ending(), human_seat: Some(*seat), bots, ..Notes::default() };
+        self.session.transcript().to_record(rulebook, &notes)
     }
 
     fn save(&mut self, path: &str, replace: bool) {
-        let (rulebook, seat) = (self.rules.rulebook, self.rules.seat);
-        let name = format!("{}: saved game", rulebook.name());
-        let notes = Notes { name: &name, ending: self.session.state().ending(), human_seat: Some(seat), failure: None };
-        let record = self.session.transcript().to_record(rulebook, &notes);
+        let record = self.record();
         let path = if path.is_empty() { self.saved_to.clone() } else { Some(PathBuf::from(path.trim_matches('"'))) };
         let saved = match path {
             Some(path) => {
                 let replace = replace || self.saved_to.as_ref() == Some(&path);
                 files::write(&path, record.as_bytes(), replace).map(|()| path)
             }
-            None => files::write_unique(Path::new(""), &(files::slug(rulebook.name()) + "-save"), record.as_bytes()),
+            None => files::write_unique(Path::new(""), &file_stem(self.rules.rulebook), record.as_bytes()),
         };
         match saved {
             Ok(path) => {
-                self.console
-                    .line(format_args!("Saved. To go on later: cardwright play --resume {}", shell_word(&path)));
-                self.saved_to = Some(path);
+                self.console.line(how_to_resume(&path));
+                (self.saved_to, self.has_moved) = (Some(path), false);
             }
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
                 self.refuse("Not saved: that file already exists. Choose another name, or type `save! FILE`.");

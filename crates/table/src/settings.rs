@@ -3,9 +3,10 @@
 use crate::App;
 use crate::decks::Deck;
 use crate::guard::{same_secret, secret};
+use crate::history::VERSION;
 use crate::refusal::Refusal;
 use cardwright_compiler::Settings;
-use cardwright_playtest::Setup;
+use cardwright_playtest::{Rulebook, Setup};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -39,13 +40,21 @@ pub struct Seat {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Charter {
+pub struct TableSettings {
+    /// Of the table's file.
+    #[serde(default = "unnumbered")]
+    pub version: u64,
     pub game: String,
+    /// Those that were chosen. The others have the rules' defaults.
     pub params: IndexMap<String, String>,
     pub seats: Vec<Seat>,
     pub seed: u64,
     pub pace: u64,
     pub keys: Vec<(Role, String)>,
+}
+
+fn unnumbered() -> u64 {
+    1
 }
 
 /// What a link lets its holder be.
@@ -57,7 +66,7 @@ pub enum Role {
     Author,
 }
 
-impl Charter {
+impl TableSettings {
     pub fn new(proposal: Proposal, app: &App) -> Result<Self, Refusal> {
         let Proposal { game, params, mut seats, author, pace } = proposal;
         for seat in &mut seats {
@@ -75,12 +84,23 @@ impl Charter {
         let people = (0..seats.len()).filter(|&seat| seats[seat].bot.is_none()).map(Role::Player);
         let roles = people.chain([Role::Spectator]).chain(author.then_some(Role::Author));
         let keys = roles.map(|role| (role, secret())).collect();
-        Ok(Self { game, params, seats, seed: 0, pace: pace.min(SLOWEST_PACE), keys })
+        Ok(Self { version: VERSION, game, params, seats, seed: 0, pace: pace.min(SLOWEST_PACE), keys })
     }
 
     pub fn setup(&self) -> Setup {
         let settings = Settings { players: Some(self.seats.len()), params: self.params.clone().into_iter().collect() };
         Setup { settings, decks: self.seats.iter().filter_map(|seat| seat.deck.as_ref()).map(Deck::choice).collect() }
+    }
+
+    /// The lobby sends every param. One that was left at its default is to follow an edit of that.
+    pub fn forget_defaults(&mut self, rulebook: &Rulebook) {
+        let is_default = |name: &str, value: &str| {
+            rulebook.definition().params.get(name).is_some_and(|param| match param.default.to_json() {
+                Value::String(symbol) => symbol == value,
+                other => value.parse().is_ok_and(|value: Value| value == other),
+            })
+        };
+        self.params.retain(|name, value| !is_default(name, value));
     }
 
     pub fn role(&self, key: &str) -> Result<Role, Refusal> {
@@ -90,6 +110,15 @@ impl Charter {
 
     pub fn has_author(&self) -> bool {
         self.keys.iter().any(|(role, _)| *role == Role::Author)
+    }
+
+    pub fn has_people(&self) -> bool {
+        self.seats.iter().any(|seat| seat.bot.is_none())
+    }
+
+    /// At a table of bots, the spectators are all there is.
+    pub fn has_a_say(&self, role: Role) -> bool {
+        role != Role::Spectator || !self.has_people()
     }
 
     pub fn is_person(&self, seat: usize) -> bool {

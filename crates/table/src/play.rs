@@ -1,0 +1,90 @@
+//! A line of moves, played under one set of rules.
+
+use crate::history::SavedMove;
+use crate::settings::TableSettings;
+use cardwright_engine::{Failure, Move, MoveError};
+use cardwright_format::MemoryFiles;
+use cardwright_playtest::{Error, Notes, Rulebook, Session, Transcript};
+use serde_json::Value;
+use std::sync::Arc;
+
+/// A game's rules, both ready to play and as a table's file holds them.
+#[derive(Clone)]
+pub struct Rules {
+    pub rulebook: Arc<Rulebook>,
+    pub json: Arc<Value>,
+}
+
+impl Rules {
+    pub fn new(rulebook: Arc<Rulebook>, settings: &TableSettings) -> Result<Self, Error> {
+        let record = transcript(&rulebook, settings)?.to_record(&rulebook, &Notes::default());
+        let json = serde_json::from_str::<Value>(&record).unwrap_or_default()["game"].take();
+        Ok(Self { rulebook, json: Arc::new(json) })
+    }
+
+    /// The rules that a file holds. If `known` are the same they are used, as their faults point into the game's files.
+    pub fn of_saved(json: &Arc<Value>, known: Option<&Self>) -> Result<Self, Error> {
+        let rulebook = match known.filter(|known| known.json == *json) {
+            Some(known) => Arc::clone(&known.rulebook),
+            None => Arc::new(load_carried(json)?),
+        };
+        Ok(Self { rulebook, json: Arc::clone(json) })
+    }
+}
+
+pub fn load_carried(json: &Value) -> Result<Rulebook, Error> {
+    Rulebook::load(&MemoryFiles::from_iter([("game.json", format!("{json:#}"))]), "game.json")
+}
+
+fn transcript(rulebook: &Rulebook, settings: &TableSettings) -> Result<Transcript, Error> {
+    let setup = settings.setup();
+    Ok(Transcript::new(rulebook.prepare(&setup)?, setup.decks, settings.seed))
+}
+
+pub struct Play {
+    pub session: Session,
+    /// How many of the line's moves have been made.
+    pub moves: usize,
+    pub failure: Option<Failure>,
+    /// Why the line's next move is not legal, if there is one. It may name a hidden card.
+    pub refusal: Option<String>,
+}
+
+impl Play {
+    /// Starts the game and makes the moves, up to the first that is no longer legal.
+    pub fn start(rulebook: &Rulebook, settings: &TableSettings, moves: &[SavedMove]) -> Result<Self, Error> {
+        let started = transcript(rulebook, settings)?.with_log().start();
+        let session = started.map_err(|failed| rulebook.diagnose(&failed.failure))?;
+        let mut play = Self { session, moves: 0, failure: None, refusal: None };
+        for saved in moves {
+            let parsed = match &play.failure {
+                Some(failure) => Err(MoveError::Failed(failure.clone())),
+                None => play.session.state().parse_move(saved.seat, &saved.text),
+            };
+            if let Err(error) = parsed.and_then(|parsed| play.apply(saved.seat, &parsed)) {
+                play.refusal = Some(error.to_string());
+                break;
+            }
+        }
+        play.check_deciders();
+        Ok(play)
+    }
+
+    /// A move whose effect fails is still made.
+    pub fn apply(&mut self, seat: usize, chosen: &Move) -> Result<(), MoveError> {
+        match self.session.apply(seat, chosen) {
+            Ok(()) => {}
+            Err(MoveError::Failed(failure)) => self.failure = Some(failure),
+            illegal => return illegal,
+        }
+        self.moves += 1;
+        Ok(())
+    }
+
+    /// A seat with no legal move would wait for ever.
+    pub fn check_deciders(&mut self) {
+        let state = self.session.state();
+        let stuck = || state.deciders().find_map(|seat| state.options(seat, &Move::default()).err());
+        self.failure = self.failure.take().or_else(stuck);
+    }
+}
