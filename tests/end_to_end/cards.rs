@@ -178,6 +178,31 @@ fn a_game_plays_its_spreadsheet_and_its_record_needs_no_files() {
 }
 
 #[test]
+fn text_that_no_rule_accounts_for_is_reported() {
+    let desk = desk_with_game();
+    let warned_of = |card: Value| {
+        let rules = json!([{ "on_state": "sky.any(it.id == 'named' || 'west' in it.winds)", "effect": [] }]);
+        desk.write(
+            "kites/more.json",
+            json!({ "include": ["game.json"], "content": { "cards": [card] }, "rules": rules }),
+        );
+        let report = desk.json(&["validate", "kites/more.json"], 0);
+        column(&report, "diagnostics", "code").as_array().unwrap().contains(&json!("unread-text"))
+    };
+    let card = |more: Value| {
+        let mut card = json!({ "id": "named", "name": "New", "rules_text": "Draw two cards." });
+        card.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        card
+    };
+    assert!(!warned_of(card(json!({}))));
+    edit(&desk, "kites/game.json", r#""cards": [{"#, r#""cards": [{ "id": "named", "name": "Named" }, {"#);
+    assert!(warned_of(card(json!({ "id": "gust" }))));
+    assert!(warned_of(card(json!({ "id": "gust", "attributes": { "height": 7, "winds": ["east"] } }))));
+    assert!(!warned_of(card(json!({ "id": "gust", "attributes": { "winds": ["west"] } }))));
+    assert!(!warned_of(card(json!({ "id": "gust", "$ignore_warnings": "unread-text" }))));
+}
+
+#[test]
 fn a_game_can_include_what_import_wrote() {
     let desk = desk_with_game();
     let before = desk.json(&["cards", "kites"], 0);

@@ -2,6 +2,7 @@
 
 mod author;
 mod client;
+mod private;
 mod saving;
 mod trust;
 

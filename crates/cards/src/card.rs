@@ -63,6 +63,11 @@ impl Card {
     }
 }
 
+/// The value of one of the columns that an imported card came from, however it is spelt.
+pub fn data_of<'a>(card: &'a Node, path: &str) -> Option<&'a Node> {
+    at_path(card.get("data")?.members()?, path)
+}
+
 /// The value at a key, or at keys and positions joined by dots.
 pub(crate) fn at_path<'a>(members: &'a Members, path: &str) -> Option<&'a Node> {
     fn at_key<'a>(members: &'a Members, key: &str) -> Option<&'a Node> {
@@ -100,19 +105,23 @@ fn bytes_of_member(card: &Node, axes: &Members) -> usize {
 
 /// The cards of a game or of a native card file, with families written out and subtypes applied.
 pub fn cards_of(game: &Node) -> Vec<Card> {
-    let list =
-        |section, key| game.get(section).and_then(|section: &Node| section.get(key)?.items()).unwrap_or_default();
+    cards_by_entry(game).into_iter().map(|(_, card)| card).collect()
+}
+
+/// As [`cards_of`], each with the position in `content.cards` of the entry that it comes from.
+pub fn cards_by_entry(game: &Node) -> Vec<(usize, Card)> {
     let (mut cards, mut room) = (Vec::new(), MOST_FAMILY_BYTES);
-    for entry in list("content", "cards").iter().filter(|entry| entry.get("id").and_then(Node::as_str).is_some()) {
+    let entries = game.entries("content", "cards").iter().enumerate();
+    for (position, entry) in entries.filter(|(_, entry)| entry.get("id").and_then(Node::as_str).is_some()) {
         let mut card = entry.clone();
         let subtype = card.get("subtype").and_then(Node::as_str).and_then(|name| name.rsplit("__").next());
         let is_its = |preset: &&Node| subtype.is_some() && preset.get("id").and_then(Node::as_str) == subtype;
-        if let Some(preset) = list("schema", "subtypes").iter().find(is_its) {
+        if let Some(preset) = game.entries("schema", "subtypes").iter().find(is_its) {
             apply_subtype(&mut card, preset);
         }
         let axes = card.take("for_each");
         let Some(axes) = axes.as_ref().and_then(Node::members) else {
-            cards.push(Card(card));
+            cards.push((position, Card(card)));
             continue;
         };
         // Each key copies the whole family once more.
@@ -124,7 +133,7 @@ pub fn cards_of(game: &Node) -> Vec<Card> {
             family = members.take(room / bytes).collect();
         }
         room = room.saturating_sub(family.len() * bytes);
-        cards.extend(family.into_iter().map(Card));
+        cards.extend(family.into_iter().map(|card| (position, Card(card))));
     }
     cards
 }

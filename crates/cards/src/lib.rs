@@ -19,7 +19,7 @@ mod text;
 mod write;
 
 pub use bytecode::{Disassembler, Listing, Step};
-pub use card::{Card, cards_of};
+pub use card::{Card, cards_by_entry, cards_of, data_of};
 pub use deck::{Catalog, DeckList, Format, decks_of, read_decks, read_formats};
 pub use game::load;
 pub use images::check_images;

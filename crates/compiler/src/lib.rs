@@ -2,6 +2,7 @@
 
 mod abilities;
 mod actions;
+mod card_filters;
 mod cascades;
 mod check;
 mod context;
@@ -29,6 +30,7 @@ mod syntax;
 mod unused;
 mod upkeep;
 
+pub use card_filters::filter_cards;
 pub use check::built_in_names;
 pub use declare::{counts_in_words, player_counts};
 pub use probes::{Probe, StrategyRule, compile_strategy};

@@ -73,6 +73,11 @@ impl Node {
         self.members()?.get(key)
     }
 
+    /// A list of a game that has not been decoded, in which anything may be missing or of the wrong kind.
+    pub fn entries(&self, section: &str, key: &str) -> &[Node] {
+        self.get(section).and_then(|section| section.get(key)?.items()).unwrap_or_default()
+    }
+
     /// The text, if this is a string.
     pub fn as_str(&self) -> Option<&str> {
         match &self.kind {

@@ -59,6 +59,15 @@ impl Source {
         Some(cells[cells.partition_point(|cell| cell.start as usize <= offset).checked_sub(1)?])
     }
 
+    /// The bytes of the cell that holds `offset`, without the separator after it.
+    fn cell_bytes(&self, offset: usize) -> Option<Range<usize>> {
+        let cells = self.cells.get()?;
+        let next = cells.partition_point(|cell| cell.start as usize <= offset);
+        let start = cells[next.checked_sub(1)?].start as usize;
+        let end = cells.get(next).map_or(self.text.len(), |next| next.start as usize);
+        Some(start..start + self.text.get(start..end)?.trim_end_matches([' ', '\t', '\n', ',', ';', '|']).len())
+    }
+
     /// The number, from 1, and the bytes of the line that holds `offset`.
     fn line(&self, offset: usize) -> (usize, Range<usize>) {
         let starts = self
@@ -114,8 +123,7 @@ impl Sources {
         let text = &source.text;
         let start = text.floor_char_boundary(fault.span.start as usize);
         let end = text.ceil_char_boundary((fault.span.end as usize).min(text.len())).max(start);
-        let (number, line) = source.line(start);
-        let marked_end = end.min(line.end);
+        let (number, mut line) = source.line(start);
         diagnostic.file.clone_from(&source.name);
         diagnostic.line = number;
         diagnostic.column = text[line.start..start].chars().count() + 1;
@@ -130,6 +138,11 @@ impl Sources {
             }
             diagnostic.message = format!("{} ({place})", diagnostic.message);
         }
+        // A table shows diagnostics to its players, and the row's other cells may be the author's private notes.
+        if let Some(cell) = source.cell_bytes(start) {
+            line = cell.start.clamp(line.start, start)..cell.end.max(end).min(line.end);
+        }
+        let marked_end = end.min(line.end);
         diagnostic.excerpt = (!line.is_empty())
             .then(|| Excerpt::new(&text[line.start..start], &text[start..marked_end], &text[marked_end..line.end]));
         diagnostic

@@ -8,6 +8,7 @@ mod bot;
 mod error;
 mod estimate;
 mod parallel;
+mod private;
 mod record;
 mod rulebook;
 mod seeds;

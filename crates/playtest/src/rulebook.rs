@@ -1,6 +1,6 @@
 //! A checked game, and the programs compiled from it.
 
-use crate::Error;
+use crate::{Error, private};
 use cardwright_cards::{Card, Catalog, DeckList, cards_of};
 use cardwright_compiler::graph::{Graph, Topic, graphs};
 use cardwright_compiler::{CompileError, Settings, check, compile, fault_of, player_counts, with_lints};
@@ -26,6 +26,7 @@ pub struct Setup {
 /// A game whose definition has no errors.
 pub struct Rulebook {
     pub(crate) loaded: Loaded,
+    pub(crate) private_fields: Vec<String>,
     /// The warnings that loading found.
     faults: Vec<Fault>,
     warnings: OnceLock<Vec<Diagnostic>>,
@@ -36,16 +37,34 @@ pub struct Rulebook {
 impl Rulebook {
     /// Reads and checks a game. The error holds every fault, warnings too.
     pub fn load(files: &dyn Files, path: &str) -> Result<Self, Error> {
-        let loaded = cardwright_cards::load(files, path);
+        let mut loaded = cardwright_cards::load(files, path);
         let faults = check(&loaded);
         if loaded.definition.is_none() || faults.iter().any(Fault::is_error) {
             return Err(Error::Faults(loaded.sources.locate_all(&faults)));
         }
-        Ok(Self { loaded, faults, warnings: OnceLock::new(), programs: Mutex::default(), cards: OnceLock::new() })
+        let private_fields = private::hide_unused_columns(&mut loaded);
+        Ok(Self {
+            loaded,
+            private_fields,
+            faults,
+            warnings: OnceLock::new(),
+            programs: Mutex::default(),
+            cards: OnceLock::new(),
+        })
     }
 
     pub fn definition(&self) -> &Definition {
         self.loaded.definition.as_ref().expect("`load` refuses a file with no definition")
+    }
+
+    /// The columns of its card files that no rule or display hint uses. No player may be sent them.
+    pub fn private_fields(&self) -> &[String] {
+        &self.private_fields
+    }
+
+    /// The game as one file that needs no other, with all its cards and without its private fields.
+    pub fn to_shared_json(&self) -> serde_json::Value {
+        private::without(&self.loaded, &self.private_fields)
     }
 
     /// Where each card's logic came from.

@@ -95,6 +95,7 @@ pub fn summary(id: &str, rulebook: &Rulebook, is_own: bool) -> Value {
 pub struct Looks<'a> {
     game: &'a str,
     definition: &'a Definition,
+    private_fields: &'a [String],
     program: &'a Program,
     pub language: &'a str,
 }
@@ -102,7 +103,7 @@ pub struct Looks<'a> {
 impl<'a> Looks<'a> {
     /// `game` is the id of the game that serves its images, or empty if none does.
     pub fn new(game: &'a str, rulebook: &'a Rulebook, program: &'a Program, language: &'a str) -> Self {
-        Self { game, definition: rulebook.definition(), program, language }
+        Self { game, definition: rulebook.definition(), private_fields: rulebook.private_fields(), program, language }
     }
 
     /// All that stays the same throughout a game. It names no card.
@@ -176,7 +177,7 @@ impl<'a> Looks<'a> {
     fn fields(&self) -> Map<String, Value> {
         let fields = self.program.properties.iter().filter(|property| matches!(property.storage, Storage::Field(_)));
         let mut all = Map::new();
-        for field in fields {
+        for field in fields.filter(|field| !self.private_fields.contains(&field.id)) {
             let hints = self.definition.display.fields.get(field.id.as_str());
             // Their order keeps apart the colours that the page makes up for them.
             let symbols = match field.ty {

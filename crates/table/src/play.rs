@@ -4,7 +4,7 @@ use crate::history::SavedMove;
 use crate::settings::TableSettings;
 use cardwright_engine::{Failure, Move, MoveError};
 use cardwright_format::MemoryFiles;
-use cardwright_playtest::{Error, Notes, Rulebook, Session, Transcript};
+use cardwright_playtest::{Error, Rulebook, Session, Transcript};
 use serde_json::Value;
 use std::sync::Arc;
 
@@ -17,8 +17,9 @@ pub struct Rules {
 
 impl Rules {
     pub fn new(rulebook: Arc<Rulebook>, settings: &TableSettings) -> Result<Self, Error> {
-        let record = transcript(&rulebook, settings)?.to_record(&rulebook, &Notes::default());
-        let json = serde_json::from_str::<Value>(&record).unwrap_or_default()["game"].take();
+        rulebook.prepare(&settings.setup())?;
+        // With all its cards, as a rematch may bring other decks.
+        let json = rulebook.to_shared_json();
         Ok(Self { rulebook, json: Arc::new(json) })
     }
 

@@ -19,11 +19,12 @@ struct Imported {
     values: Vec<Value>,
 }
 
-pub fn bind(game: &mut Node, report: &mut Report<'_>) {
+/// Returns the ids of the fields that it has declared.
+pub fn bind(game: &mut Node, report: &mut Report<'_>) -> Vec<String> {
     if !entries(game, "content", "cards").iter().any(|card| card.get("data").is_some()) {
-        return;
+        return Vec::new();
     }
-    let Some(mut cards) = entries_mut(game, "content", "cards").map(std::mem::take) else { return };
+    let Some(mut cards) = entries_mut(game, "content", "cards").map(std::mem::take) else { return Vec::new() };
     let mut types = entries_mut(game, "schema", "types").map(std::mem::take).unwrap_or_default();
     faces::unfold(&mut cards, report.faults);
     if types.is_empty() {
@@ -51,6 +52,7 @@ pub fn bind(game: &mut Node, report: &mut Report<'_>) {
     for (section, key, mut list) in [("content", "cards", cards), ("schema", "types", types)] {
         entries_mut(game, section, key).into_iter().for_each(|emptied| emptied.append(&mut list));
     }
+    added
 }
 
 fn fields_of(card_type: &Node) -> &[Node] {

@@ -11,7 +11,7 @@ use crate::images::check_images_of_game;
 use crate::read::{Found, read_cards};
 use crate::text::{and_more, did_you_mean, object, put};
 use cardwright_format::definition::CardFile;
-use cardwright_format::{Document, Fault, Files, Importer, Loaded, Node, Report, Severity, load_with};
+use cardwright_format::{Document, Fault, Files, Importer, Imports, Loaded, Node, Report, Severity, load_with};
 use indexmap::IndexMap;
 use std::collections::HashSet;
 
@@ -51,8 +51,14 @@ impl Importer for AnyFormat {
         is_whole.then(|| cards.into_values().collect())
     }
 
-    fn complete(&self, game: &mut Node, deck_files: &[Document], files: &dyn Files, report: &mut Report<'_>) {
-        attributes::bind(game, report);
+    fn complete(
+        &self,
+        game: &mut Node,
+        deck_files: &[Document],
+        files: &dyn Files,
+        report: &mut Report<'_>,
+    ) -> Imports {
+        let inferred_fields = attributes::bind(game, report);
         check_additions(game, report.faults);
         let has = |key| entries(game, "content", "cards").iter().any(|card| card.get(key).is_some());
         let has_rules = game.get("content").is_some_and(|content| content.get("deck_rules").is_some());
@@ -61,6 +67,7 @@ impl Importer for AnyFormat {
             check_images_of_game(&cards, files, report);
             decks::complete(game, &cards, deck_files, report);
         }
+        Imports { inferred_fields }
     }
 }
 

@@ -11,13 +11,20 @@ pub struct Report<'a> {
     pub faults: &'a mut Vec<Fault>,
 }
 
+/// What was made of a game's card files.
+#[derive(Debug, Default)]
+pub struct Imports {
+    /// The ids of the fields that the game does not declare, and that were declared for its columns.
+    pub inferred_fields: Vec<String>,
+}
+
 /// Reads files that are not in the game's own format.
 pub trait Importer {
     /// The entries of `content.cards` that these files hold. `None` if one of them could not be read.
     fn cards(&self, files: &[(CardFile, Document)], report: &mut Report<'_>) -> Option<Vec<Node>>;
 
     /// Turns the `data` of the merged game's cards into attributes, adds the decks of the lists, and checks them.
-    fn complete(&self, game: &mut Node, deck_files: &[Document], files: &dyn Files, report: &mut Report<'_>);
+    fn complete(&self, game: &mut Node, decks: &[Document], files: &dyn Files, report: &mut Report<'_>) -> Imports;
 }
 
 impl Reader<'_> {
@@ -63,7 +70,7 @@ impl Reader<'_> {
     pub(super) fn complete(&mut self, game: &mut Node) {
         if let Some(importer) = self.importer {
             let report = &mut Report { sources: &mut self.sources, faults: &mut self.faults };
-            importer.complete(game, &self.deck_files, self.files, report);
+            self.imports = importer.complete(game, &self.deck_files, self.files, report);
         }
     }
 

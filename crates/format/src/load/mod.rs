@@ -20,7 +20,7 @@ use reader::Reader;
 use serde_json::{Map, Value};
 use std::collections::BTreeSet;
 
-pub use imports::{Importer, Report};
+pub use imports::{Importer, Imports, Report};
 
 /// The most faults that one load reports.
 const MOST_FAULTS: usize = 2000;
@@ -36,6 +36,8 @@ pub struct Loaded {
     pub faults: Vec<Fault>,
     /// Where each card's logic came from.
     pub logic: Derived,
+    /// What was made of its card files.
+    pub imports: Imports,
     merged: Option<Node>,
 }
 
@@ -73,7 +75,14 @@ fn load_over(catalogs: &Catalogs, importer: Option<&dyn Importer>, files: &dyn F
     let main = reader.main();
     if let Some(fault) = reader.too_new {
         let (faults, logic) = (vec![fault], Derived::default());
-        return Loaded { definition: None, sources: reader.sources, faults, logic, merged: None };
+        return Loaded {
+            definition: None,
+            sources: reader.sources,
+            faults,
+            logic,
+            imports: reader.imports,
+            merged: None,
+        };
     }
     let mut merged = None;
     for index in main.map(|main| layers(&mut reader, main)).unwrap_or_default() {
@@ -102,7 +111,7 @@ fn load_over(catalogs: &Catalogs, importer: Option<&dyn Importer>, files: &dyn F
         definition.include = std::mem::take(&mut reader.parts[main].include);
     }
     faults.append(&mut reader.faults);
-    Loaded { definition, sources: reader.sources, faults: in_order(faults), logic, merged }
+    Loaded { definition, sources: reader.sources, faults: in_order(faults), logic, imports: reader.imports, merged }
 }
 
 /// The parts to merge, each winning over those before it.

@@ -1,7 +1,7 @@
 //! Reads a game's files, following their includes.
 
 use super::catalogs::{CORE, Catalogs};
-use super::imports::Importer;
+use super::imports::{Importer, Imports};
 use super::old_zones;
 use super::version::{self, Version};
 use crate::decode::{OBJECT, wrong_type};
@@ -32,6 +32,7 @@ pub(super) struct Reader<'a> {
     catalogs: &'a Catalogs,
     pub files: &'a dyn Files,
     pub importer: Option<&'a dyn Importer>,
+    pub imports: Imports,
     /// They are read once all the cards are known.
     pub deck_files: Vec<Document>,
     /// The main file's folder, with its final `/`. All other paths are relative to it.
@@ -63,6 +64,7 @@ impl<'a> Reader<'a> {
             catalogs,
             files,
             importer: None,
+            imports: Imports::default(),
             deck_files: Vec::new(),
             folder,
             main,

@@ -18,6 +18,7 @@ mod template;
 #[cfg(test)]
 mod tests;
 mod text;
+mod unread;
 mod uses;
 mod vocabulary;
 
@@ -96,7 +97,7 @@ pub(crate) fn derive(game: &mut Node, sources: &mut Sources, faults: &mut Vec<Fa
     }
     // Without `card_logic`, a card's text is only for players to read. Its gaps are kept for `--coverage`.
     let Some(written) = written else {
-        faults.extend(unread_text(game, &derived));
+        faults.extend(unread::unread_text(game, &derived, sources));
         return derived;
     };
 
@@ -112,22 +113,6 @@ pub(crate) fn derive(game: &mut Node, sources: &mut Sources, faults: &mut Vec<Fa
         None => faults.extend(derived.cards.values().flat_map(|origin| &origin.gaps).map(|gap| gap.fault.clone())),
     }
     derived
-}
-
-/// One warning for the cards of card files that have text and no logic. Whoever writes a card in the game's own file
-/// sees that it has none, but a card file's author may well expect its text to be read.
-fn unread_text(game: &Node, derived: &Derived) -> Option<Fault> {
-    let is_unread = |card: &&Node| {
-        let has_text = derived.cards.get(id_of(card)).is_some_and(|origin| origin.tier == Tier::Text);
-        has_text && card.get("data").is_some() && card.get("behaviours").is_none()
-    };
-    let mut unread = entries(game, "content", "cards").iter().filter(is_unread);
-    let (first, others) = (unread.next()?, unread.count());
-    let text = first.get("rules_text").or(first.get("rules_text_localised")).unwrap_or(first);
-    let rest = if others == 0 { String::new() } else { format!(", nor that of {others} other{}", plural(others)) };
-    let message = format!("nothing reads the text of the card `{}`{rest}, so it has no effect in play", id_of(first));
-    let hint = "add `card_logic` with patterns for the text, or give each card `abilities` under its id";
-    Some(Fault::warning("unread-text", text.span, message).hint(hint))
 }
 
 /// Puts generated logic on a card. It replaces the card's abilities and rules, and adds to its keywords and fields.

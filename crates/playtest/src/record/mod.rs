@@ -1,5 +1,6 @@
 //! Records: one format for tests, saved games, replays and bug reports. `docs/records.md` describes it.
 
+mod carried;
 mod moves;
 mod playback;
 mod prepare;
