@@ -2,7 +2,9 @@
 
 use crate::console::counted;
 use crate::shelf::SHELF;
-use cardwright_playtest::{Error, Playback, Record, RecordFile, Rulebook, Source, play_back, read_documents, resume};
+use cardwright_playtest::{
+    Error, People, Playback, Record, RecordFile, Rulebook, Source, play_back, read_documents, resume,
+};
 use cardwright_table::SavedTable;
 use std::path::Path;
 use std::sync::Arc;
@@ -43,6 +45,13 @@ impl Stored {
 
     pub fn record(&self) -> Option<&Record> {
         if let Moves::Record(_, record) = &self.moves { Some(record) } else { None }
+    }
+
+    pub fn people(&self) -> People {
+        match &self.moves {
+            Moves::Record(_, record) => record.people.clone(),
+            Moves::Table(table) => table.people(),
+        }
     }
 
     /// A move that cannot be made is an error.

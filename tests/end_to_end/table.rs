@@ -4,6 +4,7 @@ mod author;
 mod client;
 mod private;
 mod saving;
+mod seats;
 mod trust;
 
 use super::support::{Desk, assert_holds, game};
@@ -48,6 +49,10 @@ fn step(pages: &mut [Page]) -> bool {
         page.until(|frame| moves(frame) > before);
     }
     true
+}
+
+fn file_of(token: &str) -> String {
+    format!("saved-tables/{}.jsonl", token.split_once('-').unwrap().0)
 }
 
 fn join_all(server: &Server, tokens: &[String]) -> Vec<Page> {

@@ -105,12 +105,14 @@ impl Rulebook {
 
     /// The game's own decks were checked when it was loaded.
     fn check_deck_rules(&self, decks: &[DeckChoice]) -> Result<(), Error> {
-        let Some(rules) = &self.definition().content.deck_rules else { return Ok(()) };
+        let Some(mut rules) = self.definition().content.deck_rules.clone() else { return Ok(()) };
+        // A seat's deck has left its sideboard behind.
+        rules.parts.retain(|part| DeckList::is_main_heading(&part.of));
         let (mut catalog, mut faults) = (None, Vec::new());
         for (seat, deck) in decks.iter().enumerate() {
             if let DeckChoice::Cards(ids) = deck {
                 let deck = DeckList::of_ids(&format!("seat {seat}"), ids);
-                catalog.get_or_insert_with(|| Catalog::new(self.cards())).check(&deck, rules, &mut faults);
+                catalog.get_or_insert_with(|| Catalog::new(self.cards())).check(&deck, &rules, &mut faults);
             }
         }
         let first = faults.into_iter().find(Fault::is_error);

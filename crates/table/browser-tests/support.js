@@ -1,12 +1,13 @@
 // Starting the server and a browser, and playing by clicks.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { after, test } from "node:test";
 import { chromium } from "playwright-core";
 
 /** @typedef {import("playwright-core").Page} Page */
@@ -25,8 +26,7 @@ function chromiumPath() {
   );
 }
 
-export const launch = () =>
-  chromium.launch({ executablePath: chromiumPath(), args: ["--disable-gpu", "--disable-quic"] });
+const launch = () => chromium.launch({ executablePath: chromiumPath(), args: ["--disable-gpu", "--disable-quic"] });
 
 /** A server with a folder of its own, and the pages that visit it. */
 export class Club {
@@ -89,7 +89,7 @@ export class Club {
         request.url().startsWith(this.url) ||
         this.#faults.push(`asked for ${request.url()}`),
     );
-    await page.goto(new URL(address, this.url).href);
+    await page.goto(new URL(address, this.url || undefined).href);
     return page;
   }
 
@@ -133,6 +133,7 @@ export function playOn(page, { moves = Infinity, prefer = [] } = {}) {
         await new Promise((resolve) => setTimeout(resolve, 2));
         if (dock.dataset.moves !== lastCount) [lastChange, lastCount] = [Date.now(), dock.dataset.moves ?? ""];
         if (Date.now() - lastChange > 30_000) throw new Error(`no move could be made: ${dock.textContent}`);
+        /** @type {HTMLElement | null} */ (document.querySelector(".recap .primary"))?.click();
         if (!dock.matches(".yours:not([aria-busy])") || Number(dock.dataset.moves) >= moves) continue;
         const found = [".dock .primary", ...prefer, ".play .lit, .dock [data-choice]"]
           .map((selector) => document.querySelectorAll(selector))
@@ -144,3 +145,62 @@ export function playOn(page, { moves = Infinity, prefer = [] } = {}) {
     { moves, prefer },
   );
 }
+
+const browser = await launch();
+after(() => browser.close());
+
+/**
+ * @param {string} name
+ * @param {(club: Club) => Promise<void>} body
+ */
+export function atTheClub(name, body) {
+  test(name, { timeout: 300_000 }, async () => {
+    const club = new Club(browser);
+    try {
+      await body(club);
+    } finally {
+      await club.close();
+    }
+  });
+}
+
+/**
+ * Copies a built-in game into the club's folder, and gives the path of one of its files.
+ * @param {Club} club
+ * @param {string} game
+ * @param {string} folder
+ */
+export function copy(club, game, folder) {
+  execFileSync(CARDWRIGHT, ["games", "--copy", game, folder], { cwd: club.folder, stdio: "ignore" });
+  return (/** @type {string} */ file) => join(club.folder, folder, file);
+}
+
+/** Grid Tactics with a known hand, and an enemy Gale Scout at 3,1. @param {Club} club */
+export async function serveStaged(club) {
+  const path = copy(club, "grid_tactics", "tactics");
+  const append = [
+    { do: "move_all", from: "seat(0).hand", to: "seat(0).deck" },
+    {
+      do: "create",
+      cards: "['flame_knight', 'attack_up', 'high_ground', 'heatwave', 'dawn_paladin', 'revive']",
+      to: "seat(0).hand",
+    },
+    { do: "create", cards: "gale_scout", to: "seat(1).graveyard" },
+    { do: "move", cards: "seat(1).graveyard", to: "board.at(cell(3, 1))" },
+    { do: "set_tracker", tracker: "ap", who: "seat(0)", to: 6 },
+  ];
+  writeFileSync(path("staged.json"), JSON.stringify({ include: ["game.json"], flow: { setup: { append } } }));
+  await club.serve("tactics/staged.json", "--seed", "1");
+  return path;
+}
+
+/** @param {Page} page @param {string} id */
+export const inHand = (page, id) => page.locator(`.near .hand [data-id="${id}"]`).first();
+/** @param {Page} page @param {string} name */
+export const cell = (page, name) => page.locator(`.cell:has(.floor[data-keys~="cell:${name}"])`);
+/** @param {Page} page @param {number} seat @param {string} id */
+export const tracker = (page, seat, id) => page.locator(`[data-seat="${seat}"] [data-tracker="${id}"] b`).innerText();
+/** @param {Page} page @param {number} count */
+export const afterMoves = (page, count) => page.locator(`.dock[data-moves="${count}"]:not([aria-busy])`).waitFor();
+/** @param {Page} page @param {string | RegExp} name */
+export const press = (page, name) => page.getByRole("button", { name }).last().click();

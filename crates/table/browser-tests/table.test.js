@@ -1,72 +1,21 @@
 // The table as people use it, in Chromium.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
-import { CARDWRIGHT, Club, launch, playOn, settled, start } from "./support.js";
-
-/** @typedef {import("playwright-core").Page} Page */
-
-const browser = await launch();
-after(() => browser.close());
-
-/**
- * @param {string} name
- * @param {(club: Club) => Promise<void>} body
- */
-function atTheClub(name, body) {
-  test(name, { timeout: 300_000 }, async () => {
-    const club = new Club(browser);
-    try {
-      await body(club);
-    } finally {
-      await club.close();
-    }
-  });
-}
-
-/**
- * Copies a built-in game into the club's folder, and gives the path of one of its files.
- * @param {Club} club
- * @param {string} game
- * @param {string} folder
- */
-function copy(club, game, folder) {
-  execFileSync(CARDWRIGHT, ["games", "--copy", game, folder], { cwd: club.folder, stdio: "ignore" });
-  return (/** @type {string} */ file) => join(club.folder, folder, file);
-}
-
-/** Grid Tactics with a known hand, and an enemy Gale Scout at 3,1. @param {Club} club */
-async function serveStaged(club) {
-  const path = copy(club, "grid_tactics", "tactics");
-  const append = [
-    { do: "move_all", from: "seat(0).hand", to: "seat(0).deck" },
-    {
-      do: "create",
-      cards: "['flame_knight', 'attack_up', 'high_ground', 'heatwave', 'dawn_paladin', 'revive']",
-      to: "seat(0).hand",
-    },
-    { do: "create", cards: "gale_scout", to: "seat(1).graveyard" },
-    { do: "move", cards: "seat(1).graveyard", to: "board.at(cell(3, 1))" },
-    { do: "set_tracker", tracker: "ap", who: "seat(0)", to: 6 },
-  ];
-  writeFileSync(path("staged.json"), JSON.stringify({ include: ["game.json"], flow: { setup: { append } } }));
-  await club.serve("tactics/staged.json", "--seed", "1");
-  return path;
-}
-
-/** @param {Page} page @param {string} id */
-const inHand = (page, id) => page.locator(`.near .hand [data-id="${id}"]`).first();
-/** @param {Page} page @param {string} name */
-const cell = (page, name) => page.locator(`.cell:has(.floor[data-keys~="cell:${name}"])`);
-/** @param {Page} page @param {number} seat @param {string} id */
-const tracker = (page, seat, id) => page.locator(`[data-seat="${seat}"] [data-tracker="${id}"] b`).innerText();
-/** @param {Page} page @param {number} count */
-const afterMoves = (page, count) => page.locator(`.dock[data-moves="${count}"]:not([aria-busy])`).waitFor();
-/** @param {Page} page @param {string | RegExp} name */
-const press = (page, name) => page.getByRole("button", { name }).last().click();
+import {
+  afterMoves,
+  atTheClub,
+  cell,
+  copy,
+  inHand,
+  playOn,
+  press,
+  serveStaged,
+  settled,
+  start,
+  tracker,
+} from "./support.js";
 
 atTheClub("the seven steps that verify Grid Tactics", async (club) => {
   // 1 and 2: start a local server, and open the page.

@@ -6,6 +6,8 @@ type Handle = "game" | { card: [number, number] } | { cell: [number, number] } |
 type Shown = null | number | boolean | string | string[] | { seat: number };
 type Role = "spectator" | "author" | { player: number };
 type DeckList = Record<string, number>;
+/** The id of one of the game's own, or its cards. */
+type Deck = string | DeckList | { cards: DeckList; sideboard: DeckList };
 
 interface Refusal {
   message: string;
@@ -223,6 +225,8 @@ interface Frame {
   over: boolean;
   failure: string | null;
   notice: string | null;
+  may_take_back: boolean;
+  may_concede: boolean;
   /** Whether a change of rules has paused the table, and the viewer may let it go on. */
   may_play_on: boolean;
   /** Whether the viewer may have the record, and start the next game. */
@@ -264,6 +268,8 @@ interface Asks {
   pace: [{ pace: number }, null];
   rematch: [object, null];
   undo: [object, null];
+  take_back: [{ moves: number }, null];
+  concede: [object, null];
   play_on: [object, null];
   line: [{ line: number }, null];
   reveal: [{ reveals: boolean }, null];
@@ -317,6 +323,24 @@ interface Details {
   proposed_decks: (string | DeckList)[];
   strengths: { id: string; description: string }[];
   errors: string[];
+}
+
+/** What a deck is built from. */
+interface CardPool {
+  layout: Layout;
+  faces: Record<string, Face>;
+  order: string[];
+  decks: Details["decks"];
+  /** The limits on a deck, in sentences. */
+  rules: string[];
+}
+
+/** A table before its game begins. */
+interface Waiting {
+  summary: Summary;
+  /** Those who are yet to pick a deck. */
+  seats: { seat: number; name: string; mine: boolean }[];
+  decks: Details["decks"];
 }
 
 interface Link {

@@ -1,6 +1,15 @@
 // What this browser remembers. The server lists no table, so the links to those made here are kept here.
 
 /**
+ * @typedef {object} StoredDraft
+ * @property {string} name
+ * @property {string | null} savedAs The name of the saved deck that it came from.
+ * @property {DeckList} cards
+ * @property {DeckList} sideboard
+ * @property {string} clean The fingerprint of its cards when it was opened or saved.
+ */
+
+/**
  * @typedef {object} Remembered
  * @property {string} lobbyKey
  * @property {string} language
@@ -8,7 +17,8 @@
  * @property {boolean} autoPass
  * @property {number} pace
  * @property {{ id: string, name: string, started: number, over: boolean, links: Link[] }[]} tables
- * @property {{ game: string, name: string, cards: DeckList }[]} decks
+ * @property {{ game: string, name: string, cards: DeckList, sideboard?: DeckList }[]} decks
+ * @property {Record<string, StoredDraft>} drafts By game.
  */
 
 /** Also stands in for the storage of a browser that has none. @type {Remembered} */
@@ -20,6 +30,7 @@ const fallback = {
   pace: 900,
   tables: [],
   decks: [],
+  drafts: {},
 };
 
 /**

@@ -5,8 +5,8 @@ use cardwright_playtest::Bot;
 use serde::Serialize;
 use std::time::Duration;
 
-/// Given to a seat whose strength the server no longer has.
-const USUAL: &str = "normal";
+/// Given to a seat whose strength the server no longer has, or whose player has conceded.
+pub const USUAL: &str = "normal";
 
 #[derive(Serialize)]
 pub struct Strength {

@@ -2,12 +2,13 @@
 
 use crate::refusal::Refusal;
 use cardwright_cards::Catalog;
-use cardwright_engine::DeckChoice;
 use cardwright_engine::program::MAX_CARDS;
+use cardwright_engine::{DeckChoice, Program};
 use cardwright_format::Fault;
 use cardwright_playtest::Rulebook;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use std::collections::HashSet;
 
 /// Copies by card id.
@@ -19,49 +20,109 @@ pub enum Deck {
     /// The id of one of the game's own.
     Named(String),
     Built(DeckList),
+    /// The sideboard is held to the deck rules, and stays out of the game.
+    WithSideboard {
+        cards: DeckList,
+        sideboard: DeckList,
+    },
 }
 
 impl Deck {
     pub fn choice(&self) -> DeckChoice {
         match self {
             Self::Named(id) => DeckChoice::Named(id.clone()),
-            Self::Built(list) => DeckChoice::Cards(copies(list)),
+            Self::Built(cards) | Self::WithSideboard { cards, .. } => {
+                DeckChoice::Cards(cards.iter().flat_map(|(id, &copies)| vec![id.clone(); copies.into()]).collect())
+            }
         }
     }
 
+    pub fn has_sideboard(&self) -> bool {
+        matches!(self, Self::WithSideboard { sideboard, .. } if !sideboard.is_empty())
+    }
+
     pub fn check(&self, rulebook: &Rulebook) -> Result<(), Refusal> {
-        let Self::Built(list) = self else { return Ok(()) };
-        match problems(list, rulebook)?.first() {
+        match self.problems(rulebook)?.first() {
             Some(problem) => {
                 Err(Refusal::bad(format!("a deck is not legal: {problem}"), "mend it in the deck builder"))
             }
             None => Ok(()),
         }
     }
-}
 
-fn copies(list: &DeckList) -> Vec<String> {
-    list.iter().flat_map(|(id, &copies)| vec![id.clone(); copies.into()]).collect()
-}
-
-/// What keeps a deck from being played.
-pub fn problems(list: &DeckList, rulebook: &Rulebook) -> Result<Vec<String>, Refusal> {
-    let size: usize = list.values().map(|&copies| usize::from(copies)).sum();
-    if !(1..=MAX_CARDS).contains(&size) {
-        return Ok(vec![format!("it has {size} cards, and a deck holds 1 to {MAX_CARDS}")]);
+    /// What keeps it from being played.
+    pub fn problems(&self, rulebook: &Rulebook) -> Result<Vec<String>, Refusal> {
+        let (cards, sideboard) = match self {
+            Self::Named(_) => return Ok(Vec::new()),
+            Self::Built(cards) => (cards, &DeckList::new()),
+            Self::WithSideboard { cards, sideboard } => (cards, sideboard),
+        };
+        let program = rulebook.prepare(&Default::default())?;
+        let known: HashSet<&str> = program.card_ids().into_iter().collect();
+        let unknown = cards.keys().chain(sideboard.keys()).filter(|id| !known.contains(id.as_str()));
+        let mut problems: Vec<String> = unknown.map(|id| format!("the game has no card `{id}` for a deck")).collect();
+        if let Some(rules) = rulebook.definition().content.deck_rules.as_ref().filter(|_| problems.is_empty()) {
+            let list = cardwright_cards::DeckList::of_counts("", counts(cards), counts(sideboard));
+            let mut faults = Vec::new();
+            Catalog::new(rulebook.cards()).check(&list, rules, &mut faults);
+            let word = |fault: Fault| {
+                let message = fault.message.replacen("the deck ``", "it", 1);
+                [message].into_iter().chain(fault.hint).collect::<Vec<_>>().join("; ")
+            };
+            problems.extend(faults.into_iter().filter(Fault::is_error).map(word));
+        }
+        // The engine's own limits are of interest only where the game has none.
+        match counts(cards).map(|(_, copies)| copies as usize).sum() {
+            _ if !problems.is_empty() => {}
+            0 => problems.push("it has no cards".into()),
+            1..=MAX_CARDS => {}
+            size => problems.push(format!("it has {size} cards, and no game can hold more than {MAX_CARDS}")),
+        }
+        Ok(problems)
     }
-    let program = rulebook.prepare(&Default::default())?;
-    let known: HashSet<&str> = program.card_ids().into_iter().collect();
-    let unknown = list.keys().filter(|id| !known.contains(id.as_str()));
-    let unknown: Vec<String> = unknown.map(|id| format!("the game has no card `{id}` for a deck")).collect();
-    let Some(rules) = rulebook.definition().content.deck_rules.as_ref().filter(|_| unknown.is_empty()) else {
-        return Ok(unknown);
+}
+
+fn counts(list: &DeckList) -> impl Iterator<Item = (&str, u32)> {
+    list.iter().filter(|(_, copies)| **copies > 0).map(|(id, &copies)| (id.as_str(), copies.into()))
+}
+
+pub fn counted<'a>(ids: impl Iterator<Item = &'a String>) -> DeckList {
+    ids.fold(DeckList::new(), |mut list, id| {
+        *list.entry(id.clone()).or_default() += 1;
+        list
+    })
+}
+
+/// The game's own decks that a seat can choose.
+pub fn on_offer(rulebook: &Rulebook, program: &Program) -> Value {
+    let selectable = program.deck_ids();
+    let decks = program.decks.iter().filter(|deck| selectable.contains(&deck.id.as_str())).map(|deck| {
+        let ids = program.lists[deck.list].iter().map(|&id| &program.symbols[cardwright_engine::value::index(id)]);
+        let declared = rulebook.definition().content.decks.iter().find(|declared| *declared.id == deck.id);
+        json!({ "id": deck.id, "description": declared.map(|it| &it.description), "cards": counted(ids) })
+    });
+    decks.collect()
+}
+
+/// The game's limits on a deck, in sentences.
+pub fn rules_in_words(rulebook: &Rulebook) -> Vec<String> {
+    let rules = rulebook.definition().content.deck_rules.clone().unwrap_or_default();
+    let range = |min: Option<u32>, max: Option<u32>| match (min.filter(|&min| min > 0), max) {
+        (Some(min), Some(max)) if min == max => format!("exactly {min}"),
+        (Some(min), Some(max)) => format!("{min} to {max}"),
+        (Some(min), None) => format!("at least {min}"),
+        (None, Some(max)) => format!("up to {max}"),
+        (None, None) => "any number of".to_owned(),
     };
-    let mut faults = Vec::new();
-    Catalog::new(rulebook.cards()).check(&cardwright_cards::DeckList::of_ids("", &copies(list)), rules, &mut faults);
-    let word = |fault: Fault| {
-        let message = fault.message.replacen("the deck ``", "it", 1);
-        [message].into_iter().chain(fault.hint).collect::<Vec<_>>().join("; ")
+    let limits = |min: Option<u32>, max: Option<u32>, copies: Option<u32>| {
+        let noun = if max.or(min) == Some(1) { "card" } else { "cards" };
+        let copies = copies.map(|copies| format!(", and at most {copies} of each")).unwrap_or_default();
+        format!("{} {noun}{copies}", range(min, max))
     };
-    Ok(faults.into_iter().filter(Fault::is_error).map(word).collect())
+    let parts = rules.parts.iter().map(|part| {
+        let extra = if part.extra { ", on top of the deck" } else { "" };
+        format!("{}: {}{extra}.", part.of.replace('_', " "), limits(part.min_cards, part.max_cards, part.max_copies))
+    });
+    let whole = format!("A deck has {}.", limits(rules.min_cards, rules.max_cards, rules.max_copies));
+    [whole].into_iter().chain(parts).collect()
 }

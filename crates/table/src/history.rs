@@ -1,6 +1,8 @@
 //! What a saved table says: its entries, and the game that they add up to. `docs/saved-tables.md` describes the format.
 
+use crate::decks::Deck;
 use crate::settings::TableSettings;
+use cardwright_playtest::{Concession, People};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::ops::Range;
@@ -19,7 +21,10 @@ pub enum Entry {
     /// The whole definition, so that the table outlives changes to its files. The second, and after an edit that
     /// allows every move.
     Rules(Value),
+    /// A seat's own choice, before the first move.
+    Deck(usize, Deck),
     Move(usize, String),
+    Concede(usize),
     /// Only this many of the moves stand.
     Keep(usize),
     /// A new line of play starts from some of the moves, under new rules if they are given. The old line is kept.
@@ -43,6 +48,13 @@ pub struct Outcome {
     pub payoffs: Vec<i64>,
     pub capped: bool,
     pub reason: String,
+}
+
+impl Outcome {
+    pub fn conceded(concession: Concession, players: usize) -> Self {
+        let payoffs = concession.payoffs(players);
+        Self { winners: concession.winners, payoffs, capped: false, reason: Concession::REASON.into() }
+    }
 }
 
 impl From<&cardwright_engine::Ending> for Outcome {
@@ -74,6 +86,7 @@ pub struct History {
     pub current: usize,
     /// The rules that were last taken from the game's files, which the author may since have gone back from.
     pub latest_rules: Arc<Value>,
+    pub conceded: Vec<usize>,
     pub is_closed: bool,
     pub outcome: Option<Outcome>,
     pub rematch: Option<String>,
@@ -137,6 +150,7 @@ impl History {
             lines: vec![Line::default()],
             current: 0,
             latest_rules: Arc::default(),
+            conceded: Vec::new(),
             is_closed: false,
             outcome: None,
             rematch: None,
@@ -166,6 +180,14 @@ impl History {
         &self.lines[self.current]
     }
 
+    pub fn people(&self) -> People {
+        let conceded = self.outcome.as_ref().filter(|it| !self.conceded.is_empty() && it.reason == Concession::REASON);
+        People {
+            names: self.settings.seats.iter().map(|seat| seat.name.clone()).collect(),
+            concession: conceded.map(|it| Concession { seats: self.conceded.clone(), winners: it.winners.clone() }),
+        }
+    }
+
     /// None if the entry cannot follow those so far.
     pub fn apply(&mut self, entry: Entry, place: Range<usize>) -> Option<()> {
         let line = &mut self.lines[self.current];
@@ -175,8 +197,10 @@ impl History {
                 line.rules = Arc::new(rules);
                 self.latest_rules = Arc::clone(&line.rules);
             }
-            Entry::Move(seat, _) if seat >= self.settings.seats.len() => return None,
+            Entry::Move(seat, _) | Entry::Concede(seat) if seat >= self.settings.seats.len() => return None,
             Entry::Move(seat, text) => line.moves.push(SavedMove { seat, text, place }),
+            Entry::Deck(seat, deck) => self.settings.seats.get_mut(seat)?.bring(deck),
+            Entry::Concede(seat) => self.conceded.push(seat),
             Entry::Keep(count) => line.moves.truncate(count),
             Entry::Fork { moves, rules } => {
                 let fork = Line { rules: Arc::clone(&line.rules), moves: line.moves.get(..moves)?.to_vec() };

@@ -5,11 +5,13 @@
 //! viewer's scene. The engine only ever runs on a blocking thread, under the lock of one table at most.
 
 mod bots;
+mod deck_routes;
 mod decks;
 mod games;
 mod guard;
 mod history;
 mod journal;
+mod last_move;
 mod listener;
 mod looks;
 mod picture;

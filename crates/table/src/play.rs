@@ -1,6 +1,7 @@
 //! A line of moves, played under one set of rules.
 
 use crate::history::SavedMove;
+use crate::last_move::LastMove;
 use crate::settings::TableSettings;
 use cardwright_engine::{Failure, Move, MoveError};
 use cardwright_format::MemoryFiles;
@@ -49,6 +50,9 @@ pub struct Play {
     pub failure: Option<Failure>,
     /// Why the line's next move is not legal, if there is one. It may name a hidden card.
     pub refusal: Option<String>,
+    pub last_move: Option<LastMove>,
+    /// Whether a seat has answered in secret, and others are still to.
+    has_sealed_moves: bool,
 }
 
 impl Play {
@@ -56,7 +60,8 @@ impl Play {
     pub fn start(rulebook: &Rulebook, settings: &TableSettings, moves: &[SavedMove]) -> Result<Self, Error> {
         let started = transcript(rulebook, settings)?.with_log().start();
         let session = started.map_err(|failed| rulebook.diagnose(&failed.failure))?;
-        let mut play = Self { session, moves: 0, failure: None, refusal: None };
+        let mut play =
+            Self { session, moves: 0, failure: None, refusal: None, last_move: None, has_sealed_moves: false };
         for saved in moves {
             let parsed = match &play.failure {
                 Some(failure) => Err(MoveError::Failed(failure.clone())),
@@ -73,12 +78,15 @@ impl Play {
 
     /// A move whose effect fails is still made.
     pub fn apply(&mut self, seat: usize, chosen: &Move) -> Result<(), MoveError> {
+        let is_sealed = self.session.state().deciders().count() > 1;
+        let last_move = LastMove::new(&self.session, seat, chosen, self.has_sealed_moves && !is_sealed);
         match self.session.apply(seat, chosen) {
             Ok(()) => {}
             Err(MoveError::Failed(failure)) => self.failure = Some(failure),
             illegal => return illegal,
         }
         self.moves += 1;
+        (self.last_move, self.has_sealed_moves) = (Some(last_move), is_sealed);
         Ok(())
     }
 

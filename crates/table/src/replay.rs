@@ -32,7 +32,6 @@ impl Replay {
         document: &Document,
         number: Option<usize>,
         fallback: Option<(String, Arc<Rulebook>)>,
-        names: Vec<String>,
     ) -> Result<Self, Refusal> {
         let mut file = RecordFile::read(document).map_err(Error::Faults)?;
         let count = file.records.len();
@@ -64,7 +63,14 @@ impl Replay {
         }
         let mut steps = if let Some(Value::Array(steps)) = steps { steps } else { Vec::new() };
         steps.truncate(whole.failed_step.unwrap_or(usize::MAX));
-        Ok(Self { game, rulebook, record, steps, names, diagnostics: rendered(&whole.diagnostics) })
+        Ok(Self {
+            game,
+            rulebook,
+            record,
+            steps,
+            names: parsed.people.names,
+            diagnostics: rendered(&whole.diagnostics),
+        })
     }
 
     fn play(&self, steps: usize) -> Option<Playback> {

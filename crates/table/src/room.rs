@@ -1,6 +1,5 @@
 //! The tables that are open: sharing each among its visitors, playing its bots, and putting it away when idle.
 
-use crate::history::VERSION;
 use crate::journal::Journal;
 use crate::refusal::Refusal;
 use crate::settings::{Role, TableSettings, new_table_id, split_token};
@@ -101,10 +100,10 @@ impl Room {
     pub async fn rematch(self: &Arc<Self>, app: &Arc<App>, role: Role) -> Result<(), Refusal> {
         let _only_one = self.rematching.lock().await;
         let wanted = move |table: &mut Table| {
-            table.check_done(role).map(|()| table.history.rematch.is_none().then(|| table.settings().clone()))
+            table.check_done(role).map(|()| table.history.rematch.is_none().then(|| table.settings().for_rematch()))
         };
         let Some(settings) = self.read(wanted).await? else { return Ok(()) };
-        let next = create(app, TableSettings { version: VERSION, ..settings }).await?.id.clone();
+        let next = create(app, settings).await?.id.clone();
         self.change(|table| table.note_rematch(next)).await
     }
 
@@ -115,10 +114,8 @@ impl Room {
             return;
         }
         let reload = move |table: &mut Table| {
-            if let Err(refusal) = game.rulebook().map_err(Refusal::from).and_then(|rulebook| table.reload(&rulebook)) {
-                let details = [vec![refusal.message], refusal.diagnostics].concat().join("\n");
-                table.notice = Some(format!("This table keeps its old rules, as {details}"));
-            }
+            let refusal = game.rulebook().map_err(Refusal::from).and_then(|rulebook| table.reload(&rulebook)).err();
+            table.edit_faults = refusal.map_or_else(Vec::new, |it| [vec![it.message], it.diagnostics].concat());
             Ok(())
         };
         let _ = self.change(reload).await;
@@ -224,11 +221,11 @@ struct BotTurn {
 
 impl BotTurn {
     fn due(table: &Table, app: &App) -> Option<Self> {
-        let seat = table.state().deciders().find(|&seat| !table.settings().is_person(seat) && !table.is_paused())?;
+        let seat = table.state().deciders().find(|&seat| table.bot_of(seat).is_some() && !table.is_paused())?;
         Some(Self {
             seat,
             question: table.question(seat)?,
-            bot: app.strengths.bot(table.settings().seats[seat].bot.as_deref()?),
+            bot: app.strengths.bot(table.bot_of(seat)?),
             state: table.state().clone(),
             rng: Rng::new(table.settings().seed, table.play.moves as u64),
             pause: Duration::from_millis(table.settings().pace) / if table.was_silent { 10 } else { 1 },
@@ -246,9 +243,6 @@ async fn play_bots(app: Arc<App>, room: Weak<Room>, mut changes: watch::Receiver
     let mut late: Option<JoinHandle<Result<Move, Failure>>> = None;
     while changes.changed().await.is_ok() {
         let Some(room) = room.upgrade().filter(|room| !room.visitors().is_empty()) else { continue };
-        if room.settings.seats.iter().all(|seat| seat.bot.is_none()) {
-            return;
-        }
         let shared = Arc::clone(&app);
         let Some(turn) = room.read(move |table| BotTurn::due(table, &shared)).await else { continue };
         let (seat, question, pause) = (turn.seat, turn.question, tokio::time::sleep(turn.pause));
@@ -279,7 +273,8 @@ async fn play_bots(app: Arc<App>, room: Weak<Room>, mut changes: watch::Receiver
             match chosen.map(|chosen| table.make_move(seat, question, &chosen)) {
                 Ok(Ok(())) => {
                     let name = &table.settings().seats[seat].name;
-                    table.notice = trouble.map(|trouble| format!("{name} {trouble}, and moved at random."));
+                    let notice = trouble.map(|trouble| format!("{name} {trouble}, and moved at random."));
+                    table.notice = notice.or(table.notice.take());
                 }
                 Ok(Err(refusal)) => return Err(refusal),
                 Err(failure) => table.play.failure = Some(failure),

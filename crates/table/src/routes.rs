@@ -1,13 +1,12 @@
 //! The addresses that the server answers at. All but those of the pages are internal.
 
-use crate::decks::{self, DeckList};
+use crate::decks;
 use crate::games::Game;
 use crate::listener::Connection;
-use crate::looks::Looks;
 use crate::refusal::Refusal;
 use crate::replay::Replay;
 use crate::settings::{Proposal, TableSettings};
-use crate::{App, blocking, guard, room, socket};
+use crate::{App, blocking, deck_routes, guard, room, socket};
 use axum::body::{Body, Bytes};
 use axum::extract::{Path, Query, State, WebSocketUpgrade};
 use axum::http::{StatusCode, header};
@@ -17,7 +16,6 @@ use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
 use cardwright_engine::DeckChoice;
 use cardwright_playtest::{Document, Setup};
-use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -33,13 +31,13 @@ const UPLOAD_TIME: Duration = Duration::from_secs(60);
 #[folder = "client"]
 struct Client;
 
-type Shared = State<Arc<App>>;
-type Answer = Result<Json<Value>, Refusal>;
+pub type Shared = State<Arc<App>>;
+pub type Answer = Result<Json<Value>, Refusal>;
 
 #[derive(Deserialize)]
-struct Choices {
+pub struct Choices {
     #[serde(default)]
-    language: String,
+    pub language: String,
     seat: Option<usize>,
     /// Which of a file's records.
     number: Option<usize>,
@@ -53,15 +51,18 @@ pub fn router(app: Arc<App>) -> Router {
     let lobby = Router::new()
         .route("/api/lobby", get(lobby))
         .route("/api/games/{game}", get(game_details))
-        .route("/api/games/{game}/cards", get(game_cards))
-        .route("/api/games/{game}/deck", post(check_deck))
+        .route("/api/games/{game}/cards", get(deck_routes::cards))
+        .route("/api/games/{game}/deck", post(deck_routes::check))
         .route("/api/tables", post(new_table))
         .route("/api/replays", post(new_replay))
         .route_layer(from_fn_with_state(Arc::clone(&app), guard::lobby_request));
-    let pages = ["/", "/index.html", "/games/{*rest}", "/table/{token}", "/replay/{token}"];
+    let pages = ["/", "/index.html", "/games/{*rest}", "/table/{token}", "/table/{token}/decks", "/replay/{token}"];
     (pages.into_iter().fold(lobby, |router, page| router.route(page, get(async || client_file("index.html")))))
         .route("/client/{*path}", get(async |Path(path): Path<String>| client_file(&path)))
         .route("/images/{game}/{*path}", get(image))
+        .route("/api/tables/{token}/decks", get(deck_routes::waiting).post(deck_routes::choose))
+        .route("/api/tables/{token}/cards", get(deck_routes::cards))
+        .route("/api/tables/{token}/deck", post(deck_routes::check))
         .route("/api/tables/{token}/live", get(live))
         .route("/api/tables/{token}/record", get(record))
         .route("/api/replays/{token}/{step}", get(replay_step))
@@ -109,7 +110,7 @@ async fn read_body(body: Body, limit: usize) -> Result<Bytes, Refusal> {
     })
 }
 
-async fn read_json<T: DeserializeOwned>(body: Body) -> Result<T, Refusal> {
+pub async fn read_json<T: DeserializeOwned>(body: Body) -> Result<T, Refusal> {
     serde_json::from_slice(&read_body(body, MAX_REQUEST_BYTES).await?).map_err(|error| Refusal::unreadable(&error))
 }
 
@@ -143,22 +144,9 @@ async fn game_details(State(app): Shared, Path(id): Path<String>) -> Answer {
             let (min, max, description) = (param.min, param.max, &param.description);
             Some(json!({ "name": name, "value": value, "min": min, "max": max, "values": values, "description": description }))
         });
-        let counted = |ids: &mut dyn Iterator<Item = &String>| {
-            ids.fold(IndexMap::<String, usize>::new(), |mut list, id| {
-                *list.entry(id.clone()).or_default() += 1;
-                list
-            })
-        };
-        let selectable = program.deck_ids();
-        let decks = program.decks.iter().filter(|deck| selectable.contains(&deck.id.as_str())).map(|deck| {
-            let mut ids =
-                program.lists[deck.list].iter().map(|&id| &program.symbols[cardwright_engine::value::index(id)]);
-            let declared = definition.content.decks.iter().find(|declared| *declared.id == deck.id);
-            json!({ "id": deck.id, "description": declared.map(|it| &it.description), "cards": counted(&mut ids) })
-        });
         let proposed = setup.decks.iter().map(|deck| match deck {
             DeckChoice::Named(id) => json!(id),
-            DeckChoice::Cards(ids) => json!(counted(&mut ids.iter())),
+            DeckChoice::Cards(ids) => json!(decks::counted(ids.iter())),
         });
         let (diagnostics, has_errors) = game.diagnostics();
         Ok(Json(json!({
@@ -166,32 +154,13 @@ async fn game_details(State(app): Shared, Path(id): Path<String>) -> Answer {
             "players": program.players,
             "teams": program.has_teams.then_some(program.sides),
             "params": params.collect::<Value>(),
-            "decks": decks.collect::<Value>(),
+            "decks": decks::on_offer(&rulebook, &program),
             "proposed_decks": proposed.collect::<Value>(),
             "strengths": app.strengths,
             "errors": if has_errors { diagnostics } else { Vec::new() },
         })))
     };
     blocking(details).await
-}
-
-/// Every card that a deck may hold.
-async fn game_cards(State(app): Shared, Path(id): Path<String>, Query(choices): Query<Choices>) -> Answer {
-    let cards = move || {
-        let rulebook = app.games.find(&id)?.rulebook()?;
-        let program = rulebook.prepare(&Setup::default())?;
-        let looks = Looks::new(&id, &rulebook, &program, &choices.language);
-        let order = looks.deck_cards();
-        Ok(Json(
-            json!({ "layout": looks.layout(), "faces": looks.faces(order.iter().copied().collect()), "order": order }),
-        ))
-    };
-    blocking(cards).await
-}
-
-async fn check_deck(State(app): Shared, Path(id): Path<String>, body: Body) -> Answer {
-    let list: DeckList = read_json(body).await?;
-    blocking(move || Ok(Json(json!({ "problems": decks::problems(&list, &*app.games.find(&id)?.rulebook()?)? })))).await
 }
 
 async fn new_table(State(app): Shared, body: Body) -> Answer {
@@ -230,7 +199,7 @@ async fn new_replay(State(app): Shared, Query(choices): Query<Choices>, body: Bo
         };
         let fallback = game.and_then(|game| Some((game.id.clone(), game.rulebook().ok()?)));
         let token = guard::secret();
-        app.replays.add(token.clone(), Replay::read(&document, choices.number, fallback, Vec::new())?);
+        app.replays.add(token.clone(), Replay::read(&document, choices.number, fallback)?);
         Ok(Json(json!({ "token": token })))
     };
     blocking(read).await
@@ -260,8 +229,7 @@ async fn replay_step(
                     return Ok::<_, Refusal>(replay);
                 }
                 let document = Document { name: "record.json".into(), bytes: text.into_bytes() };
-                let names = room.settings.seats.iter().map(|seat| seat.name.clone()).collect();
-                let replay = Replay::read(&document, None, Some((room.settings.game.clone(), rulebook)), names)?;
+                let replay = Replay::read(&document, None, Some((room.settings.game.clone(), rulebook)))?;
                 Ok(app.replays.add(key, replay))
             };
             blocking(read).await?

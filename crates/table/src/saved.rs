@@ -3,7 +3,7 @@
 use crate::history::{History, SavedMove, Unreadable};
 use crate::play::{Play, load_carried};
 use cardwright_format::{Diagnostic, Fault, Severity, SourceKind, Sources, Span};
-use cardwright_playtest::{Document, Error, Playback, Rulebook};
+use cardwright_playtest::{Document, Error, People, Playback, Rulebook};
 
 /// One line of play of a table's file.
 pub struct SavedTable {
@@ -38,6 +38,10 @@ impl SavedTable {
         load_carried(&self.history.line().rules)
     }
 
+    pub fn people(&self) -> People {
+        self.history.people()
+    }
+
     /// Plays it to its end, or to the first move that is illegal or fails.
     pub fn play_back(&self, rulebook: &Rulebook) -> Result<Playback, Error> {
         self.play(rulebook, &self.history.line().moves)
@@ -54,7 +58,7 @@ impl SavedTable {
     }
 
     fn play(&self, rulebook: &Rulebook, moves: &[SavedMove]) -> Result<Playback, Error> {
-        let Play { session, moves: made, failure, refusal } = Play::start(rulebook, &self.history.settings, moves)?;
+        let Play { session, moves: made, failure, refusal, .. } = Play::start(rulebook, &self.history.settings, moves)?;
         let (failed_step, diagnostic) = match (failure, refusal) {
             (Some(failure), _) => ((made > 0).then_some(made), Some(rulebook.diagnose(&failure))),
             (None, Some(reason)) => (Some(made + 1), Some(self.illegal(made + 1, &moves[made], &reason))),

@@ -37,6 +37,15 @@ pub struct Seat {
     /// The id of a strength, if the CPU sits here.
     pub bot: Option<String>,
     pub deck: Option<Deck>,
+    /// Whether the person is yet to choose one.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub picks_deck: bool,
+}
+
+impl Seat {
+    pub fn bring(&mut self, deck: Deck) {
+        (self.deck, self.picks_deck) = (Some(deck), false);
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -77,7 +86,11 @@ impl TableSettings {
                 return Err(Refusal::bad("a player's name is too long or cannot be shown", hint));
             }
         }
-        if seats.iter().any(|seat| seat.deck.is_some()) && seats.iter().any(|seat| seat.deck.is_none()) {
+        if seats.iter().any(|seat| seat.picks_deck && (seat.bot.is_some() || seat.deck.is_some())) {
+            return Err(Refusal::bad("only a person with no deck can pick one", "give that seat a deck"));
+        }
+        let has_deck = |seat: &Seat| seat.deck.is_some() || seat.picks_deck;
+        if seats.iter().any(has_deck) && !seats.iter().all(has_deck) {
             return Err(Refusal::bad("only some seats have a deck", "give a deck to every seat, or to none"));
         }
         name_the_nameless(&mut seats);
@@ -89,7 +102,19 @@ impl TableSettings {
 
     pub fn setup(&self) -> Setup {
         let settings = Settings { players: Some(self.seats.len()), params: self.params.clone().into_iter().collect() };
-        Setup { settings, decks: self.seats.iter().filter_map(|seat| seat.deck.as_ref()).map(Deck::choice).collect() }
+        // Until the game begins another seat's deck stands in, and nobody is shown the deal.
+        let stand_in = self.seats.iter().find_map(|seat| seat.deck.as_ref());
+        let decks = self.seats.iter().filter_map(|seat| seat.deck.as_ref().or(stand_in));
+        Setup { settings, decks: decks.map(Deck::choice).collect() }
+    }
+
+    /// Those of the next game. Whoever has a sideboard may change their deck for it.
+    pub fn for_rematch(&self) -> Self {
+        let mut next = Self { version: VERSION, ..self.clone() };
+        for seat in &mut next.seats {
+            seat.picks_deck = seat.deck.take_if(|deck| seat.bot.is_none() && deck.has_sideboard()).is_some();
+        }
+        next
     }
 
     /// The lobby sends every param. One that was left at its default is to follow an edit of that.

@@ -33,6 +33,8 @@ enum Ask {
     Pace { pace: u64 },
     Rematch,
     Undo,
+    TakeBack { moves: usize },
+    Concede,
     PlayOn,
     Line { line: usize },
     Reveal { reveals: bool },
@@ -50,6 +52,9 @@ struct Guest {
 /// A page cannot read why a connection was turned down, so a wrong link is told so over the connection.
 pub async fn serve(mut socket: WebSocket, app: Arc<App>, token: String, language: String, _counted: Connection) {
     let farewell = match room::find(&app, &token).await {
+        Ok((room, _)) if !room.read(|table| table.has_begun()).await => {
+            Some(Refusal::bad("the game begins when everyone has picked a deck", "reload the page"))
+        }
         Ok((room, role)) => {
             let visit = Visit::new(role, language, app.games.find(&room.settings.game).ok().cloned());
             let (presence, visit) = (room.enter(role), Arc::new(Mutex::new(visit)));
@@ -147,6 +152,12 @@ impl Guest {
                 lock(&visit).must_be_author()?;
                 room.change(move |table| table.go_to_line(line)).await?;
             }
+            Ask::TakeBack { moves } => {
+                // A refusal withdraws the offer.
+                self.needs_frame = true;
+                room.change(move |table| table.take_back(lock(&visit).own_seat(table)?, moves)).await?;
+            }
+            Ask::Concede => room.change(move |table| table.concede(lock(&visit).own_seat(table)?)).await?,
             Ask::PlayOn => {
                 let role = self.presence.role;
                 room.change(move |table| table.play_on(role)).await?;

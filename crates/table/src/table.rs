@@ -1,6 +1,7 @@
 //! One game and its journal. Nothing changes here until the journal has it.
 
 mod edits;
+mod seats;
 
 use crate::games::Game;
 use crate::history::{Entry, History, Outcome, SavedMove};
@@ -29,6 +30,8 @@ pub struct Table {
     pub was_silent: bool,
     /// Something for everyone to know, until the next move.
     pub notice: Option<String>,
+    /// For the author: why the table cannot use the game's files, though they have no errors of their own.
+    pub edit_faults: Vec<String>,
 }
 
 impl Table {
@@ -44,7 +47,10 @@ impl Table {
             deck.check(&rulebook)?;
         }
         // A game that cannot start leaves no file.
-        Play::start(&rulebook, &settings, &[])?;
+        let reads_decks = Play::start(&rulebook, &settings, &[])?.session.state().program().reads_chosen_deck;
+        if !reads_decks && settings.seats.iter().any(|seat| seat.picks_deck) {
+            return Err(Refusal::bad("this game has no decks to choose from", "leave the decks out"));
+        }
         settings.forget_defaults(&rulebook);
         let rules = Rules::new(rulebook, &settings)?;
         let entries = [Entry::Table(settings), Entry::Rules((*rules.json).clone())];
@@ -74,6 +80,7 @@ impl Table {
             epoch: 0,
             was_silent: false,
             notice: None,
+            edit_faults: Vec::new(),
         })
     }
 
@@ -121,7 +128,7 @@ impl Table {
     pub fn is_over(&self) -> bool {
         let state = self.state();
         let is_stopped = self.play.failure.is_some() || state.decisions() >= self.max_decisions;
-        self.history.is_closed || state.ending().is_some() || is_stopped
+        self.history.is_closed || self.has_begun() && (state.ending().is_some() || is_stopped)
     }
 
     /// Whether it is over for good. An author can still go back from a failure, or from an end that an edit made.
@@ -145,7 +152,8 @@ impl Table {
 
     /// The number of the question that a seat must answer now.
     pub fn question(&self, seat: usize) -> Option<u64> {
-        (!self.is_over() && self.state().deciders().any(|decider| decider == seat)).then(|| self.questions[seat])
+        let is_asked = self.state().deciders().any(|decider| decider == seat);
+        (is_asked && self.has_begun() && !self.is_over()).then(|| self.questions[seat])
     }
 
     pub fn check_question(&self, seat: usize, question: u64) -> Result<(), Refusal> {
@@ -155,18 +163,19 @@ impl Table {
 
     pub fn make_move(&mut self, seat: usize, question: u64, chosen: &Move) -> Result<(), Refusal> {
         self.check_question(seat, question)?;
-        let (before, text) = (self.play.session.checkpoint(), self.state().write_move(seat, chosen));
+        let (text, is_person) = (self.state().write_move(seat, chosen), self.bot_of(seat).is_none());
         let (lines, fork) = (self.play.session.transcript().log().len(), self.fork_entry());
         self.play.apply(seat, chosen).map_err(|error| Refusal::bad(error.to_string(), "choose again"))?;
         self.play.check_deciders();
         if let Err(refusal) = self.save([fork, Some(Entry::Move(seat, text)), self.end_entry()].into_iter().flatten()) {
-            self.play.session.go_back(before);
-            (self.play.moves, self.play.failure) = (self.play.moves - 1, None);
+            self.play = Play::start(&self.rules.rulebook, self.settings(), &self.history.line().moves)?;
             return Err(refusal);
         }
         // Others who are yet to answer in a simultaneous phase keep their question.
         self.questions[seat] += 1;
-        (self.notice, self.play.refusal) = (None, None);
+        self.play.refusal = None;
+        // Word of a concession must outlast the moves that the CPU then makes at once.
+        self.notice.take_if(|_| is_person || self.history.conceded.is_empty());
         self.was_silent = self.play.session.transcript().log()[lines..].iter().all(|line| line.kind == LogKind::Phase);
         Ok(())
     }
@@ -175,7 +184,7 @@ impl Table {
     pub fn undo(&mut self) -> Result<(), Refusal> {
         self.must_be_unfinished()?;
         let settings = self.settings();
-        let last = self.moves().iter().rposition(|saved| settings.is_person(saved.seat) || !settings.has_people());
+        let last = self.moves().iter().rposition(|saved| self.bot_of(saved.seat).is_none() || !settings.has_people());
         let last = last.ok_or_else(|| Refusal::bad("there is no move to undo", "make a move first"))?;
         self.keep(last, "The author took back a move.".into())
     }
@@ -222,10 +231,11 @@ impl Table {
             self.save(self.end_entry())?;
         }
         let rulebook = &self.rules.rulebook;
-        let names: Vec<&str> = self.settings().seats.iter().map(|seat| seat.name.as_str()).collect();
-        let name = format!("{}: {}", rulebook.name(), names.join(", "));
+        let people = self.history.people();
+        let name = format!("{}: {}", rulebook.name(), people.names.join(", "));
         let failure = self.play.failure.as_ref().map(|failure| rulebook.diagnose(failure));
-        let notes = Notes { name: &name, ending: self.state().ending(), failure: failure.as_ref(), ..Notes::default() };
+        let notes =
+            Notes { name: &name, ending: self.state().ending(), failure: failure.as_ref(), people, ..Notes::default() };
         Ok(self.play.session.transcript().to_record(rulebook, &notes))
     }
 }

@@ -51,8 +51,13 @@ impl Visit {
         (self.role == Role::Author).then_some(()).ok_or_else(refusal)
     }
 
-    fn own_seat(&self) -> Result<usize, Refusal> {
-        self.seat.ok_or_else(|| Refusal::forbidden("this link has no seat", "ask for the link to a seat"))
+    /// None once it has been conceded.
+    fn played_seat(&self, table: &Table) -> Option<usize> {
+        self.seat.filter(|&seat| table.bot_of(seat).is_none())
+    }
+
+    pub fn own_seat(&self, table: &Table) -> Result<usize, Refusal> {
+        self.played_seat(table).ok_or_else(|| Refusal::forbidden("this link has no seat", "ask for the link to a seat"))
     }
 
     fn viewer(&self) -> Viewer {
@@ -61,7 +66,7 @@ impl Visit {
 
     /// The author plays every person's seat that nobody else has taken, and sits at whichever must move.
     fn seat_the_author(&mut self, table: &Table, visitors: &[Role]) {
-        let is_free = |seat: &usize| table.settings().is_person(*seat) && !visitors.contains(&Role::Player(*seat));
+        let is_free = |seat: &usize| table.bot_of(*seat).is_none() && !visitors.contains(&Role::Player(*seat));
         let people = (0..table.settings().seats.len()).filter(|&seat| table.settings().is_person(seat));
         let asked =
             self.seat.into_iter().chain(people.clone()).filter(is_free).find(|&seat| table.question(seat).is_some());
@@ -83,14 +88,15 @@ impl Visit {
         let (mut picture, seen) = picture.draw(before.as_ref(), before.is_none());
         picture["scene"]["ending"] = json!(table.outcome());
 
-        let question = self.seat.and_then(|seat| table.question(seat));
+        let seat = self.played_seat(table);
+        let question = seat.and_then(|seat| table.question(seat));
         let offers = self.seat.filter(|_| question.is_some()).map(|seat| {
             let offers = state.offers(seat, &Move::default(), &seen.scene).unwrap_or_default();
             listed(&offers, &[], |_| None)
         });
         let seats = table.settings().seats.iter().enumerate().map(|(number, seat)| {
             let is_here = visitors.contains(&Role::Player(number)) || visitors.contains(&Role::Author);
-            json!({ "name": seat.name, "bot": seat.bot, "present": is_here })
+            json!({ "name": seat.name, "bot": table.bot_of(number), "present": is_here })
         });
         // The author can undo a failure, and then its message, which may name a card, would give that card away.
         let failure =
@@ -100,6 +106,8 @@ impl Visit {
             });
         let author = (self.role == Role::Author).then(|| {
             let (diagnostics, has_errors) = self.game.as_ref().map(|game| game.diagnostics()).unwrap_or_default();
+            let (diagnostics, has_errors) =
+                ([&table.edit_faults[..], &diagnostics].concat(), has_errors || !table.edit_faults.is_empty());
             let lines: Vec<usize> = table.history.lines.iter().map(|line| line.moves.len()).collect();
             json!({
                 "reveals": self.reveals,
@@ -125,6 +133,9 @@ impl Visit {
             "over": table.is_over(),
             "failure": failure,
             "notice": table.notice_for(self.role),
+            // The author has Undo.
+            "may_take_back": self.role != Role::Author && seat.is_some_and(|seat| table.may_take_back(seat)),
+            "may_concede": seat.is_some_and(|seat| table.may_concede(seat)),
             "may_play_on": table.may_play_on(self.role),
             "has_record": table.check_done(self.role).is_ok(),
             "rematch": table.history.rematch,
@@ -135,7 +146,7 @@ impl Visit {
 
     /// The move so far, and whether it is complete.
     fn follow(&self, table: &Table, question: u64, path: &[usize]) -> Result<(Move, bool), Refusal> {
-        let seat = self.own_seat()?;
+        let seat = self.own_seat(table)?;
         table.check_question(seat, question)?;
         let unknown = || Refusal::bad("that was not offered", "choose again");
         if path.len() > LONGEST_PATH {
@@ -149,7 +160,7 @@ impl Visit {
 
     pub fn make_move(&self, table: &mut Table, question: u64, path: &[usize]) -> Result<(), Refusal> {
         match self.follow(table, question, path)? {
-            (chosen, true) => table.make_move(self.own_seat()?, question, &chosen),
+            (chosen, true) => table.make_move(self.own_seat(table)?, question, &chosen),
             _ => Err(Refusal::bad("the move is not complete", "make its other picks")),
         }
     }
@@ -160,7 +171,7 @@ impl Visit {
 
     /// The ways to go on from a partial move, with what each complete one would do; or what a complete move would do.
     pub fn offers(&self, table: &Table, question: u64, path: &[usize]) -> Result<Value, Refusal> {
-        let ((so_far, is_complete), seat) = (self.follow(table, question, path)?, self.own_seat()?);
+        let ((so_far, is_complete), seat) = (self.follow(table, question, path)?, self.own_seat(table)?);
         let (state, scene) = (table.state(), self.scene(table));
         let preview = |complete: &Move| json!(state.preview(seat, complete, &scene, &self.language));
         if is_complete {
@@ -181,7 +192,7 @@ impl Visit {
     ) -> Result<Value, Refusal> {
         self.must_be_author()?;
         let (so_far, _) = self.follow(table, question, path)?;
-        let refusals = table.state().refusals(self.own_seat()?, &so_far, &self.scene(table), target);
+        let refusals = table.state().refusals(self.own_seat(table)?, &so_far, &self.scene(table), target);
         let refusals = refusals.map_err(|failure| failed(&failure))?;
         let has_related = refusals.iter().any(|refusal| !refusal.is_unrelated);
         let wanted = refusals.into_iter().filter(|refusal| !(has_related && refusal.is_unrelated));

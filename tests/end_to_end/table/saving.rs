@@ -46,10 +46,6 @@ impl Race {
     }
 }
 
-fn file_of(token: &str) -> String {
-    format!("saved-tables/{}.jsonl", token.split_once('-').unwrap().0)
-}
-
 #[test]
 fn an_edit_that_forbids_a_move_keeps_the_old_line_to_go_back_to() {
     let mut race = Race::new(json!([{ "bot": "normal" }, {}]), json!({}));

@@ -76,6 +76,20 @@ impl DeckList {
         )
     }
 
+    /// As `of_ids`, from each card's id and its copies.
+    pub fn of_counts<'a, I: Iterator<Item = (&'a str, u32)>>(name: &str, main: I, sideboard: I) -> Self {
+        let named = |text: &str| Name::new(text.to_owned(), Span::default());
+        let entries = [("", main), ("Sideboard", sideboard)].into_iter().flat_map(|(section, cards)| {
+            cards.map(move |(id, count)| Entry { names: vec![named(id)], count, section: section.to_owned() })
+        });
+        Self::new(named(name), entries.collect())
+    }
+
+    /// Whether the cards under this heading are played with, unlike those of a sideboard.
+    pub fn is_main_heading(heading: &str) -> bool {
+        Board::under(heading) == Board::Main
+    }
+
     /// Every copy outside the sideboard, whether or not the card is known.
     pub fn size(&self) -> u64 {
         self.copies_in(Board::Main)

@@ -2,6 +2,7 @@
 
 mod carried;
 mod moves;
+mod people;
 mod playback;
 mod prepare;
 mod read;
@@ -9,6 +10,7 @@ mod resume;
 mod suite;
 mod write;
 
+pub use people::{Concession, People};
 pub use playback::{Playback, play_back};
 pub use read::{Record, RecordFile};
 pub use resume::resume;

@@ -1,6 +1,6 @@
 //! Reading records, with the place of everything in them.
 
-use super::VERSION;
+use super::{Concession, People, VERSION};
 use crate::{Document, Error, Rulebook};
 use cardwright_engine::{DeckChoice, Outcome, Scalar};
 use cardwright_format::definition::Effects;
@@ -31,6 +31,8 @@ struct RecordKeys {
     result: Option<Spanned<Expected>>,
     human_seat: Option<usize>,
     bots: Vec<Node>,
+    names: Vec<String>,
+    concession: Option<Concession>,
     failure: Option<Node>,
     game: Option<Node>,
 }
@@ -77,6 +79,7 @@ pub struct Record {
     pub human_seat: Option<usize>,
     /// Their opponents, for `Lineup::from_saved`.
     pub bots: Vec<serde_json::Value>,
+    pub people: People,
     pub(super) span: Span,
     pub(super) players: Option<Spanned<usize>>,
     pub(super) params: Vec<(Name, String)>,
@@ -187,6 +190,7 @@ fn read_record(node: &Node, number: usize) -> Result<Record, Vec<Fault>> {
         name: keys.name.unwrap_or_else(|| format!("record {number}")),
         human_seat: keys.human_seat,
         bots: keys.bots.iter().map(Node::to_json).collect(),
+        people: People { names: keys.names, concession: keys.concession },
         span: node.span,
         players: keys.players,
         params,

@@ -19,6 +19,7 @@ pub struct Notes<'a> {
     pub failure: Option<&'a Diagnostic>,
     pub human_seat: Option<usize>,
     pub bots: &'a [Value],
+    pub people: super::People,
 }
 
 impl Transcript {
@@ -99,6 +100,8 @@ fn assemble(game: &Value, notes: &Notes<'_>, happened: &[(&str, String)]) -> Str
         members.push(("failure", one_line(&json!({ "code": failure.code, "message": failure.message }))));
     }
     members.extend(notes.human_seat.map(|seat| ("human_seat", seat.to_string())));
+    members.extend((!notes.people.names.is_empty()).then(|| ("names", one_line(&json!(notes.people.names)))));
+    members.extend(notes.people.concession.as_ref().map(|conceded| ("concession", one_line(&json!(conceded)))));
     members.extend((!notes.bots.is_empty()).then(|| ("bots", laid_out(&json!(notes.bots), 1))));
     members.extend_from_slice(happened);
     if let Some(ending) = notes.ending {

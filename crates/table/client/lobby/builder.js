@@ -1,72 +1,21 @@
 // Building a deck. The server says what is wrong with it after every change.
 
-import { complaint, request } from "../api.js";
+import { Refused, complaint, request } from "../api.js";
 import { all, button, dialog, fill, h, input, own, select } from "../dom.js";
-import { recall, remember } from "../storage.js";
-import { card, coloursOf, fieldOf } from "../table/card.js";
+import { recall } from "../storage.js";
+import { card, coloursOf } from "../table/card.js";
 import { details, languageMenu } from "../table/screen.js";
-import { counted, sentence, shown, spaced } from "../words.js";
+import { counted, sentence, spaced } from "../words.js";
+import { savedDecks } from "./decks.js";
+import { Draft } from "./draft.js";
+import { filters } from "./filters.js";
 import { topBar } from "./lobby.js";
 
-const PAGE = 60;
-/** A field with more values than this is left to the search box. */
-const MOST_FILTER_VALUES = 40;
+/** @typedef {import("./draft.js").Board} Board */
 
-/**
- * The menus by which cards can be filtered: the type, and each field that has a few values.
- * @param {CardContext} context
- * @param {string[]} ids
- * @param {(filter: (id: string) => boolean) => void} changed
- */
-function filters(context, ids, changed) {
-  const valuesOf = (/** @type {string} */ id, /** @type {string} */ field) => {
-    const value = fieldOf(context, { id }, field);
-    return Array.isArray(value)
-      ? value.map((symbol) => shown(context, [symbol], field))
-      : value === null || (field !== "cost" && typeof value !== "boolean")
-        ? []
-        : [shown(context, value)];
-  };
-  /** @type {Map<string, string>} */
-  const chosen = new Map();
-  const update = () => {
-    const words = search.value.toLowerCase().split(/\s+/);
-    const matches = (/** @type {string} */ id) => {
-      const { name, text, type, behaviours } = context.faces[id];
-      const haystack = [id, name, text, type, ...behaviours].join(" ").toLowerCase();
-      return (
-        words.every((word) => haystack.includes(word)) &&
-        [...chosen].every(([field, value]) => !value || valuesOf(id, field).includes(value))
-      );
-    };
-    changed(matches);
-  };
-  const search = input({
-    type: "search",
-    placeholder: "Search names and text",
-    "aria-label": "Search",
-    oninput: update,
-  });
-  const fields = new Set(["type", ...ids.flatMap((id) => Object.keys(context.faces[id].fields)), "behaviours"]);
-  const menus = [...fields].map((field) => {
-    const values = [...new Set(ids.flatMap((id) => valuesOf(id, field)))].sort((a, b) =>
-      a.localeCompare(b, "en", { numeric: true }),
-    );
-    if (values.length < 2 || values.length > MOST_FILTER_VALUES) return null;
-    const name = field === "behaviours" ? "keyword" : context.layout.fields[field].name;
-    const choose = (/** @type {string} */ value) => {
-      chosen.set(field, value);
-      update();
-    };
-    return select(
-      `Filter by ${name}`,
-      [["", `Any ${name}`], ...values.map((value) => /** @type {[string, string]} */ ([value, value]))],
-      "",
-      choose,
-    );
-  });
-  return h(".filters", { role: "search" }, search, menus);
-}
+const PAGE = 60;
+const LONGEST_NAME = 40;
+const NOT_STORED = { message: "this browser cannot store the deck", hint: "download it before you leave" };
 
 /**
  * How many cards there are at each cost.
@@ -89,56 +38,111 @@ function curve(context, entries) {
   return h(".curve", { role: "img", "aria-label": `Cards by cost, from 0: ${counts.join(", ")}` }, bars);
 }
 
-/** @param {string} game */
-export async function showBuilder(game) {
-  /** @type {[Details, { layout: Layout, faces: Record<string, Face>, order: string[] }]} */
-  const [{ summary, decks }, { layout, faces, order }] = await Promise.all([
-    request(`/api/games/${game}`),
-    request(`/api/games/${game}/cards?language=${encodeURIComponent(recall("language"))}`),
-  ]);
-  const context = { layout, faces, seats: [] };
-  const saved = () => recall("decks").filter((deck) => deck.game === game);
-  const draftKey = `cardwright.draft.${game}`;
-  /** @type {Map<string, number>} */
-  let deck = new Map(JSON.parse(sessionStorage.getItem(draftKey) ?? "null") ?? Object.entries(decks[0]?.cards ?? {}));
-  let [matching, limit, checks] = [order, PAGE, 0];
-  const [gallery, list, legality, summaryLine, message] = [
-    h(".gallery"),
-    h("ul.deck-list"),
-    h(".legality", { role: "status" }),
-    h("div"),
-    h("div"),
-  ];
-  const name = input({ value: "My deck", maxlength: 40, required: true, "aria-label": "The deck's name" });
+/** @param {[string, number][]} entries */
+const sizeOf = (entries) =>
+  counted(
+    entries.reduce((sum, [, copies]) => sum + copies, 0),
+    "card",
+  );
 
-  const change = (/** @type {string} */ id, /** @type {number} */ by) => {
-    const copies = (deck.get(id) ?? 0) + by;
-    if (copies > 0) deck.set(id, copies);
-    else deck.delete(id);
+/** @param {{ problems: string[] }} answer */
+const verdict = ({ problems }) =>
+  problems.length === 0
+    ? h("p.legal", {}, "✓ This deck is legal")
+    : h(
+        "ul.illegal",
+        {},
+        problems.map((problem) => h("li", {}, `✕ ${sentence(problem)}`)),
+      );
+
+/**
+ * @param {"games" | "table"} page Where the deck is for: a game in the lobby, or a table that waits for it.
+ * @param {string} key The game's id, or the table's token.
+ */
+export async function showBuilder(page, key) {
+  const [home, api] = [`/${page}/${key}`, `/api/${page === "table" ? "tables" : page}/${key}`];
+  /** @type {CardPool} */
+  const { layout, faces, order, decks, rules } = await request(
+    `${api}/cards?language=${encodeURIComponent(recall("language"))}`,
+  );
+  const context = { layout, faces, seats: [] };
+  const draft = new Draft(layout.game, decks[0]?.cards ?? {});
+  let [matching, limit, checks] = [order, PAGE, 0];
+  const [gallery, lists, legality, summary] = [h(".gallery"), h("div"), h(".legality", { role: "status" }), h("div")];
+  const [opener, saving] = [h("span.opener"), h(".saving")];
+  const name = input({
+    maxlength: LONGEST_NAME,
+    "aria-label": "The deck's name",
+    oninput: () => {
+      draft.update({ name: name.value });
+      drawSaving();
+    },
+  });
+
+  /** A change to the draft, which is then drawn. @param {() => unknown} change */
+  const changing = (change) => () => {
+    change();
     drawDeck();
   };
   const nameOf = (/** @type {string} */ id) => spaced(own(faces, id)?.name ?? id);
-  const stepper = (/** @type {string} */ id) => {
+  const costOf = (/** @type {string} */ id) => Number(own(own(faces, id)?.fields, "cost")) || 0;
+  const entriesOf = (/** @type {Board} */ board) =>
+    Object.entries(draft.deck[board]).sort(([a], [b]) => costOf(a) - costOf(b) || nameOf(a).localeCompare(nameOf(b)));
+
+  /**
+   * @param {Board} board
+   * @param {string} id
+   */
+  function stepper(board, id) {
     const step = (/** @type {string} */ sign, /** @type {string} */ verb, /** @type {number} */ by) =>
-      button(sign, () => change(id, by), { "aria-label": `${verb} ${nameOf(id)}` });
+      button(
+        sign,
+        changing(() => draft.add(board, id, by)),
+        {
+          "aria-label": `${verb} ${nameOf(id)}${board === "sideboard" ? " (sideboard)" : ""}`,
+        },
+      );
+    const count = h("b", { "data-copies": id }, draft.copies(board, id));
+    return h("span.stepper", {}, step("−", "Remove", -1), count, step("+", "Add", 1));
+  }
+
+  /**
+   * @param {Board} board
+   * @param {string} id
+   */
+  function row(board, id) {
+    const isMain = board === "cards";
+    const move = changing(() => {
+      draft.add(board, id, -1);
+      draft.add(isMain ? "sideboard" : "cards", id, 1);
+    });
+    const label = `Move ${nameOf(id)} to the ${isMain ? "sideboard" : "deck"}`;
     return h(
-      "span.stepper",
-      {},
-      step("−", "Remove", -1),
-      h("b", { "data-copies": id }, deck.get(id) ?? 0),
-      step("+", "Add", 1),
+      "li",
+      { "--tint": own(faces, id) && coloursOf(layout, faces[id])[0] },
+      h("span.cost", {}, costOf(id)),
+      h("span.name", {}, nameOf(id)),
+      h(
+        "span.stepper",
+        {},
+        stepper(board, id),
+        button(isMain ? "↓" : "↑", move, { "aria-label": label, title: label }),
+      ),
     );
-  };
+  }
 
   function drawGallery() {
     const offered = matching.slice(0, limit).map((id) => {
       const face = card(context, { id }, "full");
-      face.addEventListener("click", () => change(id, 1));
+      face.addEventListener(
+        "click",
+        changing(() => draft.add("cards", id, 1)),
+      );
       const inspect = button("?", () => dialog(nameOf(id), details(context, { id })), {
         class: "quiet",
         "aria-label": `Read ${nameOf(id)}`,
       });
-      return h(".offered", {}, face, h("span.stepper", {}, stepper(id), inspect));
+      return h(".offered", {}, face, h("span.stepper", {}, stepper("cards", id), inspect));
     });
     const more = () => {
       limit += PAGE;
@@ -152,108 +156,116 @@ export async function showBuilder(game) {
     );
   }
 
-  async function drawDeck() {
-    const cost = (/** @type {string} */ id) => Number(own(own(faces, id)?.fields, "cost")) || 0;
-    const entries = [...deck].sort(([a], [b]) => cost(a) - cost(b) || nameOf(a).localeCompare(nameOf(b)));
-    const size = entries.reduce((sum, [, copies]) => sum + copies, 0);
-    const focused = list.contains(document.activeElement) && document.activeElement?.ariaLabel;
-    sessionStorage.setItem(draftKey, JSON.stringify(entries));
+  function drawOpener() {
+    const fresh = [
+      { name: "No cards", cards: {} },
+      ...decks.map(({ id, cards }) => ({ name: sentence(spaced(id)), cards })),
+    ];
+    const starts = [...fresh, ...savedDecks(layout.game)];
+    /** @type {[string, string][]} */
+    const options = starts.map((start, index) => [
+      String(index),
+      start.name + (index < fresh.length ? "" : " (yours)"),
+    ]);
+    const open = (/** @type {string} */ index) => {
+      if (index) draft.open(starts[Number(index)], Number(index) >= fresh.length);
+      drawDeck();
+    };
+    fill(opener, select("Start from", [["", "Start from…"], ...options], "", open));
+  }
+
+  function drawSaving() {
+    const { savedAs } = draft.deck;
+    const use = () => draft.save() && location.assign(`${home}?deck=${encodeURIComponent(draft.name)}`);
+    const rename = () => {
+      const wanted = prompt(`A new name for "${savedAs}"`, draft.name)?.trim().slice(0, LONGEST_NAME);
+      if (wanted) draft.rename(wanted);
+    };
+    const download = () => {
+      const href = URL.createObjectURL(new Blob([draft.toText()], { type: "text/plain" }));
+      h("a", { href, download: `${draft.name}.txt` }).click();
+    };
+    const isCopy = savedAs !== null && savedAs !== draft.name;
     fill(
-      list,
-      entries.map(([id]) =>
-        h(
-          "li",
-          { "--tint": own(faces, id) && coloursOf(layout, faces[id])[0] },
-          h("span.cost", {}, cost(id)),
-          h("span.name", {}, nameOf(id)),
-          stepper(id),
+      saving,
+      h(
+        ".inline",
+        {},
+        button("Save and use", changing(use), { class: "primary" }),
+        button(
+          isCopy ? "Save a copy" : "Save",
+          changing(() => draft.save()),
         ),
+        button("Download", download),
+        savedAs !== null && [
+          button("Rename", changing(rename)),
+          button(
+            "Delete",
+            changing(() => draft.deleteSaved()),
+          ),
+        ],
+      ),
+      draft.isStored
+        ? h(
+            "p.note",
+            {},
+            savedAs !== null && !draft.hasChanges ? `Saved as "${savedAs}".` : "Kept as a draft until you save it.",
+          )
+        : complaint(new Refused(NOT_STORED)),
+    );
+  }
+
+  async function drawDeck() {
+    const [main, sideboard] = [entriesOf("cards"), entriesOf("sideboard")];
+    const labelOf = (/** @type {Element} */ control) => control.ariaLabel ?? control.textContent;
+    const focused = document.activeElement && side.contains(document.activeElement) && labelOf(document.activeElement);
+    name.value = draft.deck.name;
+    fill(
+      lists,
+      h(
+        "ul.deck-list",
+        {},
+        main.map(([id]) => row("cards", id)),
+      ),
+      h("h3", {}, `Sideboard: ${sizeOf(sideboard)}`),
+      sideboard.length === 0 && h("p.note", {}, "↓ sets a card aside, to swap in between games."),
+      h(
+        "ul.deck-list",
+        {},
+        sideboard.map(([id]) => row("sideboard", id)),
       ),
     );
-    all(list, "button")
-      .find((control) => control.ariaLabel === focused)
+    all(gallery, "[data-copies]").forEach((count) => fill(count, draft.copies("cards", count.dataset.copies ?? "")));
+    fill(summary, h("h2", {}, sizeOf(main)), h("p.note", {}, rules.map(sentence).join(" ")), curve(context, main));
+    drawOpener();
+    drawSaving();
+    all(side, "button, select")
+      .find((control) => labelOf(control) === focused)
       ?.focus();
-    all(gallery, "[data-copies]").forEach((count) => fill(count, deck.get(count.dataset.copies ?? "") ?? 0));
-    fill(summaryLine, h("h2", {}, counted(size, "card")), curve(context, entries));
     const mine = ++checks;
-    const verdict = await request(`/api/games/${game}/deck`, Object.fromEntries(deck)).then(
-      (/** @type {{ problems: string[] }} */ { problems }) =>
-        problems.length === 0
-          ? h("p.legal", {}, "✓ This deck is legal")
-          : h(
-              "ul.illegal",
-              {},
-              problems.map((problem) => h("li", {}, `✕ ${sentence(problem)}`)),
-            ),
+    const answer = await request(`${api}/deck`, { cards: draft.deck.cards, sideboard: draft.deck.sideboard }).then(
+      verdict,
       complaint,
     );
-    if (mine === checks) fill(legality, verdict);
+    if (mine === checks) fill(legality, answer);
   }
 
-  function save() {
-    const wanted = name.value.trim() || "My deck";
-    const cards = Object.fromEntries(deck);
-    const old = saved().find((other) => other.name === wanted);
-    if (old && JSON.stringify(old.cards) !== JSON.stringify(cards) && !confirm(`Replace your deck "${wanted}"?`))
-      return;
-    const others = recall("decks").filter((other) => other.game !== game || other.name !== wanted);
-    if (remember("decks", [...others, { game, name: wanted, cards }]))
-      location.assign(`/games/${game}?deck=${encodeURIComponent(wanted)}`);
-    else fill(message, complaint("this browser cannot store the deck, so download it instead"));
-  }
-
-  function download() {
-    const text = [...deck].map(([id, copies]) => `${copies} ${id}\n`).join("");
-    h("a", {
-      href: URL.createObjectURL(new Blob([text], { type: "text/plain" })),
-      download: `${name.value.trim() || "deck"}.txt`,
-    }).click();
-  }
-
-  const starts = [
-    { name: "No cards", cards: {} },
-    ...decks.map(({ id, cards }) => ({ name: sentence(spaced(id)), cards })),
-    ...saved(),
-  ];
-  const startFrom = (/** @type {string} */ index) => {
-    if (!index) return;
-    const start = starts[Number(index)];
-    deck = new Map(Object.entries(start.cards));
-    if ("game" in start) name.value = start.name;
-    drawDeck();
-  };
-  const startMenu = select(
-    "Start from",
-    [
-      ["", "Start from…"],
-      ...starts.map((start, index) => /** @type {[string, string]} */ ([String(index), start.name])),
-    ],
-    "",
-    startFrom,
-  );
   const filter = (/** @type {(id: string) => boolean} */ matches) => {
     [matching, limit] = [order.filter(matches), PAGE];
     drawGallery();
   };
-  const buttons = h(".inline", {}, button("Save and use", save, { class: "primary" }), button("Download", download));
   const side = h(
     "aside.deck",
     { "aria-label": "The deck" },
-    h(".inline", {}, name, startMenu),
-    summaryLine,
+    h(".inline", {}, name, opener),
+    summary,
     legality,
-    buttons,
-    message,
-    list,
+    saving,
+    lists,
   );
-  document.title = `Decks of ${summary.name}`;
+  document.title = `Decks of ${layout.name}`;
   const bar = topBar(
-    h(
-      ".heading",
-      {},
-      h("h1", {}, h("a", { href: `/games/${game}` }, summary.name)),
-      h("span.moment", {}, "Deck builder"),
-    ),
+    h(".heading", {}, h("h1", {}, h("a", { href: home }, layout.name)), h("span.moment", {}, "Deck builder")),
     languageMenu(layout, () => location.reload()),
   );
   fill(
@@ -261,6 +273,13 @@ export async function showBuilder(game) {
     bar,
     h("main.builder", {}, h("section", { "aria-label": "Cards" }, filters(context, order, filter), gallery), side),
   );
+  // Another page may work on the same draft, and neither must write over the other's changes.
+  for (const type of ["storage", "pageshow"])
+    addEventListener(
+      type,
+      changing(() => draft.load()),
+    );
+  addEventListener("beforeunload", (event) => !draft.isStored && draft.hasChanges && event.preventDefault());
   drawGallery();
   await drawDeck();
 }

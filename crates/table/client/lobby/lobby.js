@@ -16,16 +16,25 @@ export const topBar = (...rest) =>
   );
 
 /** @param {Summary} game */
-export const emblem = ({ id, look }) =>
+const emblem = ({ id, look }) =>
   h("span.game-emblem", { "--tint": look.colour ?? colourFor(id), "aria-hidden": "true" }, look.icon ?? sigil(id));
 
 /** @param {Summary} game */
-export function playerCount({ players }) {
+function playerCount({ players }) {
   const [least, most] = [players[0], players[players.length - 1]];
   if (least === most) return counted(least, "player");
   if (most - least + 1 === players.length) return `${least} to ${most} players`;
   return `${players.slice(0, -1).join(", ")} or ${most} players`;
 }
+
+/** @param {Summary} game */
+export const gameHeading = (game) =>
+  h(
+    ".game-heading",
+    {},
+    emblem(game),
+    h("div", {}, h("h1", {}, game.name), h("p.note", {}, playerCount(game)), h("p", {}, game.goal)),
+  );
 
 /**
  * The link by which whoever made a table joins it.

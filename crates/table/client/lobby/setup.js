@@ -5,7 +5,11 @@ import { checkbox, fill, h, input, select } from "../dom.js";
 import { PACES } from "../play/dialogs.js";
 import { recall, remember, rememberTable } from "../storage.js";
 import { sentence, spaced } from "../words.js";
-import { emblem, ownLink, playerCount, topBar } from "./lobby.js";
+import { deckChoices } from "./decks.js";
+import { gameHeading, ownLink, topBar } from "./lobby.js";
+
+/** In the place of a deck's position in the menu. */
+const THEIR_OWN = -1;
 
 /**
  * @param {Param} param
@@ -38,21 +42,19 @@ export async function showSetup(id) {
   /** @type {Details} */
   const game = await request(`/api/games/${id}`);
   const { summary } = game;
-  const built = recall("decks").filter((deck) => deck.game === summary.id);
-  /** @type {{ name: string, deck: string | DeckList }[]} */
+  /** @type {ReturnType<typeof deckChoices>} */
   const decks = [
-    ...game.decks.map((deck) => ({ name: sentence(spaced(deck.id)), deck: deck.id })),
-    ...built.map(({ name, cards }) => ({ name: `${name} (yours)`, deck: cards })),
+    ...deckChoices(summary.id, game.decks),
     ...game.proposed_decks.flatMap((deck, seat) =>
       typeof deck === "string" ? [] : [{ name: `Deck list ${seat + 1}`, deck }],
     ),
   ];
-  const justBuilt = built.find(({ name }) => name === new URLSearchParams(location.search).get("deck"));
+  const justBuilt = decks.find(({ wanted }) => wanted);
   const usual =
     game.strengths.find((strength) => strength.id.startsWith("custom") || strength.id === "normal") ??
     game.strengths[0];
   const seats = Array.from({ length: Math.max(...summary.players) }, (_, seat) => {
-    const proposed = (seat === 0 && justBuilt?.cards) || (game.proposed_decks[seat] ?? game.proposed_decks[0]);
+    const proposed = (seat === 0 && justBuilt?.deck) || (game.proposed_decks[seat] ?? game.proposed_decks[0]);
     return {
       name: "",
       bot: seat === 0 ? "" : usual.id,
@@ -83,23 +85,23 @@ export async function showSetup(id) {
         "aria-label": `Name in seat ${number}`,
         oninput: () => (seat.name = name.value),
       });
+      /** @type {[string, string][]} */
+      const options = decks.map((one, index) => [String(index), `Deck: ${one.name}`]);
+      if (!seat.bot) options.push([String(THEIR_OWN), "They pick their own deck"]);
       const deck =
         decks.length > 0 &&
-        select(
-          `Deck of seat ${number}`,
-          decks.map((one, index) => [String(index), `Deck: ${one.name}`]),
-          String(seat.deck),
-          (index) => (seat.deck = Number(index)),
-        );
+        select(`Deck of seat ${number}`, options, String(seat.deck), (index) => (seat.deck = Number(index)));
+      const setSitter = (/** @type {string} */ bot) => {
+        const isFriend = !bot && seats.slice(0, players).some((other) => !other.bot);
+        // Decks that were named on the command line stay.
+        if (isFriend && decks.length > 0 && game.proposed_decks.length === 0) seat.deck = THEIR_OWN;
+        else seat.deck = Math.max(0, seat.deck);
+        seat.bot = bot;
+        drawSeats();
+        list.children[number].querySelector("select")?.focus();
+      };
       const label = h("b", {}, `Seat ${number}`, game.teams && h("span.note", {}, ` team ${number % game.teams}`));
-      return h(
-        ".seat-row",
-        {},
-        label,
-        select(`Who plays seat ${number}`, sitters, seat.bot, (bot) => (seat.bot = bot)),
-        name,
-        deck,
-      );
+      return h(".seat-row", {}, label, select(`Who plays seat ${number}`, sitters, seat.bot, setSitter), name, deck);
     });
     fill(list, rows);
   };
@@ -117,11 +119,19 @@ export async function showSetup(id) {
         }),
       ),
   );
+  // It stays on while the browser leaves for the table, and a page that comes back from the history is as it was left.
+  let isStarting = false;
+  addEventListener("pageshow", ({ persisted }) => persisted && (isStarting = false));
   const start = async (/** @type {Event} */ event) => {
     event.preventDefault();
-    const chosen = seats
-      .slice(0, players)
-      .map(({ name, bot, deck }) => ({ name, bot: bot || null, deck: decks[deck]?.deck ?? null }));
+    if (isStarting) return;
+    isStarting = true;
+    const chosen = seats.slice(0, players).map(({ name, bot, deck }) => ({
+      name,
+      bot: bot || null,
+      deck: decks[deck]?.deck ?? null,
+      picks_deck: deck === THEIR_OWN,
+    }));
     try {
       /** @type {{ id: string, links: Link[] }} */
       const table = await request("/api/tables", {
@@ -134,6 +144,7 @@ export async function showSetup(id) {
       rememberTable({ ...table, name: summary.name, started: Date.now(), over: false });
       location.assign(ownLink(table.links) + (chosen.filter(({ bot }) => !bot).length > 1 ? "#invite" : ""));
     } catch (error) {
+      isStarting = false;
       fill(outcome, complaint(error));
     }
   };
@@ -182,11 +193,5 @@ export async function showSetup(id) {
     ),
   );
   document.title = summary.name;
-  const heading = h(
-    ".game-heading",
-    {},
-    emblem(summary),
-    h("div", {}, h("h1", {}, summary.name), h("p.note", {}, playerCount(summary)), h("p", {}, summary.goal)),
-  );
-  fill(document.body, topBar(), h("main.page.slim", {}, heading, form));
+  fill(document.body, topBar(), h("main.page.slim", {}, gameHeading(summary), form));
 }

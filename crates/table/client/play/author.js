@@ -75,24 +75,39 @@ export async function why(connection, notes, key) {
   fill(notes, breakdowns);
 }
 
+/** The errors whose box the author has closed. It opens again for others. */
+let dismissed = "";
+
 /**
  * What is wrong with the game's files as they are now.
  * @param {NonNullable<Frame["author"]>} author
  */
 export function diagnosticsBanner({ diagnostics, has_errors: hasErrors }) {
+  const errors = hasErrors ? diagnostics.join() : "";
+  if (errors !== dismissed) dismissed = "";
   if (diagnostics.length === 0) return null;
-  const listing = diagnostics.map((text) => h("pre", {}, text));
-  if (hasErrors)
-    return h(
-      ".complaint",
-      { role: "alert" },
-      h("strong", {}, "The saved files have errors, so the table keeps the rules from before."),
-      listing,
-    );
-  return h(
+  const listing = () => diagnostics.map((text) => h("pre", {}, text));
+  const reminder = h(
     "p.notice",
     {},
-    `${sentence(counted(diagnostics.length, "warning"))} in the game's files. `,
-    button("Show", () => dialog("Warnings", listing).classList.add("wide"), { class: "quiet" }),
+    hasErrors
+      ? "The game's files have errors. "
+      : `${sentence(counted(diagnostics.length, "warning"))} in the game's files. `,
+    button("Show", () => dialog(hasErrors ? "Errors" : "Warnings", listing()).classList.add("wide"), {
+      class: "quiet",
+    }),
   );
+  if (errors === dismissed) return reminder;
+  const close = () => {
+    dismissed = errors;
+    box.replaceWith(reminder);
+  };
+  const heading = h(
+    ".closable",
+    {},
+    h("strong", {}, "The saved files have errors, so the table keeps the rules from before."),
+    button("✕", close, { class: "quiet", "aria-label": "Close" }),
+  );
+  const box = h(".complaint", { role: "alert" }, heading, listing());
+  return box;
 }

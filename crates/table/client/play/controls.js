@@ -23,9 +23,28 @@ export class Controls {
     this.frame = frame;
     const { author } = frame;
     const hasLines = author?.may_go_back && author.lines.length > 1;
-    const state = JSON.stringify([hasLines]);
+    const state = JSON.stringify([hasLines, frame.may_concede, frame.may_take_back]);
+    const tool = (/** @type {string} */ name, /** @type {() => unknown} */ use) =>
+      button(name, use, { class: "quiet" });
     if (state !== this.#drawn)
-      fill(this.tools, hasLines && button("Lines", () => this.#showLines(), { class: "quiet" }));
+      fill(
+        this.tools,
+        hasLines && tool("Lines", () => this.#showLines()),
+        frame.may_concede &&
+          !author &&
+          h(
+            "button.button.quiet",
+            {
+              type: "button",
+              disabled: !frame.may_take_back,
+              title: "Your last move, while nothing hidden has come to light and nobody else has acted",
+              onclick: (/** @type {MouseEvent} */ { detail }) =>
+                detail < 2 && this.ask("take_back", { moves: this.frame?.moves ?? 0 }),
+            },
+            "Take back",
+          ),
+        frame.may_concede && tool("Concede", () => this.#askToConcede()),
+      );
     this.#drawn = state;
     return (
       frame.may_play_on &&
@@ -36,6 +55,25 @@ export class Controls {
         button(frame.over ? "Let it end here" : "Play on from here", () => this.ask("play_on", {})),
         author?.is_trying_an_edit && button("Go back to the old rules", () => this.ask("line", { line: author.line })),
       )
+    );
+  }
+
+  #askToConcede() {
+    const { seats = [], seat = null, author } = this.frame ?? {};
+    const hasOthers = seats.length > 2 && seats.some(({ bot }, other) => !bot && other !== seat);
+    const concede = () => {
+      opened.close();
+      this.ask("concede", {});
+    };
+    const opened = dialog(
+      author && seat !== null ? `Concede for ${seats[seat].name}?` : "Concede this game?",
+      h("p", {}, "This cannot be taken back.", hasOthers && " If the others can play on, the CPU takes your seat."),
+      h(
+        ".choices",
+        {},
+        button("Keep playing", () => opened.close(), { autofocus: true }),
+        button("Concede", concede),
+      ),
     );
   }
 

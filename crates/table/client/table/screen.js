@@ -90,6 +90,8 @@ export class Screen {
     this.#log,
   );
   #scale = SCALES.most;
+  /** The card in the inspector, with its keys if it was pointed at. @type {{ id: string, keys?: string[] } | null} */
+  #inspected = null;
 
   constructor() {
     const home = h("a.home", { href: "/", "aria-label": "Lobby" }, h("img", { src: "/client/icon.svg", alt: "" }));
@@ -138,7 +140,7 @@ export class Screen {
       await pause(passing.isShared ? linger : linger / 2);
     }
     this.#draw(sight, passing ? passing.rest : picture.motions);
-    if (!old) this.#introduce(sight);
+    if (picture.layout) this.#inspectAgain(sight, picture.faces);
     if (sight.scene.asker) return this.inspect([keyOf(sight.scene.asker)]);
     // Someone else's card is gone from the table sooner than it can be read.
     const played = picture.motions.find(
@@ -202,6 +204,19 @@ export class Screen {
     fits((this.#scale = least));
   }
 
+  /**
+   * The rules or the language may have changed under the inspected card.
+   * @param {Sight} sight
+   * @param {Record<string, Face>} fresh
+   */
+  #inspectAgain(sight, fresh) {
+    const { id = "", keys } = this.#inspected ?? {};
+    this.#introduce(sight);
+    if (keys && pieceAt(sight.scene, keys[0])?.id === id) this.inspect(keys);
+    else if (own(fresh, id)) this.#showDetails(sight, { id });
+    else fill(this.notes);
+  }
+
   /** @param {Sight} sight */
   #introduce({ layout, faces }) {
     const hasText = Object.values(faces).some((face) => !face.rank_and_suit);
@@ -220,8 +235,10 @@ export class Screen {
   /**
    * @param {Sight} sight
    * @param {Piece} piece
+   * @param {string[]} [keys]
    */
-  #showDetails(sight, piece) {
+  #showDetails(sight, piece, keys) {
+    this.#inspected = { id: piece.id, keys };
     // A playing card has nothing more to say, so the log keeps the room.
     if (!isPlayingCard(faceOf(sight, piece), piece) || piece.changed) fill(this.#inspector, details(sight, piece));
     fill(this.notes);
@@ -230,7 +247,7 @@ export class Screen {
   /** @param {string[]} keys */
   inspect(keys) {
     const piece = this.sight && pieceAt(this.sight.scene, keys[0]);
-    if (this.sight && piece) this.#showDetails(this.sight, piece);
+    if (this.sight && piece) this.#showDetails(this.sight, piece, keys);
     this.onInspect(keys);
   }
 

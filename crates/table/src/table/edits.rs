@@ -105,7 +105,7 @@ impl Table {
             let ending = self.state().ending().map(Outcome::from);
             return match &self.history.outcome {
                 _ if is_edit => Some("Under the new rules it is over. It is also kept with the old rules.".into()),
-                Some(outcome) if Some(outcome) != ending.as_ref() => {
+                Some(outcome) if Some(outcome) != ending.as_ref() && self.history.people().concession.is_none() => {
                     Some("This version's corrected rules end the game differently. Its result stands.".into())
                 }
                 _ => None,
