@@ -17,11 +17,9 @@ pub struct Rules {
 }
 
 impl Rules {
-    pub fn new(rulebook: Arc<Rulebook>, settings: &TableSettings) -> Result<Self, Error> {
-        rulebook.prepare(&settings.setup())?;
-        // With all its cards, as a rematch may bring other decks.
-        let json = rulebook.to_shared_json();
-        Ok(Self { rulebook, json: Arc::new(json) })
+    /// With all its cards, as people may yet pick their decks.
+    pub fn new(rulebook: Arc<Rulebook>) -> Self {
+        Self { json: Arc::new(rulebook.to_shared_json()), rulebook }
     }
 
     /// The rules that a file holds. If `known` are the same they are used, as their faults point into the game's files.
@@ -36,11 +34,6 @@ impl Rules {
 
 pub fn load_carried(json: &Value) -> Result<Rulebook, Error> {
     Rulebook::load(&MemoryFiles::from_iter([("game.json", format!("{json:#}"))]), "game.json")
-}
-
-fn transcript(rulebook: &Rulebook, settings: &TableSettings) -> Result<Transcript, Error> {
-    let setup = settings.setup();
-    Ok(Transcript::new(rulebook.prepare(&setup)?, setup.decks, settings.seed))
 }
 
 pub struct Play {
@@ -58,7 +51,8 @@ pub struct Play {
 impl Play {
     /// Starts the game and makes the moves, up to the first that is no longer legal.
     pub fn start(rulebook: &Rulebook, settings: &TableSettings, moves: &[SavedMove]) -> Result<Self, Error> {
-        let started = transcript(rulebook, settings)?.with_log().start();
+        let setup = settings.setup();
+        let started = Transcript::new(rulebook.prepare(&setup)?, setup.decks, settings.seed).with_log().start();
         let session = started.map_err(|failed| rulebook.diagnose(&failed.failure))?;
         let mut play =
             Self { session, moves: 0, failure: None, refusal: None, last_move: None, has_sealed_moves: false };

@@ -33,7 +33,7 @@ impl Table {
         if self.is_finished() || self.rules_on_disk.as_ref().is_some_and(|old| Arc::ptr_eq(rulebook, &old.rulebook)) {
             return Ok(());
         }
-        let rules = Rules::new(Arc::clone(rulebook), self.settings())?;
+        let rules = Rules::new(Arc::clone(rulebook));
         let play = Play::start(rulebook, self.settings(), &self.history.line().moves)?;
         if play.refusal.is_none() && play.session.state().ending().is_none() && rules.json != self.history.line().rules
         {

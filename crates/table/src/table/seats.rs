@@ -70,7 +70,14 @@ impl Table {
         if !last.ok_or_else(|| refuse("the game has moved on"))?.is_harmless(&self.play.session) {
             return Err(refuse("it brought something hidden to light"));
         }
-        self.keep(moves - 1, format!("{} took back a move.", self.settings().seats[seat].name))
+        let asked: Vec<_> = self.state().deciders().map(|other| (other, self.questions[other])).collect();
+        self.keep(moves - 1, format!("{} took back a move.", self.settings().seats[seat].name))?;
+        // In a simultaneous phase the others are still asked the same, and their answers may be on their way.
+        let deciders: Vec<usize> = self.state().deciders().filter(|&other| other != seat).collect();
+        for (other, question) in asked.into_iter().filter(|(other, _)| deciders.contains(other)) {
+            self.questions[other] = question;
+        }
+        Ok(())
     }
 
     pub fn may_concede(&self, seat: usize) -> bool {
