@@ -8,6 +8,7 @@ mod end_to_end {
     mod catalogs;
     mod commands;
     mod diagnostics;
+    mod false_passes;
     mod fuzzed;
     mod graph;
     mod inspect;

@@ -176,15 +176,6 @@ fn every_kind_of_file_reads_the_same_however_it_is_saved() {
 }
 
 #[test]
-fn a_misspelt_action_in_illegal_is_warned_of() {
-    let desk = Desk::new();
-    desk.write("meant.json", r#"{ "steps": [{ "illegal": ["call", "raise"] }] }"#);
-    desk.run(&["test", "kuhn_poker", "meant.json"]).exits(0).never_prints("warning");
-    desk.write("slip.json", r#"{ "steps": [{ "illegal": ["chekc"] }] }"#);
-    desk.run(&["test", "kuhn_poker", "slip.json"]).prints("warning[unknown-action]").prints("did you mean `check`?");
-}
-
-#[test]
 fn imported_text_that_nothing_reads_is_warned_of() {
     let desk = Desk::new();
     desk.write("cards.csv", "id,name,text\nox,Ox,\nowl,Owl,Draw a card.\nelk,Elk,Gain 2.\n");

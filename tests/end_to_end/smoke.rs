@@ -33,7 +33,7 @@ fn a_sound_game_passes_and_saves_nothing() {
     assert!(report.as_object_mut().unwrap().remove("seconds").is_some());
     let expected = json!({
         "ok": true, "games": 1000, "finished": 1000, "capped": 0, "failed": 0, "failures": [], "never_reached": [],
-        "decisions": 4000,
+        "decisions": 4000, "interrupted": false,
     });
     assert_eq!(report, expected);
     assert!(!desk.path("smoke-failures").exists());

@@ -72,5 +72,10 @@ fn print(console: &mut Console, report: &Report) {
     });
     let headings = ["", "wins", "win rate", "95% interval", "mean payoff"].map(str::to_owned).to_vec();
     print_table(console, [headings].into_iter().chain(rows));
+    if let Some(unlisted) = report.detail.as_ref().map(|detail| detail.unlisted_decisions).filter(|&count| count > 0) {
+        let decisions = counted(unlisted, "decision");
+        console
+            .line(format_args!("\nThe options of {decisions} were too much work to list, and are not in the figures."));
+    }
     print_findings(console, &report.findings);
 }

@@ -35,16 +35,16 @@ impl Smoke {
         let rulebook = source.load()?;
         let table = self.start.table(&rulebook)?;
         let batch = self.start.batch(self.games, &self.threads);
-        let meter = Meter::new(self.games);
-        let report = smoke(&rulebook, &table.setup, &source.records()?, &batch, &|games| meter.advance(games))?;
-        drop(meter);
+        let records = source.records()?;
+        let report = Meter::run(self.games, |control| smoke(&rulebook, &table.setup, &records, &batch, control))?;
 
         let failures: Vec<_> = report.causes.iter().map(|cause| self.report_cause(console, &rulebook, cause)).collect();
-        let failed = self.games - report.finished - report.capped;
+        let failed = report.games - report.finished - report.capped;
         self.summarise(console, &rulebook, &report, failed);
         console.document(&json!({
             "ok": failed == 0,
-            "games": self.games,
+            "games": report.games,
+            "interrupted": report.games < self.games,
             "finished": report.finished,
             "capped": report.capped,
             "failed": failed,
@@ -103,7 +103,7 @@ impl Smoke {
         console.line(format_args!(
             "{}: {} of {}: {} finished, {} capped, {} failed ({} in {:.1} s)",
             if failed == 0 { paint(GOOD, "ok") } else { paint(BAD, "failed") },
-            counted(self.games, "game"),
+            counted(report.games, "game"),
             plain(rulebook.name()),
             grouped(report.finished),
             grouped(report.capped),

@@ -1,8 +1,8 @@
 use super::Status;
-use crate::console::{BAD, Console, GOOD, counted, paint, plain};
+use crate::console::{BAD, Console, GOOD, NOTICE, counted, paint, plain};
 use crate::options::GameName;
 use cardwright_format::{Fault, Span};
-use cardwright_playtest::{Error, check_files, read_documents};
+use cardwright_playtest::{Error, RecordFolder, Source, check_files, read_documents};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -23,6 +23,11 @@ impl Test {
         let mut documents = if self.files.is_empty() { source.records()? } else { Vec::new() };
         for path in &self.files {
             documents.extend(read_documents(path)?);
+        }
+        let skipped = self.skipped(&source)?;
+        for path in &skipped {
+            let why = "a record is a `.json` or `.jsonc` file";
+            console.line(format_args!("{} {}: {why}", paint(NOTICE, "skipped"), plain(path)));
         }
         let rulebook = source.load()?;
         if documents.is_empty() {
@@ -51,7 +56,21 @@ impl Test {
         let diagnostics: Vec<_> = verdicts.iter().flat_map(|verdict| &verdict.diagnostics).collect();
         console.document(&json!({
             "ok": failed == 0, "passed": passed, "failed": failed, "diagnostics": diagnostics, "records": verdicts,
+            "skipped": skipped,
         }));
         Ok(Status::passed_if(failed == 0))
+    }
+
+    /// What is in the folders of records, and is not checked.
+    fn skipped(&self, source: &Source) -> Result<Vec<String>, Error> {
+        let folders = match source {
+            Source::File(main) if self.files.is_empty() => vec![main.with_file_name("tests")],
+            _ => self.files.clone(),
+        };
+        let mut skipped = Vec::new();
+        for folder in folders.iter().filter(|folder| folder.is_dir()) {
+            skipped.extend(RecordFolder::list(folder)?.skipped.iter().map(|path| path.display().to_string()));
+        }
+        Ok(skipped)
     }
 }

@@ -3,7 +3,7 @@ use crate::console::{BAD, Console, DIM, GOOD, counted, grouped, paint, plain};
 use crate::options::GameName;
 use crate::watch::Watched;
 use cardwright_format::logic::{CommonGap, GapKind, Origin, Tier};
-use cardwright_format::{Files, Loaded, Severity};
+use cardwright_format::{Fault, Files, Loaded, Severity};
 use cardwright_playtest::{Error, Rulebook, Source};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -69,8 +69,10 @@ impl Validate {
             Err(Error::Faults(diagnostics)) => (None, diagnostics),
             Err(error) => return Err(error),
         };
-        let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count() as u64;
-        let warnings = diagnostics.len() as u64 - errors;
+        let (stops, faults): (Vec<_>, Vec<_>) = diagnostics.iter().partition(|found| found.code == Fault::TOO_MANY);
+        let errors = faults.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count() as u64;
+        let warnings = faults.len() as u64 - errors;
+        let and_more = if stops.is_empty() { "" } else { "; it stopped early, and there may be more faults" };
         let and_warnings =
             if warnings == 0 { String::new() } else { format!(", with {}", counted(warnings, "warning")) };
 
@@ -82,8 +84,8 @@ impl Validate {
             document["coverage"] = self.show_coverage(&cardwright_cards::load(files, path), console);
         }
         console.line(match &name {
-            Some(name) => format!("{}: {} is valid{and_warnings}", paint(GOOD, "ok"), plain(name)),
-            None => format!("{}: {}{and_warnings}", paint(BAD, "failed"), counted(errors, "error")),
+            Some(name) => format!("{}: {} is valid{and_warnings}{and_more}", paint(GOOD, "ok"), plain(name)),
+            None => format!("{}: {}{and_warnings}{and_more}", paint(BAD, "failed"), counted(errors, "error")),
         });
         console.document(&document);
         Ok(Status::passed_if(name.is_some()))

@@ -59,7 +59,7 @@ pub enum CompileError {
 
 /// All the faults of a definition, at every player count, with default params, in the order of their places.
 pub fn check(loaded: &Loaded) -> Vec<Fault> {
-    let mut faults = loaded.faults.clone();
+    let (mut faults, mut stopped) = (loaded.faults.clone(), None);
     if let Some(definition) = &loaded.definition {
         for players in player_counts(definition) {
             let mut compiler = Compiler::new(definition, loaded);
@@ -70,6 +70,7 @@ pub fn check(loaded: &Loaded) -> Vec<Fault> {
             }
             faults.append(&mut compiler.faults);
             if compiler.budget.is_spent() {
+                stopped = compiler.budget.too_many_errors(&faults);
                 break;
             }
         }
@@ -77,7 +78,7 @@ pub fn check(loaded: &Loaded) -> Vec<Fault> {
     let silences = Silences::of(&loaded.sources);
     faults.extend(silences.faults.iter().cloned());
     silences.apply(&loaded.sources, &mut faults);
-    cascades::collapse(in_order(faults), loaded)
+    cascades::collapse(in_order(faults), loaded).into_iter().chain(stopped).collect()
 }
 
 /// The warnings of [`check`], with those about mistakes in the rules. It compiles the game once more.

@@ -169,7 +169,10 @@ fn direct(program: &mut Program, menu: &Menu) -> Option<Direct> {
         return None;
     };
     let is_plain = |zone: ZoneId| program.shortcuts.plain_zones[program.zones[zone].instances.start].is_some();
+    // The direct way works out no log text, so none may be able to fail.
+    let cannot_fail = |expr: ExprId| program.exprs[expr].args.is_empty();
     let only_moves = action.conditions.is_empty()
+        && action.log.iter().flat_map(|log| log.values()).all(cannot_fail)
         && pick.conditions.is_empty()
         && action.ability.is_none()
         && movement.cards == Operand::Local(pick.slot)

@@ -1,5 +1,7 @@
 //! The checks that `smoke` makes at every decision.
 
+mod table;
+
 use crate::chance::{Chance, Rng};
 use crate::core::Core;
 use crate::eval::Eval;
@@ -45,7 +47,7 @@ impl Default for Auditor {
 
 impl Auditor {
     pub fn new() -> Auditor {
-        Auditor { twin: Core::default(), twin_world: World::new(Chance::seeded(0)), moves: Vec::new() }
+        Auditor { twin: Core::default(), twin_world: World::checking_texts(Chance::seeded(0)), moves: Vec::new() }
     }
 
     /// Checks the state, tries every offered move on a clone, and plays a random one on both.
@@ -53,8 +55,11 @@ impl Auditor {
         check_state(state, &mut self.twin)?;
         let first = state.deciders().next().unwrap_or_default();
         let played = state.random_move(first, rng).map_err(Box::new)?;
+        let culprit = |failure| AuditFailure { failure, culprit: Some((first, Box::new(played.clone()))) };
+        let mut is_wide = false;
         for seat in state.deciders() {
             if !list_moves(state, seat, &mut self.moves)? {
+                is_wide = true;
                 let mut rng = Rng::new(state.decisions(), seat as u64);
                 let tried = (0..MOVES_TRIED).map(|_| state.random_move(seat, &mut rng));
                 self.moves = tried.collect::<Result<_, _>>().map_err(Box::new)?;
@@ -65,8 +70,12 @@ impl Auditor {
             }
             self.moves = moves;
         }
+        self.inspect_table(state).map_err(Box::new)?;
+        // Listing all the moves has done as much, unless it stopped early or took a set's members in one order only.
+        if is_wide || played.picks.len() > 2 {
+            Auditor::inspect_menus(state, first, &played).map_err(culprit)?;
+        }
         self.try_move(state, first, &played, world)?;
-        let culprit = |failure| AuditFailure { failure, culprit: Some((first, Box::new(played.clone()))) };
         state.apply(first, &played, world).map_err(|error| culprit(refusal(error)))?;
         check_twins(&state.core, &self.twin)?;
         Ok((first, played))

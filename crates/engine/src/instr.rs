@@ -43,6 +43,10 @@ impl Template {
     pub fn plain(text: String) -> Template {
         Template(vec![TemplatePart::Text(text)])
     }
+
+    pub fn values(&self) -> impl Iterator<Item = ExprId> {
+        self.0.iter().filter_map(|part| if let TemplatePart::Value(expr) = part { Some(*expr) } else { None })
+    }
 }
 
 #[derive(Debug, Clone)]

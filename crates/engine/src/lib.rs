@@ -34,6 +34,7 @@ pub use audit::{AuditFailure, Auditor};
 pub use chance::{Chance, ChanceMark, Outcome, Rng, Scalar};
 pub use failure::{Failure, MoveError, Span};
 pub use log::{LogKind, LogLine, Viewer};
+pub use notation::{SAY_WHICH, split_move};
 pub use picks::Move;
 pub use program::{ProbeId, Program};
 pub use state::{DeckChoice, Ending, MoveOption, State, World};

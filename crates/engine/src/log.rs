@@ -2,7 +2,7 @@
 
 use crate::eval::Eval;
 use crate::failure::{Fallible, failure};
-use crate::instr::{Movement, Template, TemplatePart};
+use crate::instr::{ExprId, Movement, Template, TemplatePart};
 use crate::ir::Type;
 use crate::knowledge::Knowledge;
 use crate::machine::Machine;
@@ -199,13 +199,22 @@ impl Eval<'_> {
             match part {
                 TemplatePart::Text(words) => parts.push(text(words)),
                 TemplatePart::Value(expr) => self.scratch(|eval| {
-                    let value = eval.eval(*expr)?;
+                    let value = eval.value_in_text(*expr)?;
                     eval.describe(knowledge, value, &eval.program.exprs[*expr].ty, parts);
                     Fallible::Ok(())
                 })?,
             }
         }
         Ok(())
+    }
+
+    fn value_in_text(&mut self, expr: ExprId) -> Fallible<Value> {
+        self.eval(expr).map_err(|failure| failure.at(self.program.exprs[expr].span))
+    }
+
+    /// Fails where `fill_in` would, at a fraction of the cost.
+    pub fn check_template(&mut self, template: &Template) -> Fallible<()> {
+        template.values().try_for_each(|expr| self.scratch(|eval| eval.value_in_text(expr).map(drop)))
     }
 
     fn place_in_words(&self, place: Place) -> String {
@@ -263,16 +272,32 @@ impl<'a> Machine<'a> {
     }
 
     pub fn log_template(&mut self, kind: LogKind, template: &Template) -> Fallible<()> {
+        if self.world.log.is_none() {
+            return self.check_template(template);
+        }
         let mut parts = Vec::new();
         self.eval.fill_in(self.knowledge.as_deref(), template, &mut parts)?;
         self.write_line(kind, parts);
         self.check_log_size()
     }
 
+    fn check_move_texts(&mut self, action: &Action, cursor: &Cursor<'a>) -> Fallible<()> {
+        action.log.iter().try_for_each(|template| self.check_template(template))?;
+        if let Some(template) = cursor.action.log.as_ref().filter(|_| cursor.base != self.base) {
+            let outer = std::mem::replace(&mut self.eval.base, cursor.base);
+            self.check_template(template)?;
+            self.eval.base = outer;
+        }
+        Ok(())
+    }
+
     /// The move's frame is the current one, and its ability's is the cursor's.
     pub fn log_move(&mut self, seat: usize, action: &Action, cursor: &Cursor<'a>) -> Fallible<()> {
-        if self.world.log.is_none() || action.log.as_ref().is_some_and(|log| log.0.is_empty()) {
+        if action.log.as_ref().is_some_and(|log| log.0.is_empty()) {
             return Ok(());
+        }
+        if self.world.log.is_none() {
+            return if self.world.checks_texts { self.check_move_texts(action, cursor) } else { Ok(()) };
         }
         let knowledge = self.knowledge.as_deref();
         let mut parts = vec![text(format!("Seat {seat}"))];

@@ -6,6 +6,9 @@ use crate::picks::{Cursor, Mark, Move};
 use crate::program::Spots;
 use crate::value::{self, DONE, EMPTY_LIST, NONE, Place, Tag, Value, index};
 
+/// How the refusal of a pick ends if it could mean several legal ones.
+pub const SAY_WHICH: &str = "say which";
+
 impl<'a> Eval<'a> {
     /// A value as a move writes it, a card being just its id.
     pub fn plain_name(&self, value: Value) -> String {
@@ -114,7 +117,7 @@ impl<'a> Eval<'a> {
         mark: Mark,
         pools: &impl Fn(&Eval<'a>, &Cursor<'a>) -> Fallible<()>,
     ) -> Result<Move, MoveError> {
-        let words = split(text)?;
+        let words = split_move(text)?;
         let Some((name, picks)) = words.split_first() else { return Err(illegal("the move is empty")) };
         let mut refusal = None;
         // Several cards may each have an action of this name.
@@ -177,7 +180,7 @@ impl<'a> Eval<'a> {
                                 "`{word}` cannot be picked as `{wanted}` of `{name}`; pick {options}"
                             )));
                         }
-                        _ => return Err(illegal(format!("`{word}` could mean {}; say which", list(self, &meant)))),
+                        _ => return Err(illegal(format!("`{word}` could mean {}; {SAY_WHICH}", list(self, &meant)))),
                     }
                 }
             };
@@ -206,7 +209,8 @@ fn quoted(word: &str) -> String {
     word.to_owned()
 }
 
-fn split(text: &str) -> Result<Vec<String>, MoveError> {
+/// The words of a move, without their quotes.
+pub fn split_move(text: &str) -> Result<Vec<String>, MoveError> {
     let (mut words, mut word, mut in_quotes) = (Vec::new(), None::<String>, false);
     let mut letters = text.chars();
     while let Some(letter) = letters.next() {
@@ -232,7 +236,7 @@ mod tests {
     fn quoted_words_split_back_to_themselves() {
         let words = ["play", "Old Mill", "say \"hi\"", "back\\slash here", "", "10H"];
         let text = words.map(quoted).join("  ");
-        assert_eq!(split(&text).unwrap(), words);
-        assert!(split("play \"Old Mill").is_err());
+        assert_eq!(split_move(&text).unwrap(), words);
+        assert!(split_move("play \"Old Mill").is_err());
     }
 }

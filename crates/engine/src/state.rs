@@ -25,13 +25,19 @@ pub struct World {
     pub log: Option<Vec<LogLine>>,
     /// About how much has been written to the log.
     pub log_bytes: usize,
+    /// Whether the expressions of log texts and clues are worked out though nobody reads them, so that they can fail.
+    pub checks_texts: bool,
     /// By position in the program's goals.
     pub reached: Option<Vec<bool>>,
 }
 
 impl World {
     pub fn new(chance: Chance) -> World {
-        World { chance, log: None, log_bytes: 0, reached: None }
+        World { chance, log: None, log_bytes: 0, checks_texts: false, reached: None }
+    }
+
+    pub fn checking_texts(chance: Chance) -> World {
+        World { checks_texts: true, ..World::new(chance) }
     }
 
     #[inline]

@@ -30,12 +30,20 @@ pub struct Fault {
 }
 
 impl Fault {
+    pub const TOO_MANY: &str = "too-many-faults";
+
     pub fn error(code: &'static str, span: Span, message: impl Into<String>) -> Self {
         Fault { severity: Severity::Error, code, message: message.into(), span, hint: None }
     }
 
     pub fn warning(code: &'static str, span: Span, message: impl Into<String>) -> Self {
         Fault { severity: Severity::Warning, ..Fault::error(code, span, message) }
+    }
+
+    /// Says that a search for faults stopped here, so that those before it are not taken for all.
+    pub fn too_many(span: Span) -> Self {
+        Fault::error(Self::TOO_MANY, span, "checking stopped early, so there may be more faults")
+            .hint("fix these and try again")
     }
 
     #[must_use]
@@ -65,6 +73,11 @@ impl Fault {
                 self.hint(format!("{lead} {}{rest}", listed.join(", ")))
             }
         }
+    }
+
+    /// The name that the hint offers in place of the one that is written, if it is a did-you-mean.
+    pub fn replacement(&self) -> Option<&str> {
+        Some(self.hint.as_ref()?.split_once("did you mean `")?.1.split_once("`?")?.0)
     }
 
     pub fn is_error(&self) -> bool {

@@ -1,5 +1,6 @@
 //! Estimates and their intervals, from sums of integers, which come out the same in any order.
 
+use distrs::{Normal, StudentsT};
 use serde::Serialize;
 
 /// The share of intervals that may miss the truth.
@@ -55,12 +56,12 @@ impl Estimate {
 
 /// The standard deviations on each side of an interval, if this many intervals are all to hold at once (Bonferroni).
 pub(crate) fn deviations(comparisons: usize) -> f64 {
-    let (risk, mut low, mut high) = (RISK / comparisons.max(1) as f64, 0.0, 10.0);
-    for _ in 0..50 {
-        let middle: f64 = (low + high) / 2.0;
-        *(if libm::erfc(middle / std::f64::consts::SQRT_2) > risk { &mut low } else { &mut high }) = middle;
-    }
-    low
+    Normal::ppf(upper_share(comparisons), 0.0, 1.0)
+}
+
+/// The share of a distribution that lies below the high end of each interval.
+fn upper_share(comparisons: usize) -> f64 {
+    1.0 - RISK / (2 * comparisons.max(1)) as f64
 }
 
 /// The count, sum and sum of squares of some numbers.
@@ -88,18 +89,15 @@ impl Moments {
     }
 
     pub fn mean(&self) -> Estimate {
-        self.mean_within(deviations(1))
+        self.mean_among(1)
     }
 
     /// With Student's interval. One number alone says nothing of the spread, and gets an interval of no width.
-    pub fn mean_within(&self, z: f64) -> Estimate {
+    pub fn mean_among(&self, comparisons: usize) -> Estimate {
         let count = self.count.max(1) as f64;
         let (mean, freedom) = (self.sum as f64 / count, (count - 1.0).max(1.0));
         let variance = (self.squares as f64 - mean * self.sum as f64).max(0.0) / freedom;
-        // The first terms of Student's quantile as a series in 1 / freedom.
-        let t = z
-            + (z.powi(3) + z) / (4.0 * freedom)
-            + (5.0 * z.powi(5) + 16.0 * z.powi(3) + 3.0 * z) / (96.0 * freedom * freedom);
+        let t = StudentsT::ppf(upper_share(comparisons), freedom);
         Estimate::around(mean, t * (variance / count).sqrt())
     }
 
@@ -141,6 +139,17 @@ mod tests {
         (1..=10).for_each(|value| moments.add(value));
         // 5.5, give or take 2.262 times 0.9574.
         assert_near(moments.mean(), 3.336, 7.664);
+    }
+
+    #[test]
+    fn students_quantiles_are_those_of_the_tables() {
+        for (count, comparisons, quantile) in
+            [(2, 1, 12.7062), (3, 1, 4.3027), (2, 5, 63.6567), (5, 50, 8.6103), (1_001, 1, 1.9623), (1 << 40, 1, 1.96)]
+        {
+            // These have a standard error of 1.
+            let moments = Moments { count, sum: 0, squares: i128::from(count) * i128::from(count - 1) };
+            assert_near(moments.mean_among(comparisons), -quantile, quantile);
+        }
     }
 
     #[test]

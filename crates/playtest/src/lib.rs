@@ -23,7 +23,9 @@ pub use bot::{Bot, Budget, Lineup};
 pub use error::Error;
 pub use estimate::Estimate;
 pub use parallel::{Batch, DEFAULT_MAX_DECISIONS, Progress};
-pub use record::{Concession, Notes, People, Playback, Record, RecordFile, Verdict, check_files, play_back, resume};
+pub use record::{
+    Concession, Notes, People, Playback, Record, RecordFile, RecordFolder, Verdict, check_files, play_back, resume,
+};
 pub use rulebook::{Rulebook, Setup};
 pub use seeds::Seeds;
 pub use series::{Control, Decks, Series};

@@ -22,18 +22,7 @@ pub struct Batch {
 
 impl Batch {
     /// Has `play` add runs of games to tallies, and merges those. Which tally gets which games varies from run to run,
-    /// so `merge` must not care about order.
-    pub(crate) fn tally<T: Send>(
-        &self,
-        progress: Progress<'_>,
-        empty: impl Fn() -> T + Sync,
-        play: impl Fn(&mut T, Range<u64>) + Sync,
-        merge: impl Fn(T, T) -> T + Sync,
-    ) -> Result<T, Error> {
-        self.tally_while(|_| true, progress, empty, play, merge)
-    }
-
-    /// As `tally`. A thread stops at the first run of games whose first number is not wanted.
+    /// so `merge` must not care about order. A thread stops at the first run whose first number is not wanted.
     pub(crate) fn tally_while<T: Send>(
         &self,
         is_wanted: impl Fn(u64) -> bool + Sync,

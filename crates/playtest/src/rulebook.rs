@@ -6,7 +6,7 @@ use cardwright_compiler::graph::{Graph, Topic, graphs};
 use cardwright_compiler::{CompileError, Settings, check, compile, fault_of, player_counts, with_lints};
 use cardwright_engine::{DeckChoice, Failure, Program};
 use cardwright_format::definition::Definition;
-use cardwright_format::{Diagnostic, Fault, Files, Loaded, Severity};
+use cardwright_format::{Diagnostic, Fault, Files, Loaded, Name, Severity};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -38,10 +38,11 @@ impl Rulebook {
     /// Reads and checks a game. The error holds every fault, warnings too.
     pub fn load(files: &dyn Files, path: &str) -> Result<Self, Error> {
         let mut loaded = cardwright_cards::load(files, path);
-        let faults = check(&loaded);
+        let mut faults = check(&loaded);
         if loaded.definition.is_none() || faults.iter().any(Fault::is_error) {
             return Err(Error::Faults(loaded.sources.locate_all(&faults)));
         }
+        faults.extend(loaded.definition.iter().flat_map(|definition| missing_images(definition, files, path)));
         let private_fields = private::hide_unused_columns(&mut loaded);
         Ok(Self {
             loaded,
@@ -156,6 +157,17 @@ impl Rulebook {
     pub fn diagnose(&self, failure: &Failure) -> Diagnostic {
         self.locate(&fault_of(failure))
     }
+}
+
+/// The pictures of `display` that the table would look for in vain. A game that a record carries has none with it.
+fn missing_images(definition: &Definition, files: &dyn Files, main: &str) -> Vec<Fault> {
+    let folder = &main[..main.rfind('/').map_or(0, |slash| slash + 1)];
+    let missing = definition.display.images().filter(|image| !files.exists(&format!("{folder}{image}")));
+    let warn = |image: &Name| {
+        Fault::warning("missing-image", image.span, format!("cannot find the image `{image}`"))
+            .hint("its path is from the main file's folder")
+    };
+    missing.filter(|_| !definition.standalone).map(warn).collect()
 }
 
 pub(crate) fn check_decks(program: &Program, decks: &[DeckChoice]) -> Result<(), Error> {

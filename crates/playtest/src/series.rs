@@ -139,7 +139,7 @@ impl Series<'_> {
         mut observer: Option<&mut Observer>,
     ) -> Result<Option<State>, Failure> {
         let Seeds { chance, choices: mut rng } = Seeds::of_game(batch.seed, number);
-        let (mut world, is_random) = (World::new(Chance::seeded(chance)), self.lineup.is_all_random());
+        let (mut world, is_random) = (World::checking_texts(Chance::seeded(chance)), self.lineup.is_all_random());
         let mut state = State::start(&self.program, &self.decks.of_game(&self.lineup, number), !is_random, &mut world)?;
         match &mut observer {
             None if is_random => state.play_out(&mut rng, &mut world, batch.max_decisions)?,

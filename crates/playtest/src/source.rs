@@ -1,6 +1,7 @@
 //! Where a game's files come from: the disk, or the games embedded in the program.
 
-use crate::{Error, Rulebook};
+use crate::record::is_record_file;
+use crate::{Error, RecordFolder, Rulebook};
 pub use cardwright_format::Document;
 use cardwright_format::{Files, Loaded};
 use std::fs::{self, File};
@@ -127,13 +128,13 @@ impl Source {
         match self {
             Self::File(path) => {
                 let folder = path.with_file_name("tests");
-                let paths = if folder.is_dir() { json_files(&folder)? } else { Vec::new() };
+                let paths = if folder.is_dir() { RecordFolder::list(&folder)?.records } else { Vec::new() };
                 paths.iter().try_for_each(|record| refuse_link_out(record, path))?;
                 read_all(&paths)
             }
             Self::Builtin(shelf, name) => Ok(shelf
                 .files_of(name)
-                .filter(|(path, _)| path.starts_with("tests/") && is_json(Path::new(path)))
+                .filter(|(path, _)| path.starts_with("tests/") && is_record_file(Path::new(path)))
                 .map(|(path, bytes)| Document { name: format!("{name}/{path}"), bytes: bytes.to_vec() })
                 .collect()),
         }
@@ -174,26 +175,11 @@ fn refuse_link_out(path: &Path, main: &Path) -> Result<(), Error> {
 
 /// Reads a file, or the JSON files under a folder in order of path.
 pub fn read_documents(path: &Path) -> Result<Vec<Document>, Error> {
-    read_all(&if path.is_dir() { json_files(path)? } else { vec![path.to_owned()] })
+    read_all(&if path.is_dir() { RecordFolder::list(path)?.records } else { vec![path.to_owned()] })
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> Error {
     Error::call(format!("cannot read `{}`: {error}", path.display()), "give the path of a file of records")
-}
-
-fn json_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    let mut paths = Vec::new();
-    for entry in fs::read_dir(folder).map_err(|error| unreadable(folder, &error))? {
-        let entry = entry.map_err(|error| unreadable(folder, &error))?;
-        // `file_type` does not follow links, so a link to a folder above cannot make a cycle.
-        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            paths.extend(json_files(&entry.path())?);
-        } else if is_json(&entry.path()) && entry.path().is_file() {
-            paths.push(entry.path());
-        }
-    }
-    paths.sort();
-    Ok(paths)
 }
 
 fn read_all(paths: &[PathBuf]) -> Result<Vec<Document>, Error> {
@@ -208,10 +194,6 @@ fn read_all(paths: &[PathBuf]) -> Result<Vec<Document>, Error> {
         Ok(Document { name: path.display().to_string(), bytes })
     };
     paths.iter().map(read).collect()
-}
-
-fn is_json(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "json")
 }
 
 fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {

@@ -2,8 +2,8 @@
 
 use crate::lock;
 use crate::refusal::{Refusal, rendered};
+use cardwright_format::Files;
 use cardwright_format::definition::image_type;
-use cardwright_format::{Fault, Files};
 use cardwright_playtest::{Error, Rulebook, Shelf, Source};
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -129,20 +129,9 @@ impl Game {
             }
             built_in => built_in.load(),
         };
-        let mut missing = Vec::new();
-        if let (Ok(rulebook), Source::File(main)) = (&result, &self.source) {
-            for image in crate::looks::hinted_images(rulebook) {
-                let path = main.with_file_name("").join(image.as_str());
-                if !path.is_file() {
-                    let fault = Fault::warning("missing-image", image.span, format!("cannot find the image `{image}`"));
-                    missing.push(rulebook.locate(&fault.hint("its path is from the main file's folder")));
-                    files.0.borrow_mut().push((path.clone(), stamp(&path)));
-                }
-            }
-        }
         loaded.files = files.0.into_inner();
         loaded.diagnostics = match &result {
-            Ok(rulebook) => rendered(&[rulebook.warnings(), &missing].concat()),
+            Ok(rulebook) => rendered(rulebook.warnings()),
             Err(Error::Faults(diagnostics)) => rendered(diagnostics),
             Err(error) => vec![error.to_string()],
         };

@@ -28,16 +28,10 @@ fn text(name: &Option<Name>) -> Option<&str> {
     name.as_ref().map(|name| name.as_str())
 }
 
-/// The images of `display`, whose paths are from the game's folder.
-pub fn hinted_images(rulebook: &Rulebook) -> impl Iterator<Item = &Name> {
-    let display = &rulebook.definition().display;
-    let of_looks = display.types.values().chain(display.cards.values()).map(|look| &look.image);
-    [&display.table.image, &display.card_back.image].into_iter().chain(of_looks).flatten()
-}
-
 /// Every image that the game names, each with the paths from the game's folder at which it may be.
 pub fn images(rulebook: &Rulebook) -> impl Iterator<Item = (String, impl FnOnce() -> Vec<String>)> {
-    let (hinted, cards) = (hinted_images(rulebook).map(|path| path.as_str()), &rulebook.definition().content.cards);
+    let (hinted, cards) =
+        (rulebook.definition().display.images().map(|path| path.as_str()), &rulebook.definition().content.cards);
     let printed = cards.iter().filter_map(|card| card.image.as_ref()).flat_map(|image| {
         let all = image.members().into_iter().flat_map(|languages| languages.values()).chain([image]);
         all.filter_map(|node| Some((node.as_str().filter(|path| is_local(path))?, Some(node.span))))

@@ -27,6 +27,18 @@ impl Budget {
     pub fn is_spent(&self) -> bool {
         self.size > MAX_SIZE || self.errors > MAX_ERRORS
     }
+
+    /// The error that says that compiling stopped for the number of errors, if it did. It comes after all the others.
+    pub fn too_many_errors(&self, faults: &[Fault]) -> Option<Fault> {
+        let last = faults
+            .iter()
+            .filter(|fault| fault.is_error())
+            .map(|fault| fault.span)
+            .max()
+            .filter(|_| self.errors > MAX_ERRORS)?;
+        // One mistake in a def is found at each of its uses, and is still one error.
+        faults.iter().any(|fault| fault.is_error() && fault.span != last).then(|| Fault::too_many(last))
+    }
 }
 
 impl Compiler<'_> {

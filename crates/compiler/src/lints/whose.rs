@@ -26,8 +26,12 @@ impl Linter<'_> {
 
     fn ignores_its_player(&self, function: &Expr) -> bool {
         let (Some(temp), [list, body]) = (function.op.binds(), &function.args[..]) else { return false };
-        // In a condition about each player, `me` is a temp.
-        let is_me = |who: &Expr| matches!(who.op, Op::Local(ME) | Op::Temp(_)) && who.ty == Type::Player;
+        // In a condition about each player, `me` is a temp. One that the body binds itself is some function's `it`.
+        let is_me = |who: &Expr| match who.op {
+            Op::Local(ME) => true,
+            Op::Temp(temp) => who.ty == Type::Player && body.reads_temp(temp),
+            _ => false,
+        };
         let is_mine = |part: &Expr| matches!(part.op, Op::Read(_) | Op::ZoneOf(_)) && is_me(&part.args[0]);
         let written = || self.survey.compiler.loaded.sources.written(source_span(body.span));
         !matches!(function.op, Op::Let(_))
@@ -35,6 +39,8 @@ impl Linter<'_> {
             && !body.reads_temp(temp)
             && body.any(&is_mine)
             && self.is_written(body.span)
+            // The loop over players that a condition gets has no text of its own.
+            && function.span != body.span
             && !written().split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(|word| word == "me")
     }
 }

@@ -204,7 +204,7 @@ impl<'a> Machine<'a> {
         };
         let base = mark.locals;
         self.base = base;
-        if self.world.log.is_some() {
+        if self.world.log.is_some() || self.world.checks_texts {
             self.log_move(seat, action, &cursor)?;
         }
         if alone

@@ -264,7 +264,7 @@ impl<'a> Machine<'a> {
                 Instr::ResumeEnd(slot) if self.local(slot) == 0 => {}
                 Instr::Expire(_) if self.core.attachments.is_empty() => {}
                 Instr::Reach(goal) => self.world.reach(goal),
-                Instr::Log(..) if self.world.log.is_none() => {}
+                Instr::Log(..) if self.world.log.is_none() && !self.world.checks_texts => {}
                 Instr::Script(script) => {
                     let decisions = self.core.regs.decisions;
                     self.jump(*next);

@@ -33,7 +33,7 @@ impl Machine<'_> {
 
     /// Tells some seats whether each card passes a test.
     pub(super) fn give_clues(&mut self, cards: Value, seats: u32, test: ExprId) -> Fallible<()> {
-        if self.knowledge.is_none() {
+        if self.knowledge.is_none() && !self.world.checks_texts {
             return Ok(());
         }
         let (program, seats) = (self.program, self.with_spectators(seats));

@@ -84,7 +84,3 @@ pub(super) fn two_spellings(object: Span, key: &str) -> Fault {
     let hint = if key == "do" { "`id` is another spelling of `do`; keep one of them" } else { "keep one of them" };
     Fault::error("duplicate-key", object, format!("`{key}` is given twice, in two spellings")).hint(hint)
 }
-
-pub(super) fn too_many_faults(span: Span) -> Fault {
-    Fault::error("too-many-faults", span, "there are too many faults to find them all").hint("fix these and try again")
-}

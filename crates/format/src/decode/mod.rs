@@ -36,7 +36,7 @@ pub fn decode<T: DeserializeOwned>(node: &Node, faults: &mut Vec<Fault>) -> Opti
             Ok(_) => recovery.set_surveying(false),
             Err(_) if recovery.is_omitted(node) => break None,
             Err(_) if recovery.is_exhausted() => {
-                recovery.report(messages::too_many_faults(node.span));
+                recovery.report(Fault::too_many(node.span));
                 break None;
             }
             Err(_) => recovery.set_surveying(true),

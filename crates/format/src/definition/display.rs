@@ -159,3 +159,11 @@ pub fn image_type(path: &str) -> Option<&'static str> {
         _ => None,
     }
 }
+
+impl Display {
+    /// The images that the hints name, whose paths are from the main file's folder.
+    pub fn images(&self) -> impl Iterator<Item = &Name> {
+        let of_looks = self.types.values().chain(self.cards.values()).map(|look| &look.image);
+        [&self.table.image, &self.card_back.image].into_iter().chain(of_looks).flatten()
+    }
+}

@@ -169,7 +169,7 @@ pub fn in_order(faults: Vec<Fault>) -> Vec<Fault> {
         faults.sort_by_key(|fault| (fault.severity, fault.span));
         let rest = faults.split_off(MOST_FAULTS);
         let message = format!("{} more faults are not shown", rest.len());
-        let summary = Fault::error("too-many-faults", rest[0].span, message).hint("fix these and try again");
+        let summary = Fault::error(Fault::TOO_MANY, rest[0].span, message).hint("fix these and try again");
         faults.push(Fault { severity: rest[0].severity, ..summary });
     }
     faults.sort_by_key(|fault| fault.span);

@@ -4,11 +4,6 @@ use crate::decode::unknown_key;
 use crate::node::Members;
 use crate::{Fault, Name, Node};
 
-/// The old `rules.refill` was never specified, so any likely name for its two settings is taken.
-const REFILL_SOURCES: &[&str] = &["from", "source", "zone", "from_zone", "source_zone", "refill_from", "deck"];
-const REFILL_COUNTS: &[&str] =
-    &["to", "count", "size", "up_to", "amount", "max", "max_cards", "target", "to_count", "target_count", "refill_to"];
-
 pub(super) fn upgrade(file: &mut Node, faults: &mut Vec<Fault>) {
     let zones = file.get_mut("topology").and_then(|topology| topology.get_mut("zones")).and_then(Node::items_mut);
     for zone in zones.into_iter().flatten().filter_map(Node::members_mut) {
@@ -62,13 +57,10 @@ fn rules(zone: &mut Members, faults: &mut Vec<Fault>) {
             ("refill", None) => settings.push(("auto_refill_from", key, value)),
             ("refill", Some(refill)) => {
                 for (key, value) in refill {
-                    let name = key.strip_prefix("auto_").unwrap_or(key);
-                    if REFILL_SOURCES.contains(&name) {
-                        settings.push(("auto_refill_from", key, value));
-                    } else if REFILL_COUNTS.contains(&name) {
-                        settings.push(("auto_refill_to", key, value));
-                    } else {
-                        faults.push(unknown_key(key, &["from", "to"]));
+                    match key.as_str() {
+                        "from" => settings.push(("auto_refill_from", key, value)),
+                        "to" => settings.push(("auto_refill_to", key, value)),
+                        _ => faults.push(unknown_key(key, &["from", "to"])),
                     }
                 }
             }

@@ -190,9 +190,8 @@ fn old_zone_forms() {
 #[test]
 fn old_zone_forms_mean_the_same_as_the_new() {
     let game = |keys| load_text(&format!(r#"{{ "topology": {{ "zones": [{{ "id": "a", {keys} }}] }} }}"#));
-    let old = game(
-        r#""visibility": ["all"], "access": [], "initial": [], "rules": { "refill": { "source": "b", "size": 5 } }"#,
-    );
+    let old =
+        game(r#""visibility": ["all"], "access": [], "initial": [], "rules": { "refill": { "from": "b", "to": 5 } }"#);
     let new = game(r#""visibility": "public", "access": "none", "auto_refill_from": "b", "auto_refill_to": 5"#);
     assert_eq!(old.to_standalone_json(), new.to_standalone_json());
 }

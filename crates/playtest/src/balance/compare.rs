@@ -159,9 +159,12 @@ impl Paired {
     }
 
     /// Pairs that were never added were 0 in both versions.
-    fn finish(mut self, (measure, is_rate): (String, bool), games: u64, z: f64) -> Change {
+    fn finish(mut self, (measure, is_rate): (String, bool), games: u64, comparisons: usize) -> Change {
         self.differences.add_many(0, games - self.differences.count);
-        let difference = if is_rate { self.differences.paired_rate_within(z) } else { self.differences.mean_within(z) };
+        let difference = match is_rate {
+            true => self.differences.paired_rate_within(deviations(comparisons)),
+            false => self.differences.mean_among(comparisons),
+        };
         let [a, b] = [self.sum_of_a, self.sum_of_a + self.differences.sum].map(|sum| sum as f64 / games as f64);
         // A few equal differences have no spread, but prove nothing.
         Change { measure, is_rate, a, b, difference, is_clear: games >= FEWEST_GAMES && difference.excludes(0.0) }
@@ -260,8 +263,8 @@ pub fn compare(versions: [(&str, &Series<'_>); 2], batch: &Batch, control: Contr
     let used = shared.iter().zip(cards).filter(|(_, sums)| sums.differences.count > 0);
     let used = used.map(|(kinds, sums)| ((a.symbols[kinds[0]].clone(), true), sums));
     let [changes, cards] = [named.collect::<Vec<_>>(), used.collect()].map(|family| {
-        let z = deviations(family.len());
-        family.into_iter().map(|(name, sums)| sums.finish(name, games, z)).collect()
+        let comparisons = family.len();
+        family.into_iter().map(|(name, sums)| sums.finish(name, games, comparisons)).collect()
     });
     let judged = [edges[0].finish(a), edges[1].finish(b)];
     let only_in = |own: &BTreeMap<&String, usize>, other: &BTreeMap<&String, usize>| {

@@ -101,6 +101,7 @@ pub struct Lead {
 pub(super) struct CourseTally {
     /// By the number of options.
     options: Vec<u64>,
+    pub unlisted: u64,
     actions: Vec<(u64, u64)>,
     /// The games that reached each period, and the sums of their readings.
     reached: Vec<u64>,
@@ -114,6 +115,7 @@ impl CourseTally {
     pub fn new(program: &Program) -> Self {
         Self {
             options: vec![0; MOST_OPTIONS + 1],
+            unlisted: 0,
             actions: vec![(0, 0); program.actions.len()],
             reached: Vec::new(),
             readings: Vec::new(),
@@ -123,6 +125,7 @@ impl CourseTally {
     }
 
     pub fn add(&mut self, observer: &Observer, outcome: &Outcome) {
+        self.unlisted += observer.unlisted;
         observer.options.iter().for_each(|&options| self.options[usize::from(options)] += 1);
         for (sums, &(offered, taken)) in self.actions.iter_mut().zip(&observer.actions) {
             *sums = (sums.0 + u64::from(offered), sums.1 + u64::from(taken));
@@ -139,6 +142,7 @@ impl CourseTally {
     }
 
     pub fn merge(&mut self, other: &Self) {
+        self.unlisted += other.unlisted;
         add_padded(&mut self.options, other.options.iter().copied());
         add_padded(&mut self.reached, other.reached.iter().copied());
         add_padded(&mut self.readings, other.readings.iter().copied());

@@ -225,13 +225,14 @@ fn unused(report: &Report, detail: &Detail) -> Vec<Finding> {
     };
     // In some games no action picks a card at all.
     let picks_cards = detail.cards.iter().any(|card| card.used > 0);
+    let all_offers_known = detail.unlisted_decisions == 0;
     add_cards("unused-cards", tone, "Cards that were on offer, but never used", &|card| {
         picks_cards && card.used == 0 && card.offered > 0
     });
     let words = format!("Cards that were used in under {}% of the games that offered them", 100 / RARELY);
     add_cards("rare-cards", Tone::Note, &words, &|card| card.used > 0 && card.used * RARELY < card.offered);
     add_cards("unusable-cards", tone, "Cards that were seen, but that no move could ever use", &|card| {
-        picks_cards && card.used + card.offered == 0 && card.seen > 0 && !card.is_token
+        picks_cards && all_offers_known && card.used + card.offered == 0 && card.seen > 0 && !card.is_token
     });
     add_cards("unseen-cards", Tone::Note, "Cards that never came up", &|card| {
         picks_cards && card.seen + card.used + card.offered == 0 && !card.is_token
@@ -243,7 +244,7 @@ fn unused(report: &Report, detail: &Detail) -> Vec<Finding> {
         [("unused-actions", "on offer, but never taken", true), ("unoffered-actions", "never possible", false)]
     {
         let actions = detail.actions.iter().filter(|action| action.taken == 0 && (action.offered > 0) == was_offered);
-        let ids: Vec<&String> = actions.map(|action| &action.id).collect();
+        let ids: Vec<&String> = actions.filter(|_| was_offered || all_offers_known).map(|action| &action.id).collect();
         let text = format!("Actions that were {words}: {}.", list(ids.iter().copied()));
         findings.extend(
             (!ids.is_empty())

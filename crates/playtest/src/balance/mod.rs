@@ -78,6 +78,8 @@ pub struct EndingStatistics {
 pub struct Detail {
     /// The options at each decision.
     pub choices: Distribution,
+    /// The decisions whose options took too much work to list. Only the move that was made counts as offered at these.
+    pub unlisted_decisions: u64,
     pub lead: Option<Lead>,
     pub actions: Vec<ActionStatistics>,
     pub cards: Vec<CardStatistics>,
@@ -190,6 +192,7 @@ fn study_if_played(
         length: Length { clock, rounds, turns, decisions },
         detail: watch.map(|Watch { observer, cards, course }| Detail {
             choices: course.choices(),
+            unlisted_decisions: course.unlisted,
             lead: course.lead(program),
             actions: course.actions(program),
             cards: cards.finish(program),

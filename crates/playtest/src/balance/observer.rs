@@ -100,6 +100,8 @@ pub(crate) struct Observer {
     pub(super) kinds_met: Vec<usize>,
     /// The number of options at each decision.
     pub(super) options: Vec<u16>,
+    /// The decisions whose options were not listed.
+    pub(super) unlisted: u64,
     /// By action: the decisions at which it could be taken, and at which it was.
     pub(super) actions: Vec<(u32, u32)>,
     /// By zone: whether picking a card from it is playing the card.
@@ -152,6 +154,7 @@ impl Observer {
             cards: vec![CardUse::default(); program.kinds.len()],
             kinds_met: Vec::new(),
             options: Vec::new(),
+            unlisted: 0,
             actions: vec![(0, 0); program.actions.len()],
             is_hand,
             lookouts: watched.into_iter().map(|(seats, mark, zones)| (Lookout::new(zones), seats, mark)).collect(),
@@ -168,6 +171,7 @@ impl Observer {
         self.readings.clear();
         self.leaders.clear();
         self.options.clear();
+        self.unlisted = 0;
         self.bids.clear();
         self.period = None;
     }
@@ -179,8 +183,7 @@ impl Observer {
         for (lookout, seats, mark) in &mut self.lookouts {
             lookout.notice(state, |kind| note(&mut self.cards, &mut self.kinds_met, kind, *seats, *mark));
         }
-        state.steps(seat, &Move::default(), &mut self.steps)?;
-        self.options.push(self.steps.len().min(MOST_OPTIONS) as u16);
+        let is_listed = self.list_options(state, seat)?;
         for offers in self.steps.chunk_by(|a, b| a.action_id() == b.action_id()) {
             self.actions[offers[0].action_id()].0 += 1;
         }
@@ -188,6 +191,7 @@ impl Observer {
             note(&mut self.cards, &mut self.kinds_met, kind, 1 << seat, mark::OFFERED);
         }
         let Some(action) = chosen.action_id() else { return Ok(()) };
+        self.actions[action].0 += u32::from(!is_listed);
         self.actions[action].1 += 1;
         let (is_action, mut first_zone) = (
             !state.is_mid_effect()
@@ -210,6 +214,23 @@ impl Observer {
             }
         }
         Ok(())
+    }
+
+    /// A bot may find a move where listing them all is past the limit on work. That costs the measure, and not the game.
+    fn list_options(&mut self, state: &mut State, seat: usize) -> Result<bool, Failure> {
+        // Each try that fails takes all the work that is allowed, so a game makes only one.
+        if self.unlisted == 0 {
+            match state.steps(seat, &Move::default(), &mut self.steps) {
+                Ok(()) => {
+                    self.options.push(self.steps.len().min(MOST_OPTIONS) as u16);
+                    return Ok(true);
+                }
+                Err(failure) if failure.code != "too-costly" => return Err(failure),
+                Err(_) => self.steps.clear(),
+            }
+        }
+        self.unlisted += 1;
+        Ok(false)
     }
 
     pub fn end(&mut self, state: &State) {

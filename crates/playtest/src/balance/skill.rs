@@ -34,7 +34,11 @@ pub(super) fn matches(series: &Series<'_>, batch: &Batch, control: Control<'_>) 
     series.decks.rotates = true;
     let mut play = |bots: Vec<Bot>| {
         series.lineup = Lineup::of(bots).rotating(true);
-        simulate_if_played(&series, batch, control)
+        match simulate_if_played(&series, batch, control) {
+            // The bots that were asked for could play, so this costs only the match.
+            Err(Error::Faults(faults)) if faults.iter().all(|fault| fault.code == "too-costly") => Ok(None),
+            played => played,
+        }
     };
     let mut matchups = Vec::new();
     for (stronger, weaker) in MATCHES.into_iter().filter(|_| batch.games > 0) {

@@ -1,15 +1,18 @@
 //! Records: one format for tests, saved games, replays and bug reports. `docs/records.md` describes it.
 
 mod carried;
+mod folder;
 mod moves;
 mod people;
 mod playback;
 mod prepare;
 mod read;
 mod resume;
+mod spelling;
 mod suite;
 mod write;
 
+pub use folder::{RecordFolder, is_record_file};
 pub use people::{Concession, People};
 pub use playback::{Playback, play_back};
 pub use read::{Record, RecordFile};

@@ -1,7 +1,7 @@
 //! A step's claims about which moves are legal.
 
 use super::playback::Stop;
-use cardwright_engine::{Failure, Move, MoveError, State};
+use cardwright_engine::{Failure, Move, MoveError, SAY_WHICH, State};
 use cardwright_format::{Fault, Name, Spanned};
 use indexmap::IndexSet;
 
@@ -32,22 +32,17 @@ pub(super) fn require_legal(state: &State, seat: usize, text: &Name) -> Result<M
 }
 
 pub(super) fn require_illegal(state: &State, seat: usize, text: &Name) -> Result<(), Stop> {
-    if parse(state, seat, text)?.is_err() {
-        return Ok(());
-    }
-    let message = format!("expected `{text}` to be refused, but it is legal for seat {seat}");
-    Err(Fault::error("move-not-refused", text.span, message)
-        .hint("add a condition to the action, or take the move out of `illegal`")
-        .into())
-}
-
-/// A misspelt action is refused in every position, so its refusal shows nothing. A word that is like no action of the
-/// game is taken as meant: a record may well say that there is no `pass`.
-pub(super) fn misspelt_action(actions: &IndexSet<&str>, text: &Name) -> Option<Fault> {
-    let word = text.split_whitespace().next().filter(|word| !word.starts_with('"') && !actions.contains(word))?;
-    let message = format!("the game has no action `{word}`, so this move is refused whatever the rules say");
-    let fault = Fault::warning("unknown-action", text.span, message).suggest(word, actions);
-    fault.hint.as_ref()?.starts_with("did you mean").then_some(fault)
+    let (message, hint) = match parse(state, seat, text)? {
+        Err(reason) if reason.ends_with(SAY_WHICH) => {
+            (format!("`{text}` is refused only for its spelling: {reason}"), "write the pick in full")
+        }
+        Err(_) => return Ok(()),
+        Ok(_) => (
+            format!("expected `{text}` to be refused, but it is legal for seat {seat}"),
+            "add a condition to the action, or take the move out of `illegal`",
+        ),
+    };
+    Err(Fault::error("move-not-refused", text.span, message).hint(hint).into())
 }
 
 /// Moves are compared in the engine's own spelling, so the order of a picked set does not matter.

@@ -1,8 +1,9 @@
 //! Playing a record against a game, and checking all that it claims.
 
-use super::moves::{misspelt_action, require_exactly, require_illegal, require_legal, what_can_happen};
+use super::moves::{require_exactly, require_illegal, require_legal, what_can_happen};
 use super::prepare::{StepProbes, prepare};
 use super::read::{Expected, Record, RecordFile, Step};
+use super::spelling::misspelling;
 use crate::session::Happening;
 use crate::{Rulebook, Session, Transcript};
 use cardwright_engine::{Auditor, Chance, Failure, State};
@@ -66,6 +67,7 @@ pub fn play_back(rulebook: &Rulebook, file: &RecordFile, record: &Record, with_l
     transcript.world.chance = Chance::seeded(record.seed).scripted(outcomes).recording();
     transcript.world.reached = Some(Vec::new());
     transcript.world.log = with_log.then(Vec::new);
+    transcript.world.checks_texts = true;
 
     let mut failed_step = None;
     let (state, transcript, outcome) = match transcript.start() {
@@ -77,7 +79,12 @@ pub fn play_back(rulebook: &Rulebook, file: &RecordFile, record: &Record, with_l
     };
     let reporter = Reporter { rulebook, file, record, transcript: &transcript, step: failed_step };
     let diagnostics = match outcome {
-        Ok(()) => reporter.misspelt_action().into_iter().chain(reporter.unused_chance()).collect(),
+        Ok(()) => {
+            let (step, misspelt) = misspelling(&transcript.program, record).unzip();
+            failed_step = step.filter(|_| misspelt.as_ref().is_some_and(Fault::is_error));
+            let misspelt = misspelt.map(|fault| Reporter { step, ..reporter }.in_record(fault));
+            misspelt.into_iter().chain(reporter.unused_chance()).collect()
+        }
         Err(stop) => reporter.explain(stop),
     };
     Playback { transcript: Some(transcript), state, failed_step, diagnostics }
@@ -89,15 +96,28 @@ fn play_steps(
     probes: &[StepProbes],
     failed_step: &mut Option<usize>,
 ) -> Result<(), Stop> {
-    let mut auditor = Auditor::new();
-    auditor.inspect(&session.state)?;
+    // A saved game must open even if its table shows something amiss.
+    let mut inspector = Inspector { auditor: Auditor::new(), checks_table: !record.is_saved_game() };
+    inspector.inspect(&session.state)?;
     for ((step, probes), number) in record.steps.iter().zip(probes).zip(1..) {
-        play_step(session, &mut auditor, step, probes).inspect_err(|_| *failed_step = Some(number))?;
+        play_step(session, &mut inspector, step, probes).inspect_err(|_| *failed_step = Some(number))?;
     }
     record.result.as_ref().map_or(Ok(()), |expected| check_result(&session.state, expected))
 }
 
-fn play_step(session: &mut Session, auditor: &mut Auditor, step: &Step, probes: &StepProbes) -> Result<(), Stop> {
+struct Inspector {
+    auditor: Auditor,
+    checks_table: bool,
+}
+
+impl Inspector {
+    fn inspect(&mut self, state: &State) -> Result<(), Failure> {
+        self.auditor.inspect(state)?;
+        if self.checks_table { self.auditor.inspect_table(state) } else { Ok(()) }
+    }
+}
+
+fn play_step(session: &mut Session, inspector: &mut Inspector, step: &Step, probes: &StepProbes) -> Result<(), Stop> {
     let seat = seat_of(&session.state, step)?;
     if let Some(arrange) = &step.arrange {
         session.transcript.steps.push((seat, Happening::Arrange(step.arrange_json.clone())));
@@ -115,9 +135,12 @@ fn play_step(session: &mut Session, auditor: &mut Auditor, step: &Step, probes: 
     }
     if let Some(text) = &step.chosen {
         let chosen = require_legal(&session.state, seat, text)?;
+        if inspector.checks_table {
+            Auditor::inspect_menus(&session.state, seat, &chosen)?;
+        }
         session.apply_offered(seat, &chosen)?;
     }
-    auditor.inspect(&session.state)?;
+    inspector.inspect(&session.state)?;
     for (expression, &probe) in step.expect.iter().zip(&probes.expect) {
         let span = expression.span();
         if let Err(why_not) = session.state.holds(probe, seat).map_err(|failure| probe_fault(failure, span))? {
@@ -168,6 +191,7 @@ fn check_result(state: &State, expected: &Spanned<Expected>) -> Result<(), Stop>
 }
 
 /// Words what went wrong, naming the record and the step.
+#[derive(Clone, Copy)]
 struct Reporter<'a> {
     rulebook: &'a Rulebook,
     file: &'a RecordFile,
@@ -197,12 +221,6 @@ impl Reporter<'_> {
                 vec![self.rulebook.diagnose(&failure), self.in_record(Fault::error("game-failed", span, message))]
             }
         }
-    }
-
-    fn misspelt_action(&self) -> Option<Diagnostic> {
-        let actions = self.transcript.program.actions.iter().map(|action| action.name.as_str()).collect();
-        let mut refused = self.record.steps.iter().flat_map(|step| &step.illegal);
-        refused.find_map(|text| misspelt_action(&actions, text)).map(|fault| self.in_record(fault))
     }
 
     fn unused_chance(&self) -> Option<Diagnostic> {

@@ -93,6 +93,11 @@ pub struct Record {
 }
 
 impl Record {
+    /// Whether it keeps a game that was played, where other records test something.
+    pub(super) fn is_saved_game(&self) -> bool {
+        self.game.is_some() && !self.notes_a_failure
+    }
+
     /// A record that the program wrote checks at least that the game starts, which it once may not have.
     pub(super) fn checks_something(&self) -> bool {
         let checks = |step: &Step| {

@@ -1,26 +1,39 @@
 //! Many random games with every invariant checked.
 
+mod decks;
 mod variety;
 
 use crate::record::{goals_reached, record_of_settings};
+use crate::series::nothing_played;
 use crate::session::Happening;
-use crate::{Batch, Document, Error, Notes, Progress, Rulebook, Seeds, Session, Setup, Transcript, check_files};
+use crate::{
+    Batch, Control, DEFAULT_MAX_DECISIONS, Document, Error, Notes, Rulebook, Seeds, Session, Setup, Transcript,
+    check_files,
+};
 use cardwright_compiler::{Settings, fault_of};
 use cardwright_engine::{Auditor, Chance, DeckChoice, Failure, Program, State, World};
 use cardwright_format::{Diagnostic, Span};
+use decks::DeckDealer;
 use indexmap::IndexSet;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
-use variety::DeckDealer;
 
 /// The most causes of failure that get a record.
 const MAX_RECORDS: usize = 20;
+/// A variant never ends if this many games in a row do not.
+const TRIES_TO_END: u64 = 10;
+/// About the longest game that people play. The log's size counts up to here, and a variant that never ends is
+/// checked no further.
+const LONG_GAME: u64 = 2_000;
+const NEVER_ENDS: &str = "never-ends";
 
 /// What a smoke run found. Apart from `seconds`, it is the same for any number of threads.
 pub struct SmokeReport {
+    /// Fewer than were asked for if it was stopped.
+    pub games: u64,
     pub finished: u64,
     pub capped: u64,
     /// The commonest first.
@@ -47,11 +60,17 @@ pub fn smoke(
     setup: &Setup,
     records: &[Document],
     batch: &Batch,
-    progress: Progress<'_>,
+    control: Control<'_>,
 ) -> Result<SmokeReport, Error> {
-    let run = Run::new(rulebook, setup, batch)?;
+    let run = Run::new(rulebook, setup, batch, control)?;
     let began = Instant::now();
-    let tally = batch.tally(progress, || run.empty_tally(), |tally, numbers| run.play(tally, numbers), Tally::merge)?;
+    let play = |tally: &mut Tally, numbers| run.play(tally, numbers);
+    let tally =
+        batch.tally_while(|_| !control.is_stopped(), control.progress, || run.empty_tally(), play, Tally::merge)?;
+    let games = tally.finished + tally.capped + tally.failures.values().map(|failures| failures.games).sum::<u64>();
+    if games == 0 {
+        return Err(nothing_played());
+    }
     let seconds = began.elapsed().as_secs_f64();
 
     let mut never_reached: IndexSet<_> = run.programs().flat_map(|(_, program)| program.goals()).collect();
@@ -61,6 +80,7 @@ pub fn smoke(
     never_reached.retain(|goal| !reached.contains(goal));
 
     Ok(SmokeReport {
+        games,
         finished: tally.finished,
         capped: tally.capped,
         causes: run.causes(&tally),
@@ -75,17 +95,19 @@ struct Run<'a> {
     batch: &'a Batch,
     /// Game `k` is played with variant `k` modulo their number.
     variants: Vec<Variant>,
-    dealer: DeckDealer,
+    dealer: DeckDealer<'a>,
+    control: Control<'a>,
 }
 
 struct Variant {
     settings: Settings,
     /// A definition may compile with its default params and not with others.
     program: Result<Arc<Program>, Diagnostic>,
+    never_ends: bool,
 }
 
 impl<'a> Run<'a> {
-    fn new(rulebook: &'a Rulebook, setup: &Setup, batch: &'a Batch) -> Result<Self, Error> {
+    fn new(rulebook: &'a Rulebook, setup: &Setup, batch: &'a Batch, control: Control<'a>) -> Result<Self, Error> {
         let base = rulebook.prepare(setup)?;
         let mut fixed = setup.settings.clone();
         if setup.decks.len() > 1 {
@@ -96,11 +118,43 @@ impl<'a> Run<'a> {
                 Err(Error::Faults(mut faults)) if !faults.is_empty() => Err(faults.swap_remove(0)),
                 other => Ok(other?),
             };
-            Ok(Variant { settings, program })
+            Ok(Variant { settings, program, never_ends: false })
         };
         let variants = variety::variants(rulebook, &fixed, &base, batch.seed);
         let variants = variants.into_par_iter().map(compile).collect::<Result<_, Error>>()?;
-        Ok(Self { rulebook, batch, variants, dealer: DeckDealer::new(rulebook, setup, &base) })
+        let mut run = Self { rulebook, batch, variants, dealer: DeckDealer::new(rulebook, setup, &base), control };
+        let played = run.variants.par_iter().take(batch.games.try_into().unwrap_or(usize::MAX));
+        let endless: Vec<_> =
+            played.map(|it| it.program.as_ref().is_ok_and(|program| run.never_ends(program))).collect();
+        run.variants.iter_mut().zip(endless).for_each(|(variant, never_ends)| variant.never_ends = never_ends);
+        Ok(run)
+    }
+
+    /// A low limit on decisions is the user's way to ask for short games, so it proves nothing.
+    fn patience(&self) -> u64 {
+        self.batch.max_decisions.max(DEFAULT_MAX_DECISIONS)
+    }
+
+    /// Unchecked games tell this many times sooner than checked ones would.
+    fn never_ends(&self, program: &Arc<Program>) -> bool {
+        let goes_on_for_ever = |number| {
+            let (mut seeds, decks) = self.deal(program, number);
+            let mut world = World::new(Chance::seeded(seeds.chance));
+            let Ok(mut state) = State::start(program, &decks, false, &mut world) else { return false };
+            state.play_out(&mut seeds.choices, &mut world, self.patience()).is_ok() && state.ending().is_none()
+        };
+        (0..TRIES_TO_END).all(|number| !self.control.is_stopped() && goes_on_for_ever(number))
+    }
+
+    fn endless_failure(&self, program: &Program) -> Failure {
+        let params: String = program.params.iter().map(|(name, value)| format!(", {name}={value}")).collect();
+        let (players, decisions) = (program.players, self.patience());
+        Failure {
+            code: NEVER_ENDS,
+            message: format!("none of {TRIES_TO_END} random games ended in {decisions} decisions (players={players}{params})"),
+            hint: Some("see with `cardwright run` why no win or loss condition is met; if only skill can meet one, add a `flow.game_length_cap`".into()),
+            span: None,
+        }
     }
 
     fn programs(&self) -> impl Iterator<Item = (usize, &Arc<Program>)> {
@@ -121,7 +175,7 @@ impl<'a> Run<'a> {
         Tally { reached: vec![Vec::new(); self.variants.len()], ..Tally::default() }
     }
 
-    /// The lean path: no log, no notation and no recording. A failed game is played again by `record`.
+    /// The lean path: no notation and no recording. A failed game is played again by `record`.
     fn play(&self, tally: &mut Tally, numbers: Range<u64>) {
         let mut auditor = Auditor::new();
         for number in numbers {
@@ -136,17 +190,27 @@ impl<'a> Run<'a> {
             };
             let (mut seeds, decks) = self.deal(program, number);
             let mut world = World::new(Chance::seeded(seeds.chance));
+            world.log = Some(Vec::new());
             world.reached = Some(std::mem::take(&mut tally.reached[variant]));
             let mut decisions = 0;
             let finished = State::start(program, &decks, true, &mut world).and_then(|mut state| {
-                while self.goes_on(&state) {
+                while self.goes_on(&state, number) && !self.control.is_stopped() {
                     auditor.step(&mut state, &mut seeds.choices, &mut world).map_err(|failed| failed.failure)?;
                     decisions += 1;
+                    world.log.iter_mut().for_each(Vec::clear);
+                    world.log_bytes *= usize::from(decisions < LONG_GAME);
                 }
                 auditor.inspect(&state)?;
+                auditor.inspect_table(&state)?;
+                if state.ending().is_none() && self.variants[variant].never_ends {
+                    return Err(self.endless_failure(program));
+                }
                 Ok(state.ending().is_some_and(|ending| !ending.capped))
             });
             tally.reached[variant] = world.reached.unwrap_or_default();
+            if self.control.is_stopped() {
+                return;
+            }
             tally.decisions += decisions;
             match finished {
                 Ok(true) => tally.finished += 1,
@@ -159,8 +223,9 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn goes_on(&self, state: &State) -> bool {
-        state.ending().is_none() && state.decisions() < self.batch.max_decisions
+    fn goes_on(&self, state: &State, number: u64) -> bool {
+        let is_enough = self.variants[self.variant_of(number)].never_ends && state.decisions() >= LONG_GAME;
+        state.ending().is_none() && state.decisions() < self.batch.max_decisions && !is_enough
     }
 
     fn causes(&self, tally: &Tally) -> Vec<Cause> {
@@ -171,7 +236,9 @@ impl<'a> Run<'a> {
                 Ok(failure) => self.rulebook.diagnose(failure),
                 Err(diagnostic) => diagnostic.clone(),
             };
-            let record = (rank < MAX_RECORDS).then(|| self.record(failures.number, &diagnostic));
+            // A record of a game that goes on would pass.
+            let record = (rank < MAX_RECORDS && diagnostic.code != NEVER_ENDS)
+                .then(|| self.record(failures.number, &diagnostic));
             Cause { games: failures.games, example: failures.number, diagnostic, record }
         };
         groups.into_iter().enumerate().map(cause).collect()
@@ -184,16 +251,16 @@ impl<'a> Run<'a> {
         let variant = &self.variants[self.variant_of(number)];
         let Ok(program) = &variant.program else { return record_of_settings(self.rulebook, &variant.settings, &notes) };
         let (seeds, decks) = self.deal(program, number);
-        let transcript = match Transcript::new(Arc::clone(program), decks, seeds.chance).start() {
-            Ok(session) => self.audit_until_failure(session, seeds),
+        let transcript = match Transcript::new(Arc::clone(program), decks, seeds.chance).with_log().start() {
+            Ok(session) => self.audit_until_failure(session, seeds, number),
             Err(failed) => failed.transcript,
         };
         transcript.to_record(self.rulebook, &notes)
     }
 
-    fn audit_until_failure(&self, mut session: Session, mut seeds: Seeds) -> Transcript {
+    fn audit_until_failure(&self, mut session: Session, mut seeds: Seeds, number: u64) -> Transcript {
         let mut auditor = Auditor::new();
-        while self.goes_on(&session.state) {
+        while self.goes_on(&session.state, number) {
             let (before, checkpoint) = (session.state.clone(), session.checkpoint());
             match auditor.step(&mut session.state, &mut seeds.choices, &mut session.transcript.world) {
                 Ok((seat, played)) => {

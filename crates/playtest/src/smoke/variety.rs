@@ -1,8 +1,8 @@
-//! The player counts, params and decks that a smoke run tries.
+//! The player counts and params that a smoke run tries.
 
-use crate::{Rulebook, Setup};
+use crate::Rulebook;
 use cardwright_compiler::Settings;
-use cardwright_engine::{DeckChoice, Program, Rng, Scalar};
+use cardwright_engine::{Program, Rng, Scalar};
 
 /// Each variant is a compiled program, so their number bounds the run's memory.
 const MAX_VARIANTS: usize = 64;
@@ -82,41 +82,6 @@ fn points(sizes: &[usize], seed: u64) -> Vec<Vec<usize>> {
     let point =
         |number| sizes.iter().map(|&size| if number < longest { number % size } else { rng.below(size) }).collect();
     (0..MAX_VARIANTS).map(point).collect()
-}
-
-/// Deals out decks in a game that lets seats choose them.
-pub(super) struct DeckDealer {
-    fixed: Vec<DeckChoice>,
-    named: Vec<String>,
-    cards: Vec<String>,
-    size: usize,
-}
-
-impl DeckDealer {
-    pub fn new(rulebook: &Rulebook, setup: &Setup, program: &Program) -> Self {
-        let owned = |ids: Vec<&str>| ids.into_iter().map(str::to_owned).collect::<Vec<_>>();
-        let named = owned(program.deck_ids());
-        let first = rulebook.definition().content.decks.iter().find(|deck| Some(&deck.id.value) == named.first());
-        let size = first.map_or(0, |deck| deck.cards.values().map(|&copies| usize::from(copies)).sum());
-        Self { fixed: setup.decks.clone(), named, cards: owned(program.card_ids()), size }
-    }
-
-    /// The user's decks if there are any. Otherwise named decks in half the games, and random cards in the rest.
-    pub fn deal(&self, players: usize, rng: &mut Rng) -> Vec<DeckChoice> {
-        if !self.fixed.is_empty() || self.named.is_empty() {
-            return self.fixed.clone();
-        }
-        let use_named = self.cards.is_empty() || rng.below(2) == 0;
-        let mut any_of = |ids: &[String]| ids[rng.below(ids.len())].clone();
-        let deck = |_| {
-            if use_named {
-                DeckChoice::Named(any_of(&self.named))
-            } else {
-                DeckChoice::Cards((0..self.size).map(|_| any_of(&self.cards)).collect())
-            }
-        };
-        (0..players).map(deck).collect()
-    }
 }
 
 #[cfg(test)]
