@@ -7,7 +7,6 @@ use cardwright_engine::DeckChoice;
 use cardwright_engine::program::MAX_CARDS;
 use cardwright_format::Fault;
 use cardwright_playtest::{Error, Rulebook};
-use std::iter::repeat_n;
 use std::path::Path;
 
 pub fn choose(names: &[String], rulebook: &Rulebook) -> Result<Vec<DeckChoice>, Error> {
@@ -32,8 +31,8 @@ fn from_file(path: &str, title: Option<&str>, rulebook: &Rulebook) -> Result<Dec
     let decks = read_decks(&document, Some(&catalog), &mut findings.report()).ok_or_else(|| findings.failure())?;
     let deck = pick(&decks, path, title)?;
     let rules = rulebook.definition().content.deck_rules.clone().unwrap_or_default();
-    let cards = catalog.check(deck, &rules, &mut findings.faults);
-    if deck.size() > MAX_CARDS as u64 {
+    let mut cards = catalog.check(deck, &rules, &mut findings.faults);
+    if deck.size() + deck.sideboard_size() > MAX_CARDS as u64 {
         let message = format!("the deck `{}` has more than {MAX_CARDS} cards", deck.name);
         findings.faults.push(Fault::error("too-many-cards", deck.name.span, message).hint("use fewer"));
     }
@@ -41,7 +40,9 @@ fn from_file(path: &str, title: Option<&str>, rulebook: &Rulebook) -> Result<Dec
         return Err(findings.failure());
     }
     findings.diagnostics().iter().for_each(|warning| note(format_args!("{}\n", warning.render(true))));
-    Ok(DeckChoice::Cards(cards.into_iter().flat_map(|(id, copies)| repeat_n(id.value, copies as usize)).collect()))
+    let placed = rulebook.prepare(&Default::default())?.deck_parts.clone();
+    cards.parts.retain(|part, _| part != "sideboard" || placed.contains(part));
+    Ok(DeckChoice::Cards(cards.into_ids()))
 }
 
 /// `title` is a deck's name or its number from 1.

@@ -54,7 +54,7 @@ fn import_writes_three_formats_that_read_back_the_same() {
     let card =
         |(index, text): (usize, &&str)| json!({ "id": index, "name": "+1 Pike", "note": text, "x-ray": [1.5, null] });
     desk.write("awkward.json", Value::from_iter(awkward.iter().enumerate().map(card)));
-    desk.write("mana.csv", "name,cost\nSpark,{1}{R}\nCoin,$3\nRock,\n");
+    desk.write("mana.csv", "name,cost,behaviours\nSpark,{1}{R},\"Swift, Shy\"\nCoin,$3,\nRock,,Shy\n");
     let sources = [fixture("arena/cards.json"), fixture("ff.json"), fixture("workbook.xlsx")];
     for source in sources.iter().map(String::as_str).chain(["mana.csv", "awkward.json"]) {
         let original = desk.json(&["cards", source], 0);
@@ -78,6 +78,67 @@ fn import_writes_three_formats_that_read_back_the_same() {
 }
 
 #[test]
+fn a_games_faces_and_mana_are_exported_where_they_belong() {
+    let desk = Desk::new();
+    desk.run(&["import", "mana_duel", "--to", "tcg-arena", "--out", "out.json"]).exits(0);
+    let all = desk.read_json("out.json");
+    let (fox, faces) = (&all["kiln_fox"], &all["kiln_fox"]["face"]);
+    assert!(
+        all.get("kiln_fox_back").is_none() && fox.get("mana_cost").is_none() && fox.get("power").is_none(),
+        "{fox}"
+    );
+    assert_eq!(
+        json!([fox["cost"], faces["front"]["cost"], faces["back"]["_mana"]]),
+        json!([2, "{1}{Ember}", [":{Ember}"]])
+    );
+
+    desk.run(&["new", "duel", "--from", "mana_duel"]).exits(0);
+    let played = desk.json(&["run", "duel", "--seed", "3"], 0);
+    let mut cards = all.clone();
+    cards.as_object_mut().unwrap().values_mut().for_each(|card| {
+        ["abilities", "rules"].iter().for_each(|key| drop(card.as_object_mut().unwrap().remove(*key)))
+    });
+    desk.write("duel/cards.json", cards);
+    assert_eq!(desk.json(&["run", "duel", "--seed", "3"], 0)["log"], played["log"]);
+}
+
+#[test]
+fn new_starts_a_game_from_a_sheet_and_says_how_it_is_read() {
+    let desk = Desk::new();
+    desk.write(
+        "mine.csv",
+        "Title,Type,Energy,Amount,Attack,Notes\nImp,Unit,1,4,\"1,000\",weak\nSpells:\nBolt,Spell,2,3,,\n",
+    );
+    desk.run(&["new", "imps", "--cards", "mine.csv"]).exits(0).prints("cardwright play imps");
+    assert!(desk.read("imps/game.json").contains(r#""cost": "Energy""#));
+    assert_eq!(desk.json(&["validate", "imps"], 0)["diagnostics"], json!([]));
+    desk.run(&["smoke", "imps", "--games", "20"]).exits(0);
+    desk.run(&["validate", "imps", "--explain"]).prints("2 cards").prints("Amount → count").prints("row 3 (a heading)");
+    desk.run(&["cards", "mine.csv", "--explain"]).exits(0).prints("Title → name").prints("Energy → energy");
+    desk.run(&["new", "book", "--cards", &fixture("designer.ods")]).exits(0);
+    desk.run(&["smoke", "book", "--games", "20"]).exits(0);
+}
+
+#[test]
+fn a_game_places_each_part_of_a_deck() {
+    let desk = desk_with_game();
+    let log = r#"{ "do": "log", "text": "{chosen_deck.len}, {me.chosen_deck('extra').len}, {me.chosen_deck('sideboard').len} apart" },"#;
+    edit(&desk, "kites/game.json", r#""setup": ["#, &format!(r#""setup": [{log}"#));
+    desk.write("kites/starter.txt", "3 Box Kite\n3 Sled Kite\nExtra Deck\n2 Delta Kite\nSideboard\n1 Box Kite\n");
+    desk.run(&["deck", "kites/starter.txt", "--cards", "kites"])
+        .exits(0)
+        .prints("6 cards and 2 in the extra deck and 1 in");
+    for deck in ["starter", "kites/starter.txt"] {
+        desk.run(&["run", "kites", "--deck", deck, "--record", "record.json", "--force"])
+            .exits(0)
+            .prints("6, 2, 1 apart");
+        desk.run(&["replay", "record.json"]).exits(0).prints("6, 2, 1 apart");
+    }
+    edit(&desk, "kites/game.json", "'extra'", "'extras'");
+    desk.run(&["validate", "kites"]).exits(1).prints("did you mean `extra`?");
+}
+
+#[test]
 fn import_writes_nothing_from_a_file_with_errors() {
     let desk = Desk::new();
     desk.write("cards.csv", "name,text\nKite,Rise, then fall\n");
@@ -93,8 +154,8 @@ fn a_workbook_gives_its_card_sheets_and_places_its_faults() {
     assert_eq!(column(&listed, "cards", "type"), json!(["Kite", "Kite", null]), "a merged cell is on both its rows");
     assert_eq!(listed["cards"][1]["cost"], 3, "a formula gives its value");
     assert_eq!(listed["cards"][2]["data"], json!({ "Range": "2024-01-03", "sheet": "Weather" }));
-    assert_eq!(column(&listed, "diagnostics", "code"), json!(["date-cell", "sheet-left-out"]));
-    let date = &listed["diagnostics"][0];
+    assert_eq!(column(&listed, "diagnostics", "code"), json!(["doubtful-sheet", "date-cell", "sheet-left-out"]));
+    let date = &listed["diagnostics"][1];
     assert_holds(&date["message"], "(sheet `Weather`, row 2, column B)");
     assert_eq!((&date["line"], &date["column"]), (&json!(2), &json!(2)));
     assert_eq!(column(&desk.json(&["cards", &file, "--sheet", "weather"], 0), "cards", "id"), json!(["squall"]));

@@ -87,7 +87,9 @@ fn each_example_in_a_table_gives_just_its_code() {
         "deck-left-out",
         "outside-folder",
         "date-cell",
+        "doubtful-sheet",
         "error-cell",
+        "filtered-rows",
         "guessed-encoding",
         "sheet-left-out",
         "unknown-version",
@@ -102,8 +104,8 @@ fn each_example_in_a_table_gives_just_its_code() {
 fn search(folder: &Path, all: &mut BTreeSet<String>, warnings: &mut BTreeSet<String>) {
     for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         let name = path.file_name().unwrap().to_str().unwrap();
-        // A balance report has findings, and the server's guard has HTTP headers.
-        if ["tests", "tests.rs", "balance", "guard.rs", "node_modules", "silence.rs"].contains(&name) {
+        // A balance report has findings, the server's guard has HTTP headers, and the ODS reader has XML's names.
+        if ["tests", "tests.rs", "balance", "guard.rs", "ods.rs", "node_modules", "silence.rs"].contains(&name) {
             continue;
         } else if path.is_dir() {
             search(&path, all, warnings);

@@ -163,7 +163,7 @@ fn every_kind_of_file_reads_the_same_however_it_is_saved() {
         |text| text.into(),
         |text| format!("\u{feff}{text}").replace('\n', "\r\n").into_bytes(),
         |text| format!("\u{feff}{text}").replace('\n', "\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
     ];
     let logs = encodings.map(|encode| {
         let desk = Desk::new();

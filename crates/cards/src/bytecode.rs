@@ -7,6 +7,10 @@ use cardwright_format::{Document, Node, Report};
 use std::collections::HashMap;
 
 const RETURN: i64 = 1;
+/// The one opcode that Lovecasim's own guide names.
+const LOOK_AND_CHOOSE: i64 = 41;
+/// The bits of an attribute that the guide explains.
+const KNOWN_BITS: u64 = 0xff_fff3;
 /// Added to a condition's opcode to negate it.
 const NEGATED: i64 = 1000;
 
@@ -94,9 +98,12 @@ impl Disassembler {
         let (opcode, slot) = (row[0], row[self.width - 1]);
         let attribute = row[2..self.width - 1].iter().rev().fold(0, |high, &word| high << 32 | u64::from(word as u32));
         let negated = || Some(format!("NOT {}", self.opcodes.get(&opcode.checked_sub(NEGATED)?)?));
-        let name = self.opcodes.get(&opcode).cloned().or_else(negated).unwrap_or_else(|| opcode.to_string());
-        // Other opcodes, and the wider rows, use these bits in other ways.
-        let notes = if self.width == 4 && name == "LOOK_AND_CHOOSE" { notes(attribute) } else { Vec::new() };
+        let known = || (opcode == LOOK_AND_CHOOSE).then(|| "LOOK_AND_CHOOSE".to_owned());
+        let name =
+            self.opcodes.get(&opcode).cloned().or_else(negated).or_else(known).unwrap_or_else(|| opcode.to_string());
+        // The wider rows, and the opcodes that set other bits, use an attribute in other ways.
+        let is_known = self.width == 4 && (opcode == LOOK_AND_CHOOSE || attribute & !KNOWN_BITS == 0);
+        let notes = if is_known { notes(attribute) } else { Vec::new() };
         Step { name, opcode, value: row[1], attribute, slot, notes }
     }
 }

@@ -1,9 +1,7 @@
-//! From a file's bytes to JSON, text or sheets, by what it holds and not by its name.
+//! From a file's bytes to JSON, XML, text or sheets, by what it holds and not by its name.
 
 use crate::table::{self, Sheet};
-use cardwright_format::{Document, Fault, Node, Report, SourceKind, Span, count_values, parse_data};
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use cardwright_format::{Document, Fault, FileText, Node, Report, SourceKind, Span, count_values, parse_data};
 
 /// The most cells of a table, or values of a JSON file. Each takes far more room in memory than in the file.
 pub const MOST_VALUES: usize = 2_000_000;
@@ -14,7 +12,9 @@ pub enum Content {
     Json(Node),
     /// The file's number in the sources.
     Text(u32),
-    Workbook(Vec<Sheet>),
+    Xml(u32),
+    /// The name of its format, and its sheets.
+    Workbook((&'static str, Vec<Sheet>)),
 }
 
 /// Reports a fault of the file as a whole.
@@ -38,83 +38,62 @@ pub fn check_count(count: usize, things: &str, file: Span, faults: &mut Vec<Faul
     (count <= MOST_CARDS).then_some(())
 }
 
+/// The formats of text that only a file's name gives away, by their endings.
+const OTHER_LANGUAGES: [(&str, &str); 9] = [
+    ("yaml", "YAML"),
+    ("yml", "YAML"),
+    ("toml", "TOML"),
+    ("lua", "Lua"),
+    ("js", "JavaScript"),
+    ("ts", "TypeScript"),
+    ("py", "Python"),
+    ("sql", "SQL"),
+    ("jsonl", "JSON Lines"),
+];
+
+pub fn refuse_format<T>(name: &str, format: &str, report: &mut Report<'_>) -> Option<T> {
+    let message = format!("this file is {format}, which Cardwright does not read");
+    refuse(name, "unknown-format", &message, "export it as CSV, xlsx or JSON", report)
+}
+
 pub fn open(document: &Document, report: &mut Report<'_>) -> Option<Content> {
     let Document { name, bytes } = document;
-    if bytes.starts_with(b"PK\x03\x04") {
+    if table::is_workbook(bytes) {
         return table::read_workbook(document, report).map(Content::Workbook);
     }
-    if bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-        let message = "this workbook is in the old xls format, or has a password";
-        return refuse(name, "unknown-format", message, "save it as xlsx or CSV, with no password", report);
+    // Some signatures are so short that a table may begin with one.
+    let is_binary = bytes.iter().take(4096).any(|&byte| byte < b'\t');
+    if let Some(kind) = infer::get(bytes).filter(|kind| is_binary || matches!(kind.extension(), "pdf" | "rtf"))
+        && kind.matcher_type() != infer::MatcherType::Text
+        && !bytes.starts_with(b"\xff\xfe")
+    {
+        return refuse_format(name, &format!("in the format {}", kind.extension().to_uppercase()), report);
     }
-    let (text, guessed) = decode(bytes);
-    if text.chars().take(4096).filter(|c| c.is_control() && !c.is_whitespace()).count() > 16 {
-        return refuse(name, "unknown-format", "this file is not text", "give a JSON, CSV, TSV or xlsx file", report);
+    let ending = name.rsplit_once('.').map(|(_, ending)| ending.to_lowercase()).unwrap_or_default();
+    if let Some((_, language)) = OTHER_LANGUAGES.iter().find(|(known, _)| *known == ending) {
+        return refuse_format(name, language, report);
     }
-    if text.trim().is_empty() {
+    let decoded = FileText::decode(bytes);
+    let text = decoded.text.trim_start();
+    if text.is_empty() {
         return refuse(name, "empty-file", "this file is empty", "check that it was saved whole", report);
     }
-    let is_json = is_json(name, &text);
-    if is_json && count_values(&text) > MOST_VALUES {
+    let is_xml =
+        text.strip_prefix('<').is_some_and(|tag| tag.starts_with(|c: char| c.is_alphabetic() || "?!".contains(c)));
+    let is_json = !is_xml && (is_json(text) || ending.starts_with("json"));
+    if is_json && count_values(text) > MOST_VALUES || is_xml && text.matches('<').count() > MOST_VALUES {
         return too_many_values(name, report);
     }
-    let place_of = |test: fn(char) -> bool| text.match_indices(test).next().map(|(at, found)| at..at + found.len());
-    let doubtful = match guessed {
-        Guess::Sure => None,
-        Guess::Broken(_) => place_of(|character| character == char::REPLACEMENT_CHARACTER),
-        Guess::Likely(_) => place_of(|character| !character.is_ascii()),
-    };
-    let file = report.sources.add(name, text, if is_json { SourceKind::Json } else { SourceKind::Text });
-    let (span, remedy) = (Span::new(file, doubtful.unwrap_or(0..0)), "save it with the encoding UTF-8");
-    match guessed {
-        Guess::Sure => {}
-        Guess::Broken(encoding) => {
-            let message = format!("this file is not valid {} text", encoding.name());
-            report.faults.push(Fault::error("bad-encoding", span, message).hint(remedy));
-            return None;
-        }
-        Guess::Likely(encoding) => {
-            let message = format!("this file is not UTF-8, and is read as {}", encoding.name());
-            let hint = format!("if this character is wrong, {remedy}");
-            report.faults.push(Fault::warning("guessed-encoding", span, message).hint(hint));
-        }
+    let kind = if is_json { SourceKind::Json } else { SourceKind::Text };
+    let file = decoded.add_to(report.sources, name, kind, report.faults)?;
+    if is_json {
+        return parse_data(report.sources, file, report.faults).map(Content::Json);
     }
-    if is_json { parse_data(report.sources, file, report.faults).map(Content::Json) } else { Some(Content::Text(file)) }
+    Some(if is_xml { Content::Xml(file) } else { Content::Text(file) })
 }
 
-fn is_json(name: &str, text: &str) -> bool {
-    let mut start = text.trim_start().chars().filter(|character| !character.is_whitespace());
+fn is_json(text: &str) -> bool {
+    let mut start = text.chars().filter(|character| !character.is_whitespace());
     // A deck list may begin with a heading in brackets.
     matches!((start.next(), start.next()), (Some('{'), Some('"' | '}')) | (Some('['), Some('{' | '"' | ']')))
-        || name.rsplit('.').next().is_some_and(|extension| extension.to_lowercase().starts_with("json"))
-}
-
-enum Guess {
-    Sure,
-    Likely(&'static Encoding),
-    Broken(&'static Encoding),
-}
-
-/// The text, with `\n` line ends.
-fn decode(bytes: &[u8]) -> (String, Guess) {
-    let (encoding, mark_length) = Encoding::for_bom(bytes).unwrap_or(match bytes {
-        [1..=0x7f, 0, ..] => (UTF_16LE, 0),
-        [0, 1..=0x7f, ..] => (UTF_16BE, 0),
-        _ => (UTF_8, 0),
-    });
-    let (mut text, is_malformed) = encoding.decode_without_bom_handling(&bytes[mark_length..]);
-    let mut guess = if is_malformed { Guess::Broken(encoding) } else { Guess::Sure };
-    if is_malformed && encoding == UTF_8 && mark_length == 0 {
-        // In another encoding, few sequences happen to be valid UTF-8. If most are, this is UTF-8 that is damaged.
-        let bad = text.matches(char::REPLACEMENT_CHARACTER).count();
-        if text.chars().filter(|character| !character.is_ascii()).count() <= 2 * bad {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(bytes, true);
-            let encoding = detector.guess(None, Utf8Detection::Deny);
-            let (other, is_malformed) = encoding.decode_without_bom_handling(bytes);
-            (text, guess) = (other, if is_malformed { Guess::Broken(UTF_8) } else { Guess::Likely(encoding) });
-        }
-    }
-    let text = text.trim_start_matches('\u{feff}');
-    (if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() }, guess)
 }

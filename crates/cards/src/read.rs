@@ -3,10 +3,11 @@
 use crate::card::{Card, cards_of};
 use crate::document::{self, Content};
 use crate::native::{self, place_of_setting};
+use crate::table::Purpose;
 use crate::text::key_of;
-use crate::{json, table};
+use crate::{cockatrice, json, table};
 use cardwright_format::definition::CardFile;
-use cardwright_format::{Document, Fault, Node, Report, Span};
+use cardwright_format::{Document, Fault, Node, Report, SheetReading, Span};
 
 /// What a file was found to be.
 pub enum Found {
@@ -19,6 +20,7 @@ pub struct CardSet {
     /// The name of the file's format, such as "CSV".
     pub format: &'static str,
     pub cards: Vec<Card>,
+    pub sheets: Vec<SheetReading>,
 }
 
 /// `None` if the file could not be read. There may be faults, errors too, in either case.
@@ -33,13 +35,17 @@ pub fn read_cards(document: &Document, settings: &CardFile, report: &mut Report<
         }
         Content::Text(file) => {
             let (format, sheet) = table::read_text(&document.name, file, settings, report)?;
-            (format, table::groups(vec![sheet], settings, report.faults)?, "sheet")
+            (format, table::groups(vec![sheet], Purpose::Cards, settings, report.faults)?, "sheet")
         }
-        Content::Workbook(sheets) => ("xlsx", table::groups(sheets, settings, report.faults)?, "sheet"),
+        Content::Xml(file) => ("Cockatrice", vec![cockatrice::read(file, report)?], "group"),
+        Content::Workbook((format, sheets)) => {
+            (format, table::groups(sheets, Purpose::Cards, settings, report.faults)?, "sheet")
+        }
     };
-    let cards = native::cards(groups, group_key, settings, report.faults);
+    let (cards, mut sheets) = native::cards(groups, group_key, settings, report.faults);
+    sheets.iter_mut().for_each(|sheet| sheet.file.clone_from(&document.name));
     check_token_lists(&cards, report.faults);
-    Some(Found::Cards(CardSet { format, cards }))
+    Some(Found::Cards(CardSet { format, cards, sheets }))
 }
 
 fn native_file(root: &Node) -> Found {
@@ -53,7 +59,7 @@ fn native_file(root: &Node) -> Found {
     if has_only(root, &["schema_version", "content"])
         && cards.and_then(Node::items).is_some_and(|all| all.iter().all(has_id))
     {
-        Found::Cards(CardSet { format: "native", cards: cards_of(root) })
+        Found::Cards(CardSet { format: "native", cards: cards_of(root), sheets: Vec::new() })
     } else {
         Found::Game
     }

@@ -1,6 +1,6 @@
 //! Which column or key holds each of the things that every game knows of a card.
 
-use crate::text::{integer, is_blank, is_language, key_of, scalar, truth};
+use crate::text::{has_word, integer, is_among, is_blank, is_language, is_no_number, key_of, scalar, truth};
 use cardwright_format::{Node, NodeKind};
 
 #[derive(Copy, Clone, Debug, PartialEq, Eq)]
@@ -53,8 +53,8 @@ impl Role {
         Role::ALL.into_iter().find(|role| role.key() == field)
     }
 
-    /// What files call it, likeliest first, as [`key_of`] gives it. A subtype or behaviour must be one that the game
-    /// declares, so only a mapping makes one.
+    /// What files call it, likeliest first, as [`key_of`] gives it. A subtype must be one that the game declares, so
+    /// only a mapping makes one.
     pub fn aliases(self) -> &'static [&'static str] {
         match self {
             Role::Id => &["id", "serialnumber", "cardno", "cardid", "cardcode", "code", "serial", "uuid"],
@@ -77,9 +77,9 @@ impl Role {
                 "名称",
                 "이름",
             ],
-            Role::Type => &["type", "cardtype"],
+            Role::Type => &["type", "cardtype", "typecode", "cardtypeid"],
             Role::Cost => &["cost", "cardcost", "manacost"],
-            Role::Count => &["count", "qty", "quantity", "copies", "duplication"],
+            Role::Count => &["count", "qty", "quantity", "copies", "duplication", "numberofcopies", "ofcopies", "枚数"],
             Role::Token => &["token", "istoken"],
             Role::Text => &[
                 "rulestext",
@@ -92,13 +92,29 @@ impl Role {
                 "ability",
                 "effect",
                 "effecttext",
+                "effects",
+                "maintext",
+                "cardeffect",
+                "cardability",
+                "texte",
+                "texto",
+                "effet",
+                "efecto",
+                "effekt",
+                "regeltext",
+                "効果",
+                "テキスト",
+                "能力",
+                "效果",
+                "효과",
                 "description",
                 "desc",
             ],
             Role::Image => &["image", "img", "imageurl", "imagepath", "imgpath", "imagefile", "picture"],
             Role::Tokens => &["tokens"],
             Role::Legality => &["legality", "legal", "legalities"],
-            Role::Subtype | Role::Behaviours => &[],
+            Role::Behaviours => &["behaviours", "behaviors"],
+            Role::Subtype => &[],
         }
     }
 
@@ -124,6 +140,10 @@ impl Role {
                 members.values().all(|text| text.as_str().is_some()).then(|| value.clone())
             }
             (Role::Name, NodeKind::Object(members)) if members.len() == 1 => text(members.get("name")?),
+            (Role::Text, NodeKind::Array(lines)) if !lines.is_empty() => {
+                of(NodeKind::String(lines.iter().map(Node::as_str).collect::<Option<Vec<_>>>()?.join("\n")))
+            }
+            (Role::Behaviours, _) if is_no_number(value) => of(NodeKind::Array(Vec::new())),
             (Role::Id | Role::Name | Role::Type | Role::Subtype | Role::Text, _) => text(value),
             (Role::Cost, _) => of(NodeKind::Integer(integer(value)?)),
             (Role::Count, _) => of(NodeKind::Integer(u16::try_from(integer(value)?).ok()?.into())),
@@ -158,4 +178,38 @@ pub fn translation(column: &str) -> Option<(Role, String)> {
 /// Whether a column can name a card.
 pub fn is_name(column: &str) -> bool {
     Role::Name.is_called(column) || translation(column).is_some_and(|(role, _)| role == Role::Name)
+}
+
+/// Whether a column holds some of a card's text: `Effects`, `Abilities`, `Ability 2`. A description is often flavour, so
+/// it is the text only where there is no other.
+pub fn is_part_of_text(column: &str) -> bool {
+    let key = key_of(column);
+    let stem = key.trim_end_matches(|character: char| character.is_ascii_digit());
+    stem == "abilities" || Role::Text.aliases().contains(&stem) && !stem.starts_with("desc")
+}
+
+pub fn is_numbered(column: &str) -> bool {
+    key_of(column).ends_with(|character: char| character.is_ascii_digit())
+}
+
+// The names below may well mean something else, so they give no role. They find the column that a game is missing.
+
+pub fn may_be_cost(column: &str) -> bool {
+    const WORDS: &str =
+        "cost costs energy mana price cmc cp mp ap coût cout kosten coste costo custo koszt コスト 費用 费用 비용";
+    has_word(column, WORDS) && !is_note(column)
+}
+
+pub fn may_be_count(column: &str) -> bool {
+    const WORDS: &str = "copies qty quantity anzahl menge cantidad quantité quantidade aantal frequency 数量";
+    has_word(column, WORDS)
+        || is_among(&key_of(column), "amount amt num howmany indeck numberindeck cardcount deckcount")
+}
+
+/// Whether a column's name says that it is for people, and no part of the rules.
+pub fn is_note(column: &str) -> bool {
+    const WORDS: &str = "note notes comment comments remark remarks todo feedback idea ideas status changes changelog \
+        flavor flavour lore story quote art artist artwork illustration illustrator prompt credit credits copyright \
+        designer author fee faq ruling rulings errata reminder url link notizen notas 備考 メモ フレーバー";
+    has_word(column, WORDS)
 }

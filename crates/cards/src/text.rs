@@ -41,6 +41,15 @@ pub fn slug(name: &str) -> String {
     folded.split(|c| !is_in_word(c)).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_")
 }
 
+/// Whether one of a name's words is in this list, which has a space between its words.
+pub fn has_word(name: &str, list: &str) -> bool {
+    field_id(name).split('_').any(|word| is_among(word, list))
+}
+
+pub fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|known| known == word)
+}
+
 /// A key as a field's id: `handSize` is `hand_size`.
 pub fn field_id(key: &str) -> String {
     let mut spaced = String::with_capacity(key.len() + 2);
@@ -75,11 +84,23 @@ pub fn integer(node: &Node) -> Option<i64> {
     }
 }
 
-/// The total of a cost in braces, such as `{2}{W}`. A variable counts as 0.
+/// The symbols of a cost such as `{2}{W/U}`, without their braces. `None` unless it is well formed.
+pub fn mana_symbols(cost: &str) -> Option<Vec<&str>> {
+    fn symbol(piece: &str) -> Option<&str> {
+        let inside = piece.trim_start().strip_prefix('{')?.strip_suffix('}')?.trim();
+        let is_number = |part: &&str| part.contains(|c: char| c.is_numeric()) && !part.contains(char::is_alphabetic);
+        let numbers: Vec<&str> = inside.split('/').map(str::trim).filter(is_number).collect();
+        let is_sound = !inside.contains('{') && inside.split('/').all(|part| !part.trim().is_empty());
+        (is_sound && numbers.len() < 2 && numbers.iter().all(|number| number.parse::<u32>().is_ok())).then_some(inside)
+    }
+    cost.trim().split_inclusive('}').map(symbol).collect()
+}
+
+/// The total of a cost in braces. A variable counts as 0.
 pub fn mana_value(cost: &str) -> Option<u32> {
-    let symbols = cost.split(['{', '}']).map(str::trim).filter(|symbol| !symbol.is_empty() && *symbol != "X");
-    let amounts = symbols.map(|symbol| symbol.split('/').next().and_then(|amount| amount.parse().ok()).unwrap_or(1));
-    (cost.starts_with('{') && cost.ends_with('}')).then(|| amounts.fold(0, u32::saturating_add))
+    let symbols = mana_symbols(cost).filter(|symbols| !symbols.is_empty())?.into_iter().filter(|symbol| *symbol != "X");
+    let amounts = symbols.map(|symbol| symbol.split('/').find_map(|amount| amount.trim().parse().ok()).unwrap_or(1));
+    Some(amounts.fold(0, u32::saturating_add))
 }
 
 /// The truth that a value stands for, where one is wanted.

@@ -21,6 +21,8 @@ impl Games {
                     folder: folder.clone(),
                     mechanic: None,
                     from: Some(name.to_string_lossy().into_owned()),
+                    cards: None,
+                    layout: Default::default(),
                 }
                 .run(console);
             }

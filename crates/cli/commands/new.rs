@@ -1,4 +1,6 @@
 use super::Status;
+use super::cards::open::Layout;
+use super::cards::starter::{Starter, start};
 use crate::console::{BOLD, Console, DIM, GOOD, paint, plain, shell_word, text_width};
 use crate::files;
 use crate::shelf::SHELF;
@@ -29,7 +31,8 @@ const NEXT_STEPS: [(&str, &str, &str); 5] = [
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cardwright new my_game --mechanic deckbuild
-  cardwright new my_hearts --from hearts")]
+  cardwright new my_hearts --from hearts
+  cardwright new my_game --cards cards.xlsx")]
 pub struct New {
     /// A new or empty folder
     #[arg(value_name = "DIR")]
@@ -40,21 +43,39 @@ pub struct New {
     /// Copy this built-in game instead; `cardwright games` lists them
     #[arg(long, value_name = "GAME", conflicts_with = "mechanic")]
     pub(super) from: Option<String>,
+    /// Start from your own spreadsheet or card file instead
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["mechanic", "from"])]
+    pub(super) cards: Option<PathBuf>,
+    #[command(flatten)]
+    pub(super) layout: Layout,
 }
 
 impl New {
     pub fn run(&self, console: &mut Console) -> Result<Status, Error> {
+        if let Some(path) = &self.cards {
+            let Starter { cards, game } = start(path, &self.layout)?;
+            let contents = vec![(MAIN_FILE, self.adapt(MAIN_FILE, game.as_bytes())), (&*cards.name, cards.bytes)];
+            return self.write(contents, &format!("a game with a copy of your cards, {}", cards.name), console);
+        }
+        let settings = self.layout.settings();
+        if !settings.columns.is_empty() || !settings.sheets.is_empty() {
+            return Err(Error::call("--column and --sheet say how a card file is read", "give that file with --cards"));
+        }
         let (shelf, name, what) = match (&self.mechanic, &self.from) {
             (Some(mechanic), _) => (TEMPLATES, mechanic, format!("a {mechanic} game")),
             (None, Some(game)) => (SHELF, game, format!("a copy of {game}")),
             (None, None) => {
                 let mechanics = Vec::from_iter(TEMPLATES.names()).join("|");
-                let hint = format!("add --mechanic {mechanics}, or --from and a built-in game");
+                let hint =
+                    format!("add --mechanic {mechanics}, --from and a built-in game, or --cards and your spreadsheet");
                 return Err(Error::call("the kind of game is not given", hint));
             }
         };
         shelf.source(name)?;
-        let mut contents: Vec<_> = shelf.files_of(name).map(|(path, bytes)| (path, self.adapt(path, bytes))).collect();
+        self.write(shelf.files_of(name).map(|(path, bytes)| (path, self.adapt(path, bytes))).collect(), &what, console)
+    }
+
+    fn write(&self, mut contents: Vec<(&str, Vec<u8>)>, what: &str, console: &mut Console) -> Result<Status, Error> {
         contents.push((SCHEMA_FILE, cardwright_format::json_schema().into_bytes()));
         files::write_folder(&self.folder, &contents)
             .map_err(|error| files::write_error(&self.folder, &error, "choose a new or empty folder"))?;
@@ -76,7 +97,7 @@ impl New {
             let brace = if text.starts_with('{') { Some(0) } else { text.find("\n{").map(|at| at + 1) };
             brace.into_iter().for_each(|at| text.insert_str(at + 1, &format!("\n  \"$schema\": \"{SCHEMA_FILE}\",")));
         }
-        if let Some(title) = title(&self.folder).filter(|_| path == MAIN_FILE && self.mechanic.is_some()) {
+        if let Some(title) = title(&self.folder).filter(|_| path == MAIN_FILE && self.from.is_none()) {
             text = text.replacen(TEMPLATE_NAME, &json!(title).to_string(), 1);
         }
         text.into_bytes()
@@ -86,7 +107,8 @@ impl New {
         let folder = shell_word(&self.folder);
         let calls = NEXT_STEPS.map(|(command, flags, _)| format!("cardwright {command} {folder}{flags}"));
         let width = calls.iter().map(|call| text_width(call)).max().unwrap_or(0);
-        for (call, (_, _, purpose)) in calls.iter().zip(NEXT_STEPS) {
+        let has_use = |command: &str| command != "test" || self.cards.is_none();
+        for (call, (_, _, purpose)) in calls.iter().zip(NEXT_STEPS).filter(|(_, step)| has_use(step.0)) {
             let gap = " ".repeat(width - text_width(call));
             console.line(format_args!("  {}{gap}  {}", paint(BOLD, call), paint(DIM, format_args!("# {purpose}"))));
         }

@@ -19,6 +19,9 @@ pub struct Validate {
     /// Check again whenever one of the game's files is saved, until Ctrl-C
     #[arg(long)]
     watch: bool,
+    /// Show how each sheet and column of the card files was taken, and what was left out
+    #[arg(long)]
+    explain: bool,
     /// Show how much of the cards' text is understood, and the commonest sentences and names that are not
     #[arg(long)]
     coverage: bool,
@@ -80,6 +83,11 @@ impl Validate {
         // The lists of coverage stand for these, of which there may be thousands.
         let is_shown = |code: &str| !self.coverage || code != "not-understood";
         console.diagnostics(&Vec::from_iter(diagnostics.into_iter().filter(|found| is_shown(&found.code))));
+        if self.explain {
+            let sheets = cardwright_cards::load(files, path).imports.sheets;
+            super::cards::reading::show(&sheets, console);
+            document["sheets"] = json!(sheets);
+        }
         if self.coverage {
             document["coverage"] = self.show_coverage(&cardwright_cards::load(files, path), console);
         }

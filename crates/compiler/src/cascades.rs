@@ -19,6 +19,11 @@ pub fn collapse(mut faults: Vec<Fault>, loaded: &Loaded) -> Vec<Fault> {
     let losses = faults.iter().filter_map(|fault| Loss::of(fault, sources)).take(MOST_LOSSES).collect::<Vec<_>>();
     faults.retain(|fault| !fault.is_error() || !losses.iter().any(|loss| loss.explains(fault, sources)));
 
+    // The rule that accounts for a card's text may be the one at fault.
+    if faults.iter().any(Fault::is_error) {
+        faults.retain(|fault| fault.code != "unread-text");
+    }
+
     let mut groups: IndexMap<Cause, Vec<Fault>> = IndexMap::new();
     for (position, fault) in faults.into_iter().enumerate() {
         let cause = untyped_tracker(&fault, loaded).map(Cause::Untyped).or_else(|| Cause::of(&fault));

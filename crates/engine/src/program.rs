@@ -57,6 +57,8 @@ pub struct Program {
     pub kinds: Vec<Kind>,
     pub decks: Vec<Deck>,
     pub reads_chosen_deck: bool,
+    /// The parts of a seat's deck that the rules read besides its main one, such as "extra".
+    pub deck_parts: Vec<String>,
     pub lists: Vec<Vec<Value>>,
     pub tables: Vec<Table>,
 
@@ -164,6 +166,8 @@ pub struct Kind {
     pub name: Localised,
     pub text: Localised,
     pub token: bool,
+    /// Whether it is among some card's `tokens`, so that a copy which is created in play is a token.
+    pub is_listed_token: bool,
     /// The kind that is its other face.
     pub back: Option<u16>,
     pub shown_fields: Vec<PropertyId>,
@@ -173,6 +177,8 @@ pub struct Kind {
 pub struct Deck {
     pub id: String,
     pub list: usize,
+    /// The lists of the cards that are kept apart, by the part's name.
+    pub parts: Vec<(String, usize)>,
     pub selectable: bool,
 }
 

@@ -363,23 +363,33 @@ fn chosen_decks(program: &Program, choices: &[DeckChoice]) -> Fallible<Option<Ar
         let message = format!("{} decks are given for {} players", choices.len(), program.players);
         return Err(bad(message, "give one for each seat, or one for all".into()));
     }
-    let cards = |choice: Option<&DeckChoice>| match choice {
+    let kind_of = |id: &str| program.symbols[..program.kinds.len()].iter().position(|known| known == id);
+    let cards = |choice: Option<&DeckChoice>, part: &str| match choice {
         Some(DeckChoice::Cards(ids)) => (ids.iter())
             .map(|id| {
-                let kind = program.symbols[..program.kinds.len()].iter().position(|known| known == id);
+                let in_part = || id.split_once("::").and_then(|(part, id)| Some((part, kind_of(id)?)));
                 let unknown =
                     || bad(format!("a deck holds the unknown card `{id}`"), "use the ids of `content.cards`".into());
-                kind.map(|kind| Tag::Symbol.of(kind)).ok_or_else(unknown)
+                let (its_part, kind) = kind_of(id).map(|kind| ("", kind)).or_else(in_part).ok_or_else(unknown)?;
+                Ok((its_part == part).then(|| Tag::Symbol.of(kind)))
             })
+            .filter_map(Result::transpose)
             .collect(),
         named => {
             let id = if let Some(DeckChoice::Named(id)) = named { Some(id) } else { None };
             let deck = program.decks.iter().find(|deck| deck.selectable && id.is_none_or(|id| deck.id == *id));
-            deck.map(|deck| program.lists[deck.list].clone()).ok_or_else(|| {
+            let list = |deck: &crate::program::Deck| match part {
+                "" => Some(deck.list),
+                _ => deck.parts.iter().find(|(known, _)| known == part).map(|&(_, list)| list),
+            };
+            deck.map(|deck| list(deck).map_or_else(Vec::new, |list| program.lists[list].clone())).ok_or_else(|| {
                 let message = format!("there is no deck `{}`", id.map_or("", String::as_str));
                 bad(message, format!("the decks are: {}", program.deck_ids().join(", ")))
             })
         }
     };
-    (0..program.players).map(|seat| cards(choices.get(seat).or(choices.first()))).collect::<Fallible<_>>().map(Some)
+    // Every seat's main deck, and then every seat's cards of each part.
+    let parts = [""].into_iter().chain(program.deck_parts.iter().map(String::as_str));
+    let lists = parts.flat_map(|part| (0..program.players).map(move |seat| (part, seat)));
+    lists.map(|(part, seat)| cards(choices.get(seat).or(choices.first()), part)).collect::<Fallible<_>>().map(Some)
 }

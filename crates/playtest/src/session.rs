@@ -25,7 +25,17 @@ pub(crate) enum Happening {
 
 impl Transcript {
     /// A game that is yet to start.
-    pub fn new(program: Arc<Program>, decks: Vec<DeckChoice>, seed: u64) -> Self {
+    pub fn new(program: Arc<Program>, mut decks: Vec<DeckChoice>, seed: u64) -> Self {
+        // A record shows its decks, so it gets no part of them that the game does not place.
+        let is_placed = |id: &String| {
+            let part = id.split_once(cardwright_cards::IN_PART).map(|(part, _)| part.to_owned());
+            part.is_none_or(|part| program.deck_parts.contains(&part) || program.symbols.contains(id))
+        };
+        for deck in &mut decks {
+            if let DeckChoice::Cards(ids) = deck {
+                ids.retain(is_placed);
+            }
+        }
         Self { program, decks, seed, world: World::new(Chance::seeded(seed).recording()), steps: Vec::new() }
     }
 

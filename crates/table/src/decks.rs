@@ -1,7 +1,7 @@
 //! The decks that people bring to a table.
 
 use crate::refusal::Refusal;
-use cardwright_cards::Catalog;
+use cardwright_cards::{Catalog, IN_PART};
 use cardwright_engine::program::MAX_CARDS;
 use cardwright_engine::{DeckChoice, Program};
 use cardwright_format::Fault;
@@ -20,7 +20,7 @@ pub enum Deck {
     /// The id of one of the game's own.
     Named(String),
     Built(DeckList),
-    /// The sideboard is held to the deck rules, and stays out of the game.
+    /// The sideboard is held to the deck rules, and stays out of a game that does not place it.
     WithSideboard {
         cards: DeckList,
         sideboard: DeckList,
@@ -29,10 +29,14 @@ pub enum Deck {
 
 impl Deck {
     pub fn choice(&self) -> DeckChoice {
+        let copies = |cards: &DeckList, lead: &str| -> Vec<String> {
+            cards.iter().flat_map(|(id, &copies)| vec![format!("{lead}{id}"); copies.into()]).collect()
+        };
         match self {
             Self::Named(id) => DeckChoice::Named(id.clone()),
-            Self::Built(cards) | Self::WithSideboard { cards, .. } => {
-                DeckChoice::Cards(cards.iter().flat_map(|(id, &copies)| vec![id.clone(); copies.into()]).collect())
+            Self::Built(cards) => DeckChoice::Cards(copies(cards, "")),
+            Self::WithSideboard { cards, sideboard } => {
+                DeckChoice::Cards([copies(cards, ""), copies(sideboard, &format!("sideboard{IN_PART}"))].concat())
             }
         }
     }
@@ -59,7 +63,9 @@ impl Deck {
         };
         let program = rulebook.prepare(&Default::default())?;
         let known: HashSet<&str> = program.card_ids().into_iter().collect();
-        let unknown = cards.keys().chain(sideboard.keys()).filter(|id| !known.contains(id.as_str()));
+        let is_known =
+            |id: &str| known.contains(id) || id.split_once(IN_PART).is_some_and(|(_, id)| known.contains(id));
+        let unknown = cards.keys().chain(sideboard.keys()).filter(|id| !is_known(id));
         let mut problems: Vec<String> = unknown.map(|id| format!("the game has no card `{id}` for a deck")).collect();
         if let Some(rules) = rulebook.definition().content.deck_rules.as_ref().filter(|_| problems.is_empty()) {
             let list = cardwright_cards::DeckList::of_counts("", counts(cards), counts(sideboard));

@@ -1,9 +1,8 @@
 //! Holds a deck to deck rules.
 
-use super::catalog::main_deck;
-use super::{Board, Catalog, DeckList, Entry};
+use super::{Board, Catalog, DeckList, Entry, IN_PART};
 use crate::card::{Card, at_path};
-use crate::text::{fold, integer, key_of, scalar};
+use crate::text::{fold, integer, key_of, scalar, slug};
 use cardwright_format::definition::{DeckPart, DeckRules};
 use cardwright_format::{Fault, Name, Node, NodeKind};
 use indexmap::{IndexMap, IndexSet};
@@ -36,13 +35,62 @@ fn legality(card: &Card, rules: &DeckRules) -> Legality {
 /// The part that an entry is in: by its heading, or else by its card's type.
 fn part_of<'r>(entry: &Entry, card: Option<&Card>, rules: &'r DeckRules) -> Option<&'r DeckPart> {
     let called = |name: &str| rules.parts.iter().find(|part| key_of(&part.of) == key_of(name));
-    match entry.board() {
+    match entry.board {
         Board::Main => called(&entry.section).or_else(|| called(card?.text("type")?)),
         board => rules.parts.iter().find(|part| Board::under(&part.of) == board),
     }
 }
 
+/// The name of the part in which an entry's cards are kept apart from the main deck. A part that is a type stays in
+/// it, as a game can tell those cards by their type.
+fn kept_apart(entry: &Entry, card: &Card, rules: &DeckRules) -> Option<String> {
+    let is_by_heading =
+        |part: &&DeckPart| part.extra && card.text("type").is_none_or(|own| key_of(own) != key_of(&part.of));
+    match entry.board {
+        Board::Side => Some("sideboard".to_owned()),
+        Board::Extra => Some("extra".to_owned()),
+        Board::Main | Board::Apart => {
+            part_of(entry, Some(card), rules).filter(is_by_heading).map(|part| slug(&part.of))
+        }
+    }
+}
+
+/// A deck's cards, by id.
+#[derive(Default)]
+pub struct Resolved {
+    pub main: IndexMap<Name, u32>,
+    /// Those that are kept apart, by the name of their part.
+    pub parts: IndexMap<String, IndexMap<Name, u32>>,
+}
+
+impl Resolved {
+    fn of(cards: &[(&Entry, &Card)], rules: &DeckRules) -> Self {
+        let mut resolved = Resolved::default();
+        for (entry, card) in cards {
+            let copies = kept_apart(entry, card, rules)
+                .map_or(&mut resolved.main, |part| resolved.parts.entry(part).or_default());
+            let count = copies.entry(Name::new(card.id().to_owned(), entry.span())).or_default();
+            *count = count.saturating_add(entry.count);
+        }
+        resolved
+    }
+
+    /// An id for each copy, as a record has them.
+    pub fn into_ids(self) -> Vec<String> {
+        let parts = self.parts.into_iter().map(|(part, cards)| (format!("{part}{IN_PART}"), cards));
+        let lists = [(String::new(), self.main)].into_iter().chain(parts);
+        let ids = |(lead, cards): (String, IndexMap<Name, u32>)| {
+            cards.into_iter().flat_map(move |(id, copies)| std::iter::repeat_n(format!("{lead}{id}"), copies as usize))
+        };
+        lists.flat_map(ids).collect()
+    }
+}
+
 impl Catalog<'_> {
+    pub fn resolve(&self, deck: &DeckList, faults: &mut Vec<Fault>) -> Resolved {
+        Resolved::of(&self.cards_in(deck, faults), &DeckRules::default())
+    }
+
     /// The codes of the formats in which some card has a legality.
     pub fn legality_codes(&self) -> IndexSet<&str> {
         let formats = self.cards.iter().filter_map(|card| card.node().get("legality")?.members());
@@ -70,7 +118,7 @@ impl Catalog<'_> {
     }
 
     /// As [`resolve`](Self::resolve), and reports every rule that the deck breaks.
-    pub fn check(&self, deck: &DeckList, rules: &DeckRules, faults: &mut Vec<Fault>) -> IndexMap<Name, u32> {
+    pub fn check(&self, deck: &DeckList, rules: &DeckRules, faults: &mut Vec<Fault>) -> Resolved {
         let cards = self.cards_in(deck, faults);
         let mut fail = |code, entry: &Entry, fault: String, hint: String| {
             faults.push(Fault::error(code, entry.span(), format!("the deck `{}` has {fault}", deck.name)).hint(hint));
@@ -113,7 +161,7 @@ impl Catalog<'_> {
             }
         }
         deck.check_sizes_with(&cards, rules, faults);
-        main_deck(&cards)
+        Resolved::of(&cards, rules)
     }
 }
 
@@ -151,7 +199,8 @@ impl DeckList {
                 faults.push(Fault::error("deck-size", self.name.span, message).hint(hint));
             };
         let is_counted = |entry: &Entry, part: Option<&DeckPart>| {
-            entry.board() == Board::Main && !part.is_some_and(|part| part.extra)
+            matches!(entry.board, Board::Main | Board::Extra)
+                && part.map_or(entry.board == Board::Main, |part| !part.extra)
         };
         check(String::new(), &is_counted, rules.min_cards, rules.max_cards);
         for part in &rules.parts {

@@ -23,6 +23,8 @@ const LISTS: [&str; 13] = [
     "leader",
 ];
 
+const MOST_LIKELY_COPIES: i64 = 30;
+
 fn lists(deck: &Node) -> impl Iterator<Item = (&Name, &Node)> {
     let lists =
         deck.members().into_iter().flatten().filter(|(_, list)| list.items().is_some() || list.members().is_some());
@@ -70,6 +72,10 @@ fn text_of(value: &Node) -> Option<Name> {
 fn deck(node: &Node, unnamed: &Name, faults: &mut Vec<Fault>) -> DeckList {
     let mut entries = Vec::new();
     lists(node).for_each(|(key, list)| collect(list, key, &mut entries, faults));
+    // TCG Arena's categories are its game's own words, and it counts all of them.
+    if node.get("deckList").is_some() {
+        entries.iter_mut().filter(|entry| entry.board == Board::Apart).for_each(|entry| entry.board = Board::Main);
+    }
     let name = member(node, &["title", "name", "deckname", "id"]).and_then(text_of).unwrap_or_else(|| unnamed.clone());
     let formats = node.get("format").map(|format| format.items().unwrap_or(std::slice::from_ref(format)));
     let deck = DeckList { name, formats: formats.into_iter().flatten().filter_map(scalar).collect(), entries };
@@ -98,7 +104,7 @@ fn collect(list: &Node, section: &str, entries: &mut Vec<Entry>, faults: &mut Ve
         };
         if let Some(count) = count {
             let names = names(value).into_iter().chain([key.clone()]).collect();
-            entries.extend(copies(count, faults).map(|count| Entry { names, count, section: section.to_owned() }));
+            entries.extend(copies(count, faults).map(|count| Entry::new(names, count, section)));
         } else {
             // A sideboard may have sections of its own.
             collect(value, if Board::under(section) == Board::Main { key } else { section }, entries, faults);
@@ -120,13 +126,31 @@ pub fn entry(item: &Node, section: &str, faults: &mut Vec<Fault>) -> Option<Entr
         faults.push(Fault::error("unnamed-card", item.span, "this names no card").hint("give it an `id` or a `name`"));
         return None;
     }
-    let count = member(item, Role::Count.aliases()).or_else(|| member(item, &["amount", "number"]));
-    let count = count.map_or(Some(1), |count| copies(count, faults))?;
-    let is_side = member(item, &["sideboard", "issideboard"]).and_then(truth) == Some(true);
+    let set = member(item, &["set", "setcode", "edition", "editioncode", "expansion"]).and_then(scalar);
+    let number = member(item, &["collectornumber", "cardnumber", "number", "no"]);
+    let mut count = member(item, Role::Count.aliases()).or_else(|| member(item, &["amount", "num", "anzahl"]));
+    // Beside a set, or if it is large, a number is the collector's.
+    let may_be_count =
+        |number: &&Node| set.is_none() && matches!(number.kind, NodeKind::Integer(..=MOST_LIKELY_COPIES));
+    if let (None, Some(number)) = (count, member(item, &["number"]).filter(may_be_count)) {
+        if !faults.iter().any(|fault| fault.code == "assumed-count") {
+            let fault = Fault::warning("assumed-count", number.span, "`number` is read as the number of copies");
+            faults.push(fault.hint("call it `count`, or if it is a collector's number, `collector_number`"));
+        }
+        count = Some(number);
+    }
+    let copies = count.map_or(Some(1), |count| copies(count, faults))?;
+    let flagged = ["sideboard", "maybeboard"]
+        .into_iter()
+        .find(|board| member(item, &[board, &format!("is{board}")]).and_then(truth) == Some(true));
     let own_section = member(item, &["board", "section", "zone"]).and_then(scalar);
+    let category = member(item, &["category", "categories"])
+        .and_then(scalar)
+        .filter(|category| Board::under(category) != Board::Main);
+    let section = flagged.map(str::to_owned).or(own_section).or(category).unwrap_or(section.to_owned());
+    let number = number.filter(|number| count.is_none_or(|count| !std::ptr::eq(count, *number))).and_then(scalar);
     Some(Entry {
-        names,
-        count,
-        section: if is_side { "Sideboard".to_owned() } else { own_section.unwrap_or(section.to_owned()) },
+        printing: Vec::from_iter(set.into_iter().chain(number)).join("|"),
+        ..Entry::new(names, copies, &section)
     })
 }

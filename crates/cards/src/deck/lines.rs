@@ -1,13 +1,11 @@
 //! Deck lists as text, with a card on each line: `4 Name`, `3 x ID`, `ID x 3`, headings and comments.
 
+use super::board::tagged;
 use super::{Board, Catalog, DeckList, Entry, copies};
 use crate::text::key_of;
 use cardwright_format::{Fault, Name, Node, Span};
 
 const TIMES: [char; 5] = ['x', 'X', '×', 'ｘ', '*'];
-/// Headings that need no colon or count to be known as such, besides those of a sideboard.
-const HEADINGS: [&str; 9] =
-    ["deck", "main", "maindeck", "mainboard", "commander", "commanders", "extra", "extradeck", "about"];
 /// With no heading, a last group of at most this many cards is a sideboard, if the deck has enough without it.
 const LARGEST_SIDEBOARD: u32 = 15;
 const SMALLEST_DECK: u32 = 40;
@@ -22,23 +20,37 @@ struct Reader<'a> {
     breaks: Vec<usize>,
     /// Whether some line has a count, so that a line without one is likely a heading.
     has_counts: bool,
+    /// Whether some line begins with its count, so that a number at a line's end is a collector's.
+    counts_lead: bool,
+    follows_gap: bool,
 }
 
 pub fn read(text: &str, name: Name, catalog: Option<&Catalog<'_>>, faults: &mut Vec<Fault>) -> DeckList {
     let deck = DeckList::new(name, Vec::new());
-    let mut reader =
-        Reader { text, catalog, faults, deck, section: String::new(), breaks: Vec::new(), has_counts: false };
-    reader.has_counts = text.lines().any(|line| reader.counted(line.trim()).is_some());
-    let mut follows_gap = false;
+    let (section, breaks) = (String::new(), Vec::new());
+    let mut reader = Reader {
+        text,
+        catalog,
+        faults,
+        deck,
+        section,
+        breaks,
+        has_counts: false,
+        counts_lead: false,
+        follows_gap: false,
+    };
+    let counted = Vec::from_iter(text.lines().filter_map(|line| reader.counted(line.trim())));
+    reader.has_counts = !counted.is_empty();
+    reader.counts_lead = counted.iter().any(|(count, name)| count.as_ptr() < name.as_ptr());
     for line in text.lines().map(str::trim) {
         let before = reader.deck.entries.len();
         if !line.is_empty() {
             reader.line(line);
         }
-        if follows_gap && before > 0 && reader.deck.entries.len() > before {
+        if reader.follows_gap && before > 0 && reader.deck.entries.len() > before {
             reader.breaks.push(before);
         }
-        follows_gap = line.is_empty();
+        reader.follows_gap = line.is_empty();
     }
     reader.find_sideboard();
     reader.deck
@@ -49,30 +61,38 @@ fn bare_heading(line: &str) -> &str {
     line.trim_matches(|character: char| !character.is_alphabetic())
 }
 
-fn is_known_heading(line: &str) -> bool {
-    let heading = bare_heading(line);
-    !line.starts_with(|character: char| character.is_numeric())
-        && (HEADINGS.contains(&key_of(heading).as_str()) || Board::under(heading) != Board::Main)
+pub fn is_known_heading(line: &str) -> bool {
+    !line.starts_with(|character: char| character.is_numeric()) && Board::named(bare_heading(line)).is_some()
+}
+
+/// A list that was copied from a page has no-break spaces.
+fn spaced(text: &str) -> String {
+    text.replace('\u{a0}', " ")
 }
 
 impl<'a> Reader<'a> {
     /// Some part of the text, with its place.
     fn placed(&self, part: &str) -> Name {
         let start = part.as_ptr().addr() - self.text.as_ptr().addr();
-        Name::new(part.to_owned(), Span::new(self.deck.name.span.file, start..start + part.len()))
+        Name::new(spaced(part), Span::new(self.deck.name.span.file, start..start + part.len()))
     }
 
     fn is_card(&self, name: &str) -> bool {
-        self.catalog.is_some_and(|catalog| catalog.knows(name))
+        self.catalog.is_some_and(|catalog| catalog.knows(&spaced(name)))
     }
 
     fn line(&mut self, line: &'a str) {
-        let comment = ["//", "#", "!", ";", "```"]
+        let comment = ["//", "#", "!", ";", "```", "**", "LAYOUT "]
             .iter()
             .find_map(|mark| line.strip_prefix(mark))
             .filter(|_| !self.is_card(line));
         let words = comment.unwrap_or(line).trim();
-        let labelled = words.split_once(':').map(|(label, rest)| (key_of(label), label, rest.trim()));
+        // Forge begins with settings, such as `Name=Tides`.
+        let setting = line.split_once('=').filter(|(key, _)| {
+            key.starts_with(char::is_alphabetic) && key.chars().all(|c| c.is_alphanumeric() || c == ' ')
+        });
+        let setting = setting.filter(|_| !self.is_card(line));
+        let labelled = setting.or(words.split_once(':')).map(|(label, rest)| (key_of(label), label, rest.trim()));
         if let Some((key, _, name)) = &labelled
             && ["name", "deckname", "title", "deck"].contains(&key.as_str())
             && name.contains(char::is_alphabetic)
@@ -80,8 +100,11 @@ impl<'a> Reader<'a> {
             self.deck.name = self.placed(name);
         } else if let Some(name) = line.strip_prefix("Name ").filter(|_| self.section == "About") {
             self.deck.name = self.placed(name.trim());
+        } else if setting.is_some() {
         } else if is_known_heading(words) && !self.is_card(line) {
             bare_heading(words).clone_into(&mut self.section);
+        } else if comment.is_some() && self.follows_gap && self.is_side_first() {
+            self.section.clear();
         } else if comment.is_some() || !line.contains(char::is_alphanumeric) && !self.is_card(line) {
         } else if let Some((_, label, rest)) = labelled.filter(|(_, label, _)| is_known_heading(label)) {
             // `SB: 2 Name` is for that line alone.
@@ -100,9 +123,11 @@ impl<'a> Reader<'a> {
         let marks: String =
             line.replacen(heading, "", 1).chars().filter(|c| !c.is_numeric() && !c.is_whitespace()).collect();
         let is_marked = !heading.is_empty() && [":", "[]", "():", "--", "====", "----"].contains(&marks.as_str())
+            || marks == "-" && line.contains(" - ") && self.counts_lead
             || self.has_counts && line.ends_with(')') && marks == "()";
         let is_misspelt_card = || self.catalog.is_some_and(|catalog| catalog.guess(line).is_some());
-        if self.is_card(line) || !is_marked && (!self.has_counts || is_misspelt_card()) {
+        let is_card = if is_marked { self.is_exactly_card(line) } else { self.is_card(line) };
+        if is_card || !is_marked && (!self.has_counts || is_misspelt_card()) {
             return self.add(None, line);
         }
         if !is_marked {
@@ -113,10 +138,26 @@ impl<'a> Reader<'a> {
             );
             self.faults.push(fault.hint("end a heading with `:`, or begin a card with its number of copies"));
         }
-        // A sideboard may have headings of its own.
-        if Board::under(&self.section) != Board::Side {
+        // A sideboard may have headings of its own. They repeat those of the deck, or come with no gap.
+        let is_repeated = || self.deck.entries.iter().any(|entry| entry.section == heading);
+        let has_side = self.deck.entries.iter().any(|entry| entry.board == Board::Side);
+        let is_in_side = Board::under(&self.section) == Board::Side && !line.starts_with('[') && !self.is_side_first();
+        if !is_in_side {
             heading.clone_into(&mut self.section);
+        } else if self.follows_gap && has_side && !is_repeated() && !key_of(heading).starts_with("total") {
+            let message = "the cards under this heading are read as a part of the sideboard";
+            let hint = "if they are a part of the deck, put the heading `Deck` before them";
+            self.faults.push(Fault::warning("assumed-sideboard", self.placed(line).span, message).hint(hint));
         }
+    }
+
+    /// Whether the list has begun with cards that are outside the main deck, which must be yet to come.
+    fn is_side_first(&self) -> bool {
+        !self.deck.entries.is_empty() && self.deck.entries.iter().all(|entry| entry.board != Board::Main)
+    }
+
+    fn is_exactly_card(&self, name: &str) -> bool {
+        self.catalog.is_some_and(|catalog| catalog.knows_exactly(name))
     }
 
     /// The count and the card of a line that has both.
@@ -149,11 +190,14 @@ impl<'a> Reader<'a> {
                 .filter(|name| name.ends_with(char::is_whitespace) || rest.contains('×'));
             // With no `x`, the number may be a part of the name.
             let bare = rest.trim_end().trim_end_matches([',', ';', ':']);
+            let is_set_off = rest.trim_end().len() > bare.len() || rest.ends_with('\t');
+            let is_counted =
+                |name: &str| !self.counts_lead && (self.is_exactly_card(name) || is_set_off && self.is_card(name));
             let name =
-                before.map(str::trim_end).or(Some(bare).filter(|name| name.len() < rest.len() && self.is_card(name)))?;
+                before.map(str::trim_end).or(Some(bare).filter(|name| name.len() < rest.len() && is_counted(name)))?;
             (rest.len() < line.len() && !name.is_empty()).then_some((&line[rest.len()..], name))
         };
-        if self.catalog.is_some_and(|catalog| catalog.knows_exactly(line)) {
+        if self.is_exactly_card(line) {
             return None;
         }
         // In `1764 x 3`, the id is a number too.
@@ -169,7 +213,8 @@ impl<'a> Reader<'a> {
     fn add(&mut self, count: Option<&str>, name: &str) {
         let count = count.map(|count| Node::text(count, self.placed(count).span));
         if let Some(count) = count.map_or(Some(1), |count| copies(&count, self.faults)) {
-            self.deck.entries.push(Entry { names: vec![self.placed(name)], count, section: self.section.clone() });
+            let section = tagged(name).filter(|_| !self.is_exactly_card(name)).unwrap_or(&self.section);
+            self.deck.entries.push(Entry::new(vec![self.placed(name)], count, section));
         }
     }
 
@@ -178,10 +223,10 @@ impl<'a> Reader<'a> {
         let Some((&start, earlier)) = self.breaks.split_last() else { return };
         let (main, last) = self.deck.entries.split_at_mut(start);
         let total = |entries: &[Entry]| entries.iter().map(|entry| entry.count).fold(0, u32::saturating_add);
-        let is_headed = main.iter().chain(&*last).any(|entry| entry.board() == Board::Side)
-            || last.iter().any(|entry| entry.section != main[start - 1].section || entry.board() != Board::Main);
+        let is_headed = main.iter().chain(&*last).any(|entry| entry.board == Board::Side)
+            || last.iter().any(|entry| entry.section != main[start - 1].section || entry.board != Board::Main);
         if earlier.is_empty() && !is_headed && total(main) >= SMALLEST_DECK && total(last) <= LARGEST_SIDEBOARD {
-            last.iter_mut().for_each(|entry| "Sideboard".clone_into(&mut entry.section));
+            last.iter_mut().for_each(|entry| entry.board = Board::Side);
             let message = "the cards after the empty line are read as the sideboard";
             let hint = "put the heading `Sideboard` before them, or `Deck` if they are a part of it";
             self.faults.push(Fault::warning("assumed-sideboard", last[0].span(), message).hint(hint));

@@ -1,22 +1,29 @@
 //! Deck lists: reading them in any format, and checking them.
 
+mod board;
 mod catalog;
 mod check;
 mod formats;
 mod json;
 mod lines;
+mod printing;
 mod xml;
 
+use board::Board;
 pub use catalog::Catalog;
+pub use check::Resolved;
 pub use formats::{Format, read_formats};
+pub(crate) use lines::is_known_heading;
 
 use crate::document::{self, Content};
-use crate::game::entries;
 use crate::roles::Role;
-use crate::table::{self, Sheet};
-use crate::text::{integer, key_of};
+use crate::table::{self, Purpose, Sheet};
+use crate::text::{integer, member, scalar};
 use cardwright_format::definition::CardFile;
 use cardwright_format::{Document, Fault, Name, Node, Report, Span};
+
+/// Stands between a part's name and a card's id, in a deck that is a list of ids: `extra::ogre`.
+pub const IN_PART: &str = "::";
 
 pub struct DeckList {
     pub name: Name,
@@ -32,29 +39,24 @@ pub(crate) struct Entry {
     pub count: u32,
     /// The heading that it is under.
     pub section: String,
+    pub board: Board,
+    /// Its set and number, where the file gives them apart from its name.
+    pub printing: String,
 }
 
-#[derive(Copy, Clone, PartialEq, Eq)]
-pub(crate) enum Board {
-    Main,
-    Side,
-    /// Cards that are listed but are no part of the deck. A companion is in the sideboard as well.
-    Apart,
-}
-
-impl Board {
-    pub fn under(heading: &str) -> Board {
-        match key_of(heading).as_str() {
-            "sideboard" | "side" | "sb" | "sidedeck" => Board::Side,
-            "maybeboard" | "considering" | "companion" => Board::Apart,
-            _ => Board::Main,
-        }
-    }
+fn named(text: &str) -> Name {
+    Name::new(text.to_owned(), Span::default())
 }
 
 impl Entry {
-    pub fn board(&self) -> Board {
-        Board::under(&self.section)
+    /// The id may have its part before it.
+    fn of_id(id: &str, count: u32, section: &str) -> Self {
+        let (section, card) = id.split_once(IN_PART).unwrap_or((section, id));
+        Entry::new(vec![named(id), named(card)], count, section)
+    }
+
+    fn new(names: Vec<Name>, count: u32, section: &str) -> Self {
+        Entry { names, count, section: section.to_owned(), board: Board::under(section), printing: String::new() }
     }
 
     pub fn span(&self) -> Span {
@@ -69,30 +71,29 @@ impl DeckList {
 
     /// A deck of card ids, repeated for copies, that is in no file.
     pub fn of_ids(name: &str, ids: &[String]) -> Self {
-        let named = |text: &str| Name::new(text.to_owned(), Span::default());
-        Self::new(
-            named(name),
-            ids.iter().map(|id| Entry { names: vec![named(id)], count: 1, section: String::new() }).collect(),
-        )
+        Self::new(named(name), ids.iter().map(|id| Entry::of_id(id, 1, "")).collect())
     }
 
     /// As `of_ids`, from each card's id and its copies.
     pub fn of_counts<'a, I: Iterator<Item = (&'a str, u32)>>(name: &str, main: I, sideboard: I) -> Self {
-        let named = |text: &str| Name::new(text.to_owned(), Span::default());
-        let entries = [("", main), ("Sideboard", sideboard)].into_iter().flat_map(|(section, cards)| {
-            cards.map(move |(id, count)| Entry { names: vec![named(id)], count, section: section.to_owned() })
-        });
+        let boards = [("", main), ("Sideboard", sideboard)].into_iter();
+        let entries =
+            boards.flat_map(|(section, cards)| cards.map(move |(id, count)| Entry::of_id(id, count, section)));
         Self::new(named(name), entries.collect())
     }
 
     /// Whether the cards under this heading are played with, unlike those of a sideboard.
     pub fn is_main_heading(heading: &str) -> bool {
-        Board::under(heading) == Board::Main
+        matches!(Board::under(heading), Board::Main | Board::Extra)
     }
 
-    /// Every copy outside the sideboard, whether or not the card is known.
+    /// Every copy of the main deck and the extra deck, whether or not the card is known.
     pub fn size(&self) -> u64 {
-        self.copies_in(Board::Main)
+        self.copies_in(Board::Main) + self.extra_size()
+    }
+
+    pub fn extra_size(&self) -> u64 {
+        self.copies_in(Board::Extra)
     }
 
     pub fn sideboard_size(&self) -> u64 {
@@ -100,7 +101,7 @@ impl DeckList {
     }
 
     fn copies_in(&self, board: Board) -> u64 {
-        self.entries.iter().filter(|entry| entry.board() == board).map(|entry| u64::from(entry.count)).sum()
+        self.entries.iter().filter(|entry| entry.board == board).map(|entry| u64::from(entry.count)).sum()
     }
 }
 
@@ -115,12 +116,13 @@ pub fn read_decks(
     let name = |file| Name::new(stem.to_owned(), Span::new(file, 0..0));
     let decks = match document::open(document, report)? {
         Content::Json(root) => json::read(&root, &name(root.span.file), report.faults)?,
-        Content::Workbook(sheets) => of_sheets(sheets, stem, report.faults)?,
+        Content::Workbook((_, sheets)) => of_sheets(sheets, stem, report.faults)?,
+        Content::Xml(file) => {
+            let text = report.sources.text(file);
+            document::check_count(text.matches('<').count(), "tags", name(file).span, report.faults)?;
+            vec![xml::read(text, name(file), report.faults)?]
+        }
         Content::Text(file) => match report.sources.text(file) {
-            text if text.trim_start().starts_with('<') => {
-                document::check_count(text.matches('<').count(), "tags", name(file).span, report.faults)?;
-                vec![xml::read(text, name(file), report.faults)?]
-            }
             text if is_table(text) => {
                 let (_, sheet) = table::read_text(&document.name, file, &CardFile::default(), report)?;
                 of_sheets(vec![sheet], stem, report.faults)?
@@ -142,15 +144,18 @@ pub fn read_decks(
 pub fn decks_of(game: &Node) -> Vec<DeckList> {
     let is_for_seats = |deck: &&Node| deck.get("selectable").is_none_or(|selectable| selectable.to_json() != false);
     let list = |deck: &Node| {
-        let entry = |(id, copies): (&Name, &Node)| {
-            Some(Entry { names: vec![id.clone()], count: integer(copies)?.try_into().ok()?, section: String::new() })
-        };
-        Some(DeckList::new(
-            deck.get("id")?.to_name()?,
-            deck.get("cards")?.members()?.iter().filter_map(entry).collect(),
-        ))
+        let parts = deck.get("parts").and_then(Node::members).into_iter().flatten();
+        let lists = [("", deck.get("cards")?)].into_iter().chain(parts.map(|(part, cards)| (part.as_str(), cards)));
+        let mut entries = Vec::new();
+        for (part, cards) in lists {
+            let entry = |(id, copies): (&Name, &Node)| {
+                Some(Entry::new(vec![id.clone()], integer(copies)?.try_into().ok()?, part))
+            };
+            entries.extend(cards.members()?.iter().filter_map(entry));
+        }
+        Some(DeckList::new(deck.get("id")?.to_name()?, entries))
     };
-    entries(game, "content", "decks").iter().filter(is_for_seats).filter_map(list).collect()
+    game.entries("content", "decks").iter().filter(is_for_seats).filter_map(list).collect()
 }
 
 /// The number of copies that a value gives. `None` after a fault.
@@ -165,7 +170,8 @@ fn copies(value: &Node, faults: &mut Vec<Fault>) -> Option<u32> {
 
 /// Whether one of the first lines is a header.
 fn is_table(text: &str) -> bool {
-    text.lines().take(30).any(|line| {
+    // A description in one of Forge's files may hold anything.
+    text.lines().take(30).filter(|line| !line.contains('=')).any(|line| {
         let cells: Vec<&str> = line.split([',', ';', '\t', '|']).collect();
         cells.len() > 1 && cells.iter().any(|cell| Role::Name.is_called(cell) || Role::Id.is_called(cell))
     })
@@ -173,19 +179,26 @@ fn is_table(text: &str) -> bool {
 
 /// A deck for each sheet, or for each value of a `deck` column.
 fn of_sheets(sheets: Vec<Sheet>, stem: &str, faults: &mut Vec<Fault>) -> Option<Vec<DeckList>> {
-    let groups = table::groups(sheets, &CardFile::default(), faults)?;
-    let is_alone = groups.iter().filter(|group| Board::under(&group.label) == Board::Main).count() == 1;
+    let groups = table::groups(sheets, Purpose::Decks, &CardFile::default(), faults)?;
+    let is_alone =
+        groups.iter().filter(|group| !group.rows.is_empty() && Board::under(&group.label) == Board::Main).count() == 1;
     let mut decks: Vec<DeckList> = Vec::new();
     for group in groups {
         for row in group.rows {
+            let section = row
+                .heading
+                .filter(|_| Board::under(&group.label) == Board::Main)
+                .unwrap_or_else(|| group.label.clone());
             let row = Node::object(row.fields, row.span);
-            let own = crate::text::member(&row, &["deck", "deckname"]).and_then(crate::text::scalar);
+            let own = member(&row, &["deck", "deckname"]).and_then(scalar);
+            // A column `deck` may also say `Main` or `Side`.
+            let (board, own) = if own.as_deref().and_then(Board::named).is_some() { (own, None) } else { (None, own) };
             let name = own.unwrap_or_else(|| if is_alone { stem } else { &group.label }.to_owned());
             let index = decks.iter().position(|deck| *deck.name == name).unwrap_or_else(|| {
                 decks.push(DeckList::new(Name::new(name, row.span), Vec::new()));
                 decks.len() - 1
             });
-            decks[index].entries.extend(json::entry(&row, &group.label, faults));
+            decks[index].entries.extend(json::entry(&row, &board.unwrap_or(section), faults));
         }
     }
     Some(decks)

@@ -1,11 +1,12 @@
 //! Makes attributes of the `data` of a game's cards, and declares the types and fields that the game does not.
 
-use super::fields::{Value, convert, infer_type, values};
-use super::{entries, entries_mut, faces, id_of, list_mut};
+use super::fields::{Spellings, Value, convert, infer_type, values};
+use super::uses::Uses;
+use super::{entries_mut, faces, id_of, list_mut};
 use crate::card::give_attribute;
-use crate::text::{did_you_mean, key_of, object};
+use crate::text::{key_of, object};
 use cardwright_format::definition::CARD_FUNCTIONS;
-use cardwright_format::{Fault, Node, NodeKind, Report};
+use cardwright_format::{Fault, Node, NodeKind};
 use indexmap::IndexMap;
 use std::collections::{HashMap, HashSet};
 
@@ -20,22 +21,21 @@ struct Imported {
 }
 
 /// Returns the ids of the fields that it has declared.
-pub fn bind(game: &mut Node, report: &mut Report<'_>) -> Vec<String> {
-    if !entries(game, "content", "cards").iter().any(|card| card.get("data").is_some()) {
-        return Vec::new();
-    }
+pub fn bind(game: &mut Node, uses: &Uses, faults: &mut Vec<Fault>) -> Vec<String> {
     let Some(mut cards) = entries_mut(game, "content", "cards").map(std::mem::take) else { return Vec::new() };
     let mut types = entries_mut(game, "schema", "types").map(std::mem::take).unwrap_or_default();
-    faces::unfold(&mut cards, report.faults);
+    faces::unfold(&mut cards, faults);
     if types.is_empty() {
         types = types_in(&cards);
     }
     let mut imported = Vec::new();
     for (index, card) in cards.iter_mut().enumerate() {
         let Some(values) = card.get("data").map(values) else { continue };
+        spell_behaviours(card, game);
         imported.extend(type_of(card, &types, game).map(|card_type| Imported { card: index, card_type, values }));
     }
-    let added = declare_fields(&imported, &mut types, &taken_names(game), report.faults);
+    let added = declare_fields(&imported, &mut types, &taken_names(game), uses, faults);
+    let mut spellings = Spellings::new(uses, &cards);
     let declared: Vec<HashMap<String, &Node>> =
         types.iter().map(|of| fields_of(of).iter().map(|field| (key_of(id_of(field)), field)).collect()).collect();
     for Imported { card, card_type, values } in &imported {
@@ -43,19 +43,29 @@ pub fn bind(game: &mut Node, report: &mut Report<'_>) -> Vec<String> {
         for value in values.iter().filter(|value| value.id != "cost") {
             let Some(&field) = declared[*card_type].get(&key_of(&value.id)) else { continue };
             let is_computed = card.get("computed_attributes").is_some_and(|all| all.get(id_of(field)).is_some());
-            if let Some(value) = convert(&value.node, field).filter(|_| !is_computed) {
+            if let Some(value) = convert(&value.node, field, &mut spellings, faults).filter(|_| !is_computed) {
                 give_attribute(card, id_of(field), value);
             }
         }
     }
-    check_unfilled(&cards, &types, &added, report);
     for (section, key, mut list) in [("content", "cards", cards), ("schema", "types", types)] {
         entries_mut(game, section, key).into_iter().for_each(|emptied| emptied.append(&mut list));
     }
     added
 }
 
-fn fields_of(card_type: &Node) -> &[Node] {
+/// Spells the card's behaviours as the game does.
+fn spell_behaviours(card: &mut Node, game: &Node) {
+    for written in card.get_mut("behaviours").and_then(Node::items_mut).into_iter().flatten() {
+        let known = || game.entries("schema", "behaviours").iter().map(id_of);
+        let text = written.as_str().unwrap_or_default();
+        if let Some(id) = known().find(|id| *id == text).or_else(|| known().find(|id| key_of(id) == key_of(text))) {
+            written.kind = NodeKind::String(id.to_owned());
+        }
+    }
+}
+
+pub fn fields_of(card_type: &Node) -> &[Node] {
     card_type.get("fields").and_then(Node::items).unwrap_or_default()
 }
 
@@ -86,10 +96,10 @@ fn type_of(card: &mut Node, types: &[Node], game: &Node) -> Option<usize> {
     if let Some(subtype) = card.get("subtype") {
         let name = subtype.as_str()?.rsplit("__").next()?;
         return position(
-            entries(game, "schema", "subtypes").iter().find(|one| id_of(one) == name)?.get("type")?.as_str()?,
+            game.entries("schema", "subtypes").iter().find(|one| id_of(one) == name)?.get("type")?.as_str()?,
         );
     }
-    match (entries(game, "schema", "types_enabled"), types) {
+    match (game.entries("schema", "types_enabled"), types) {
         ([only], _) | ([], [only]) => position(id_of(only)),
         _ => None,
     }
@@ -98,7 +108,7 @@ fn type_of(card: &mut Node, types: &[Node], game: &Node) -> Option<usize> {
 /// The names that a field would hide, or be hidden by.
 fn taken_names(game: &Node) -> HashSet<String> {
     let is_on_cards = |tracker: &&Node| tracker.get("per_card").is_some_and(|per_card| per_card.to_json() == true);
-    let trackers = entries(game, "economy", "trackers").iter().filter(is_on_cards).map(id_of);
+    let trackers = game.entries("economy", "trackers").iter().filter(is_on_cards).map(id_of);
     let named = ["defs", "params", "tables"].into_iter().filter_map(|section| game.get(section)?.members()).flatten();
     let named = named.filter_map(|(head, _)| head.split('(').next()).map(str::trim);
     CARD_KEYS.into_iter().chain(CARD_FUNCTIONS).chain(trackers).chain(named).map(str::to_owned).collect()
@@ -109,6 +119,7 @@ fn declare_fields(
     imported: &[Imported],
     types: &mut [Node],
     taken: &HashSet<String>,
+    game_uses: &Uses,
     faults: &mut Vec<Fault>,
 ) -> Vec<String> {
     let mut uses: IndexMap<String, Vec<(usize, &Value)>> = IndexMap::new();
@@ -134,9 +145,10 @@ fn declare_fields(
             None => {
                 let (Value { id, label, node }, values) =
                     (uses[0].1, Vec::from_iter(uses.iter().map(|(_, value)| &value.node)));
-                let Some(value_type) = infer_type(id, &values, faults) else { continue };
+                let Some(value_type) = infer_type(id, &values, game_uses, faults) else { continue };
                 let text = |text: &str| Node::text(text, node.span);
-                let show = Node { kind: NodeKind::Bool(value_type == "integer"), span: node.span };
+                let show =
+                    Node { kind: NodeKind::Bool(value_type == "integer" || game_uses.is_on_face(id)), span: node.span };
                 added.push(id.clone());
                 object(node.span, [("id", text(id)), ("name", text(label)), ("type", text(value_type)), ("show", show)])
             }
@@ -148,18 +160,4 @@ fn declare_fields(
         }
     }
     added
-}
-
-/// A declared field whose column is spelt differently would be 0 on every card.
-fn check_unfilled(cards: &[Node], types: &[Node], added: &[String], report: &mut Report<'_>) {
-    let given = cards.iter().flat_map(|card| ["attributes", "computed_attributes"].map(|key| card.get(key)?.members()));
-    let given: HashSet<&str> = given.flatten().flat_map(|all| all.keys()).map(|key| key.as_str()).collect();
-    for id in types.iter().flat_map(fields_of).filter_map(|field| field.get("id")?.to_name()) {
-        if !given.contains(id.as_str()) && *id != "cost" && !added.contains(&id) && !report.sources.is_builtin(id.span)
-        {
-            let Some(guess) = did_you_mean(&id, added) else { continue };
-            let fault = Fault::warning("unfilled-field", id.span, format!("no card file has the field `{id}`"));
-            report.faults.push(fault.hint(format!("{guess} Rename one, or map it in `columns`")));
-        }
-    }
 }

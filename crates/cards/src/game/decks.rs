@@ -5,7 +5,8 @@ use crate::card::Card;
 use crate::deck::{Catalog, DeckList, decks_of, read_decks};
 use crate::text::{object, put, slug};
 use cardwright_format::definition::DeckRules;
-use cardwright_format::{Document, Fault, Members, Name, Node, NodeKind, Report, decode};
+use cardwright_format::{Document, Fault, Members, Name, Node, NodeKind, Report, Span, decode};
+use indexmap::IndexMap;
 use std::collections::HashSet;
 
 pub fn complete(game: &mut Node, cards: &[Card], deck_files: &[Document], report: &mut Report<'_>) {
@@ -42,16 +43,15 @@ pub fn complete(game: &mut Node, cards: &[Card], deck_files: &[Document], report
             Some(rules) => catalog.check(&list, rules, report.faults),
             None => catalog.resolve(&list, report.faults),
         };
-        let mut copies = Members::new();
-        for (card, count) in cards {
-            copies.insert(
-                Name::new(card.value, card.span),
-                Node { kind: NodeKind::Integer(count.into()), span: card.span },
-            );
-        }
         let span = list.name.span;
         let (id, name) = (Node::text(id, span), Node::text(list.name.value, span));
-        let mut deck = object(span, [("id", id), ("description", name), ("cards", Node::object(copies, span))]);
+        let mut deck = object(span, [("id", id), ("description", name), ("cards", copies(cards.main, span))]);
+        let parts = cards.parts.into_iter().map(|(part, cards)| (Name::new(part, span), copies(cards, span)));
+        let parts = Some(Members::from_iter(parts)).filter(|parts| !parts.is_empty());
+        deck.members_mut()
+            .zip(parts)
+            .into_iter()
+            .for_each(|(deck, parts)| put(deck, "parts", Node::object(parts, span)));
         match (own, deck.members_mut()) {
             (Some(own), Some(members)) => {
                 decks[own].members().into_iter().flatten().for_each(|(key, value)| put(members, key, value.clone()));
@@ -60,4 +60,10 @@ pub fn complete(game: &mut Node, cards: &[Card], deck_files: &[Document], report
             _ => decks.push(deck),
         }
     }
+}
+
+fn copies(cards: IndexMap<Name, u32>, span: Span) -> Node {
+    let entry =
+        |(card, count): (Name, u32)| (card.clone(), Node { kind: NodeKind::Integer(count.into()), span: card.span });
+    Node::object(cards.into_iter().map(entry).collect(), span)
 }

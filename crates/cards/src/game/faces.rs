@@ -75,6 +75,13 @@ fn take_front(card: &mut Node) {
             // The game's own entry still wins.
             Some((key, _)) if card.get(key).is_some_and(|own| own.span.file != value.span.file) => {}
             Some((key, value)) => card.members_mut().into_iter().for_each(|card| put(card, key, value.clone())),
+            // A front's cost in symbols, or one that cannot be read, also takes the place of the card's own number.
+            None if role == Some(Role::Cost) && !is_no_number(&value) => {
+                if card.get("cost").is_some_and(|own| own.span.file == value.span.file) {
+                    card.take("cost");
+                }
+                put_data(card, "cost", value);
+            }
             None if ["name", "image"].contains(&key.as_str()) => {}
             None => put_data(card, if *key == "_mana" { "mana_abilities" } else { &key }, value),
         }
@@ -95,7 +102,10 @@ fn read_cost(card: &mut Node, faults: &mut Vec<Fault>) {
     let Some(total) = cost.as_str().and_then(mana_value) else {
         let text = scalar(&cost).unwrap_or_else(|| cost.to_json().to_string());
         let message = format!("the cost `{text}` of the card `{}` is not a whole number", id_of(card));
-        let hint = "correct it, or read it as another field: \"columns\": { \"printed_cost\": \"cost\" }";
+        let hint = match text.contains(['{', '}']) {
+            true => "write each symbol in braces, as in `{2}{W}{U/R}`",
+            false => "correct it, or read it as another field: \"columns\": { \"printed_cost\": \"cost\" }",
+        };
         return faults.extend((!has_own).then(|| Fault::error("bad-cost", cost.span, message).hint(hint)));
     };
     if let Some(card) = card.members_mut().filter(|_| !has_own) {

@@ -4,6 +4,10 @@ mod attributes;
 mod decks;
 mod faces;
 mod fields;
+mod needs;
+mod uses;
+
+pub(crate) use faces::SIDES;
 
 use crate::card::{Card, cards_of};
 use crate::document::{MOST_VALUES, refuse};
@@ -11,16 +15,23 @@ use crate::images::check_images_of_game;
 use crate::read::{Found, read_cards};
 use crate::text::{and_more, did_you_mean, object, put};
 use cardwright_format::definition::CardFile;
-use cardwright_format::{Document, Fault, Files, Importer, Imports, Loaded, Node, Report, Severity, load_with};
+use cardwright_format::{
+    Document, Fault, Files, Importer, Imports, Loaded, Node, Report, Severity, SheetReading, load_with,
+};
 use indexmap::IndexMap;
+use std::cell::RefCell;
 use std::collections::HashSet;
+use uses::Uses;
 
 /// As [`cardwright_format::load`], with the game's card files and deck lists.
 pub fn load(files: &dyn Files, path: &str) -> Loaded {
-    load_with(&AnyFormat, files, path)
+    load_with(&AnyFormat::default(), files, path)
 }
 
-struct AnyFormat;
+#[derive(Default)]
+struct AnyFormat {
+    sheets: RefCell<Vec<SheetReading>>,
+}
 
 impl Importer for AnyFormat {
     fn cards(&self, files: &[(CardFile, Document)], report: &mut Report<'_>) -> Option<Vec<Node>> {
@@ -32,8 +43,14 @@ impl Importer for AnyFormat {
                 break;
             }
             match read_cards(document, settings, report) {
-                Some(Found::Cards(set)) if settings.extends => extend(&mut cards, set.cards, report.faults),
-                Some(Found::Cards(set)) => add(&mut cards, set.cards, report.faults),
+                Some(Found::Cards(set)) => {
+                    self.sheets.borrow_mut().extend(set.sheets);
+                    if settings.extends {
+                        extend(&mut cards, set.cards, report.faults)
+                    } else {
+                        add(&mut cards, set.cards, report.faults)
+                    }
+                }
                 Some(Found::Game) => {
                     let message = "this is a part of a game, not a card file";
                     is_whole &=
@@ -44,7 +61,7 @@ impl Importer for AnyFormat {
         }
         // A list of cards can live with these. A game would be played with the wrong ones.
         for fault in &mut report.faults[before..] {
-            if matches!(fault.code, "duplicate-id" | "bad-count") {
+            if matches!(fault.code, "duplicate-id" | "bad-count" | "doubtful-row") {
                 fault.severity = Severity::Error;
             }
         }
@@ -58,25 +75,29 @@ impl Importer for AnyFormat {
         files: &dyn Files,
         report: &mut Report<'_>,
     ) -> Imports {
-        let inferred_fields = attributes::bind(game, report);
+        let (mut sheets, mut inferred_fields) = (self.sheets.take(), Vec::new());
+        if game.entries("content", "cards").iter().any(|card| card.get("data").is_some()) {
+            let uses = Uses::of(game);
+            inferred_fields = attributes::bind(game, &uses, report.faults);
+            needs::check(game, &uses, report);
+            for column in sheets.iter_mut().flat_map(|sheet| &mut sheet.columns) {
+                column.is_unused = column.is_field && !uses.needs(&column.key);
+            }
+            needs::weigh_doubts(game, &uses, &sheets, report.faults);
+        }
         check_additions(game, report.faults);
-        let has = |key| entries(game, "content", "cards").iter().any(|card| card.get(key).is_some());
+        let has = |key| game.entries("content", "cards").iter().any(|card| card.get(key).is_some());
         let has_rules = game.get("content").is_some_and(|content| content.get("deck_rules").is_some());
         if has("image") || has("data") || has_rules || !deck_files.is_empty() {
             let cards = cards_of(game);
             check_images_of_game(&cards, files, report);
             decks::complete(game, &cards, deck_files, report);
         }
-        Imports { inferred_fields }
+        Imports { inferred_fields, sheets }
     }
 }
 
-/// A list of the merged game. It has not been decoded yet, so anything may be missing or of the wrong kind.
-pub(crate) fn entries<'a>(game: &'a Node, section: &str, key: &str) -> &'a [Node] {
-    game.get(section).and_then(|section| section.get(key)?.items()).unwrap_or_default()
-}
-
-/// The same, made if it is missing.
+/// A list of the merged game, made if it is missing.
 fn entries_mut<'a>(game: &'a mut Node, section: &str, key: &str) -> Option<&'a mut Vec<Node>> {
     let span = game.span;
     list_mut(member_mut(game, section, object(span, []))?, key)
@@ -139,7 +160,7 @@ fn extend(cards: &mut IndexMap<String, Node>, additions: Vec<Card>, faults: &mut
 /// An entry that only adds abilities becomes a card of its own once its row is renamed, or if its id is misspelt.
 fn check_additions(game: &Node, faults: &mut Vec<Fault>) {
     const MOST_SEARCHES: usize = 50;
-    let cards = entries(game, "content", "cards");
+    let cards = game.entries("content", "cards");
     let imported: Vec<&str> = cards.iter().filter(|card| card.get("data").is_some()).map(id_of).collect();
     let own_keys = HashSet::from(["data", "name", "type", "subtype", "cost", "count", "token", "for_each"]);
     let is_addition =

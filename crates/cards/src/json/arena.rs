@@ -8,6 +8,9 @@ use serde_json::{Value, json};
 /// Lists the required keys that the card did not have, and that were filled in when it was written.
 pub const FILLED: &str = "_filled";
 
+/// Gives, for the keys of the front that were written from other fields, the names of those fields.
+pub const MOVED: &str = "_moved";
+
 /// The keys that a front face must have besides its name, each with what is written for a card that lacks it.
 pub fn fillers() -> [(&'static str, Value); 3] {
     [("type", json!("Card")), ("cost", json!(0)), ("image", json!(""))]
@@ -47,6 +50,9 @@ pub fn lift_faces(row: &mut Row, faults: &mut Vec<Fault>) -> bool {
         if let Some(inner) = name.get("name").filter(|_| name.members().is_some_and(|only| only.len() == 1)) {
             *name = inner.clone();
         }
+    }
+    for (key, field) in fields.shift_remove(MOVED).iter().filter_map(Node::members).flatten() {
+        field.as_str().zip(front.take(key)).into_iter().for_each(|(field, value)| put(fields, field, value));
     }
     let filled = fields.shift_remove(FILLED).map(|list| list.to_json()).unwrap_or_default();
     for (key, filler) in

@@ -42,7 +42,12 @@ pub fn is_ff(root: &Node) -> bool {
             || has_serial(card) && is_one_of(card, "element", &ELEMENTS)
     };
     let cards = root.get("cards").and_then(Node::items).unwrap_or_default();
-    root.get("version").is_some() && !cards.is_empty() && cards.iter().filter(is_such).count() * 2 >= cards.len()
+    // With no version, only the format's own keys tell it from other programs' files of the same game.
+    let has_keys = |card: &&Node| card.get("id").and_then(Node::as_str).is_some() && card.get("element").is_some();
+    let is_such = |card: &&Node| {
+        is_such(card) && (root.get("version").is_some() || has_keys(card) && is_one_of(card, "type", &TYPES))
+    };
+    !cards.is_empty() && cards.iter().filter(is_such).count() * 2 >= cards.len()
 }
 
 pub fn validate(root: &Node, faults: &mut Vec<Fault>) {
@@ -50,6 +55,11 @@ pub fn validate(root: &Node, faults: &mut Vec<Fault>) {
         let fault =
             Fault::warning("unknown-version", version.span, "this file is checked as version 1.0 of the FF format");
         faults.push(fault.hint("write \"1.0\""));
+    }
+    if root.get("version").is_none() {
+        let fault =
+            Fault::warning("unknown-version", root.span, "this file has no `version`, and is checked as FF 1.0");
+        faults.push(fault.hint("add \"version\": \"1.0\""));
     }
     let mut ids = HashSet::new();
     for card in

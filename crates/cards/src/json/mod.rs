@@ -1,6 +1,7 @@
 //! Finds the cards in a JSON file of any shape.
 
 pub mod arena;
+mod arena_check;
 mod ff;
 
 use crate::native::{Group, Row, identifies, no_name_column};
@@ -9,7 +10,7 @@ use crate::roles::Role;
 use crate::text::{key_of, listed, member, put};
 use cardwright_format::definition::CardFile;
 use cardwright_format::{Fault, Name, Node, NodeKind};
-use std::collections::HashSet;
+use indexmap::IndexSet;
 
 /// How far below the root a list of cards is looked for.
 const DEEPEST_LIST: usize = 5;
@@ -38,9 +39,12 @@ pub fn groups(mut root: Node, settings: &CardFile, faults: &mut Vec<Fault>) -> O
     if is_ff {
         ff::validate(&root, faults);
     }
-    let mut finder = Finder { settings, faults, groups: Vec::new(), left_out: HashSet::new() };
+    let mut finder = Finder { settings, faults, groups: Vec::new(), left_out: IndexSet::new() };
     finder.search(&mut root, "", 0);
     let mut groups = finder.groups;
+    if let Some(first) = groups.first_mut() {
+        first.left_out.extend(finder.left_out.iter().map(|key| format!("the list `{key}`")));
+    }
     if groups.is_empty() && !take_unnamed(&mut root, &mut groups, faults) {
         return None;
     }
@@ -49,13 +53,15 @@ pub fn groups(mut root: Node, settings: &CardFile, faults: &mut Vec<Fault>) -> O
     }
     let mut format = if is_ff { "FF" } else { "JSON" };
     for group in &mut groups {
+        arena_check::check(&group.rows, faults);
+        let is_lovecasim = is_compiled || group.rows.iter().any(is_lovecasim);
         for row in &mut group.rows {
             if arena::lift_faces(row, faults) {
                 format = "TCG Arena";
             }
             if let Some(number) = row.fields.get("card_no").and_then(Node::to_name) {
                 format = if is_compiled { "Lovecasim compiled" } else { "Lovecasim" };
-                row.key = if is_compiled { Some(number) } else { row.key.take() };
+                row.key = if is_lovecasim { Some(number) } else { row.key.take() };
             }
             if is_compiled && !row.fields.contains_key("type") {
                 put(&mut row.fields, "type", Node::text(group.label.trim_end_matches("_db"), row.span));
@@ -69,12 +75,20 @@ pub fn groups(mut root: Node, settings: &CardFile, faults: &mut Vec<Fault>) -> O
     Some((format, groups))
 }
 
+/// Other games' cards have a `card_no` too, which may be theirs only within a set.
+fn is_lovecasim(row: &Row) -> bool {
+    let has_own_key =
+        ["hearts", "blades", "base_heart", "blade", "need_heart"].iter().any(|key| row.fields.contains_key(*key));
+    let number = row.fields.get("card_no").and_then(Node::as_str);
+    number.is_some_and(|number| has_own_key || number.starts_with("PL!") || number.starts_with("LL-"))
+}
+
 struct Finder<'a> {
     settings: &'a CardFile,
     faults: &'a mut Vec<Fault>,
     groups: Vec<Group>,
     /// The keys of the lists that have been reported, as each set of a file may have the same ones.
-    left_out: HashSet<String>,
+    left_out: IndexSet<String>,
 }
 
 /// The items of a list, or the values of a dictionary.
@@ -140,7 +154,7 @@ fn take_rows(list: &mut Node, faults: &mut Vec<Fault>) -> Vec<Row> {
         _ => Vec::new(),
     };
     let row = |(key, entry): (Option<Name>, Node)| match entry.kind {
-        NodeKind::Object(fields) => Some(Row { key, fields, span: entry.span }),
+        NodeKind::Object(fields) => Some(Row { key, ..Row::new(fields, entry.span) }),
         _ if key.is_some_and(|key| key.starts_with('$')) => None,
         _ => {
             let message = format!("this is {}, not a card, so it is left out", entry.describe());

@@ -1,19 +1,22 @@
 //! Finds the header and the cards in a sheet of cells.
 
+mod appearance;
+mod rows;
 mod separated;
+mod sheets;
 mod workbook;
 
 pub use separated::read_text;
-pub use workbook::read_workbook;
+pub use sheets::{Purpose, groups};
+pub use workbook::{is_workbook, read_workbook};
 
-use crate::native::{Group, Row, identifies, no_name_column};
-use crate::read::choose_sheets;
+use crate::native::{Group, Row, identifies};
 use crate::roles::Role;
-use crate::text::{exact_integer, key_of, listed};
+use crate::text::{exact_integer, key_of};
 use cardwright_format::definition::CardFile;
 use cardwright_format::{CellPlace, Fault, Members, Name, Node, NodeKind, Span};
 use serde_json::Value;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// How many rows may stand above the header.
 const LOWEST_HEADER: usize = 30;
@@ -25,22 +28,65 @@ pub struct Cell {
     pub column: u32,
     pub text: String,
     pub span: Span,
+    pub kind: CellKind,
+}
+
+impl Cell {
+    fn new(column: u32, text: String, span: Span) -> Self {
+        Cell { column, text, span, kind: CellKind::Text }
+    }
+}
+
+/// What a workbook knows of a cell besides its text.
+#[derive(Copy, Clone, PartialEq, Eq, Hash)]
+pub enum CellKind {
+    Text,
+    /// Its point is known to be a decimal one.
+    Number,
+    Date,
+    Failed,
+    Uncalculated,
+}
+
+impl CellKind {
+    fn fault(self, span: Span) -> Option<Fault> {
+        Some(match self {
+            CellKind::Text | CellKind::Number => return None,
+            CellKind::Date => Fault::warning("date-cell", span, "this cell is a date or a time")
+                .hint("if you typed something like `1-3`, format the cell as text and retype it"),
+            CellKind::Failed => {
+                Fault::warning("error-cell", span, "this cell's formula has failed").hint("correct the formula")
+            }
+            CellKind::Uncalculated => Fault::error("error-cell", span, "this cell's formula has no saved value")
+                .hint("open the workbook in a spreadsheet program and save it"),
+        })
+    }
 }
 
 /// A row with at least one cell.
+#[derive(Default)]
 pub struct Line {
+    /// Its number, from 0.
+    pub row: u32,
     pub cells: Vec<Cell>,
     /// How many cells a text file gives it, blank ones too.
     pub width: Option<u32>,
+    pub is_hidden: bool,
+    /// Whether its first cell is merged with those to its right.
+    pub is_merged: bool,
+    /// Whether a formula in it sums up the cells above or below itself.
+    pub sums_up: bool,
 }
 
+#[derive(Default)]
 pub struct Sheet {
     pub name: String,
     pub is_hidden: bool,
+    /// Whether a filter is on, and may be what hides its rows.
+    pub is_filtered: bool,
+    pub has_decimal_comma: bool,
     pub start: Span,
     pub lines: Vec<Line>,
-    /// What is doubtful in its cells, which matters only if the sheet is read.
-    pub faults: Vec<Fault>,
 }
 
 /// Whether a spreadsheet would run this as a formula, or would once the apostrophes before it were gone.
@@ -61,7 +107,10 @@ pub fn find_header(lines: &[Line], settings: &CardFile) -> Option<(usize, usize)
             || Role::ALL.iter().any(|role| role.is_called(column_name(cell)))
     };
     let lines = lines.iter().take(LOWEST_HEADER).enumerate();
-    let named = lines.filter(|(_, line)| line.cells.iter().any(|cell| identifies(column_name(cell), settings)));
+    // In another language, such as YAML, a line may well be `name:`.
+    let is_code = |line: &Line| matches!(&line.cells[..], [only] if only.text.contains([':', '=', '<', '{', '[']));
+    let named = lines
+        .filter(|(_, line)| !is_code(line) && line.cells.iter().any(|cell| identifies(column_name(cell), settings)));
     let scored = named.map(|(index, line)| (index, line.cells.iter().filter(is_known).count(), line.cells.len()));
     // Of equals, the first is taken.
     scored.rev().max_by_key(|&(_, known, width)| (known, width)).map(|(index, known, _)| (index, known))
@@ -71,84 +120,27 @@ fn column_name(cell: &Cell) -> &str {
     unguarded(cell.text.strip_suffix(JSON_COLUMN).unwrap_or(&cell.text))
 }
 
-/// The cards of the sheets that have any.
-pub fn groups(mut sheets: Vec<Sheet>, settings: &CardFile, faults: &mut Vec<Fault>) -> Option<Vec<Group>> {
-    let start = sheets.first()?.start;
-    if !choose_sheets(&mut sheets, |sheet| &sheet.name, settings, start, faults) {
-        return None;
-    }
-    crate::document::check_count(sheets.iter().map(|sheet| sheet.lines.len()).sum(), "rows", start, faults)?;
-    let (mut groups, mut left_out) = (Vec::new(), Vec::new());
-    for sheet in sheets.into_iter().filter(|sheet| !sheet.lines.is_empty()) {
-        let is_wanted = !sheet.is_hidden || !settings.sheets.is_empty();
-        match find_header(&sheet.lines, settings).filter(|_| is_wanted) {
-            Some((header, _)) => groups.push(group(sheet, header, settings, faults)),
-            None => left_out.push(sheet),
-        }
-    }
-    let Some(first) = left_out.first() else {
-        if groups.iter().all(|group| group.rows.is_empty()) {
-            let hint = "put a card in each row, below a header";
-            faults.push(Fault::warning("no-cards", start, "this file holds no cards").hint(hint));
-        }
-        return Some(groups);
-    };
-    let widest = first.lines.iter().take(LOWEST_HEADER).rev().max_by_key(|line| line.cells.len())?;
-    if groups.is_empty() || !settings.sheets.is_empty() {
-        let columns: Vec<Name> = widest.cells.iter().map(|cell| Name::new(cell.text.clone(), cell.span)).collect();
-        faults.push(match settings.columns.get("name") {
-            Some(wanted) => {
-                Fault::error("unknown-column", columns[0].span, format!("the card file has no column `{wanted}`"))
-                    .suggest(wanted, &columns)
-            }
-            None => no_name_column(columns[0].span, &columns),
-        });
-        return None;
-    }
-    let names = listed(left_out.iter().map(|sheet| &sheet.name));
-    let message = format!("sheets that are hidden or have no name column are left out: {names}");
-    let hint = "to choose the sheets, name them with `--sheet`, or in a game, in `sheets`";
-    faults.push(Fault::warning("sheet-left-out", widest.cells[0].span, message).hint(hint));
-    Some(groups)
-}
-
 struct Column {
     name: Name,
     is_json: bool,
 }
 
-fn group(mut sheet: Sheet, header_row: usize, settings: &CardFile, faults: &mut Vec<Fault>) -> Group {
-    faults.append(&mut sheet.faults);
-    let lines = sheet.lines.split_off(header_row + 1);
+fn group(mut sheet: Sheet, header_row: usize, purpose: Purpose, settings: &CardFile, faults: &mut Vec<Fault>) -> Group {
+    let (lines, left_out) = rows::of_cards(&mut sheet, header_row, purpose, settings, faults);
     let header = &sheet.lines[header_row];
-    let mut skip = |line: &Line, why: &str| {
-        let fault = Fault::warning("row-left-out", line.cells[0].span, format!("this row {why}, so it is left out"));
-        faults.push(fault.hint("if it is no card, remove it"));
-    };
-    // A title is narrow. A row as wide as the header may be a card that was sorted above it.
-    let above = sheet.lines[..header_row].iter().filter(|line| line.cells.len() >= header.cells.len().max(3));
-    above.for_each(|line| skip(line, "is above the header"));
-    let last = lines.len().saturating_sub(1);
-    let mut lines: Vec<(usize, Line)> = lines.into_iter().enumerate().collect();
-    lines.retain(|(index, line)| {
-        let (first, others) = (&line.cells[0].text, &line.cells[1..]);
-        let is_comment = line.width == Some(1)
-            && header.cells.len() > 1
-            && ["#", "//", "```"].iter().any(|mark| first.starts_with(mark));
-        let is_total = *index == last
-            && ["total", "totals", "sum", "grandtotal"].contains(&key_of(first).as_str())
-            && !others.is_empty()
-            && others.iter().all(|cell| cell.text.parse::<f64>().is_ok());
-        if is_comment || is_total {
-            skip(line, if is_total { "is a total" } else { "is a comment" });
-        }
-        let repeats_header = line.cells.iter().map(|cell| &cell.text).eq(header.cells.iter().map(|cell| &cell.text));
-        !(is_comment || is_total || repeats_header)
-    });
-
     let mut columns = columns(header, settings, faults);
-    let rows = lines.into_iter().map(|(_, line)| row(line, header.width, &mut columns, faults)).collect();
-    Group { label: sheet.name, columns: columns.into_values().map(|column| column.name).collect(), rows }
+    // One fault speaks for a whole column of dates.
+    let mut reported = HashSet::new();
+    let cells = lines.iter().flat_map(|(line, _)| &line.cells).filter(|cell| cell.kind != CellKind::Text);
+    faults.extend(
+        cells.filter(|cell| reported.insert((cell.column, cell.kind))).filter_map(|cell| cell.kind.fault(cell.span)),
+    );
+    let rows = lines
+        .into_iter()
+        .map(|(line, heading)| Row { heading, ..row(line, header.width, &mut columns, faults) })
+        .collect();
+    let columns = columns.into_values().map(|column| column.name).collect();
+    Group { label: sheet.name, columns, rows, has_decimal_comma: sheet.has_decimal_comma, left_out }
 }
 
 fn columns(header: &Line, settings: &CardFile, faults: &mut Vec<Fault>) -> BTreeMap<u32, Column> {
@@ -179,12 +171,17 @@ fn row(line: Line, header_width: Option<u32>, columns: &mut BTreeMap<u32, Column
         faults.push(fault.hint("put double quotes round a cell that holds the separator, or name this column"));
     }
     let mut fields = Members::with_capacity(line.cells.len());
-    for Cell { column, text, span } in line.cells {
+    for Cell { column, text, span, kind } in line.cells {
         let unnamed = || Name::new(format!("column {}", CellPlace::letters(column)), span);
         let column = columns.entry(column).or_insert_with(|| Column { name: unnamed(), is_json: false });
-        fields.insert(Name::new(column.name.value.clone(), span), value(&text, column.is_json, span));
+        let fraction = text.parse().ok().filter(|_| kind == CellKind::Number && text.contains('.'));
+        let fraction = fraction.map(|number| Node { kind: NodeKind::Float(number), span });
+        fields.insert(
+            Name::new(column.name.value.clone(), span),
+            fraction.unwrap_or_else(|| value(&text, column.is_json, span)),
+        );
     }
-    Row { key: None, fields, span }
+    Row::new(fields, span)
 }
 
 /// A cell is text, unless it is a whole number that would be written the same again.

@@ -15,7 +15,7 @@ const SAMPLE: usize = 5000;
 struct Parsed {
     lines: Vec<Line>,
     places: Vec<CellPlace>,
-    /// The first quote that opens a cell and does not close it.
+    /// The first quote that is not closed, so that its cell swallows the rows below.
     open_quote: Option<Span>,
 }
 
@@ -39,8 +39,7 @@ pub fn read_text(name: &str, file: u32, settings: &CardFile, report: &mut Report
         return None;
     }
     let is_tabbed = separator == b'\t' && lines.iter().any(|line| line.cells.len() > 1);
-    let sheet =
-        Sheet { name: String::new(), is_hidden: false, start: Span::new(file, 0..0), lines, faults: Vec::new() };
+    let sheet = Sheet { start: Span::new(file, 0..0), lines, has_decimal_comma: separator == b';', ..Sheet::default() };
     Some((if is_tabbed { "TSV" } else { "CSV" }, sheet))
 }
 
@@ -78,31 +77,26 @@ fn parse(file: u32, text: &str, mut at: usize, separator: u8, most: usize) -> Pa
             }
         };
         parsed.places.push(CellPlace { start: start as u32, row, column });
-        let written = text[start..end].trim_end();
-        let (mut inside, mut value) = (start..start + written.len(), String::from_utf8_lossy(&value).into_owned());
-        if let Some(rest) = written.strip_prefix('"') {
-            if rest.strip_suffix('"').is_some_and(|quoted| !quoted.replace("\"\"", "").contains('"')) {
-                inside = inside.start + 1..inside.end - 1;
-            } else if written.contains(['\n', char::from(separator)]) || !rest.contains('"') {
-                parsed.open_quote.get_or_insert(Span::new(file, start..start + 1));
-            } else {
-                // The quotes are part of the text, as in `"Lucky" Jo`.
-                written.clone_into(&mut value);
-            }
+        let (written, value) = (&text[start..end], String::from_utf8_lossy(&value));
+        // A cell that is properly quoted is longer than its value by its own two quotes, and one for each inside.
+        if value.contains('\n') && written.len() != value.len() + 2 + value.matches('"').count() {
+            parsed.open_quote.get_or_insert(Span::new(file, start..start + 1));
         }
         if !value.trim().is_empty() {
-            let padded = &text[inside.clone()];
-            let first = inside.end - padded.trim_start().len();
-            cells.push(Cell {
-                column,
-                text: value.trim().to_owned(),
-                span: Span::new(file, first..first + padded.trim().len()),
-            });
+            let inside =
+                written.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(written).trim();
+            let first = inside.as_ptr().addr() - text.as_ptr().addr();
+            cells.push(Cell::new(column, value.trim().to_owned(), Span::new(file, first..first + inside.len())));
         }
         column += 1;
         if ends_row {
             if !cells.is_empty() {
-                parsed.lines.push(Line { cells: std::mem::take(&mut cells), width: Some(column) });
+                parsed.lines.push(Line {
+                    row,
+                    cells: std::mem::take(&mut cells),
+                    width: Some(column),
+                    ..Line::default()
+                });
             }
             (row, column) = (row + 1, 0);
         }

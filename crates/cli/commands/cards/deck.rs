@@ -16,7 +16,7 @@ use std::path::PathBuf;
   cardwright deck my_deck.txt --cards cards.csv --min-cards 40 --max-copies 3
   cardwright deck decks.json --cards cards.json --rules gamefile.json --format Classic")]
 pub struct Deck {
-    /// A deck list: text, JSON, XML, CSV or xlsx
+    /// A deck list: text, JSON, XML or a spreadsheet
     #[arg(value_name = "FILE")]
     file: PathBuf,
     /// The card file, or a game, whose deck rules then apply [default: check only the sizes]
@@ -70,8 +70,8 @@ impl Deck {
             let title = format.map(|format| format.title.as_str()).or(self.format.as_deref());
             lines.push(summary(deck, title, ok));
             entries.push(json!({
-                "name": deck.name.value, "size": deck.size(), "sideboard": deck.sideboard_size(),
-                "format": title, "ok": ok,
+                "name": deck.name.value, "size": deck.size(), "extra": deck.extra_size(),
+                "sideboard": deck.sideboard_size(),                 "format": title, "ok": ok,
             }));
         }
 
@@ -139,13 +139,9 @@ impl Deck {
 
 fn summary(deck: &DeckList, format: Option<&str>, ok: bool) -> String {
     let verdict = if ok { paint(GOOD, "ok") } else { paint(BAD, "failed") };
-    let sideboard =
-        Some(deck.sideboard_size()).filter(|&size| size > 0).map(|size| format!(" and {size} in the sideboard"));
+    let apart = [(deck.extra_size(), "extra deck"), (deck.sideboard_size(), "sideboard")];
+    let apart: String =
+        apart.iter().filter(|(size, _)| *size > 0).map(|(size, board)| format!(" and {size} in the {board}")).collect();
     let format = format.map(|format| format!(" ({})", plain(format))).unwrap_or_default();
-    format!(
-        "{verdict}: {} has {}{}{format}",
-        plain(&deck.name),
-        counted(deck.size(), "card"),
-        sideboard.unwrap_or_default()
-    )
+    format!("{verdict}: {} has {}{apart}{format}", plain(&deck.name), counted(deck.size() - deck.extra_size(), "card"))
 }

@@ -14,7 +14,7 @@ use std::path::PathBuf;
   cardwright import my_game --out cards.csv
   cardwright import cards.csv --to tcg-arena --out cards.json")]
 pub struct Import {
-    /// A card file (JSON, CSV, TSV or xlsx), or a game
+    /// A card file (CSV, TSV, xlsx, ODS, xls, JSON or Cockatrice's XML), or a game
     #[arg(value_name = "FILE|GAME")]
     source: PathBuf,
     /// The file to write

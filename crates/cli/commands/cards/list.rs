@@ -19,7 +19,7 @@ const WIDEST_COLUMN: usize = 40;
   cardwright cards starforge
   cardwright cards cards.xlsx \"draw a card\" --where 'cost<=2' --where type=spell")]
 pub struct Cards {
-    /// A card file (JSON, CSV, TSV or xlsx), or a game
+    /// A card file (CSV, TSV, xlsx, ODS, xls, JSON or Cockatrice's XML), or a game
     #[arg(value_name = "FILE|GAME")]
     source: PathBuf,
     /// Words to find in the id, name or text
@@ -31,6 +31,9 @@ pub struct Cards {
     /// Show every field, as for a search that finds one card
     #[arg(long)]
     long: bool,
+    /// In place of the cards, show how each sheet and column was taken, and what was left out
+    #[arg(long)]
+    explain: bool,
     /// Show the bytecode of Lovecasim's compiled cards
     #[arg(long)]
     bytecode: bool,
@@ -59,7 +62,9 @@ impl Cards {
         let listings = |card: &Card| disassembler.as_ref().map(|disassembler| disassembler.listings(card));
 
         let is_long = self.long || found.len() == 1 && all.len() > 1;
-        if is_long || disassembler.is_some() {
+        if self.explain {
+            super::reading::show(&opened.sheets, console);
+        } else if is_long || disassembler.is_some() {
             for &card in &found {
                 console.line(format_args!("{}  {}", paint(BOLD, card.name()), paint(DIM, card.id())));
                 let lines = listings(card).map_or_else(|| details(card), |listings| code(&listings));
@@ -75,7 +80,7 @@ impl Cards {
 
         let cards: Vec<Value> = found.iter().map(|&card| as_json(card, listings(card))).collect();
         let ok = !opened.has_errors();
-        let mut document = json!({ "ok": ok, "format": opened.format, "cards": [], "diagnostics": opened.diagnostics });
+        let mut document = json!({ "ok": ok, "format": opened.format, "cards": [], "sheets": opened.sheets, "diagnostics": opened.diagnostics });
         document["cards"] = cards.into();
         console.document(&document);
         Ok(Status::passed_if(ok))

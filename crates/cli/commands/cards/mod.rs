@@ -3,4 +3,6 @@
 pub mod deck;
 pub mod import;
 pub mod list;
-mod open;
+pub mod open;
+pub mod reading;
+pub mod starter;

@@ -4,7 +4,7 @@ use crate::files::Findings;
 use crate::shelf::SHELF;
 use cardwright_cards::{Card, CardSet, Found, cards_of, check_images, read_cards};
 use cardwright_format::definition::{CardFile, DeckRules};
-use cardwright_format::{Diagnostic, Name, Severity, Span};
+use cardwright_format::{Diagnostic, Name, Severity, SheetReading, Span};
 use cardwright_playtest::{Error, Source};
 use std::path::Path;
 
@@ -32,6 +32,7 @@ fn field_and_column(text: &str) -> Result<(Name, Name), &'static str> {
 pub struct Opened {
     pub format: &'static str,
     pub cards: Vec<Card>,
+    pub sheets: Vec<SheetReading>,
     /// A game's.
     pub deck_rules: Option<DeckRules>,
     pub diagnostics: Vec<Diagnostic>,
@@ -44,22 +45,22 @@ impl Opened {
 }
 
 impl Layout {
+    pub fn settings(&self) -> CardFile {
+        let sheets = self.sheets.iter().map(|sheet| unplaced(sheet)).collect();
+        CardFile { columns: self.columns.iter().cloned().collect(), sheets, ..CardFile::default() }
+    }
+
     pub fn open(&self, path: &Path) -> Result<Opened, Error> {
         if path.is_dir() || !path.exists() && path.extension().is_none() {
             return self.game(&Source::find(path, SHELF)?);
         }
-        let settings = CardFile {
-            columns: self.columns.iter().cloned().collect(),
-            sheets: self.sheets.iter().map(|sheet| unplaced(sheet)).collect(),
-            ..CardFile::default()
-        };
         let (mut findings, source) = (Findings::default(), Source::File(path.to_owned()));
         let document = findings.read(path, "a card file or a game")?;
-        match read_cards(&document, &settings, &mut findings.report()).ok_or_else(|| findings.failure())? {
+        match read_cards(&document, &self.settings(), &mut findings.report()).ok_or_else(|| findings.failure())? {
             Found::Game => self.game(&source),
-            Found::Cards(CardSet { format, cards }) => {
+            Found::Cards(CardSet { format, cards, sheets }) => {
                 check_images(&cards, source.files().0, &mut findings.report());
-                Ok(Opened { format, cards, deck_rules: None, diagnostics: findings.diagnostics() })
+                Ok(Opened { format, cards, sheets, deck_rules: None, diagnostics: findings.diagnostics() })
             }
         }
     }
@@ -78,6 +79,7 @@ impl Layout {
         Ok(Opened {
             format: "game",
             cards: cards_of(tree),
+            sheets: loaded.imports.sheets.clone(),
             deck_rules: definition.content.deck_rules.clone(),
             diagnostics,
         })

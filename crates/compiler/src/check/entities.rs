@@ -218,6 +218,23 @@ impl Compiler<'_> {
         }
     }
 
+    /// The cards of a player's deck that are kept apart under this name.
+    fn deck_part(&mut self, player: Expr, name: &Expr) -> Option<Expr> {
+        let (name, content) = (self.quoted_name(name)?, &self.definition.content);
+        let of_rules = content.deck_rules.iter().flat_map(|rules| &rules.parts).filter(|part| part.extra);
+        let mut known = names(content.decks.iter().flat_map(|deck| deck.parts.keys()));
+        known.extend(of_rules.map(|part| cardwright_cards::slug(&part.of)).chain(["extra".into(), "sideboard".into()]));
+        if !known.contains(&name.value) {
+            return self.unknown("unknown-deck", "part of a deck", &name, known, "list it in `deck_rules.parts`");
+        }
+        if !self.program.deck_parts.contains(&name.value) {
+            self.program.deck_parts.push(name.value.clone());
+        }
+        let (symbol, mut cards) = (self.symbol(&name), self.of_player("chosen_deck", player, Vec::new())??);
+        cards.args.push(self.constant(symbol, Type::Symbol(None)));
+        Some(cards)
+    }
+
     pub(super) fn of_player(&mut self, name: &str, player: Expr, mut args: Vec<Expr>) -> Found {
         let (op, ty) = match (name, args.len()) {
             ("seat", 0) => (Op::SeatNumber, Type::Integer),
@@ -240,6 +257,7 @@ impl Compiler<'_> {
                         .map(|cards| player.then(Op::Knows, [cards], Type::Bool)),
                 );
             }
+            ("chosen_deck", 1) => return Some(self.deck_part(player, &args.pop()?)),
             ("chosen_deck", 0) => {
                 if !self.program.decks.iter().any(|deck| deck.selectable) {
                     return Some(self.error(

@@ -114,6 +114,7 @@ impl<'a> Compiler<'a> {
             name: localised(&card.name, &card.name_localised),
             text: localised(&card.rules_text, &card.rules_text_localised),
             token: card.token,
+            is_listed_token: false,
             back: None,
             shown_fields: Vec::new(),
         });

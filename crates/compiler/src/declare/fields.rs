@@ -79,6 +79,10 @@ impl Compiler<'_> {
         for kind in 0..self.cards.len() {
             let card = self.cards[kind].card;
             let creates: Vec<Value> = card.tokens.iter().filter_map(|id| self.member_of(KINDS, id)).collect();
+            for &listed in &creates {
+                let listed = &mut self.program.kinds[index(listed)];
+                listed.is_listed_token = !listed.token;
+            }
             *self.field_value(self.creates_field, kind) =
                 if creates.is_empty() { nothing } else { self.program.lists.len() } as Value;
             self.program.lists.extend((!creates.is_empty()).then_some(creates));

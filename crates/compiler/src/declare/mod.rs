@@ -204,22 +204,32 @@ impl Compiler<'_> {
             self.lists.insert(name, list);
         }
         for deck in &self.definition.content.decks {
-            let known =
-                deck.cards.iter().filter_map(|(id, &copies)| Some((self.member_of(KINDS, id)?, usize::from(copies))));
-            let cards: Vec<_> =
-                known.flat_map(|(id, copies)| std::iter::repeat_n(id, copies)).take(MAX_CARDS + 1).collect();
-            if cards.len() > MAX_CARDS {
-                self.complain(
-                    "too-many-cards",
-                    deck.id.span,
-                    format!("the deck `{}` has more than {MAX_CARDS} cards", deck.id),
-                    "use fewer",
-                );
-            }
-            self.program.lists.push(cards);
-            let (id, list) = (deck.id.value.clone(), self.program.lists.len() - 1);
-            self.program.decks.push(Deck { id, list, selectable: deck.selectable != Some(false) });
+            let list = self.deck_list(&deck.id, &deck.cards);
+            let parts =
+                deck.parts.iter().map(|(part, cards)| (part.value.clone(), self.deck_list(&deck.id, cards))).collect();
+            self.program.decks.push(Deck {
+                id: deck.id.value.clone(),
+                list,
+                parts,
+                selectable: deck.selectable != Some(false),
+            });
         }
+    }
+
+    fn deck_list(&mut self, deck: &Name, cards: &indexmap::IndexMap<Name, u16>) -> usize {
+        let known = cards.iter().filter_map(|(id, &copies)| Some((self.member_of(KINDS, id)?, usize::from(copies))));
+        let cards: Vec<_> =
+            known.flat_map(|(id, copies)| std::iter::repeat_n(id, copies)).take(MAX_CARDS + 1).collect();
+        if cards.len() > MAX_CARDS {
+            self.complain(
+                "too-many-cards",
+                deck.span,
+                format!("the deck `{deck}` has more than {MAX_CARDS} cards"),
+                "use fewer",
+            );
+        }
+        self.program.lists.push(cards);
+        self.program.lists.len() - 1
     }
 
     fn declare_cells(&mut self) {

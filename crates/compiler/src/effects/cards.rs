@@ -157,7 +157,7 @@ impl Compiler<'_> {
             }
             Verb::Flip { cards } => Instr::Flip(self.operand_of(&cards, &Type::Card.list())?),
             Verb::Create { cards, count, to, name, as_tokens } => {
-                if as_tokens {
+                if as_tokens || self.program.kinds.iter().any(|kind| kind.is_listed_token) {
                     self.token_flag();
                 }
                 let id = Type::Symbol(Some(KINDS));

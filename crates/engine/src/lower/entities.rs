@@ -146,12 +146,17 @@ impl Lowering<'_> {
                 // Once all opponents are out there is still one to name, for the payoffs.
                 Ok(against.min_by_key(|other| out >> other & 1).map_or(NONE, |other| Tag::Player.of(other)))
             }),
-            Op::ChosenDeck => self.unary(expr, |eval, player| {
-                let (seat, start) = (eval.seat(player)?, eval.core.heap.len());
-                eval.spend(eval.core.decks.as_ref().map_or(0, |decks| decks[seat].len()))?;
-                eval.core.heap.extend(eval.core.decks.iter().flat_map(|decks| &decks[seat]));
-                Ok(eval.core.list_from(start))
-            }),
+            Op::ChosenDeck => {
+                let part = expr.args.get(1).and_then(Expr::constant).map(|part| &self.program.symbols[index(part)]);
+                let part = self.program.deck_parts.iter().position(|known| Some(known) == part);
+                let first = part.map_or(0, |part| (1 + part) * self.program.players);
+                self.unary(expr, move |eval, player| {
+                    let (list, start) = (first + eval.seat(player)?, eval.core.heap.len());
+                    eval.spend(eval.core.decks.as_ref().map_or(0, |decks| decks[list].len()))?;
+                    eval.core.heap.extend(eval.core.decks.iter().flat_map(|decks| &decks[list]));
+                    Ok(eval.core.list_from(start))
+                })
+            }
             _ => return None,
         })
     }

@@ -32,7 +32,8 @@ impl Machine<'_> {
             return Err(failure("zone-refuses", message, "check the zone's `accepts` and `max_cards`"));
         };
         let card = self.create(kind)?;
-        match self.program.token_flag.filter(|_| as_token) {
+        let is_listed = self.program.kinds[kind].is_listed_token && !self.in_setup();
+        match self.program.token_flag.filter(|_| as_token || is_listed) {
             Some(flag) => self.set_tracker(flag, Tag::Card.of(card), 1, true)?,
             None => self.note_unconserved(kind),
         }

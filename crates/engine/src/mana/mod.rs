@@ -82,9 +82,14 @@ impl<'a> Source<'a> {
         self.abilities.iter().flat_map(|ability| &ability.modes)
     }
 
-    /// How many colours it could give, beyond the first.
+    /// How many colours it could give, beyond the first or beyond those that it always gives together.
     fn versatility(&self) -> u32 {
-        self.abilities.iter().fold(0, |all, ability| all | ability.colours()).count_ones().saturating_sub(1)
+        let fixed = |mode: &Mode| {
+            mode.gives.iter().filter(|it| it.colours.is_power_of_two()).fold(0, |all, it| all | it.colours)
+        };
+        let always = self.modes().map(fixed).reduce(|all, colours| all & colours).unwrap_or(0);
+        let could = self.abilities.iter().fold(0, |all, ability| all | ability.colours());
+        could.count_ones().saturating_sub(always.count_ones().max(1))
     }
 }
 

@@ -21,6 +21,7 @@ fn used(cost: &str, sources: &[&str]) -> Option<Vec<usize>> {
 fn an_exact_source_is_preferred_and_pays_its_own_colour() {
     assert_eq!(used("{R}", &[":{Any}", ":{R/G}", ":{R},:{B}", ":{R}", ":{R}"]), Some(vec![3]));
     assert_eq!(used("{R}", &[":{Any}", ":{R/G}"]), Some(vec![1]));
+    assert_eq!(used("{R}{G}", &[":{R}", ":{G/B}", ":{R}{G}"]), Some(vec![2]));
     let payment = pay("{1}{R}", &[":{Any}", ":{R}"]).unwrap().unwrap();
     assert_eq!((payment.uses[0].spends[0].pip, payment.uses[1].spends[0].pip), (None, Some(2)));
 }

@@ -60,6 +60,9 @@ pub struct CardFile {
     /// Default: the column of the same name.
     #[serde(default)]
     pub columns: IndexMap<Name, Name>,
+    /// Columns that are not to be read at all.
+    #[serde(default)]
+    pub ignore: Vec<Name>,
     /// For each field, what to read in place of values in the file: `{ "type": { "Creature": "unit" } }`.
     #[serde(default)]
     pub values: IndexMap<Name, IndexMap<Name, Node>>,
@@ -143,6 +146,10 @@ pub struct Deck {
     pub description: Option<String>,
     /// The number of copies of each card, by card id.
     pub cards: IndexMap<Name, u16>,
+    /// Cards that are kept apart from those, by the part's name: `{ "extra": { "ogre": 2 } }`. A seat's are
+    /// `me.chosen_deck('extra')`.
+    #[serde(default)]
+    pub parts: IndexMap<Name, IndexMap<Name, u16>>,
     /// False if a seat cannot choose it with `--deck`, such as a market's deck. Default: true.
     pub selectable: Option<bool>,
 }

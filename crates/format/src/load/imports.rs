@@ -3,6 +3,7 @@
 use super::reader::{Part, Reader};
 use crate::definition::{CardFile, CardFileEntry};
 use crate::{Document, Fault, Files, Members, Name, Node, Sources, decode};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Where a reader puts the text that it read, and the faults that it found.
@@ -16,6 +17,32 @@ pub struct Report<'a> {
 pub struct Imports {
     /// The ids of the fields that the game does not declare, and that were declared for its columns.
     pub inferred_fields: Vec<String>,
+    pub sheets: Vec<SheetReading>,
+}
+
+/// How a table, a workbook's sheet or a JSON file's list was taken.
+#[derive(Debug, Default, Clone, Serialize)]
+pub struct SheetReading {
+    pub file: String,
+    /// Empty for a file's only table.
+    pub sheet: String,
+    /// The number of its text in the sources.
+    #[serde(skip)]
+    pub source: u32,
+    pub cards: usize,
+    pub columns: Vec<ColumnReading>,
+    /// What was not read, and why.
+    pub left_out: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct ColumnReading {
+    pub column: String,
+    /// The card's key, such as `cost`, or the id of the field.
+    pub key: String,
+    pub is_field: bool,
+    /// True of a field that its game neither declares nor uses.
+    pub is_unused: bool,
 }
 
 /// Reads files that are not in the game's own format.

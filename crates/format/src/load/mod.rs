@@ -20,7 +20,7 @@ use reader::Reader;
 use serde_json::{Map, Value};
 use std::collections::BTreeSet;
 
-pub use imports::{Importer, Imports, Report};
+pub use imports::{ColumnReading, Importer, Imports, Report, SheetReading};
 
 /// The most faults that one load reports.
 const MOST_FAULTS: usize = 2000;

@@ -2,7 +2,7 @@
 
 use super::plural;
 use super::report::{Derived, Gap, GapKind};
-use super::vocabulary::{entries, fields, id_of, one_or_many, symbols_of};
+use super::vocabulary::{fields, id_of, one_or_many, symbols_of};
 use crate::{Fault, Name, Node, Severity, Span};
 use std::collections::{HashMap, HashSet};
 
@@ -31,7 +31,8 @@ pub(super) fn leave_out(
     }
     if let Some(decks) = list_mut(game, "content", "decks") {
         decks.retain(|deck| {
-            let mut ids = deck.get("cards").and_then(Node::members).into_iter().flat_map(|cards| cards.keys());
+            let parts = deck.get("parts").and_then(Node::members).into_iter().flat_map(|parts| parts.values());
+            let mut ids = parts.chain(deck.get("cards")).filter_map(Node::members).flat_map(|cards| cards.keys());
             let Some(card) = ids.find(|id| is_out(id)) else { return true };
             let message = format!("the deck `{}` is left out, as its card `{card}` is", id_of(deck));
             faults.push(Fault::warning("deck-left-out", card.span, message).hint("give the card an override"));
@@ -47,7 +48,7 @@ fn list_mut<'a>(game: &'a mut Node, section: &str, key: &str) -> Option<&'a mut 
 /// A card whose other face or token is missing would be half a card.
 fn spread(game: &Node, derived: &mut Derived, mut needs: Vec<(String, String)>) {
     let mut places = HashMap::new();
-    for card in entries(game, "content", "cards") {
+    for card in game.entries("content", "cards") {
         places.insert(id_of(card), card.span);
         let others = ["back", "tokens"].into_iter().filter_map(|key| card.get(key)).flat_map(one_or_many);
         needs.extend(others.filter_map(Node::as_str).map(|other| (id_of(card).to_owned(), other.to_owned())));

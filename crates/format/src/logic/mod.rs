@@ -32,7 +32,7 @@ use pseudocode::Declared;
 use reading::Reading;
 use std::cmp::Reverse;
 use text::Text;
-use vocabulary::{entries, id_of, name_of};
+use vocabulary::{id_of, name_of};
 
 pub use report::{CommonGap, Derived, Gap, GapKind, Origin, Tier};
 pub(crate) use uses::Uses;
@@ -62,7 +62,7 @@ pub(crate) fn derive(game: &mut Node, sources: &mut Sources, faults: &mut Vec<Fa
     let (mut derived, mut named) = (Derived::default(), Vec::new());
     let (mut steps_left, mut size_left) = (STEPS.1, SIZE.1);
     let declared = Declared::of(game);
-    for card in entries(game, "content", "cards") {
+    for card in game.entries("content", "cards") {
         let id = id_of(card);
         let source = match logic.overrides.get(id).filter(|entry| !entry.is_null()) {
             Some(entry) => Source::of_override(entry, faults),
@@ -102,6 +102,7 @@ pub(crate) fn derive(game: &mut Node, sources: &mut Sources, faults: &mut Vec<Fa
     };
 
     check_overridden_ids(&logic, &derived, sources, faults);
+    faults.extend(unread::overruled_text(game, &derived));
     for card in game.get_mut("content").and_then(|content| content.get_mut("cards")?.items_mut()).into_iter().flatten()
     {
         if let Some(generated) = derived.cards.get(id_of(card)).and_then(|origin| origin.generated.as_ref()) {

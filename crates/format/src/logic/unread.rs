@@ -2,7 +2,7 @@
 
 use super::plural;
 use super::report::{Derived, Tier};
-use super::vocabulary::{entries, id_of, one_or_many};
+use super::vocabulary::{id_of, one_or_many};
 use crate::{Fault, Mentions, Node, NodeKind, Sources, words};
 use std::collections::HashSet;
 
@@ -24,7 +24,7 @@ pub(super) fn unread_text(game: &Node, derived: &Derived, sources: &Sources) -> 
         return Vec::new();
     }
     let tier = |card: &Node| derived.cards.get(id_of(card)).map(|origin| origin.tier);
-    let cards = entries(game, "content", "cards");
+    let cards = game.entries("content", "cards");
     let has_only_text = |card: &&Node| tier(card) == Some(Tier::Text) && !has_behaviours(card, game);
     let (imported, written): (Vec<&Node>, Vec<&Node>) =
         cards.iter().filter(has_only_text).partition(|card| card.get("data").is_some());
@@ -61,7 +61,7 @@ fn type_of(card: &Node) -> &str {
 
 fn has_behaviours(card: &Node, game: &Node) -> bool {
     let subtype = card.get("subtype").and_then(Node::as_str).and_then(|name| name.rsplit("__").next());
-    let preset = entries(game, "schema", "subtypes").iter().find(|preset| Some(id_of(preset)) == subtype);
+    let preset = game.entries("schema", "subtypes").iter().find(|preset| Some(id_of(preset)) == subtype);
     preset
         .into_iter()
         .chain([card])
@@ -98,9 +98,24 @@ impl Rules<'_> {
         self.mentions.has(id_of(card))
             || !self.types_with_logic.contains(card_type)
                 && (self.mentions.has(card_type) && !card_type.is_empty()
-                    || entries(self.game, "schema", "types").iter().any(has_rules))
+                    || self.game.entries("schema", "types").iter().any(has_rules))
             || card.get("computed_attributes").is_some()
             || attributes(card).any(is_about)
             || of_family.any(is_about)
     }
+}
+
+/// In a game that reads its cards' text, warns of each row whose text is passed over for abilities written elsewhere.
+pub(super) fn overruled_text(game: &Node, derived: &Derived) -> Vec<Fault> {
+    let overruled = |card: &Node| {
+        derived.cards.get(id_of(card)).filter(|origin| origin.tier == Tier::Written)?;
+        let (logic, row) = (card.get("abilities").or(card.get("rules"))?, card.get("data")?);
+        let text = card.get("rules_text").filter(|text| text.span.file == row.span.file)?;
+        let words = text.as_str().filter(|words| !words.trim().is_empty() && logic.span.file != row.span.file)?;
+        let message = format!("the text of the card `{}` is not read, as these win over it: \"{words}\"", id_of(card));
+        let hint =
+            "remove them, so that the text is played, or if they are meant to win, move them to `card_logic.overrides`";
+        Some(Fault::warning("unread-text", logic.span, message).hint(hint))
+    };
+    game.entries("content", "cards").iter().filter_map(overruled).collect()
 }

@@ -5,10 +5,6 @@ use crate::{Node, Span};
 use indexmap::IndexSet;
 use std::collections::HashMap;
 
-pub(super) fn entries<'a>(game: &'a Node, section: &str, key: &str) -> &'a [Node] {
-    game.get(section).and_then(|section| section.get(key)?.items()).unwrap_or_default()
-}
-
 pub(super) fn id_of(entry: &Node) -> &str {
     entry.get("id").and_then(Node::as_str).unwrap_or_default()
 }
@@ -23,7 +19,7 @@ pub(super) fn one_or_many(node: &Node) -> &[Node] {
 }
 
 pub(super) fn fields(game: &Node) -> impl Iterator<Item = &Node> {
-    entries(game, "schema", "types").iter().filter_map(|card_type| card_type.get("fields")?.items()).flatten()
+    game.entries("schema", "types").iter().filter_map(|card_type| card_type.get("fields")?.items()).flatten()
 }
 
 /// The symbols of a field: those that it declares, or else those that it is given, in order of first use.
@@ -34,7 +30,7 @@ pub(super) fn symbols_of<'a>(game: &'a Node, field: &str) -> IndexSet<&'a str> {
     if !declared.is_empty() {
         return declared;
     }
-    let holders = entries(game, "content", "cards").iter().chain(entries(game, "schema", "subtypes"));
+    let holders = game.entries("content", "cards").iter().chain(game.entries("schema", "subtypes"));
     let given = holders.filter_map(|holder| holder.get("attributes")?.get(field));
     given.chain(declarations().filter_map(|field| field.get("default"))).flat_map(symbols).collect()
 }
@@ -46,11 +42,11 @@ pub(super) struct Names(HashMap<char, Vec<(Vec<char>, String)>>);
 impl Names {
     /// The names that `{phrase}` stands for, if it is a field or one of the game's other lists of names.
     pub fn of(game: &Node, phrase: &str, replacements: &Replacements) -> Option<Self> {
-        let ids = |key| entries(game, "schema", key).iter().map(|entry| (id_of(entry), id_of(entry))).collect();
+        let ids = |key| game.entries("schema", key).iter().map(|entry| (id_of(entry), id_of(entry))).collect();
         let names: Vec<(&str, &str)> = match phrase {
             "type" => ids("types"),
             "behaviour" => ids("behaviours"),
-            "card_name" => entries(game, "content", "cards").iter().map(|card| (name_of(card), id_of(card))).collect(),
+            "card_name" => game.entries("content", "cards").iter().map(|card| (name_of(card), id_of(card))).collect(),
             _ if fields(game).any(|field| id_of(field) == phrase) => {
                 symbols_of(game, phrase).into_iter().map(|symbol| (symbol, symbol)).collect()
             }

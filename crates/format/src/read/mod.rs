@@ -1,12 +1,13 @@
 //! From the bytes of a file to a tree of nodes.
 
 mod syntax;
+mod text;
 mod tree;
 
 use crate::sources::SourceKind;
 use crate::{Fault, Node, Sources, Span};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
+pub use text::FileText;
 pub(crate) use tree::parse;
 
 /// What one file may hold.
@@ -66,18 +67,5 @@ pub(crate) fn add_text(
         faults.push(Fault::error("too-large", span, message).hint("check that it is the right file, or split it"));
         return None;
     }
-    let (encoding, mark_length) = Encoding::for_bom(bytes).unwrap_or(match bytes {
-        [1..=0x7f, 0, ..] => (UTF_16LE, 0),
-        [0, 1..=0x7f, ..] => (UTF_16BE, 0),
-        _ => (UTF_8, 0),
-    });
-    let (text, malformed) = encoding.decode_without_bom_handling(&bytes[mark_length..]);
-    let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() };
-    let first_bad = malformed.then(|| text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
-    let file = sources.add(name, text, kind);
-    let Some(at) = first_bad else { return Some(file) };
-    let span = Span::new(file, at..at + char::REPLACEMENT_CHARACTER.len_utf8());
-    let message = format!("this file is not valid {} text", encoding.name());
-    faults.push(Fault::error("bad-encoding", span, message).hint("save it with the encoding UTF-8"));
-    None
+    FileText::decode(bytes).add_to(sources, name, kind, faults)
 }

@@ -6,13 +6,11 @@ use cardwright_format::{Fault, MemoryFiles, load};
 
 #[test]
 fn every_encoding_gives_the_same_game() {
-    let encodings: [fn(&str) -> Vec<u8>; 6] = [
+    let encodings: [fn(&str) -> Vec<u8>; 4] = [
         |text| format!("\u{feff}{text}").into_bytes(),
         |text| text.replace('\n', "\r\n").into_bytes(),
         |text| format!("\u{feff}{text}").replace('\n', "\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
     ];
     let plain = without_spans(sound(&load_files(&SAMPLE)));
     assert!(plain.contains("Lantern Ferry 🏮") && plain.contains("docked"));
@@ -22,9 +20,15 @@ fn every_encoding_gives_the_same_game() {
 }
 
 #[test]
-fn another_encoding_is_refused_at_its_first_strange_byte() {
-    let fault = only_fault(&load_files(&[("game.json", b"{\n \"caf\xe9\": 1 }")]));
-    assert_eq!((fault.code.as_str(), fault.line, fault.column), ("bad-encoding", 2, 6));
+fn another_encoding_is_guessed_and_damaged_text_is_refused_at_its_place() {
+    let first_fault = |bytes: &[u8]| {
+        let loaded = load_files(&[("game.json", bytes)]);
+        let found = loaded.sources.locate(&loaded.faults[0]);
+        (found.code, found.line, found.column)
+    };
+    assert_eq!(first_fault(b"{\n \"$caf\xe9\": 1 }"), ("guessed-encoding".to_owned(), 2, 7));
+    assert_eq!(first_fault(b"\xef\xbb\xbf{\n \"caf\xe9\": 1 }"), ("bad-encoding".to_owned(), 2, 6));
+    assert_eq!(first_fault(b"{\0}\0"), ("bad-encoding".to_owned(), 1, 2));
 }
 
 #[test]

@@ -4,7 +4,7 @@
 use crate::private::entries_mut;
 use crate::session::Happening;
 use crate::{Rulebook, Transcript};
-use cardwright_cards::{Card, cards_by_entry};
+use cardwright_cards::{Card, IN_PART, cards_by_entry};
 use cardwright_compiler::{Settings, filter_cards};
 use cardwright_engine::ir::Type;
 use cardwright_engine::program::{KINDS, Storage};
@@ -45,8 +45,14 @@ pub(super) fn without_absent_cards(
         // A game that reads `chosen_deck` must have a deck to choose, even if every seat has brought its own.
         let spare = transcript.program.deck_ids().first().map(|&id| json!(id));
         decks.retain(|deck| needed(deck) || Some(&deck["id"]) == spare.as_ref());
-        for copies in decks.iter_mut().filter_map(|deck| deck.get_mut("cards")?.as_object_mut()) {
-            copies.retain(|id, _| is_present(id));
+        for deck in decks {
+            deck.get_mut("cards")
+                .and_then(Value::as_object_mut)
+                .into_iter()
+                .for_each(|copies| copies.retain(|id, _| is_present(id)));
+            let parts =
+                deck.get_mut("parts").and_then(Value::as_object_mut).into_iter().flat_map(|parts| parts.values_mut());
+            parts.filter_map(Value::as_object_mut).for_each(|copies| copies.retain(|id, _| is_present(id)));
         }
     }
     if let Some(looks) = game.pointer_mut("/display/cards").and_then(Value::as_object_mut) {
@@ -200,17 +206,20 @@ impl<'a> Search<'a> {
 
     fn add_deck(&mut self, id: &str) {
         let decks = self.tree.entries("content", "decks").iter();
-        let mut decks = decks.filter_map(|deck| Some((deck.get("id")?.as_str()?, deck.get("cards")?.members()?)));
-        if let Some((id, cards)) = decks.find(|(known, _)| *known == id)
+        let mut decks = decks.filter_map(|deck| Some((deck.get("id")?.as_str()?, deck)));
+        if let Some((id, deck)) = decks.find(|(known, _)| *known == id)
             && self.decks.insert(id)
         {
-            cards.keys().for_each(|card| self.add_card(card));
+            let placed = self.transcript.program.deck_parts.iter().filter_map(|part| deck.get("parts")?.get(part));
+            let lists = placed.chain(deck.get("cards")).filter_map(Node::members);
+            lists.flat_map(|cards| cards.keys()).for_each(|card| self.add_card(card));
         }
     }
 
     fn add_card(&mut self, id: &str) {
         // An `arrange` may give a card's owner after its id.
         let kind = self.kinds.get(id).or_else(|| self.kinds.get(id.rsplit_once('/')?.0));
+        let kind = kind.or_else(|| self.kinds.get(id.split_once(IN_PART)?.1));
         kind.copied().into_iter().for_each(|kind| self.add_kind(kind));
     }
 

@@ -2,7 +2,7 @@
 
 use super::syntax::{Call, Kind};
 use crate::logic::parts::{Parts, object};
-use crate::logic::vocabulary::{entries, id_of};
+use crate::logic::vocabulary::id_of;
 use crate::{Node, NodeKind};
 use indexmap::IndexSet;
 
@@ -37,7 +37,7 @@ impl<'a> Declared<'a> {
             Some((name, list)) => (name.trim(), list.split([',', ')']).filter(|one| !one.trim().is_empty()).count()),
             None => (head.as_str(), 0),
         });
-        Declared { slots, effects: entries(game, "schema", "effects"), defs: defs.collect() }
+        Declared { slots, effects: game.entries("schema", "effects"), defs: defs.collect() }
     }
 
     pub fn names(&self, kind: Kind) -> Vec<&'a str> {
