@@ -13,6 +13,7 @@ pub fn title(program: &Program) -> String {
 
 /// Prints log lines, indented by how they nest.
 pub fn print_log(console: &mut Console, lines: &[LogLine], viewer: Viewer, language: &str) {
+    let lines: Vec<&LogLine> = lines.iter().filter(|line| line.is_for(viewer)).collect();
     for (index, line) in lines.iter().enumerate() {
         let text = line.text(viewer, language);
         let next = lines.get(index + 1).map(|next| &next.kind);
@@ -30,7 +31,7 @@ pub fn print_log(console: &mut Console, lines: &[LogLine], viewer: Viewer, langu
 }
 
 pub fn log_json(lines: &[LogLine], viewer: Viewer, language: &str) -> Value {
-    lines.iter().map(|line| line.text(viewer, language)).collect()
+    lines.iter().filter(|line| line.is_for(viewer)).map(|line| line.text(viewer, language)).collect()
 }
 
 pub fn payoffs(ending: &Ending) -> String {

@@ -57,6 +57,7 @@ impl Compiler<'_> {
         let rechecked = self.rechecked(routine, &targets);
         self.program.actions.push(program::Action {
             name: "choose".into(),
+            is_choice: true,
             routine: Some(routine),
             rechecked,
             ..action

@@ -387,14 +387,23 @@ impl Compiler<'_> {
             (Some(amount), ..) => (self.typed(amount, &Type::Integer)?, None),
             (None, Some(card), _) => (self.read(self.cost_field, card), None),
             (None, None, Some(cards)) => {
-                let (temp, cost) = self.with_temp(Type::Card, |this, card| Some(this.read(this.cost_field, card)))?;
+                let (temp, cost) = self
+                    .with_temp(Type::Card, |this, card| Some(this.at_least_zero(this.read(this.cost_field, card))))?;
                 (cards.then(Op::Sum(temp), [cost], Type::Integer), None)
             }
             (None, None, None) => (funds.clone(), Some(self.integer(1))),
         };
         let can_pay = compare(Comparison::AtLeast, funds, needed.unwrap_or(amount.clone()));
         signature.require(Expr { span: engine_span(self.place(tracker.span)), ..can_pay });
-        Some((property, payer, amount))
+        Some((property, payer, self.at_least_zero(amount)))
+    }
+
+    /// A discount makes a thing free at most, and pays nothing out.
+    pub fn at_least_zero(&self, price: Expr) -> Expr {
+        match price.constant() {
+            Some(price) => self.integer(price.max(0)),
+            None => arithmetic(Arithmetic::Max, price, self.integer(0)),
+        }
     }
 
     /// The counter of a limited action, and whose it is.

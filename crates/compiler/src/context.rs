@@ -179,7 +179,9 @@ impl<'a> Compiler<'a> {
         self.mana_sources();
         self.abilities();
         self.refills();
+        let first = self.program.watchers.len();
         self.rules();
+        self.program.state_rules = first..self.program.watchers.len();
         self.flow();
         if self.budget.is_spent() {
             return;
@@ -191,6 +193,9 @@ impl<'a> Compiler<'a> {
 
     pub fn finish(mut self, optimised: bool) -> Program {
         self.note_events_and_abilities();
+        let hidden = self.trackers.values().filter(|&&tracker| !self.program.properties[tracker].shown);
+        let hidden: Vec<PropertyId> = hidden.copied().collect();
+        crate::secrecy::mark_secrets(&mut self.program, &hidden);
         if optimised {
             crate::optimise::optimise(&mut self.program);
         }

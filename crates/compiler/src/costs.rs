@@ -62,8 +62,7 @@ impl Compiler<'_> {
                 }
                 tracker => Some(tracker),
             });
-            trackers
-                .push(tracker.zip(amount.clone().map(|amount| arithmetic(Arithmetic::Max, amount, self.integer(0)))));
+            trackers.push(tracker.zip(amount.clone().map(|amount| self.at_least_zero(amount))));
             if let Some(charged) = part.mana.as_ref().and_then(|charged| self.charge(charged)) {
                 mana.extend([charged, amount.unwrap_or(self.none())]);
             }
@@ -206,6 +205,7 @@ impl Compiler<'_> {
             name: name.into(),
             description: Some(description.into()),
             log: Some(Template::default()),
+            is_choice: true,
             picks,
             ..Action::default()
         };

@@ -331,7 +331,9 @@ impl Compiler<'_> {
                 .zip(values)
                 .map(|(position, value)| this.hold(this.event_entry(slot, position, value.ty)));
             let changed = changed.collect();
+            let start = this.position();
             let result = body(this, changed);
+            this.program.events[event].moves_cards |= this.builder.routine.code[start..].iter().any(Instr::moves_cards);
             this.emit(Instr::Emit { event, details: cardwright_engine::instr::Operand::Local(slot) });
             result
         });

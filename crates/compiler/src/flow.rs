@@ -78,7 +78,9 @@ impl Compiler<'_> {
             plan.goes_round(phase) || phase.one_time_per_round && phases.iter().any(|any| plan.goes_round(any))
         });
         let cycle = flow.cycle.unwrap_or(if is_round { Cycle::Round } else { Cycle::Turn });
+        self.program.direction = direction(order);
         self.program.main = self.routine("the flow".into(), 0, |this| this.rounds(cycle, &plan)).0;
+        self.program.routines[self.program.main].is_flow = true;
     }
 
     fn plan_phase(&mut self, phase: &Phase, plan: &mut Plan) {
@@ -178,6 +180,7 @@ impl Compiler<'_> {
             }
         };
         let (routine, ()) = self.routine(format!("the phase `{}`", phase.id), 0, |this| this.phase(phase, plan, true));
+        self.program.routines[routine].is_flow = true;
         let Some(condition) = condition else { return };
         let is_personal = condition.any(&|part| part.op == Op::Local(ME));
         let (subjects, latch): (_, fn(usize) -> Storage) =

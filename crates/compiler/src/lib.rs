@@ -24,6 +24,7 @@ mod probes;
 mod replacement_order;
 mod rules;
 mod scripts;
+mod secrecy;
 mod shortcuts;
 mod stack;
 mod syntax;

@@ -5,7 +5,7 @@ use crate::context::{Compiler, Scope, names};
 use crate::emit::{and, concat, equal, not, or};
 use cardwright_engine::instr::{self, Instr, ME, RuleId};
 use cardwright_engine::ir::{Expr, Op, PropertyId, Type, ZoneId};
-use cardwright_engine::program::{self, Layer, Modifier, Source, Storage, TYPE, Watched, Watcher};
+use cardwright_engine::program::{self, Crossing, Layer, Modifier, Source, Storage, TYPE, Watched, Watcher};
 use cardwright_format::definition::{Duration, Rule, Zone};
 use cardwright_format::{Expression, Name, Spanned};
 
@@ -251,6 +251,7 @@ impl<'a> Compiler<'a> {
         let (routine, ()) = self.routine(format!("the {}", held.name), slots, body);
         self.program.rules.push(program::Rule {
             source,
+            crossing: None,
             condition,
             routine,
             goal: held.goal,
@@ -277,6 +278,11 @@ impl<'a> Compiler<'a> {
         }
         let condition = self.condition(&held.rule.when);
         let (rule, event) = (self.add_rule(held, holders, condition, body), event?);
+        self.program.rules[rule].crossing = match name.as_str() {
+            "enters" if is_ours => Some(Crossing::Enters),
+            "leaves" if is_ours => self.holders(held, Self::every).map(|cards| Crossing::Leaves(self.expr_id(cards))),
+            _ => None,
+        };
         if held.rule.on.is_some() {
             self.program.events[event].triggers.push(rule);
         } else if self.events[event].changeable.is_none() {

@@ -1,5 +1,7 @@
 //! Compiles a rhai script, and with it everything of the game that it names, so that an unknown name is found at load.
 
+mod pitfalls;
+
 use crate::check::Origin;
 use crate::context::{Binding, Compiler, engine_span, names};
 use crate::syntax::{Form, Syntax};
@@ -68,6 +70,7 @@ impl Compiler<'_> {
                 );
             }
         };
+        self.check_pitfalls(&ast, &lines, &text);
         let own_functions: Vec<String> = ast.iter_functions().map(|function| function.name.to_owned()).collect();
         let (mut reads, mut calls) = (Vec::new(), Vec::new());
         for (name, position, kind) in self.uses(&ast) {
@@ -99,12 +102,40 @@ impl Compiler<'_> {
             let (file, number) = self.probe_sources.unwrap_or(&self.loaded.sources).place(span);
             (engine_span(span), format!("{file} line {number}"))
         });
-        self.program.scripts.push(Script { ast, lines: places.collect(), reads, calls });
+        let checked = pitfalls::with_checked_switches(&text, &ast).and_then(|checked| sandbox().compile(checked).ok());
+        self.program.scripts.push(Script {
+            ast: checked.unwrap_or(ast),
+            text: text.clone(),
+            lines: places.collect(),
+            reads,
+            calls,
+        });
         let (script, copied) = (self.program.scripts.len() - 1, self.builder.slots);
         let (routine, ()) =
             self.routine(self.builder.routine.name.clone(), copied, |this| this.emit(Instr::Script(script)));
         self.emit(Instr::Call { routine, copied });
         Some(())
+    }
+
+    fn check_pitfalls(&mut self, ast: &rhai::AST, lines: &Lines<'_>, text: &str) {
+        let is_ours = |this: &Self, name: &str| this.bound(name).is_some() || this.is_name(name);
+        for (name, position) in pitfalls::outer_variables(ast) {
+            // Any other name is unknown there, and is reported as that.
+            if is_ours(self, &name) {
+                let message =
+                    format!("a closure or function cannot use the variable `{name}`, and would read the game's");
+                let hint = "use a `for` loop, or if the game's is meant, give the variable another name";
+                self.complain("bad-script", self.spot(lines, position, name.len()), message, hint);
+            }
+        }
+        for (name, position) in pitfalls::changed_in_place(ast) {
+            let is_of_a_map = text.contains("#{") && text.contains(&format!("{name}:"));
+            if (is_ours(self, &name) || self.fields.contains_key(name.as_str())) && !is_of_a_map {
+                let message = format!("this changes only a copy of `{name}`, and not the game");
+                let hint = format!("move cards with `move_to`, or name the copy first: `let copy = {name};`");
+                self.complain("bad-script", self.spot(lines, position, name.len()), message, hint);
+            }
+        }
     }
 
     fn spot(&self, lines: &Lines<'_>, position: Position, length: usize) -> Span {

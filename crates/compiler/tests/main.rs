@@ -3,6 +3,7 @@
 mod lints;
 mod play {
     mod built_in_games;
+    mod chance;
     mod costs;
     mod expressions;
     mod faults;
@@ -12,6 +13,7 @@ mod play {
     mod scripts;
     mod secrecy;
     mod stack;
+    mod together;
     mod zones;
 }
 

@@ -307,7 +307,7 @@ mod tests {
             stamp: 0,
         });
         state.core.regs.cards_in_game += 1;
-        knowledge.card_created(card);
+        knowledge.card_created(card, !0);
         knowledge.card_moves(&state.program, &state.core, card, Place::whole(0), Manner::Whole, 0);
         state.core.link(&state.program, card, Place::whole(0), true);
     }

@@ -71,7 +71,7 @@ impl fmt::Display for Scalar {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Outcome {
-    /// The zone's card ids, top first.
+    /// The zone's card ids, top first. Copies that differ are numbered, as in `wall#2`.
     Shuffle(Vec<String>),
     Value(Scalar),
 }
@@ -135,25 +135,26 @@ impl Chance {
         }
     }
 
-    pub(crate) fn shuffle<'a>(&mut self, cards: &mut [u16], id: impl Fn(u16) -> &'a str) -> Fallible<()> {
+    /// Shuffles the cards, unless a record gives their order: then it gives the record's names.
+    pub(crate) fn shuffle(&mut self, cards: &mut [u16]) -> Fallible<Option<Vec<String>>> {
         match self.script.pop_front() {
             None => self.rng.shuffle(cards),
-            Some(Outcome::Shuffle(ids)) if ids.len() == cards.len() => {
-                for (position, wanted) in ids.iter().enumerate() {
-                    let found = cards[position..].iter().position(|&card| id(card) == wanted);
-                    let found = found.ok_or_else(|| mismatch(format!("has a `{wanted}` too many for this shuffle")))?;
-                    cards.swap(position, position + found);
-                }
-            }
-            Some(Outcome::Shuffle(ids)) => {
-                return Err(mismatch(format!("lists {} cards, but {} are shuffled", ids.len(), cards.len())));
+            Some(Outcome::Shuffle(names)) if names.len() == cards.len() => return Ok(Some(names)),
+            Some(Outcome::Shuffle(names)) => {
+                return Err(mismatch(format!("lists {} cards, but {} are shuffled", names.len(), cards.len())));
             }
             Some(Outcome::Value(value)) => return Err(mismatch(format!("is `{value}`, but a shuffle comes next"))),
         }
-        if let Some(recorded) = &mut self.recorded {
-            make_room(&mut self.values_recorded, cards.len() + 1)?;
-            recorded.push(Outcome::Shuffle(cards.iter().map(|&card| id(card).to_owned()).collect()));
-        }
+        Ok(None)
+    }
+
+    pub(crate) fn is_recording(&self) -> bool {
+        self.recorded.is_some()
+    }
+
+    pub(crate) fn record_shuffle(&mut self, names: Vec<String>) -> Fallible<()> {
+        make_room(&mut self.values_recorded, names.len() + 1)?;
+        self.recorded.get_or_insert_default().push(Outcome::Shuffle(names));
         Ok(())
     }
 
@@ -161,9 +162,13 @@ impl Chance {
     pub(crate) fn draw(&mut self, count: usize, name: impl Fn(usize) -> Scalar) -> Fallible<usize> {
         let drawn = match self.script.pop_front() {
             None => self.rng.below(count),
-            Some(Outcome::Value(value)) => (0..count)
-                .find(|&candidate| name(candidate).to_string() == value.to_string())
-                .ok_or_else(|| mismatch(format!("is `{value}`, which cannot be drawn here")))?,
+            Some(Outcome::Value(value)) => {
+                let (value, find) =
+                    (value.to_string(), |wanted: &str| (0..count).find(|&n| name(n).to_string() == wanted));
+                // The first copy of a card needs no number.
+                let found = find(&value).or_else(|| find(value.strip_suffix("#1")?));
+                found.ok_or_else(|| mismatch(format!("is `{value}`, which cannot be drawn here")))?
+            }
             Some(Outcome::Shuffle(_)) => return Err(mismatch("is a shuffle, but one value is drawn next".into())),
         };
         if let Some(recorded) = &mut self.recorded {
@@ -183,7 +188,7 @@ fn make_room(recorded: &mut usize, values: usize) -> Fallible<()> {
     Err(failure("too-long", message, "look for a loop that shuffles, or for a game that never ends"))
 }
 
-fn mismatch(fault: String) -> Box<crate::Failure> {
+pub(crate) fn mismatch(fault: String) -> Box<crate::Failure> {
     failure(
         "bad-chance",
         format!("the record's next chance outcome {fault}"),

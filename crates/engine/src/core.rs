@@ -2,6 +2,7 @@
 
 use crate::instr::{Duration, MenuId, RoutineId, RuleId};
 use crate::lower::WIDTHS;
+use crate::moment::Moment;
 use crate::program::{Order, Program, dirty};
 use crate::value::{self, Place, Tag, Value};
 use crate::{Ending, Move};
@@ -87,6 +88,8 @@ pub(crate) struct Attachment {
     pub until: Duration,
     /// The phase in which it was attached.
     pub phase: Value,
+    /// The seat that has had the latest turn.
+    pub last_turn: u8,
     pub once: bool,
     pub stamp: u32,
 }
@@ -107,6 +110,8 @@ pub(crate) struct Registers {
     pub waiting: u32,
     /// The seats that are out, as bits.
     pub out: u32,
+    /// Those of them whose cards have lost their rules, which is all unless their going ended the game.
+    pub silenced: u32,
     pub dirty: u64,
     pub clock: u32,
     /// When the effect that is resolving went on the stack.
@@ -147,6 +152,7 @@ pub(crate) struct Core {
     pub stack: Vec<Stacked>,
     pub attachments: Vec<Attachment>,
     pub sealed: Vec<(usize, Move)>,
+    pub moment: Moment,
     /// Each seat's chosen deck.
     pub decks: Option<Arc<[Vec<Value>]>>,
     pub ending: Option<Ending>,
@@ -186,6 +192,7 @@ impl Clone for Core {
             stack,
             attachments,
             sealed,
+            moment,
             decks,
             ending,
             spare_ending: _,
@@ -203,6 +210,7 @@ impl Clone for Core {
         self.stack.clone_from(stack);
         self.attachments.clone_from(attachments);
         self.sealed.clone_from(sealed);
+        self.moment.copy_from(moment);
         if self.decks.as_ref().map(Arc::as_ptr) != decks.as_ref().map(Arc::as_ptr) {
             self.decks.clone_from(decks);
         }
@@ -398,6 +406,13 @@ impl Core {
         &self.heap[value::members(list)]
     }
 
+    /// The value if it is a card, or the cards in it if it is a list.
+    #[inline]
+    pub fn cards_of<'v>(&'v self, value: &'v Value) -> impl Iterator<Item = Value> + 'v {
+        let values = if Tag::List.is(*value) { self.members(*value) } else { std::slice::from_ref(value) };
+        values.iter().copied().filter(|&card| Tag::Card.is(card))
+    }
+
     /// The list of all that has been pushed on the heap since `start`.
     #[inline]
     pub fn list_from(&self, start: usize) -> Value {
@@ -425,6 +440,7 @@ impl Core {
             .chain(self.stack.iter_mut().flat_map(|item| [&mut item.call.slots, &mut item.card, &mut item.targets]))
             .chain(self.attachments.iter_mut().flat_map(|attached| [&mut attached.slots, &mut attached.host]))
             .chain(self.sealed.iter_mut().flat_map(|(_, answer)| &mut answer.picks))
+            .chain(self.moment.roots())
             .chain([&mut question.source, &mut question.event]);
         roots.for_each(|root| visit(root, &mut self.heap));
     }

@@ -335,11 +335,26 @@ impl<'a> Eval<'a> {
         if declared.modifiers.is_empty() {
             return Ok(stored);
         }
+        if !self.core.moment.readings.is_empty()
+            && let Some(earlier) = self.earlier_reading(property, subject, stored)
+        {
+            return Ok(earlier);
+        }
         match self.tabled(property) {
             Some(by_kind) => Ok(by_kind[self.core.cards[index(subject)].kind as usize]),
             None if self.is_unmodified(property, subject) => Ok(stored),
             None => self.modified(property, subject, stored),
         }
+    }
+
+    /// The value that a card had as the state rules that are acting were judged, unless it has itself changed or moved.
+    #[cold]
+    fn earlier_reading(&self, property: PropertyId, subject: Value, stored: Value) -> Option<Value> {
+        let mut readings = self.core.moment.readings.iter();
+        let reading = readings.find(|reading| (reading.card, reading.property) == (subject, property))?;
+        let is_unchanged =
+            (reading.stored, reading.instance) == (stored, self.core.cards[index(subject)].place.instance);
+        (is_unchanged && self.modifying.is_empty()).then_some(reading.modified)
     }
 
     #[inline]

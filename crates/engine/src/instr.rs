@@ -26,6 +26,10 @@ pub const PARTICULARS: Slot = FIXED_SLOTS + 1;
 /// An event is a list: whether it is cancelled, its player, then its own parameters.
 pub const EVENT_CANCELLED: usize = 0;
 pub const EVENT_PLAYER: usize = 1;
+/// The parameters of a "move". What rules ask of the card as it was comes after them.
+pub const MOVED_CARD: usize = 2;
+pub const MOVED_FROM: usize = 3;
+pub const MOVED_TO: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Operand {
@@ -92,6 +96,15 @@ pub struct Placement {
     pub zone: Operand,
     /// Each card's kind, and its owner if one is named.
     pub cards: Vec<(usize, Option<usize>)>,
+}
+
+/// What decides whether an instruction runs, and with what values. It is no secret from those who can see all that.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Secrecy {
+    /// Chance, a hidden zone or a hidden value has a part in it.
+    pub is_secret: bool,
+    /// The slots of the cards that have a part in it.
+    pub sources: Vec<Slot>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -178,6 +191,7 @@ pub enum Instr {
         to: Operand,
         created: Option<Slot>,
         as_tokens: bool,
+        secrecy: Secrecy,
     },
     Flip(Operand),
     Remove(Operand),
@@ -186,6 +200,7 @@ pub enum Instr {
         to: Operand,
         /// A test of temp 0, whose result is all that is told of each card.
         whether: Option<ExprId>,
+        secrecy: Secrecy,
     },
     Copy {
         card: Operand,
@@ -292,6 +307,13 @@ pub enum Instr {
     Reach(usize),
 }
 
+impl Instr {
+    /// Whether it can take a given card out of its zone.
+    pub fn moves_cards(&self) -> bool {
+        matches!(self, Instr::Move(_) | Instr::Remove(_))
+    }
+}
+
 /// A stretch of a routine that `End` can leave. Its closing code begins at `end`.
 #[derive(Debug, Clone)]
 pub struct Scope {
@@ -311,6 +333,8 @@ pub struct Routine {
     pub code: Vec<Instr>,
     pub spans: Vec<Span>,
     pub slots: usize,
+    /// Whether it is the flow or a triggered phase, and not an effect.
+    pub is_flow: bool,
     /// The event that it replaces, if it is a replacement's effect.
     pub replaces: Option<EventId>,
     /// Inner scopes come before those around them.

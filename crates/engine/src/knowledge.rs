@@ -33,6 +33,9 @@ pub(crate) struct Knowledge {
     pub voids: Vec<(u16, u16)>,
     /// By card and viewer.
     clues: BTreeMap<(usize, usize), Clue>,
+    /// The cards that have been shown or picked since cards were last chosen, and to whom. If an effect then moves one,
+    /// they can tell that it is that one.
+    in_focus: BTreeMap<usize, u32>,
 }
 
 fn viewers_of(program: &Program, place: Place) -> u32 {
@@ -72,20 +75,29 @@ impl Knowledge {
         }
     }
 
-    /// The definition is public, so everyone knows what it creates.
-    pub fn card_created(&mut self, card: usize) {
+    /// Cards are chosen, by these viewers or by chance. Whatever moves next may have been any.
+    pub fn chosen_afresh(&mut self, cards: impl IntoIterator<Item = usize>, by: u32) {
+        self.in_focus = cards.into_iter().map(|card| (card, by)).collect();
+    }
+
+    /// The definition is public, so a new card is known to all who can tell what led to it.
+    pub fn card_created(&mut self, card: usize, knowers: u32) {
         let cards = self.known.len().max(card + 1);
         self.known.resize(cards, 0);
         self.witnessed.resize(cards, 0);
         self.groups.resize(cards * self.viewers, 0);
-        (self.known[card], self.witnessed[card]) = (self.everyone(), self.everyone());
+        (self.known[card], self.witnessed[card]) = (knowers & self.everyone(), knowers & self.everyone());
+        self.last_group += 1;
+        self.groups[card * self.viewers..][..self.viewers].fill(self.last_group);
+        self.in_focus.remove(&card);
         self.clues.retain(|&(about, _), _| about != card);
     }
 
     /// Called before the card moves. `mover` is the bit of the seat that moves it.
     pub fn card_moves(&mut self, program: &Program, core: &Core, card: usize, to: Place, manner: Manner, mover: u32) {
         let from = core.cards[card].place;
-        let sees = viewers_of(program, to);
+        let follows = if manner == Manner::Selected { self.in_focus.get(&card).copied().unwrap_or(0) } else { 0 };
+        let sees = viewers_of(program, to) | follows;
         if from != Place::NOWHERE {
             let from_positional = program.zone_at(from).positional;
             let to_positional = to != Place::NOWHERE && program.zone_at(to).positional;
@@ -94,7 +106,7 @@ impl Knowledge {
                 let can_follow = match manner {
                     Manner::Whole => from_positional || !to_positional,
                     Manner::ByPosition if from_positional => true,
-                    _ => knew && mover >> viewer & 1 != 0,
+                    _ => knew && (mover | follows) >> viewer & 1 != 0,
                 };
                 if can_follow {
                     continue;
@@ -173,6 +185,7 @@ impl Knowledge {
         for &card in cards {
             self.known[card] |= to;
             self.witnessed[card] |= to;
+            *self.in_focus.entry(card).or_default() |= to;
         }
     }
 
@@ -189,6 +202,7 @@ impl Knowledge {
     pub fn permute(&mut self, before: &Knowledge, successors: &[usize]) {
         let passed_on = before.clues.iter().map(|(&(card, viewer), clue)| ((successors[card], viewer), clue.clone()));
         self.clues = passed_on.collect();
+        self.in_focus = before.in_focus.iter().map(|(&card, &viewers)| (successors[card], viewers)).collect();
         for (old, &new) in successors.iter().enumerate() {
             (self.known[new], self.witnessed[new]) = (before.known[old], before.witnessed[old]);
             self.groups[new * self.viewers..][..self.viewers]

@@ -14,6 +14,7 @@ mod log;
 mod lower;
 mod machine;
 pub mod mana;
+mod moment;
 mod notation;
 pub mod payment;
 mod picks;

@@ -78,11 +78,21 @@ pub struct LogLine {
     /// What happened from this line up to the next, secrets included.
     pub traces: Vec<Trace>,
     parts: Vec<Part>,
+    /// The viewers who may know that it happened at all.
+    audience: u32,
     program: Arc<Program>,
 }
 
 impl LogLine {
+    /// A line that is not for a viewer must be left out for them, since even a gap would tell.
+    pub fn is_for(&self, viewer: Viewer) -> bool {
+        viewer.is_in(self.audience, &self.program)
+    }
+
     pub fn text(&self, viewer: Viewer, language: &str) -> String {
+        if !self.is_for(viewer) {
+            return String::new();
+        }
         let line = words(&self.program, &self.parts, viewer, language);
         // "a card" may begin a line, but a card's name is left as its author wrote it.
         line.strip_prefix("a card").map_or(line.clone(), |rest| format!("A card{rest}"))
@@ -239,6 +249,10 @@ impl<'a> Machine<'a> {
     }
 
     fn write_line(&mut self, kind: LogKind, parts: Vec<Part>) {
+        self.write_line_for(!0, kind, parts);
+    }
+
+    fn write_line_for(&mut self, audience: u32, kind: LogKind, parts: Vec<Part>) {
         if let Some(log) = &mut self.world.log {
             let held = |part: &Part| match part {
                 Part::Text(words) => words.len(),
@@ -246,7 +260,7 @@ impl<'a> Machine<'a> {
             };
             self.world.log_bytes +=
                 size_of::<LogLine>() + size_of_val(&parts[..]) + parts.iter().map(held).sum::<usize>();
-            log.push(LogLine { kind, traces: Vec::new(), parts, program: self.shared.clone() });
+            log.push(LogLine { kind, traces: Vec::new(), parts, audience, program: self.shared.clone() });
         }
     }
 
@@ -306,7 +320,7 @@ impl<'a> Machine<'a> {
                 parts.push(text(" "));
                 self.eval.fill_in(knowledge, template, &mut parts)?;
             }
-            None if action.name == "choose" => parts.push(text(" chooses")),
+            None if action.is_choice && action.name == "choose" => parts.push(text(" chooses")),
             None if action.routine.is_none() => {
                 parts.push(text(format!(" chooses to {}", action.name.replace('_', " "))))
             }
@@ -430,23 +444,40 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub fn log_reveal(&mut self, cards: Value, seats: u32) {
-        let shown = self.core.members(cards).iter().filter(|&&card| Tag::Card.is(card)).map(|&card| {
+    /// Those who are shown the cards but are not among the `onlookers` learn only that they themselves are.
+    pub fn log_reveal(&mut self, cards: Value, seats: u32, onlookers: u32) {
+        let shown = self.core.cards_of(&cards).map(|card| {
             let in_sight = self.viewers_of(None, index(card));
             Mention { seen_by: seats | in_sight, ..self.mention(None, index(card)) }
         });
         let shown: Vec<Mention> = shown.collect();
-        let to = match seats >> self.program.players {
-            0 => and_list(bits(seats.into()).map(|seat| format!("Seat {seat}")).collect()),
-            _ => "everyone".into(),
-        };
-        if !shown.is_empty() {
-            let mut places = shown.iter().filter_map(|card| Some(self.core.cards[card.card?].place));
-            let place = places.next().filter(|&first| first != Place::NOWHERE && places.all(|place| place == first));
-            let place = place.map_or(String::new(), |place| format!(" in {}", self.place_in_words(place)));
-            let rest = format!("{place} {} shown to {to}", if shown.len() == 1 { "is" } else { "are" });
-            self.write_line(LogKind::Effect, vec![Part::Cards(shown), text(rest)]);
+        let mut places = shown.iter().filter_map(|card| Some(self.core.cards[card.card?].place));
+        let Some(first) = places.next() else { return };
+        let is_one_place = first != Place::NOWHERE && places.all(|place| place == first);
+        let place = if is_one_place { format!(" in {}", self.place_in_words(first)) } else { String::new() };
+        let verb = if shown.len() == 1 { "is" } else { "are" };
+        let line = |to: &str| vec![Part::Cards(shown.clone()), text(format!("{place} {verb} shown to {to}"))];
+        if seats >> self.program.players != 0 {
+            return self.write_line(LogKind::Effect, line("everyone"));
         }
+        let names = |seats: u32| and_list(bits(seats.into()).map(|seat| format!("Seat {seat}")).collect());
+        if onlookers != 0 && seats != 0 {
+            self.write_line_for(onlookers, LogKind::Effect, line(&names(seats)));
+        }
+        for seat in bits((seats & !onlookers).into()) {
+            self.write_line_for(1 << seat, LogKind::Effect, line(&names(1 << seat)));
+        }
+    }
+
+    /// A line of a script's, in which the pieces that stand for cards name them only to those who know them all.
+    pub fn log_printed(&mut self, pieces: Vec<(String, Vec<usize>)>) {
+        let part = |(words, cards): (String, Vec<usize>)| {
+            let Some(&first) = cards.first() else { return text(words) };
+            let seen_by = cards.iter().fold(!0, |viewers, &card| viewers & self.seen_by(card));
+            Part::Cards(vec![Mention { seen_by, ..self.mention(None, first) }])
+        };
+        let parts = pieces.into_iter().map(part).collect();
+        self.write_line(LogKind::Effect, parts);
     }
 
     pub fn log_tracker(

@@ -49,6 +49,8 @@ pub struct Program {
     /// Seat n is on side n modulo this.
     pub sides: usize,
     pub has_teams: bool,
+    /// 1 if turns go up the seats, or -1.
+    pub direction: i64,
     pub params: Vec<(String, Scalar)>,
     pub grid: (usize, usize),
 
@@ -99,6 +101,8 @@ pub struct Program {
     /// The trackers that list this turn's events.
     pub histories: Vec<PropertyId>,
     pub watchers: Vec<Watcher>,
+    /// The watchers that are rules with `on_state`.
+    pub state_rules: std::ops::Range<usize>,
     /// All that any watcher reads.
     pub watched: u64,
     pub scripts: Vec<Script>,
@@ -345,6 +349,8 @@ pub struct Action {
     pub name: String,
     pub description: Option<String>,
     pub log: Option<Template>,
+    /// Whether it answers a question in the middle of an effect.
+    pub is_choice: bool,
     /// None for a choice, whose pick goes into the frame that asks.
     pub routine: Option<RoutineId>,
     pub conditions: Vec<ExprId>,
@@ -369,9 +375,18 @@ pub enum Source {
     Attached,
 }
 
+/// A rule about its own card's coming or going.
+#[derive(Debug, Clone, Copy)]
+pub enum Crossing {
+    Enters,
+    /// With the cards that have it while they are still there.
+    Leaves(ExprId),
+}
+
 #[derive(Debug, Clone)]
 pub struct Rule {
     pub source: Source,
+    pub crossing: Option<Crossing>,
     pub condition: Option<ExprId>,
     pub routine: RoutineId,
     pub goal: Option<usize>,
@@ -383,12 +398,15 @@ pub struct Rule {
 
 #[derive(Debug, Clone, Default)]
 pub struct Event {
+    /// In rising order.
     pub triggers: Vec<RuleId>,
     pub replacements: Vec<RuleId>,
     /// Asks the affected player which replacement comes next. With none, they apply as declared.
     pub ordering: Option<RoutineId>,
     /// The tracker that lists its occurrences in this turn.
     pub history: Option<PropertyId>,
+    /// Whether it is a named effect that moves or removes cards.
+    pub moves_cards: bool,
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -113,7 +113,7 @@ impl Eval<'_> {
         if self.program.routines[rule.routine].code.len() > 1 {
             calls.push(self.stored_call(id)?);
         }
-        self.use_up(stamp);
+        self.use_up(id, stamp);
         Ok(!rule.changes.is_empty())
     }
 

@@ -49,6 +49,7 @@ impl Picture<'_> {
         sent.extend(faces.keys().cloned());
 
         let lines = before.filter(|_| !afresh).map_or(self.log, since);
+        let lines: Vec<&LogLine> = lines.iter().filter(|line| line.is_for(self.viewer)).collect();
         let lines = lines[lines.len().saturating_sub(MOST_LINES)..].iter();
         let lines = lines.map(|line| json!({ "kind": kind_name(line.kind), "text": line.text(self.viewer, language) }));
         let picture = json!({

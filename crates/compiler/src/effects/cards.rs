@@ -2,7 +2,7 @@
 
 use crate::context::Compiler;
 use crate::emit::{and, cards, equal, not, or};
-use cardwright_engine::instr::{End, Instr, Manner, MoveCards, Operand, Slot};
+use cardwright_engine::instr::{End, Instr, Manner, MoveCards, Operand, Secrecy, Slot};
 use cardwright_engine::ir::{Expr, Op, Type};
 use cardwright_engine::program::{KINDS, Order};
 use cardwright_engine::value::{Tag, index};
@@ -169,7 +169,14 @@ impl Compiler<'_> {
                 let count = self.about_it(id, |this| this.typed_or(&count, this.integer(1)));
                 return self.naming(&name, |this, created| {
                     let count = this.operand(count?);
-                    this.emit(Instr::Create { kinds: kinds?, count, to: to?, created, as_tokens });
+                    this.emit(Instr::Create {
+                        kinds: kinds?,
+                        count,
+                        to: to?,
+                        created,
+                        as_tokens,
+                        secrecy: Secrecy::default(),
+                    });
                     Some(())
                 });
             }
@@ -178,7 +185,7 @@ impl Compiler<'_> {
                 let (cards, to) =
                     (self.operand_of(&cards, &Type::Card.list()), self.typed_or(&to, self.lists["seats"].clone()));
                 let whether = whether.as_ref().map_or(Some(None), |test| self.clue(test).map(Some));
-                Instr::Reveal { cards: cards?, to: self.operand(to?), whether: whether? }
+                Instr::Reveal { cards: cards?, to: self.operand(to?), whether: whether?, secrecy: Secrecy::default() }
             }
             _ => unreachable!("every other verb is compiled by `verb`"),
         };

@@ -139,7 +139,12 @@ impl Compiler<'_> {
 
     pub fn emit_choice(&mut self, word: &str, pick: Pick, chooser: Option<Expr>, look: bool, prompt: &Option<Name>) {
         let prompt = prompt.as_ref().and_then(|prompt| self.template(prompt));
-        self.program.actions.push(Action { name: word.to_owned(), picks: vec![pick], ..Action::default() });
+        self.program.actions.push(Action {
+            name: word.to_owned(),
+            is_choice: true,
+            picks: vec![pick],
+            ..Action::default()
+        });
         let menu = self.menu(Menu { actions: vec![self.program.actions.len() - 1], prompt, span: self.here() });
         let by = chooser.map(|chooser| self.operand(chooser));
         self.emit(Instr::Choose { menu, by, look, pretext: None });

@@ -1,7 +1,7 @@
 //! Effects that change trackers.
 
 use crate::context::Compiler;
-use crate::emit::negated;
+use crate::emit::{member_type, negated};
 use cardwright_engine::instr::{Instr, ME};
 use cardwright_engine::ir::{Expr, Op, PropertyId, Type};
 use cardwright_engine::program::Storage;
@@ -30,14 +30,20 @@ impl Compiler<'_> {
         self.error("wrong-type", name.span, message, "change it with `set_tracker`")
     }
 
-    /// Emits something for each holder of a tracker that `who` names, as `it`.
+    /// Emits a change for each holder of a tracker that `who` names, by a value in which the holder is `it`.
     fn for_holders(
         &mut self,
         tracker: PropertyId,
         who: &Option<Expression>,
-        body: impl FnOnce(&mut Self, Expr) -> Option<()>,
+        value: impl Fn(&mut Self, &Expr) -> Option<Expr>,
+        change: impl FnOnce(&mut Self, Expr, Expr),
     ) -> Option<()> {
-        let Some(holder) = self.holder_type(tracker) else { return body(self, self.none()) };
+        let body = |this: &mut Self, subject: Expr, value_ahead: Option<Expr>| {
+            let value = value_ahead.or_else(|| value(this, &subject))?;
+            change(this, subject, value);
+            Some(())
+        };
+        let Some(holder) = self.holder_type(tracker) else { return body(self, self.none(), None) };
         let subjects = match who {
             Some(who) => self.one_or_list(who, holder)?,
             None if holder == Type::Card && self.scope.has_self => self.this_card(self.scope.site)?,
@@ -45,16 +51,41 @@ impl Compiler<'_> {
                 let message = format!("`{}` belongs to each card or cell", self.program.properties[tracker].id);
                 return self.error("missing-key", self.scope.site, message, "say whose, with `of`");
             }
-            None => return body(self, self.me()),
+            None => return body(self, self.me(), None),
         };
+        if let Some(values) = self.values_ahead(tracker, &subjects, &value) {
+            let (rest, member, ty) = (self.slot(), self.slot(), member_type(&values));
+            self.store(rest, values);
+            return self.for_each(subjects, |this, subject| {
+                let taken = this.emit_open(Instr::Next { list: rest, member, done: 0 });
+                let changed = body(this, subject, Some(this.local(member, ty)));
+                this.land([taken]);
+                changed
+            });
+        }
         let as_it = |this: &mut Self, subject: Expr| {
             // With one subject, the `it` of a `for_each` around this effect is the more useful.
             if this.bound("it").is_none() || subjects.ty.is_list() {
                 this.bind("it", Some(subject.clone()));
             }
-            body(this, subject)
+            body(this, subject, None)
         };
         if subjects.ty.is_list() { self.for_each(subjects.clone(), as_it) } else { as_it(self, subjects.clone()) }
+    }
+
+    /// Each subject's value, if one reads another's tracker. Those are worked out first, so that their order does not count.
+    fn values_ahead(
+        &mut self,
+        tracker: PropertyId,
+        subjects: &Expr,
+        value: &impl Fn(&mut Self, &Expr) -> Option<Expr>,
+    ) -> Option<Expr> {
+        let of_each = |this: &mut Self, subject: Expr| {
+            this.bind("it", Some(subject.clone()));
+            let reads_another = |part: &Expr| part.op == Op::Read(tracker) && part.args[0] != subject;
+            value(this, &subject).filter(|value| value.any(&reads_another))
+        };
+        subjects.ty.is_list().then(|| self.quietly(|this| this.map(subjects.clone(), of_each)))?
     }
 
     /// In "who": "players", "by": "hand.len", the hand is the acting player's every time, which is rarely what is meant.
@@ -86,12 +117,14 @@ impl Compiler<'_> {
 
     pub(super) fn set_tracker(&mut self, tracker: &Name, to: &Expression, who: &Option<Expression>) -> Option<()> {
         let property = self.tracker(tracker)?;
-        self.for_holders(property, who, |this, subject| {
+        let value = |this: &mut Self, subject: &Expr| {
             let value = this.typed(to, &this.program.properties[property].ty.clone())?;
-            this.check_whose(Some(to), &value, &subject);
+            this.check_whose(Some(to), &value, subject);
+            Some(value)
+        };
+        self.for_holders(property, who, value, |this, subject, value| {
             let (subject, value) = (this.operand(subject), this.operand(value));
             this.emit(Instr::Set { property, subject, value, silent: false });
-            Some(())
         })
     }
 
@@ -105,12 +138,14 @@ impl Compiler<'_> {
             );
         }
         let property = self.number_tracker(&change.tracker)?;
-        self.for_holders(property, &change.who, |this, subject| {
+        let amount = |this: &mut Self, subject: &Expr| {
             let amount = this.typed_or(&change.by, this.integer(1))?;
-            this.check_whose(change.by.as_ref(), &amount, &subject);
+            this.check_whose(change.by.as_ref(), &amount, subject);
+            Some(amount)
+        };
+        self.for_holders(property, &change.who, amount, |this, subject, amount| {
             let reason = change.reason.as_ref().map_or(cardwright_engine::value::NONE, |reason| this.symbol(reason));
             this.add_for(property, subject, if sign < 0 { negated(amount) } else { amount }, reason);
-            Some(())
         })
     }
 }

@@ -103,7 +103,7 @@ impl Compiler<'_> {
     fn only_passes(&self, action: &Action) -> bool {
         let is_idle =
             |instr: &Instr| matches!(instr, Instr::Reach(_) | Instr::Log(..) | Instr::End(_) | Instr::Return(_));
-        let Some(routine) = action.routine.filter(|_| action.picks.is_empty() && action.name != "choose") else {
+        let Some(routine) = action.routine.filter(|_| action.picks.is_empty() && !action.is_choice) else {
             return false;
         };
         matches!(action.name.split('_').next(), Some("pass" | "end"))

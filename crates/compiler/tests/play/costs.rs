@@ -105,3 +105,15 @@ fn an_undeclared_colour_is_an_error() {
         "{faults:?}"
     );
 }
+
+#[test]
+fn a_discount_stops_at_nothing() {
+    let discounted = |action: Value| {
+        let game = with_actions(json!([and(and(action, "id", json!("buy")), "cost_in", json!("gold"))]));
+        let game = and(game, "economy.trackers", json!([{ "id": "gold", "starts_at": 5 }]));
+        and(game, "rules", json!([{ "modify": "cost", "add": -2 }]))
+    };
+    play(discounted(json!({ "from": "hand" })), &["0 buy a", "? gold == 5"]);
+    play(discounted(json!({ "from": "hand", "amount": "card.cost - 1" })), &["0 buy b", "? gold == 5"]);
+    play(discounted(json!({ "from": "hand", "count": 2 })), &["0 buy a c", "? gold == 4"]);
+}

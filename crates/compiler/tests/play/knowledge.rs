@@ -202,3 +202,92 @@ fn a_clue_must_be_about_what_is_printed() {
     let faults = check(&loaded(game));
     assert_eq!(faults.iter().map(|fault| fault.code).collect::<Vec<_>>(), ["wrong-type"]);
 }
+
+fn told(world: &World, seat: usize) -> Vec<String> {
+    let lines = world.log.iter().flatten().filter(|line| line.is_for(Viewer::Seat(seat)));
+    let lines = lines.map(|line| line.text(Viewer::Seat(seat), "en"));
+    lines.skip_while(|line| !line.contains(": go")).skip(1).collect()
+}
+
+#[test]
+fn a_new_card_is_known_only_to_those_who_can_tell_what_led_to_it() {
+    let create = |cards: &str| json!({ "do": "create", "cards": cards, "to": "secret" });
+    let roll = json!({ "do": "choose", "as": "roll", "from": "1..=2", "by": "chance" });
+    let pick = |from: &str| json!({ "do": "choose", "as": "card", "from": from });
+    for (effect, answers, is_known) in [
+        (create("d"), vec![], true),
+        (create("table.top.id"), vec![], true),
+        (json!([pick("table"), create("card.id")]), vec!["0 choose a"], true),
+        (json!([pick("hand"), create("card.id")]), vec!["0 choose b"], false),
+        (create("deck.top.id"), vec![], false),
+        (json!([{ "do": "choose", "as": "id", "from": "card_ids", "by": "chance" }, create("id")]), vec![], false),
+        (
+            json!([roll, { "do": "if", "condition": "roll == 1", "then": create("d"), "else": create("e") }]),
+            vec![],
+            false,
+        ),
+        (
+            json!([roll, { "do": "if", "condition": "roll == 9", "then": create("d"), "else": create("e") }]),
+            vec![],
+            false,
+        ),
+        (json!({ "do": "for_each", "in": "deck.top(1)", "effect": create("it.id") }), vec![], false),
+        (json!([roll, create("d")]), vec![], true),
+    ] {
+        let zone = json!([{ "id": "secret", "owner": "per_player", "visibility": "owner" }]);
+        let known = format!("? secret.len == 1 && knows(me, secret) && knows(opponent, secret) == {is_known}");
+        let steps = [&["0 play a", "0 go"], &answers[..], &[&known]].concat();
+        let (_, world) = try_play(and(going(effect.clone()), "topology.zones", zone), &steps).unwrap();
+        assert_eq!(told(&world, 1).last().unwrap().starts_with("A card is put"), !is_known, "{effect}");
+    }
+}
+
+#[test]
+fn a_script_prints_a_card_only_to_those_who_know_it() {
+    for text in ["`got ${card}`", "`got ` + card.id", "`got ` + [card][0].to_string()"] {
+        let script = json!({ "do": "script", "code": format!("for card in draw(1) {{ print({text}); }}") });
+        let setup = json!([{ "do": "create", "cards": "ace", "to": "deck" }, { "do": "shuffle", "target": "deck" }]);
+        let game =
+            and(and(going(script), "flow.setup", setup), "content.cards", json!([{ "id": "ace", "type": "other" }]));
+        let (_, world) = try_play(game, &["0 go"]).unwrap();
+        assert_eq!([0, 1].map(|seat| told(&world, seat).pop().unwrap()), ["got ace", "got a card"], "{text}");
+    }
+}
+
+#[test]
+fn only_those_who_can_tell_read_to_whom_cards_are_shown() {
+    let lines = |effect: Value| {
+        let (_, world) = try_play(and(going(effect), "briefing.player_count_min", json!(3)), &["0 go"]).unwrap();
+        [0, 1, 2].map(|seat| told(&world, seat).join("; "))
+    };
+    let show = |to: &str| json!({ "do": "reveal", "cards": "deck.top", "to": to });
+    let (open, to_one) = ("A card in the deck is shown to Seat 1", "d in the deck is shown to Seat 1");
+    assert_eq!(lines(show("me.left")), [open, to_one, open]);
+    let by_hand = "players.filter(it.seat > 0 && it.hand.any(it.id == 'a'))";
+    assert_eq!(lines(show(by_hand)), ["", to_one, "d in the deck is shown to Seat 2"]);
+    assert_eq!(lines(and(show("me.left"), "when", json!("hand.top.id == 'a'"))), ["", to_one, ""]);
+}
+
+#[test]
+fn a_card_that_is_shown_and_then_put_on_a_deck_is_remembered() {
+    let pick = |name: &str, from: &str| json!({ "do": "choose", "as": name, "from": from, "look": true });
+    let (show, put) =
+        (json!({ "do": "reveal", "cards": "card" }), |name: &str| json!({ "do": "move", "cards": name, "to": "deck" }));
+    let shuffle = json!({ "do": "shuffle", "target": "deck" });
+    let (known, unknown) = ("? knows(opponent, deck.top)", "? knows(me, deck.top) && !knows(opponent, deck.top)");
+    for (effect, answers) in [
+        (json!([pick("card", "hand"), show, put("card")]), vec!["0 choose b", known]),
+        (
+            json!([pick("card", "hand"), show, { "do": "may", "effect": put("card") }]),
+            vec!["0 choose b", "0 choose yes", known],
+        ),
+        (json!([pick("card", "deck"), show, shuffle, put("card")]), vec!["0 choose f", known]),
+        (json!([pick("card", "deck"), shuffle, put("card")]), vec!["0 choose f", unknown]),
+        (
+            json!([pick("card", "hand"), show, pick("any", "hand"), put("any")]),
+            vec!["0 choose b", "0 choose b", unknown],
+        ),
+    ] {
+        play(going(effect), &[&["0 go"], &answers[..]].concat());
+    }
+}

@@ -120,3 +120,59 @@ fn a_rollout_stops_a_loop_of_scripts() {
     let failure = state.play_out(&mut Rng::new(0, 0), &mut world, 1000).unwrap_err();
     assert!(matches!(failure.code, "too-costly" | "endless-loop"), "{failure:?}");
 }
+
+#[test]
+fn what_rhai_would_quietly_get_wrong_is_refused_at_load() {
+    for code in [
+        "let gold = 2; print(hand.filter(|c| c.cost <= gold));",
+        "let bonus = 2; print(hand.filter(|c| c.cost <= bonus));",
+        "for pot in 0..2 { print(hand.some(|a| deck.some(|b| b.cost == pot))); }",
+        "print([1].some(|gold| hand.some(|c| c.cost == gold)));",
+        "let gold = 2; fn twice() { gold * 2 } print(twice());",
+        "hand.clear();",
+        "me.hand.sort(|a, b| a.cost - b.cost);",
+        "for player in players { player.hand.pop(); }",
+        "reverse(deck);",
+        "me.hand[0] = deck[0];",
+    ] {
+        let faults = check(&loaded(scripted(json!(code))));
+        assert_eq!(Vec::from_iter(faults.iter().map(|fault| fault.code)), ["bad-script"], "{code}");
+    }
+}
+
+#[test]
+fn what_rhai_would_quietly_take_for_false_fails_in_play() {
+    for (code, cause) in [
+        ("if hand[0].colour == 7 { draw(); }", "a string with a number"),
+        ("if hand[0] != `a` { draw(); }", "a card or a player with a string"),
+        ("if hand[0].colour < 7 { draw(); }", "a string with a number"),
+        ("if `a` in hand { draw(); }", "a card or a player with a string"),
+        ("let card = hand[0]; switch card { \"a\" => draw(), _ => () }", "a card or a player with a string"),
+        ("switch hand[0].colour { 7 => draw(), _ => () }", "a string with a number"),
+        ("let cards = hand; cards.sort(|a, b| a.id * b.id);", "there is no function"),
+        ("let cards = hand; cards.sort(|a, b| if a.cost > 9 { 1 });", "a test gives `()`"),
+        ("print(hand.filter(|c| c.cost));", "a test gives a number"),
+        ("print(hand.some(|c| if c.cost > 9 { true }));", "a test gives `()`"),
+    ] {
+        let failure = fails(scripted(json!(code)), &["0 go"]);
+        assert!(failure.code == "script-error" && failure.message.contains(cause), "{code}: {}", failure.message);
+    }
+}
+
+#[test]
+fn sound_uses_of_arrays_and_comparisons_work() {
+    for (code, expected) in [
+        ("let cards = hand; cards.sort(|a, b| b.cost - a.cost); cards[0].cost", 3),
+        ("[3, 1, 2].order(|a, b| a < b)[0]", 1),
+        ("hand.filter(|c, n| n > 0 && c.cost <= gold + 2).len", 1),
+        ("let a = [1, 2, 3]; let b = a.drain(|n| n > 1); 10 * a.len + b.len", 12),
+        ("let a = [1, 2, 3]; let b = a.retain(|n| n > 1); 10 * a.len + b.len", 21),
+        ("let a = [1, 1, 2]; a.dedup(|a, b| a == b); a.len + a.index_of(|n| n == 2) + a.find(|n| n > 1)", 5),
+        ("if hand.all(|c| c != ()) && hand[0] in hand && [1] == [1] && `a` < `b` && () == () { 1 } else { 0 }", 1),
+        ("let first = hand.filter(|gold| gold.cost > 1); hand.filter(|c| c.cost > gold).len", 3),
+        ("let bag = #{ hand: [] }; bag.hand.push(1); bag.hand.len", 1),
+        ("switch hand[1].cost { 1 => 10, 2 => 20, _ => 30 }", 20),
+    ] {
+        play(scripted(json!(format!("set_tracker(`pot`, {{ {code} }});"))), &["0 go", &format!("? pot == {expected}")]);
+    }
+}

@@ -117,14 +117,14 @@ pub(super) fn instruction(names: &Names, instr: &Instr) -> String {
         }
         Instr::Swap(card, other) => format!("swap {} with {}", of(card), of(other)),
         Instr::Shuffle(zone) => format!("shuffle {}", of(zone)),
-        Instr::Create { kinds, count, to, created, as_tokens } => {
+        Instr::Create { kinds, count, to, created, as_tokens, .. } => {
             let (count, tokens) = (for_each_card(names, *count), remark(*as_tokens, " as tokens"));
             format!("create {count} of each of {} in {}{tokens}{}", of(kinds), of(to), named(created))
         }
         Instr::Flip(cards) => format!("flip {}", of(cards)),
         Instr::Remove(cards) => format!("remove {} from the game", of(cards)),
-        Instr::Reveal { cards, to, whether: None } => format!("reveal {} to {}", of(cards), of(to)),
-        Instr::Reveal { cards, to, whether: Some(test) } => {
+        Instr::Reveal { cards, to, whether: None, .. } => format!("reveal {} to {}", of(cards), of(to)),
+        Instr::Reveal { cards, to, whether: Some(test), .. } => {
             format!("tell {}, of each of {}, whether {}", of(to), of(cards), of(&Operand::Expr(*test)))
         }
         Instr::Copy { card, of: original } => format!("make {} a copy of {}", of(card), of(original)),

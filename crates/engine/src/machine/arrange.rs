@@ -24,7 +24,9 @@ impl Machine<'_> {
                 let card = self.fetch(kind, place, &cleared, &placed)?;
                 let spot = if self.pile_flag(Place { spot: 0, ..place }).is_some() { kind as u16 } else { place.spot };
                 let to = self.admit_card(place, card, 0)?.unwrap_or(Place { spot, ..place });
-                self.set_tracker(OWNER, Tag::Card.of(card), self.local(ME), true)?;
+                let holder = self.program.instances[to.instance as usize].holder;
+                let first_owner = if Tag::Player.is(holder) { holder } else { self.local(ME) };
+                self.set_tracker(OWNER, Tag::Card.of(card), first_owner, true)?;
                 self.relocate(card, to, false, Manner::Whole, false)?;
                 if let Some(seat) = owner {
                     self.set_tracker(OWNER, Tag::Card.of(card), Tag::Player.of(seat), true)?;
@@ -56,11 +58,11 @@ impl Machine<'_> {
                 || instance != to.instance && self.program.instances[instance as usize].viewers == 0
         };
         let found = copies.iter().find(|card| cleared.contains(card)).or_else(|| copies.iter().find(is_spare));
-        let Some(&card) = found else { return self.create(kind) };
+        let Some(&card) = found else { return self.create(kind, !0) };
         self.remove(card)?;
         self.core.regs.cards_in_game += 1;
         if let Some(knowledge) = &mut self.knowledge {
-            knowledge.card_created(card);
+            knowledge.card_created(card, !0);
         }
         Ok(card)
     }

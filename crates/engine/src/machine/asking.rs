@@ -1,7 +1,6 @@
 //! Stopping to ask a player, and carrying out the answer.
 
 use super::{HANDED_BACK, Machine, Pilot};
-use crate::chance::Scalar;
 use crate::core::{Question, StoredCall};
 use crate::failure::{Fallible, MoveError, illegal};
 use crate::instr::{ActionId, FIXED_SLOTS, ME, MenuId, Operand, Slot};
@@ -79,7 +78,7 @@ impl<'a> Machine<'a> {
         let by = self.get(by)?;
         let seat = self.seat(by)?;
         if look {
-            self.reveal(pool, 1 << seat, false)?;
+            self.reveal(pool, 1 << seat, None)?;
         }
         self.core.regs.question = Question { menu, source: NONE, event: NONE, sealed: false };
         self.core.regs.waiting = 1 << seat;
@@ -91,27 +90,6 @@ impl<'a> Machine<'a> {
         let zone = |card: Value| self.program.instances.get(self.core.cards[index(card)].place.instance as usize);
         let listed = self.core.members(cards).iter().filter(|&&card| Tag::Card.is(card));
         Ok(listed.filter_map(|&card| zone(card)).any(|instance| !self.program.is_public(instance.zone)))
-    }
-
-    fn draw_by_chance(&mut self, pool: Value, count: usize) -> Fallible<Value> {
-        let mut left: smallvec::SmallVec<[Value; 32]> = self.core.members(pool).into();
-        let start = self.core.heap.len();
-        for _ in 0..count.min(left.len()) {
-            self.spend(left.len())?;
-            let eval = &self.eval;
-            let is_number = |value: Value| value.abs() <= value::MAX_INTEGER;
-            let name = |n: usize| {
-                if is_number(left[n]) { Scalar::Integer(left[n]) } else { Scalar::Text(eval.plain_name(left[n])) }
-            };
-            let drawn = self.world.chance.draw(left.len(), name)?;
-            // A record gives only a card's id, so of several copies the first is always the one drawn.
-            let kind = |value: Value| Tag::Card.is(value).then(|| eval.core.cards[index(value)].kind);
-            let same =
-                |other: &Value| *other == left[drawn] || kind(*other).is_some() && kind(*other) == kind(left[drawn]);
-            let first = left.iter().position(same).unwrap_or(drawn);
-            self.core.heap.push(left.remove(first));
-        }
-        Ok(self.core.list_from(start))
     }
 
     pub(super) fn run_ability(&mut self, card: Operand, slot: usize, picks: Option<Slot>) -> Fallible<()> {
@@ -166,12 +144,28 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    /// Whether the question comes from an effect, and not from a phase.
+    #[inline]
+    fn is_mid_effect(&self) -> bool {
+        self.core.frames.last().is_some_and(|frame| !self.program.routines[frame.routine].is_flow)
+    }
+
     /// Takes a legal answer, whose frame is bound.
     #[inline]
     fn accept(&mut self, seat: usize, answer: &Move, cursor: Cursor<'a>, mark: Mark) -> Fallible<()> {
         self.core.regs.decisions += 1;
         self.core.regs.waiting &= !(1 << seat);
         self.move_lines = 0..0;
+        let is_mid_effect = self.is_mid_effect();
+        if let Some(knowledge) = &mut self.knowledge {
+            let mut cards = answer.picks.iter().filter(|&&pick| Tag::Card.is(pick)).map(|&card| index(card)).peekable();
+            if !is_mid_effect || cards.peek().is_some() {
+                knowledge.chosen_afresh(cards, 1 << seat);
+            }
+        }
+        if !is_mid_effect && !self.core.moment.thwarted.is_empty() {
+            self.retry_thwarted()?;
+        }
         if !self.core.regs.question.sealed {
             return self.commit(seat, answer.action.unwrap_or_default(), cursor, mark, true);
         }

@@ -18,7 +18,14 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn create_in(&mut self, kind: usize, to: Place, as_token: bool) -> Fallible<Option<usize>> {
+    /// `knowers` can tell which card it is without seeing it.
+    pub(super) fn create_in(
+        &mut self,
+        kind: usize,
+        to: Place,
+        as_token: bool,
+        knowers: u32,
+    ) -> Fallible<Option<usize>> {
         let card_type = match self.program.properties[TYPE].storage {
             Storage::Field(column) => self.program.fields[column][kind],
             _ => NONE,
@@ -31,7 +38,7 @@ impl Machine<'_> {
                 format!("`{}` refuses the new card `{}`", self.program.zone_at(to).id, self.program.symbols[kind]);
             return Err(failure("zone-refuses", message, "check the zone's `accepts` and `max_cards`"));
         };
-        let card = self.create(kind)?;
+        let card = self.create(kind, knowers)?;
         let is_listed = self.program.kinds[kind].is_listed_token && !self.in_setup();
         match self.program.token_flag.filter(|_| as_token || is_listed) {
             Some(flag) => self.set_tracker(flag, Tag::Card.of(card), 1, true)?,
@@ -41,14 +48,12 @@ impl Machine<'_> {
             self.set_tracker(OWNER, Tag::Card.of(card), self.local(ME), true)?;
         }
         self.relocate(card, place, false, Manner::Whole, true)?;
-        let was = self.last_known(card)?;
-        self.announce(card, Place::NOWHERE, place, &was)?;
         Ok(Some(card))
     }
 
     /// A new card, in no zone yet. It takes the number of a removed one only when there is no other, since a rule may
     /// still refer to that.
-    pub(super) fn create(&mut self, kind: usize) -> Fallible<usize> {
+    pub(super) fn create(&mut self, kind: usize, knowers: u32) -> Fallible<usize> {
         let (program, kind) = (self.program, kind as u16);
         self.eval.spend(self.eval.core.cards.len() / 16)?;
         let core = &mut *self.eval.core;
@@ -76,7 +81,7 @@ impl Machine<'_> {
         core.regs.cards_in_game += 1;
         self.eval.closures = program.closures(core.regs.width);
         if let Some(knowledge) = &mut self.knowledge {
-            knowledge.card_created(card);
+            knowledge.card_created(card, knowers);
         }
         self.show_face(card, kind)?;
         Ok(card)

@@ -48,7 +48,9 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     fn direct(&self, menu: MenuId) -> Option<&'a Direct> {
         let (direct, regs) = (self.program.shortcuts.direct_menus.get(menu)?.as_ref()?, &self.core.regs);
-        (regs.width == 1 && !regs.has_copies && regs.out == 0 && self.moves_are_bare()).then_some(direct)
+        (regs.width == 1 && !regs.has_copies && regs.out == 0 && self.moves_are_bare())
+            .then_some(direct)
+            .filter(|_| self.core.moment.thwarted.is_empty())
     }
 
     #[inline(always)]

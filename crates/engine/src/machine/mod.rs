@@ -6,9 +6,12 @@ mod bulk;
 mod cards;
 mod creation;
 mod direct;
+mod moving;
 mod settle;
 mod showing;
+mod shuffling;
 mod stack;
+mod state_rules;
 mod trackers;
 
 pub(crate) use direct::Pilot;
@@ -406,6 +409,9 @@ impl<'a> Machine<'a> {
             Instr::RunAbility { card, slot, picks } => self.run_ability(card, slot, picks)?,
             Instr::Replace { event, slot } => {
                 let details = self.local(slot);
+                if self.program.events[event].moves_cards {
+                    self.note_removal(details);
+                }
                 self.eval.replace(event, details, NONE, &mut self.deferred)?;
                 self.wrap_up()?;
             }
@@ -420,11 +426,13 @@ impl<'a> Machine<'a> {
                 let (host, base) = (self.get(host)?, self.base);
                 self.eval.spend(captured + self.eval.core.attachments.len())?;
                 let (slots, stamp) = (self.core.capture(base..base + captured), self.core.tick());
-                let phase = self.core.vars[PHASE];
-                self.core.attachments.push(Attachment { rule, slots, host, until, phase, once, stamp });
+                let (phase, last_turn) = (self.core.vars[PHASE], index(self.active()) as u8);
+                self.core.attachments.push(Attachment { rule, slots, host, until, phase, last_turn, once, stamp });
+                // What a rule itself changes, it must then read as changed.
+                self.core.moment.readings.retain(|reading| Tag::Card.is(host) && reading.card != host);
                 self.core.regs.dirty = dirty::ALL;
             }
-            Instr::Expire(duration) => self.expire(duration),
+            Instr::Expire(duration) => self.expire(duration)?,
             Instr::End(scope) => {
                 self.end_scope(scope);
             }
@@ -434,7 +442,7 @@ impl<'a> Machine<'a> {
             }
             Instr::EndGame { winners, reason, capped } => {
                 let (winners, reason) = (self.get(winners)?, self.get(reason)?);
-                self.end_game(self.seats_of(winners)?, reason, capped)?;
+                self.declare_winners(self.seats_of(winners)?, reason, capped)?;
             }
             _ => {
                 self.execute_on_cards(instr)?;
@@ -466,21 +474,32 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn expire(&mut self, ended: Duration) {
-        let (me, phase) = (self.local(ME), self.core.vars[PHASE]);
+    fn expire(&mut self, ended: Duration) -> Fallible<()> {
+        let (me, phase, program) = (index(self.local(ME)), self.core.vars[PHASE], self.program);
         let core = &mut *self.eval.core;
         let before = core.attachments.len();
-        core.attachments.retain(|attached| match (attached.until, ended) {
-            (Duration::OwnNextTurn, Duration::OwnNextTurn) => core.heap[index(attached.slots) + ME] != me,
+        core.attachments.retain_mut(|attached| match (attached.until, ended) {
+            (Duration::OwnNextTurn, Duration::OwnNextTurn) => {
+                let (owner, last) = (index(core.heap[index(attached.slots) + ME]), attached.last_turn);
+                attached.last_turn = me as u8;
+                let seats_on = |seat: usize| {
+                    ((seat as i64 - i64::from(last)) * program.direction).rem_euclid(program.players as i64)
+                };
+                // The turn of a player who is out would have begun when play passes their seat.
+                let is_passed = core.regs.out >> owner & 1 != 0 && (1..seats_on(me)).contains(&seats_on(owner));
+                owner != me && !is_passed
+            }
             (Duration::Phase, Duration::Phase) => attached.phase != phase,
             (until, Duration::Turn | Duration::Round) => {
                 until > ended || until == Duration::Phase && attached.phase == phase && phase != NONE
             }
             _ => true,
         });
-        if core.attachments.len() != before {
-            core.regs.dirty = dirty::ALL;
+        if core.attachments.len() == before {
+            return Ok(());
         }
+        core.regs.dirty = dirty::ALL;
+        self.retry_thwarted()
     }
 
     /// The seats of a list of players or teams, as bits.

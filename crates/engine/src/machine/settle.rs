@@ -2,8 +2,8 @@
 
 use super::Machine;
 use crate::failure::Fallible;
-use crate::instr::{ExprId, FIXED_SLOTS, ME, SELF, TURN_SCOPE};
-use crate::program::{ACTIVE, Watched, Watcher, dirty};
+use crate::instr::{ME, SELF, TURN_SCOPE};
+use crate::program::{Watched, Watcher, dirty};
 use crate::value::{NONE, Tag, Value, bits, index, members};
 use crate::{Ending, LogKind};
 
@@ -21,20 +21,24 @@ impl Machine<'_> {
     /// Starts the next thing that is due, to come back here afterwards, until nothing is. True if the stack changed.
     #[inline(always)]
     pub(super) fn settle(&mut self) -> Fallible<bool> {
+        if self.core.moment.acting.is_some() && self.next_state_rule()? {
+            return Ok(true);
+        }
         let changed = self.core.regs.dirty;
         let watchers = self.program.watchers.iter().enumerate();
         for (number, watcher) in watchers.filter(|(_, watcher)| watcher.reads & changed != 0) {
-            let fired = if watcher.is_impersonal {
-                let holds = self.test(watcher.condition)?;
-                self.becomes_true(watcher, NONE, holds)?.then(|| [self.active(), NONE, NONE])
-            } else {
-                self.poll(watcher, number)?
-            };
-            if let Some(slots) = fired {
+            if self.program.state_rules.contains(&number) {
+                self.judge(number)?;
+            } else if !self.core.moment.due.is_empty() {
+                self.notice_lapse(watcher)?;
+            } else if let Some(me) = self.first_to_fire(watcher)? {
                 self.repeat_step();
-                self.call(watcher.routine, slots);
+                self.call(watcher.routine, [me, NONE, NONE]);
                 return Ok(true);
             }
+        }
+        if !self.core.moment.due.is_empty() {
+            return self.begin_state_rules().map(|()| true);
         }
         self.core.regs.dirty = 0;
         if self.is_quiet() { Ok(false) } else { self.drain().map(|()| true) }
@@ -44,7 +48,8 @@ impl Machine<'_> {
     #[inline(always)]
     pub(super) fn settles_quietly(&mut self) -> bool {
         let shortcuts = &self.eval.program.shortcuts;
-        if self.core.regs.dirty & shortcuts.uncounted != 0 || shortcuts.thresholds.is_empty() {
+        let is_busy = self.core.regs.dirty & shortcuts.uncounted != 0 || self.core.moment.acting.is_some();
+        if is_busy || shortcuts.thresholds.is_empty() {
             return false;
         }
         for threshold in &shortcuts.thresholds {
@@ -84,71 +89,50 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// The frame in which a watcher fires, if it does.
-    #[inline(never)]
-    fn poll(&mut self, watcher: &Watcher, number: usize) -> Fallible<Option<[Value; FIXED_SLOTS]>> {
+    /// The player for whom a watcher of the game or of the players fires, if it does.
+    #[inline(always)]
+    pub(super) fn first_to_fire(&mut self, watcher: &Watcher) -> Fallible<Option<Value>> {
         let active = self.active();
-        match watcher.subjects {
-            Watched::Game => self.fires(watcher, NONE, [active, NONE, NONE]),
-            Watched::Players => {
-                for seat in (0..self.program.players).map(|n| (index(active) + n) % self.eval.program.players) {
-                    let player = Tag::Player.of(seat);
-                    if self.core.regs.out >> seat & 1 == 0
-                        && let Some(slots) = self.fires(watcher, player, [player, NONE, NONE])?
-                    {
-                        return Ok(Some(slots));
-                    }
-                }
-                Ok(None)
-            }
-            Watched::Cards(cards) => {
-                let mark = self.eval.mark();
-                self.base = mark.locals;
-                self.core.locals.extend_from_slice(&[active, NONE, NONE]);
-                let alarm = self.program.shortcuts.alarms.get(number).copied().flatten();
-                let is_calm = alarm.is_some_and(|alarm| matches!(self.test(alarm), Ok(false)));
-                let fired = if is_calm { Ok(None) } else { self.first_card_to_fire(watcher, cards) };
-                self.release(mark);
-                fired
-            }
+        if let Watched::Players = watcher.subjects {
+            return self.first_player_to_fire(watcher);
         }
+        let holds =
+            if watcher.is_impersonal { self.test(watcher.condition)? } else { self.holds_for(watcher, active)? };
+        Ok(self.becomes_true(watcher, NONE, holds)?.then_some(active))
     }
 
-    /// All the cards take their turns in the current frame.
-    #[inline(always)]
-    fn first_card_to_fire(&mut self, watcher: &Watcher, cards: ExprId) -> Fallible<Option<[Value; FIXED_SLOTS]>> {
-        let controller = |this: &mut Self, card| {
-            this.controller(index(card)).map(|player| if player == NONE { this.active() } else { player })
-        };
-        for position in members(self.eval.eval(cards)?) {
-            let card = self.core.heap[position];
-            // A condition that reads `me` is said to read the active player.
-            if watcher.reads & dirty::property(ACTIVE) != 0 {
-                let me = controller(self, card)?;
-                self.store(ME, me);
-            }
-            self.store(SELF, card);
-            let holds = self.test(watcher.condition)?;
-            if self.becomes_true(watcher, card, holds)? {
-                return Ok(Some([controller(self, card)?, card, NONE]));
+    #[inline(never)]
+    fn first_player_to_fire(&mut self, watcher: &Watcher) -> Fallible<Option<Value>> {
+        let (active, players, out) = (index(self.active()), self.program.players, self.core.regs.out);
+        for seat in (0..players).map(|n| (active + n) % players).filter(|seat| out >> seat & 1 == 0) {
+            let player = Tag::Player.of(seat);
+            let holds = self.holds_for(watcher, player)?;
+            if self.becomes_true(watcher, player, holds)? {
+                return Ok(Some(player));
             }
         }
         Ok(None)
     }
 
-    #[inline]
-    fn fires(
-        &mut self,
-        watcher: &Watcher,
-        subject: Value,
-        slots: [Value; FIXED_SLOTS],
-    ) -> Fallible<Option<[Value; FIXED_SLOTS]>> {
-        let holds = self.in_frame(slots, |eval| eval.test(watcher.condition))?;
-        Ok(self.becomes_true(watcher, subject, holds)?.then_some(slots))
+    fn holds_for(&mut self, watcher: &Watcher, me: Value) -> Fallible<bool> {
+        self.in_frame([me, NONE, NONE], |eval| eval.test(watcher.condition))
+    }
+
+    /// A phase that must wait for state rules still notices that its trigger has become false, since they may make it true.
+    fn notice_lapse(&mut self, watcher: &Watcher) -> Fallible<()> {
+        let Some(latch) = watcher.latch else { return Ok(()) };
+        let storage = self.program.properties[latch].storage;
+        for subject in self.program.holders(storage) {
+            let me = if subject == NONE { self.active() } else { subject };
+            if self.stored(storage, subject)? != 0 && !self.holds_for(watcher, me)? {
+                self.becomes_true(watcher, subject, false)?;
+            }
+        }
+        Ok(())
     }
 
     #[inline(always)]
-    fn becomes_true(&mut self, watcher: &Watcher, subject: Value, holds: bool) -> Fallible<bool> {
+    pub(super) fn becomes_true(&mut self, watcher: &Watcher, subject: Value, holds: bool) -> Fallible<bool> {
         let Some(latch) = watcher.latch else { return Ok(holds) };
         let storage = self.program.properties[latch].storage;
         if (self.stored(storage, subject)? != 0) == holds {
@@ -189,12 +173,29 @@ impl Machine<'_> {
         if self.world.log.is_some() && !is_lost_together {
             bits(leaving.into()).for_each(|seat| self.log_text(LogKind::Effect, format!("Seat {seat} is out")));
         }
+        match &mut self.core.moment.batch {
+            Some(batch) => _ = batch.elimination.get_or_insert(reason),
+            None => return self.go_on_without_losers(reason),
+        }
+        Ok(())
+    }
+
+    /// Ends the game if at most one side is left. Otherwise the cards of those who are out fall silent.
+    pub(super) fn go_on_without_losers(&mut self, reason: Value) -> Fallible<()> {
         let sides = (0..self.program.sides).map(|side| self.program.side(side));
         let mut standing = sides.filter(|side| side & !self.core.regs.out != 0);
         match (standing.next(), standing.next()) {
             (None, _) => self.end_game(0, reason, false),
             (Some(last), None) if self.program.sides > 1 => self.end_game(last, reason, false),
-            _ => Ok(()),
+            _ => {
+                let core = &mut *self.eval.core;
+                core.regs.silenced = core.regs.out;
+                core.queue.retain(|call| {
+                    let slots = &core.heap[members(call.slots)];
+                    !Tag::Card.is(slots[SELF]) || core.regs.out >> index(slots[ME]) & 1 == 0
+                });
+                Ok(())
+            }
         }
     }
 
@@ -222,6 +223,7 @@ impl Machine<'_> {
         self.core.frames.clear();
         self.core.queue.clear();
         self.core.stack.clear();
+        self.core.moment.clear();
         Ok(())
     }
 }

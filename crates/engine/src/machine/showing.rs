@@ -2,7 +2,7 @@
 
 use super::Machine;
 use crate::failure::Fallible;
-use crate::instr::ExprId;
+use crate::instr::{ExprId, Secrecy};
 use crate::ir::{Expr, Op, PropertyId};
 use crate::knowledge::Clue;
 use crate::value::{Tag, Value, index, members};
@@ -13,7 +13,17 @@ impl Machine<'_> {
         seats | u32::from(seats == self.program.everyone()) << self.program.players
     }
 
-    pub(super) fn reveal(&mut self, cards: Value, seats: u32, logged: bool) -> Fallible<()> {
+    /// The viewers who see all that has decided what the current instruction does.
+    pub(super) fn who_can_tell(&self, secrecy: &Secrecy) -> u32 {
+        if secrecy.is_secret || self.is_unwatched() {
+            return 0;
+        }
+        let cards = secrecy.sources.iter().flat_map(|&slot| self.core.cards_of(&self.core.locals[self.base + slot]));
+        cards.fold(!0, |viewers, card| viewers & self.viewers_of(None, index(card)))
+    }
+
+    /// With `onlookers`, who can tell that it happens, it is logged.
+    pub(super) fn reveal(&mut self, cards: Value, seats: u32, onlookers: Option<u32>) -> Fallible<()> {
         let seats = self.with_spectators(seats);
         if let Some(knowledge) = &mut self.knowledge {
             let shown = self.eval.core.members(cards).iter().filter(|&&card| Tag::Card.is(card));
@@ -24,8 +34,8 @@ impl Machine<'_> {
                 seats,
             );
         }
-        if logged && self.world.log.is_some() {
-            self.log_reveal(cards, seats);
+        if let Some(onlookers) = onlookers.filter(|_| self.world.log.is_some()) {
+            self.log_reveal(cards, seats, onlookers);
         }
         self.spend_time(members(cards).len())?;
         self.check_log_size()

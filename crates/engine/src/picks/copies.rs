@@ -42,7 +42,7 @@ impl Eval<'_> {
     }
 
     #[inline]
-    fn look_alike(&self, a: Value, b: Value) -> bool {
+    pub fn look_alike(&self, a: Value, b: Value) -> bool {
         if !(Tag::Card.is(a) && Tag::Card.is(b)) {
             return false;
         }
@@ -53,12 +53,9 @@ impl Eval<'_> {
     }
 
     /// Visits the cards that an attached rule, the stack or a tracker refers to, until one is found.
-    fn any_singled_out(&self, mut is_found: impl FnMut(Value) -> bool) -> bool {
+    pub fn any_singled_out(&self, mut is_found: impl FnMut(Value) -> bool) -> bool {
         let (program, core) = (self.program, &*self.core);
-        let mut refers = |value: &Value| {
-            let cards = if Tag::List.is(*value) { core.members(*value) } else { std::slice::from_ref(value) };
-            cards.iter().any(|&card| Tag::Card.is(card) && is_found(card))
-        };
+        let mut refers = |value: &Value| core.cards_of(value).any(&mut is_found);
         core.attachments.iter().any(|attached| core.members(attached.slots).iter().any(&mut refers))
             || core.stack.iter().any(|item| refers(&item.card) || refers(&item.targets))
             || program.card_trackers.iter().any(|&tracker| match program.properties[tracker].storage {

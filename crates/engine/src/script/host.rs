@@ -2,13 +2,14 @@
 
 use super::Param;
 use super::meter::{MAX_DEPTH, MAX_LENGTH, MAX_MEGABYTES, MAX_OPERATIONS, bytes_of};
+use super::printing::Named;
 use super::rollout::Rollout;
 use crate::core::Core;
 use crate::eval::{Eval, FUEL};
 use crate::failure::{Failure, Fallible, failure};
 use crate::instr::RoutineId;
 use crate::ir::Type;
-use crate::program::Program;
+use crate::program::{KINDS, Program};
 use crate::value::{MAX_INTEGER, NONE, Tag, Value, bits, index};
 use rhai::{Array, Dynamic, EvalAltResult, Position};
 use std::cell::RefCell;
@@ -47,6 +48,7 @@ pub(super) struct Host {
     reading: usize,
     pub rollout: Option<Rollout>,
     pub printed: Vec<String>,
+    pub named: Vec<Named>,
     pub stop: Option<Stop>,
 }
 
@@ -75,6 +77,7 @@ impl Host {
             reading: 0,
             rollout: None,
             printed: Vec::new(),
+            named: Vec::new(),
             stop: None,
         }
     }
@@ -92,7 +95,7 @@ impl Host {
         Err(EvalAltResult::ErrorTerminated(Dynamic::UNIT, Position::NONE).into())
     }
 
-    fn fail<T>(&mut self, message: impl Into<String>, hint: &str) -> Result<T, Box<EvalAltResult>> {
+    pub fn fail<T>(&mut self, message: impl Into<String>, hint: &str) -> Result<T, Box<EvalAltResult>> {
         self.stop.get_or_insert(Stop::Failure(failure("script-error", message, hint)));
         // Unlike a termination, this keeps its position on the way out of a closure.
         Err(EvalAltResult::ErrorRuntime(Dynamic::UNIT, Position::NONE).into())
@@ -147,7 +150,16 @@ impl Host {
     }
 
     pub fn name(&mut self, entity: Entity) -> String {
+        self.note_named(entity.0, true);
         Eval::new(&self.program, &mut self.core).plain_name(entity.0)
+    }
+
+    fn note_named(&mut self, value: Value, is_written: bool) {
+        let card = index(value);
+        if Tag::Card.is(value) && self.named.iter().all(|named| (named.card, named.is_written) != (card, is_written)) {
+            let id = self.program.symbols[usize::from(self.core.cards[card].kind)].clone();
+            self.named.push(Named { card, id, is_written });
+        }
     }
 
     pub fn read(&mut self, name: &str, args: &[Dynamic]) -> Answer {
@@ -180,6 +192,9 @@ impl Host {
             result
         };
         self.reading += 16;
+        if program.exprs[read.expr].ty == Type::Symbol(Some(KINDS)) {
+            values.iter().for_each(|&card| self.note_named(card, false));
+        }
         self.hand_over(result, &program.exprs[read.expr].ty)
     }
 

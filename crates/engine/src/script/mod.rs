@@ -5,16 +5,19 @@
 
 mod host;
 mod meter;
+mod printing;
 mod rollout;
 mod sandbox;
+mod strict;
 
 pub use sandbox::{is_rhai_function, sandbox};
+pub use strict::SWITCHED;
 
+use crate::Span;
 use crate::failure::{Failure, Fallible, failure};
 use crate::instr::{EVENT, ExprId, ME, RoutineId, SELF};
 use crate::ir::Type;
 use crate::machine::{Machine, Pilot};
-use crate::{LogKind, Span};
 use host::{Arguments, Host, Stop};
 use meter::MAX_LENGTH;
 use rhai::{EvalAltResult, Position};
@@ -23,6 +26,7 @@ use sandbox::MAX_CALL_LEVELS;
 
 pub struct Script {
     pub ast: rhai::AST,
+    pub text: String,
     /// Each line's place in its file, and that in words, such as "scripts/a.rhai line 3".
     pub lines: Vec<(Span, String)>,
     pub reads: Vec<Read>,
@@ -62,7 +66,7 @@ impl Machine<'_> {
         let slots = self.core.frames.last().map_or(0, |frame| self.program.routines[frame.routine].slots);
         // rhai's callbacks cannot borrow, so the host owns the state while the script runs.
         let mut host = Host::new(self.shared.clone(), std::mem::take(self.eval.core), id, self.base + slots);
-        let decisions = host.core.regs.decisions;
+        let (decisions, is_logged) = (host.core.regs.decisions, self.world.log.is_some());
         host.rollout = pilot.as_deref().map(|pilot| Rollout::borrow(self.world, pilot));
         let (host, result) = host.lend(|| sandbox().run_ast(&script.ast));
         let fuel = host.fuel();
@@ -78,7 +82,9 @@ impl Machine<'_> {
         if !matches!(host.stop, Some(Stop::Failure(_) | Stop::Left(Err(_)))) {
             self.spend(0).and_then(|()| self.spend_time(fuel))?;
         }
-        host.printed.into_iter().for_each(|line| self.log_text(LogKind::Effect, line));
+        for line in host.printed.iter().filter(|_| is_logged) {
+            self.log_printed(printing::pieces(line, &host.named, &script.text));
+        }
         self.check_log_size()?;
         let position = result.as_ref().err().map_or(Position::NONE, |error| innermost(error).1);
         match (host.stop, result) {

@@ -40,6 +40,7 @@ fn build() -> Engine {
     BasicArrayPackage::new().register_into_engine(&mut engine);
     BasicMapPackage::new().register_into_engine(&mut engine);
     meter::register(&mut engine);
+    super::strict::register(&mut engine);
     // `this` would give a script values that it has not paid for.
     for symbol in ["eval", "try", "Fn", "curry", "debug", "this"] {
         engine.disable_symbol(symbol);
@@ -58,12 +59,6 @@ fn build() -> Engine {
 
     engine
         .register_type_with_name::<Entity>("card or player")
-        .register_fn("==", |a: Entity, b: Entity| a == b)
-        .register_fn("!=", |a: Entity, b: Entity| a != b)
-        .register_fn("==", |_: Entity, (): ()| false)
-        .register_fn("!=", |_: Entity, (): ()| true)
-        .register_fn("==", |(): (), _: Entity| false)
-        .register_fn("!=", |(): (), _: Entity| true)
         .register_fn("to_string", |entity: Entity| with_host(|host| host.name(entity)).unwrap_or_default())
         .register_fn("to_debug", |entity: Entity| with_host(|host| host.name(entity)).unwrap_or_default())
         // rhai tries an indexer for any property that has no getter.

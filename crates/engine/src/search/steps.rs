@@ -145,10 +145,7 @@ impl State {
     /// Whether play has paused inside a move or an effect, for a choice or a reaction.
     pub fn is_mid_effect(&self) -> bool {
         let menu = &self.program.menus[self.question()];
-        let is_choice = |&action: &ActionId| {
-            let action = &self.program.actions[action];
-            action.routine.is_none() || action.name == "choose"
-        };
+        let is_choice = |&action: &ActionId| self.program.actions[action].is_choice;
         self.core.regs.waiting != 0 && (menu.prompt.is_some() || menu.actions.first().is_some_and(is_choice))
     }
 }

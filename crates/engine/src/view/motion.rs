@@ -73,7 +73,8 @@ impl State {
             let Ok(mut sample) = self.sample(seat, &mut rng) else { return Preview::default() };
             // A move that fails has still done what is in its log.
             let _ = sample.apply(seat, complete, &mut world);
-            logs.push(world.log.unwrap_or_default());
+            let lines = world.log.unwrap_or_default().into_iter();
+            logs.push(lines.filter(|line| line.is_for(Viewer::Seat(seat))).collect::<Vec<_>>());
         }
         let text = |line: &LogLine| line.text(Viewer::Seat(seat), language);
         let is_hidden = |card: usize| {

@@ -161,7 +161,7 @@ impl CourseTally {
     pub fn actions(&self, program: &Program) -> Vec<ActionStatistics> {
         let mut by_id: IndexMap<&str, (u64, u64)> = IndexMap::new();
         for (action, &(offered, taken)) in program.actions.iter().zip(&self.actions) {
-            if offered > 0 || action.routine.is_some() && action.name != "choose" {
+            if offered > 0 || !action.is_choice {
                 let sums = by_id.entry(&action.name).or_default();
                 *sums = (sums.0 + offered, sums.1 + taken);
             }

@@ -193,11 +193,7 @@ impl Observer {
         let Some(action) = chosen.action_id() else { return Ok(()) };
         self.actions[action].0 += u32::from(!is_listed);
         self.actions[action].1 += 1;
-        let (is_action, mut first_zone) = (
-            !state.is_mid_effect()
-                || self.program.actions[action].name != "choose" && self.program.actions[action].routine.is_some(),
-            None,
-        );
+        let (is_action, mut first_zone) = (!state.is_mid_effect() || !self.program.actions[action].is_choice, None);
         for card in state.picked_cards(chosen) {
             // Cards from elsewhere are the move's targets, and a choice inside an effect is no use of what it picks,
             // unless that is then bought.
