@@ -5,6 +5,7 @@ mod pools;
 mod reads;
 mod rosters;
 mod rules;
+mod set_outlooks;
 mod targets;
 
 pub use reads::derive_reads;
@@ -63,6 +64,7 @@ pub fn is_stateless(op: Op) -> bool {
 }
 
 pub fn optimise(program: &mut Program) {
+    set_outlooks::derive(program);
     crate::shortcuts::before_rewriting(program);
     let mut masks = Vec::new();
     rosters::draw_up(program, &mut masks);

@@ -179,6 +179,7 @@ impl Compiler<'_> {
             candidates: self.expr_id(candidates),
             size,
             conditions: self.expr_ids(conditions),
+            outlook: None,
             evidence,
         }
     }

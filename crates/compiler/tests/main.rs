@@ -12,6 +12,7 @@ mod play {
     mod rules;
     mod scripts;
     mod secrecy;
+    mod sets;
     mod stack;
     mod together;
     mod zones;

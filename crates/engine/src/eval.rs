@@ -16,6 +16,13 @@ const MAX_HEAP: usize = 4_000_000;
 /// How many modifiers may each be waiting for the next. Each takes room on the stack.
 const DEEPEST_MODIFIER: usize = 32;
 
+/// A modified value, as it reads without some modifiers.
+struct NestedRead {
+    without: SmallVec<[RuleId; 4]>,
+    of: (PropertyId, Value),
+    value: Value,
+}
+
 pub(crate) struct Eval<'a> {
     pub program: &'a Program,
     pub closures: &'a [Closure],
@@ -26,6 +33,8 @@ pub(crate) struct Eval<'a> {
     fuel: i64,
     /// The modifiers being worked out. One that reads its own property reads it without itself.
     pub modifying: SmallVec<[RuleId; 4]>,
+    /// What those have read of other modified values, which each holder of a modifier would work out again.
+    nested_reads: Vec<NestedRead>,
     /// Rules that have applied and that the machine has yet to report as reached, if it wants them.
     pub reached: Option<Vec<usize>>,
     /// Who knows each card, where a record may ask.
@@ -50,6 +59,7 @@ impl<'a> Eval<'a> {
             temps: [0; MAX_TEMPS],
             fuel: FUEL,
             modifying,
+            nested_reads: Vec::new(),
             reached: None,
             known: &[],
             is_rough: false,
@@ -343,8 +353,26 @@ impl<'a> Eval<'a> {
         match self.tabled(property) {
             Some(by_kind) => Ok(by_kind[self.core.cards[index(subject)].kind as usize]),
             None if self.is_unmodified(property, subject) => Ok(stored),
-            None => self.modified(property, subject, stored),
+            None if self.modifying.is_empty() => {
+                let modified = self.modified(property, subject, stored);
+                self.nested_reads.clear();
+                modified
+            }
+            None => self.modified_once(property, subject, stored),
         }
+    }
+
+    /// The state stands still while a value is worked out, so what its modifiers read is worked out once.
+    #[inline(never)]
+    fn modified_once(&mut self, property: PropertyId, subject: Value, stored: Value) -> Fallible<Value> {
+        let of = (property, subject);
+        self.spend_time(self.nested_reads.len() / 16)?;
+        if let Some(earlier) = self.nested_reads.iter().rfind(|read| read.of == of && read.without == self.modifying) {
+            return Ok(earlier.value);
+        }
+        let value = self.modified(property, subject, stored)?;
+        self.nested_reads.push(NestedRead { without: self.modifying.clone(), of, value });
+        Ok(value)
     }
 
     /// The value that a card had as the state rules that are acting were judged, unless it has itself changed or moved.

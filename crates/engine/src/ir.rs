@@ -393,6 +393,11 @@ impl Expr {
         if let Op::Const(value) = self.op { Some(value) } else { None }
     }
 
+    /// The number of its parts.
+    pub fn size(&self) -> usize {
+        1 + self.args.iter().map(Expr::size).sum::<usize>()
+    }
+
     /// Whether this or any part of it passes the test.
     pub fn any(&self, test: &impl Fn(&Expr) -> bool) -> bool {
         test(self) || self.args.iter().any(|arg| arg.any(test))

@@ -8,7 +8,7 @@ use crate::eval::Eval;
 use crate::failure::{Failure, Fallible, failure};
 use crate::instr::{ActionId, EVENT, FIXED_SLOTS, ME};
 use crate::ir::Type;
-use crate::program::{Action, PHASE, Size};
+use crate::program::{AT_MOST, Action, PHASE, SO_FAR, Size};
 use crate::value::{DONE, EMPTY_LIST, NONE, Tag, Value, index, members};
 use smallvec::SmallVec;
 
@@ -16,6 +16,9 @@ use smallvec::SmallVec;
 const MAX_CANDIDATES: usize = 100_000;
 /// The most values in all the sets that an action picks. The search for a move takes a level of the stack for each.
 const MAX_PICKED: usize = 256;
+
+/// With no more candidates than this left for a set, trying them costs less than asking whether that is of use.
+const FEW_LEFT: usize = 3;
 
 /// An action and its picks so far. It means something only at the decision that it came from.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -324,11 +327,39 @@ impl<'a> Eval<'a> {
         Ok(next.map(|next| if same_set(&next) { Cursor { floor: position + 1, ..next } } else { next }))
     }
 
+    /// Whether a set that is begun is known to lead to no move.
+    #[inline]
+    fn is_hopeless(&mut self, cursor: &Cursor<'a>) -> bool {
+        let (pool, chosen) = (members(cursor.pool), members(cursor.chosen).len());
+        let Some(outlook) = cursor.action.picks[cursor.level].outlook else { return false };
+        if chosen == 0 || pool.len() - cursor.floor <= FEW_LEFT || chosen + 1 >= cursor.most {
+            return false;
+        }
+        self.base = cursor.base;
+        self.scratch(|eval| {
+            let start = eval.core.heap.len();
+            for position in pool.clone() {
+                let member = eval.core.heap[position];
+                if position >= pool.start + cursor.floor || eval.core.members(cursor.chosen).contains(&member) {
+                    eval.core.heap.push(member);
+                }
+            }
+            let at_most = eval.core.list_from(start);
+            // It may read what the conditions themselves guard against, so a failure decides nothing.
+            let holds = |eval: &mut Self| !matches!(eval.test(outlook), Ok(false));
+            members(at_most).len() < cursor.least
+                || !eval.with_temp(SO_FAR, cursor.chosen, |eval| eval.with_temp(AT_MOST, at_most, holds))
+        })
+    }
+
     pub fn can_complete(&mut self, cursor: &Cursor<'a>) -> Fallible<bool> {
         if cursor.is_complete() {
             return Ok(true);
         }
         self.spend(0).map_err(|failure| failure.at(cursor.action.picks[cursor.level].span))?;
+        if self.is_hopeless(cursor) {
+            return Ok(false);
+        }
         let search: &mut Candidates<'_, 'a> = &mut |eval, value, position| {
             eval.scratch(|eval| {
                 eval.take_in_order(cursor, value, position)?.map_or(Ok(false), |next| eval.can_complete(&next))
@@ -412,6 +443,9 @@ impl<'a> Eval<'a> {
         }
         self.spend(0).map_err(|failure| failure.at(cursor.action.picks[cursor.level].span))?;
         pools(self, cursor)?;
+        if self.is_hopeless(cursor) {
+            return Ok(false);
+        }
         let search: &mut Candidates<'_, 'a> = &mut |eval, value, position| {
             so_far.picks.push(value);
             let overflowed = eval.scratch(|eval| match eval.take_in_order(cursor, value, position)? {

@@ -1,7 +1,7 @@
 //! A compiled game: immutable, shared, and specialised for one player count and one set of params.
 
 use crate::instr::{ActionId, EventId, ExprId, MenuId, Operand, Routine, RoutineId, RuleId, Slot, Template};
-use crate::ir::{DomainId, Expr, PropertyId, Type, ZoneId};
+use crate::ir::{DomainId, Expr, MAX_TEMPS, PropertyId, Temp, Type, ZoneId};
 use crate::lower::{Closure, WIDTHS, lower};
 
 pub use crate::probe::{Probe, ProbeId};
@@ -308,6 +308,10 @@ pub enum Size {
     Many { least: Operand, most: Operand },
 }
 
+/// In a pick's outlook: the members of the set so far, and those with all that could still be added, in the candidates' order.
+pub const SO_FAR: Temp = MAX_TEMPS - 2;
+pub const AT_MOST: Temp = MAX_TEMPS - 3;
+
 #[derive(Debug, Clone)]
 pub struct Pick {
     pub name: String,
@@ -318,6 +322,8 @@ pub struct Pick {
     pub size: Size,
     /// The action's conditions that can first be tested once this is picked.
     pub conditions: Vec<ExprId>,
+    /// For a set that is begun, a test that fails only if no way to finish it passes those conditions.
+    pub outlook: Option<ExprId>,
     /// What onlookers can infer from the pick: see `Knowledge::learn_voids`.
     pub evidence: Option<Evidence>,
 }

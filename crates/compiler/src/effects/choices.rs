@@ -130,6 +130,7 @@ impl Compiler<'_> {
             candidates,
             size,
             conditions: vec![],
+            outlook: None,
             evidence: None,
         };
         let chooser = self.chooser(by);

@@ -10,7 +10,7 @@ const LARGEST_TEST: usize = 200;
 pub fn split(expr: &mut Expr) {
     expr.args.iter_mut().for_each(split);
     let (Op::Filter(temp), [list, test]) = (expr.op, &expr.args[..]) else { return };
-    if list.op != Op::Concat || size(test) > LARGEST_TEST || !test.any(&|part| asked_tag(part, temp).is_some()) {
+    if list.op != Op::Concat || test.size() > LARGEST_TEST || !test.any(&|part| asked_tag(part, temp).is_some()) {
         return;
     }
     let filtered = |part: &Expr| {
@@ -21,10 +21,6 @@ pub fn split(expr: &mut Expr) {
         Expr::new(expr.op, vec![part.clone(), test], part.ty.clone(), expr.span)
     };
     *expr = Expr::new(Op::Concat, list.args.iter().map(filtered).collect(), expr.ty.clone(), expr.span);
-}
-
-fn size(expr: &Expr) -> usize {
-    1 + expr.args.iter().map(size).sum::<usize>()
 }
 
 /// The tag that all of a list's members have. Its type cannot say, since a card or a player may be none.

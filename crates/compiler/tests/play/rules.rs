@@ -181,3 +181,11 @@ fn an_endless_loop_names_its_rules() {
     assert_eq!(failure.code, "endless-loop");
     assert!(failure.message.ends_with("in the rule `ping` and the rule `pong`"), "{}", failure.message);
 }
+
+#[test]
+fn many_modifiers_can_read_each_other() {
+    let aura = |modified: &str, read: &str| json!([{ "in": "table", "modify": modified, "of": "table", "when": format!("it.{read} >= 1"), "add": 1 }]);
+    let game = json!({ "content": { "cards": [{ "id": "a", "rules": aura("power", "cost") }, { "id": "b", "rules": aura("cost", "power") }] },
+                       "flow": { "setup": { "do": "create", "cards": ["a", "b"], "count": 300, "to": "table" } } });
+    play(game, &["? table.sum(it.power) == 300 * 303 + 300 * 301"]);
+}

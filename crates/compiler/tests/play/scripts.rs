@@ -73,7 +73,7 @@ fn the_sandbox_refuses_at_load() {
     }
 }
 
-/// A rollout plays a script's calls while it stands still. A watched game replays the script after each.
+/// A rollout answers a script's questions while it stands still. A watched game replays the script after each.
 #[test]
 fn a_rollout_leaves_a_script_just_as_replaying_it_does() {
     let effects = json!([
@@ -175,4 +175,12 @@ fn sound_uses_of_arrays_and_comparisons_work() {
     ] {
         play(scripted(json!(format!("set_tracker(`pot`, {{ {code} }});"))), &["0 go", &format!("? pot == {expected}")]);
     }
+}
+
+#[test]
+fn a_script_is_not_run_again_for_each_call_and_prints_in_order() {
+    let code = "for n in 0..450 { let total = 0; for m in 0..40 { total += m; } increment_tracker(`gold`); } print(`one`); draw(); print(`two`);";
+    let (_, world) = try_play(scripted(json!(code)), &["0 go", "? gold == 450"]).unwrap();
+    let last = world.log.iter().flatten().rev().take(3).map(|line| line.text(Viewer::Seat(0), "en"));
+    assert_eq!(Vec::from_iter(last), ["two", "Seat 0 draws d", "one"]);
 }

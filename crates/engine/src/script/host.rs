@@ -1,9 +1,9 @@
 //! What a running script sees of the game.
 
 use super::Param;
+use super::in_place::Loan;
 use super::meter::{MAX_DEPTH, MAX_LENGTH, MAX_MEGABYTES, MAX_OPERATIONS, bytes_of};
-use super::printing::Named;
-use super::rollout::Rollout;
+use super::printing::{Named, Piece, pieces};
 use crate::core::Core;
 use crate::eval::{Eval, FUEL};
 use crate::failure::{Failure, Fallible, failure};
@@ -15,7 +15,7 @@ use rhai::{Array, Dynamic, EvalAltResult, Position};
 use std::cell::RefCell;
 use std::sync::Arc;
 
-/// Each call that acts costs a replay of all before it.
+/// Each call that waits for a player costs a replay of all before it.
 const MAX_CALLS: usize = 500;
 /// What a run costs in fuel before it has done anything.
 const START_UP: usize = 200;
@@ -46,9 +46,9 @@ pub(super) struct Host {
     bytes: usize,
     /// What its reads of the game have cost.
     reading: usize,
-    pub rollout: Option<Rollout>,
-    pub printed: Vec<String>,
-    pub named: Vec<Named>,
+    pub loan: Loan,
+    pub printed: Vec<Vec<Piece>>,
+    named: Vec<Named>,
     pub stop: Option<Stop>,
 }
 
@@ -65,7 +65,7 @@ pub(super) fn with_host<T>(run: impl FnOnce(&mut Host) -> T) -> Option<T> {
 type Answer = Result<Option<Dynamic>, Box<EvalAltResult>>;
 
 impl Host {
-    pub fn new(program: Arc<Program>, core: Core, script: usize, journal: usize) -> Host {
+    pub fn new(program: Arc<Program>, core: Core, script: usize, journal: usize, loan: Loan) -> Host {
         Host {
             program,
             core,
@@ -75,7 +75,7 @@ impl Host {
             operations: 0,
             bytes: 0,
             reading: 0,
-            rollout: None,
+            loan,
             printed: Vec::new(),
             named: Vec::new(),
             stop: None,
@@ -103,8 +103,7 @@ impl Host {
 
     /// What the run has cost so far.
     pub fn fuel(&self) -> usize {
-        let played = self.rollout.as_ref().map_or(0, |rollout| rollout.work);
-        START_UP + self.operations + self.reading + self.bytes / BYTES_FOR_FUEL + played
+        START_UP + self.operations + self.reading + self.bytes / BYTES_FOR_FUEL + self.loan.work
     }
 
     /// Counts one of rhai's operations.
@@ -145,7 +144,8 @@ impl Host {
         self.handle(Some(line.len())).ok();
         if self.stop.is_none() && self.replayed().is_none() {
             self.journal(0);
-            self.printed.push(line.to_owned());
+            let source = &self.program.scripts[self.script].text;
+            self.printed.extend(self.loan.keeps_log().then(|| pieces(line, &self.named, source)));
         }
     }
 
@@ -231,10 +231,10 @@ impl Host {
             };
             values.push(value);
         }
-        let Some(rollout) = self.rollout.as_mut().filter(|rollout| rollout.has_room()) else {
+        if !self.loan.has_room() {
             return self.halt(Stop::Call(call.routine, values));
-        };
-        match rollout.play(&program, &mut self.core, call.routine, values) {
+        }
+        match self.loan.play(&program, &mut self.core, call.routine, values, std::mem::take(&mut self.printed)) {
             Ok(true) => {
                 let result = self.replayed().unwrap_or(NONE);
                 self.hand_over(result, &call.result)

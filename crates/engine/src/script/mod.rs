@@ -1,12 +1,11 @@
 //! The rhai host. rhai cannot be suspended, so a script resumes by replay: what it reads and what its calls give back
-//! go in a journal at the end of its frame. A call that acts stops the script and runs as a frame of its own; the
-//! script then runs again from the top, and whatever is in the journal is answered from there. In a rollout nobody need
-//! be waited for, so a call is played out while the script stands still, which leaves the same journal.
+//! go in a journal at the end of its frame. A call is played out while the script stands still. If it must wait for a
+//! player, the script is stopped, and later runs again from the top, with whatever is in the journal answered from there.
 
 mod host;
+mod in_place;
 mod meter;
 mod printing;
-mod rollout;
 mod sandbox;
 mod strict;
 
@@ -19,9 +18,9 @@ use crate::instr::{EVENT, ExprId, ME, RoutineId, SELF};
 use crate::ir::Type;
 use crate::machine::{Machine, Pilot};
 use host::{Arguments, Host, Stop};
+use in_place::Loan;
 use meter::MAX_LENGTH;
 use rhai::{EvalAltResult, Position};
-use rollout::Rollout;
 use sandbox::MAX_CALL_LEVELS;
 
 pub struct Script {
@@ -65,16 +64,13 @@ impl Machine<'_> {
         let script = &self.program.scripts[id];
         let slots = self.core.frames.last().map_or(0, |frame| self.program.routines[frame.routine].slots);
         // rhai's callbacks cannot borrow, so the host owns the state while the script runs.
-        let mut host = Host::new(self.shared.clone(), std::mem::take(self.eval.core), id, self.base + slots);
-        let (decisions, is_logged) = (host.core.regs.decisions, self.world.log.is_some());
-        host.rollout = pilot.as_deref().map(|pilot| Rollout::borrow(self.world, pilot));
+        let (loan, decisions) = (Loan::borrow(self, pilot.as_deref()), self.core.regs.decisions);
+        let host = Host::new(self.shared.clone(), std::mem::take(self.eval.core), id, self.base + slots, loan);
         let (host, result) = host.lend(|| sandbox().run_ast(&script.ast));
         let fuel = host.fuel();
         *self.eval.core = host.core;
-        if let Some((rollout, pilot)) = host.rollout.zip(pilot) {
-            rollout.give_back(self.world, pilot);
-            self.eval.closures = self.program.closures(self.core.regs.width);
-        }
+        host.loan.give_back(self, pilot);
+        self.eval.closures = self.program.closures(self.core.regs.width);
         if self.core.regs.decisions != decisions {
             self.refuel();
         }
@@ -82,9 +78,7 @@ impl Machine<'_> {
         if !matches!(host.stop, Some(Stop::Failure(_) | Stop::Left(Err(_)))) {
             self.spend(0).and_then(|()| self.spend_time(fuel))?;
         }
-        for line in host.printed.iter().filter(|_| is_logged) {
-            self.log_printed(printing::pieces(line, &host.named, &script.text));
-        }
+        host.printed.into_iter().for_each(|line| self.log_printed(line));
         self.check_log_size()?;
         let position = result.as_ref().err().map_or(Position::NONE, |error| innermost(error).1);
         match (host.stop, result) {

@@ -8,8 +8,11 @@ pub(super) struct Named {
     pub is_written: bool,
 }
 
-/// Cuts a line into words and ids, each id with the cards that it may stand for. `source` is the script's own text.
-pub(super) fn pieces(line: &str, named: &[Named], source: &str) -> Vec<(String, Vec<usize>)> {
+/// Words, or else the cards that an id may stand for.
+pub(crate) type Piece = (String, Vec<usize>);
+
+/// Cuts a line into words and ids. `source` is the script's own text.
+pub(super) fn pieces(line: &str, named: &[Named], source: &str) -> Vec<Piece> {
     let is_word_at = |text: &str, start: usize, word: &str| {
         let is_letter = |letter: char| letter.is_alphanumeric() || letter == '_';
         !text[..start].ends_with(is_letter) && !text[start + word.len()..].starts_with(is_letter)
