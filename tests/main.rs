@@ -19,6 +19,7 @@ mod end_to_end {
     mod mutation;
     mod new;
     mod play;
+    mod print;
     mod random_play;
     mod records;
     mod simulate;

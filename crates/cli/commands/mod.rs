@@ -9,6 +9,7 @@ mod graph;
 mod inspect;
 mod new;
 mod play;
+mod print;
 mod replay;
 mod run;
 mod schema;
@@ -37,6 +38,7 @@ pub enum Command {
     Simulate(simulate::Simulate),
     Compare(balance::compare::Compare),
     Sweep(balance::sweep::Sweep),
+    Print(print::Print),
     Bench(bench::Bench),
     Cards(cards::list::Cards),
     Import(cards::import::Import),
@@ -75,6 +77,7 @@ impl Command {
             Self::Simulate(command) => command.run(console),
             Self::Compare(command) => command.run(console),
             Self::Sweep(command) => command.run(console),
+            Self::Print(command) => command.run(console),
             Self::Bench(command) => command.run(console),
             Self::Cards(command) => command.run(console),
             Self::Import(command) => command.run(console),
@@ -106,6 +109,7 @@ impl Command {
             Self::Explain(_) => inspect::explain::empty_document(),
             Self::Graph(_) => json!({ "graphs": [], "text": "" }),
             Self::Pay(_) => inspect::pay::summary(None),
+            Self::Print(_) => json!({ "files": [], "cards": [], "warnings": [] }),
             Self::Serve(_) => json!({ "url": null, "urls": [] }),
             Self::Bench(_) => json!({ "playouts": 0, "decisions": 0, "seconds": 0 }),
         }

@@ -55,7 +55,7 @@ fn id_of(source: &Source) -> String {
 
 pub struct Game {
     pub id: String,
-    source: Source,
+    pub source: Source,
     loaded: Mutex<Loaded>,
 }
 

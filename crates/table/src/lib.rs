@@ -16,6 +16,7 @@ mod listener;
 mod looks;
 mod picture;
 mod play;
+pub mod print;
 mod refusal;
 mod replay;
 mod room;

@@ -58,7 +58,7 @@ pub fn tidy_path(path: &str) -> String {
     path.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | "..")).collect::<Vec<_>>().join("/")
 }
 
-fn image_address(game: &str, path: Option<&str>) -> Option<String> {
+pub fn image_address(game: &str, path: Option<&str>) -> Option<String> {
     let mut address = format!("/images/{game}/");
     for byte in tidy_path(path.filter(|_| !game.is_empty())?).bytes() {
         match byte {

@@ -29,7 +29,7 @@ const UPLOAD_TIME: Duration = Duration::from_secs(60);
 /// A debug build reads these from the source tree on each request.
 #[derive(rust_embed::Embed)]
 #[folder = "client"]
-struct Client;
+pub struct Client;
 
 pub type Shared = State<Arc<App>>;
 pub type Answer = Result<Json<Value>, Refusal>;
@@ -53,6 +53,7 @@ pub fn router(app: Arc<App>) -> Router {
         .route("/api/games/{game}", get(game_details))
         .route("/api/games/{game}/cards", get(deck_routes::cards))
         .route("/api/games/{game}/deck", post(deck_routes::check))
+        .route("/api/games/{game}/print", post(crate::print::lobby::print))
         .route("/api/tables", post(new_table))
         .route("/api/replays", post(new_replay))
         .route_layer(from_fn_with_state(Arc::clone(&app), guard::lobby_request));
@@ -65,6 +66,7 @@ pub fn router(app: Arc<App>) -> Router {
         .route("/api/tables/{token}/deck", post(deck_routes::check))
         .route("/api/tables/{token}/live", get(live))
         .route("/api/tables/{token}/record", get(record))
+        .route("/api/tables/{token}/rules", get(crate::print::lobby::table_rules))
         .route("/api/replays/{token}/{step}", get(replay_step))
         .fallback(async || nothing_here())
         .layer(from_fn_with_state(Arc::clone(&app), guard::every_request))
@@ -101,7 +103,7 @@ async fn image(State(app): Shared, Path((game, path)): Path<(String, String)>) -
     Ok((headers, bytes).into_response())
 }
 
-async fn read_body(body: Body, limit: usize) -> Result<Bytes, Refusal> {
+pub async fn read_body(body: Body, limit: usize) -> Result<Bytes, Refusal> {
     let read = tokio::time::timeout(UPLOAD_TIME, axum::body::to_bytes(body, limit)).await;
     let slow = |_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "the request took too long to arrive", "try again");
     read.map_err(slow)?.map_err(|_| {

@@ -190,6 +190,7 @@ export async function showSetup(id) {
       {},
       h("button.button.primary.large", { type: "submit" }, "Start the game"),
       decks.length > 0 && h("a.button.large", { href: `/games/${summary.id}/decks` }, "Build a deck"),
+      h("a.button.large", { href: `/games/${summary.id}/print` }, "Print"),
     ),
   );
   document.title = summary.name;

@@ -10,8 +10,8 @@ const LONGEST_STAT = 14;
 const MOST_FIXED_STATS = 6;
 
 /**
- * "full" has its rules text, "small" and "mini" leave more and more out, and "unit" and "tile" fill a cell.
- * @typedef {"full" | "small" | "mini" | "unit" | "tile"} Size
+ * "paper" has all that there is to read, "full" has its rules text, "small" and "mini" leave more and more out, and "unit" and "tile" fill a cell.
+ * @typedef {"paper" | "full" | "small" | "mini" | "unit" | "tile"} Size
  * @typedef {{ id: string, name: string, icon: string | null, text: string, trend: number, fraction: number | null }} Stat
  */
 
@@ -229,6 +229,7 @@ function playingCard(context, piece, stats) {
 function cardFace(context, piece, size) {
   const { layout } = context;
   const face = faceOf(context, piece);
+  const isLarge = size === "full" || size === "paper";
   const price = own(face.fields, "mana_cost");
   const usual = Object.keys(face.fields).filter(
     (id) => !["cost", "mana_cost", "is_horizontal", face.colour_by].includes(id),
@@ -237,12 +238,21 @@ function cardFace(context, piece, size) {
   const isNumber = (/** @type {Stat} */ { id }) => Number(typeof face.fields[id] === "number");
   const given = statsOf(context, piece, face.on_face ?? usual);
   const brief = given.filter(
-    (stat) => stat.text.includes("{") || (stat.text.length <= LONGEST_STAT && (size === "full" || isNumber(stat))),
+    (stat) => stat.text.includes("{") || (stat.text.length <= LONGEST_STAT && (isLarge || isNumber(stat))),
   );
   const stats = face.on_face
     ? given
-    : brief.sort((a, b) => isNumber(b) - isNumber(a)).slice(0, size !== "full" ? 2 : face.text ? 4 : 8);
-  const hasMore = given.filter(isNumber).length > stats.length;
+    : brief.sort((a, b) => isNumber(b) - isNumber(a)).slice(0, !isLarge ? 2 : face.text ? 4 : 8);
+  const hasMore = size !== "paper" && given.filter(isNumber).length > stats.length;
+  // A card on paper cannot be pointed at to read the rest.
+  const rest =
+    size === "paper"
+      ? statsOf(
+          context,
+          piece,
+          usual.filter((id) => !stats.some((stat) => stat.id === id)),
+        )
+      : [];
   if (isPlayingCard(face, piece)) return playingCard(context, piece, stats);
 
   const colours = coloursOf(layout, face);
@@ -290,8 +300,8 @@ function cardFace(context, piece, size) {
           keywords.map((word) => h("span", {}, spaced(word))),
         ),
     ),
-    size === "full" && kind.length > 0 && h("span.kind", {}, sentence(kind.join(" · "))),
-    size === "full" && face.text && h("span.text", {}, withMana(face.text)),
+    isLarge && kind.length > 0 && h("span.kind", {}, sentence(kind.join(" · "))),
+    isLarge && face.text && h("span.text", {}, withMana(face.text)),
     size !== "mini" &&
       stats.length > 0 &&
       h(
@@ -302,6 +312,12 @@ function cardFace(context, piece, size) {
         },
         stats.map(statChip),
         hasMore && h("span.more", {}, "…"),
+      ),
+    rest.length > 0 &&
+      h(
+        "span.small-print",
+        {},
+        withMana(rest.map(({ name, text }) => `${sentence(spaced(name))}: ${text}`).join(" · ")),
       ),
     size === "unit" && health && h("span.meter", { "--fraction": health.fraction }),
   );
@@ -341,6 +357,8 @@ export function card(context, piece, size, { keys, copies = 1, showOwner = false
       "aria-label": label.filter(Boolean).join(", "),
       "data-keys": keys?.join(" "),
       "data-id": piece.id,
+      "data-type": face.type,
+      "data-emblems": face.emblems.join(" "),
       "--seat": owner?.colour,
     },
     cardFace(context, piece, size),
