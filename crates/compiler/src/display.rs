@@ -35,16 +35,23 @@ impl Compiler<'_> {
         let reduced = display.trackers.values().filter_map(|look| look.reduces.as_ref());
         let groups =
             display.zones.values().filter_map(|look| look.group_by.as_ref()).filter(|by| by.as_str() != "type");
+        let totals = display.zones.values().filter_map(|look| look.total.as_ref());
         self.check_known(
             "field",
-            display.fields.keys().chain(&display.colour_by).chain(reduced).chain(groups),
+            display.fields.keys().chain(&display.colour_by).chain(reduced).chain(groups).chain(totals),
             &fields,
         );
         let types = definition.schema.types.iter().chain(definition.schema.types_enabled.iter().flatten());
-        self.check_known("type", display.types.keys(), &names(types.map(|declared| &declared.id)));
+        let marked = display.trackers.values().flat_map(|look| &look.always_on);
+        self.check_known("type", display.types.keys().chain(marked), &names(types.map(|declared| &declared.id)));
         self.check_known("card", display.cards.keys(), &names(self.cards.iter().map(|card| &card.id)));
         let trackers = names(definition.economy.trackers.iter().map(|tracker| &tracker.id));
-        self.check_known("tracker", display.trackers.keys(), &trackers);
+        let aims = display.trackers.values().filter_map(|look| look.points_at.as_ref());
+        self.check_known(
+            "tracker",
+            display.trackers.keys().chain(aims.filter(|aim| aim.as_str() != "opponent")),
+            &trackers,
+        );
         self.check_known("zone", display.zones.keys(), &names(self.program.zones.iter().map(|zone| &zone.id)));
         let mut actions = names(self.program.actions.iter().map(|action| &action.name));
         actions.sort();

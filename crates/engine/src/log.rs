@@ -99,6 +99,18 @@ impl LogLine {
     }
 }
 
+impl LogLine {
+    /// The ids of the cards that its text names to a viewer, in the game's order.
+    pub fn cards(&self, viewer: Viewer) -> Vec<&str> {
+        let groups =
+            self.parts.iter().filter_map(|part| if let Part::Cards(cards) = part { Some(cards) } else { None });
+        let seen = groups.flatten().filter(|card| viewer.is_in(card.seen_by, &self.program));
+        let mut kinds: Vec<usize> = seen.map(|card| card.kind.into()).collect();
+        kinds.sort_unstable();
+        kinds.iter().filter(|_| kinds.len() <= MOST_NAMED).map(|&kind| self.program.symbols[kind].as_str()).collect()
+    }
+}
+
 pub(crate) fn words(program: &Program, parts: &[Part], viewer: Viewer, language: &str) -> String {
     let name_cards = |cards: &[Mention]| {
         let seen = cards.iter().filter(|card| viewer.is_in(card.seen_by, program));

@@ -1,5 +1,6 @@
 //! What one viewer may see. A view is built up from that, never copied from the state and stripped.
 
+pub mod links;
 pub mod motion;
 pub mod offer;
 pub mod scene;

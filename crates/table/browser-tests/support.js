@@ -122,17 +122,18 @@ export const settled = (page) => page.locator(".dock:not([aria-busy]):is(.yours,
 /**
  * Clicks on what is lit and on the buttons, inside the page for speed, until the game is over or has had this many moves.
  * @param {Page} page
- * @param {{ moves?: number, prefer?: string[] }} [plan] `prefer` lists selectors, the best first.
+ * @param {{ moves?: number, prefer?: string[], stopsAtRecap?: boolean }} [plan] `prefer` lists selectors, the best first.
  */
-export function playOn(page, { moves = Infinity, prefer = [] } = {}) {
+export function playOn(page, { moves = Infinity, prefer = [], stopsAtRecap = false } = {}) {
   return page.evaluate(
-    async ({ moves, prefer }) => {
+    async ({ moves, prefer, stopsAtRecap }) => {
       const dock = /** @type {HTMLElement} */ (document.querySelector(".dock"));
       let [seed, lastChange, lastCount] = [7, Date.now(), ""];
       while (!dock.querySelector("a[download]") && (Number(dock.dataset.moves) < moves || !dock.matches(".yours"))) {
         await new Promise((resolve) => setTimeout(resolve, 2));
         if (dock.dataset.moves !== lastCount) [lastChange, lastCount] = [Date.now(), dock.dataset.moves ?? ""];
         if (Date.now() - lastChange > 30_000) throw new Error(`no move could be made: ${dock.textContent}`);
+        if (stopsAtRecap && document.querySelector(".recap")) return;
         /** @type {HTMLElement | null} */ (document.querySelector(".recap .primary"))?.click();
         if (!dock.matches(".yours:not([aria-busy])") || Number(dock.dataset.moves) >= moves) continue;
         const found = [".dock .primary", ...prefer, ".play .lit, .dock [data-choice]"]
@@ -142,7 +143,7 @@ export function playOn(page, { moves = Infinity, prefer = [] } = {}) {
         /** @type {HTMLElement | undefined} */ (found?.[seed % found.length])?.click();
       }
     },
-    { moves, prefer },
+    { moves, prefer, stopsAtRecap },
   );
 }
 

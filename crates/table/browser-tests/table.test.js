@@ -52,7 +52,6 @@ atTheClub("the seven steps that verify Grid Tactics", async (club) => {
     await afterMoves(page, 3 + number);
   }
   await inHand(page, "heatwave").click();
-  await press(page, "Set weather");
   await page.locator('[data-zone-id="weather"] [data-id="heatwave"]').waitFor();
   await cell(page, "2,1").locator(".unit").click();
   assert.equal(await cell(page, "3,1").locator(".aim").innerText(), "−4,500 HP ☠");
@@ -138,7 +137,7 @@ atTheClub("two browsers play one game, through a reload and a killed server, whi
     ["<b>Bo</b>", "Spectators"].map(async (who) => club.visit(await host.getByLabel(`Link for ${who}`).inputValue())),
   );
   await host.keyboard.press("Escape");
-  await inHand(host, "skiff").dblclick();
+  await inHand(host, "skiff").click();
   await Promise.all(
     [guest, watcher].map((page) =>
       page.locator('[data-seat="0"] [data-zone-id="in_play"] [data-id="skiff"]').waitFor(),
@@ -189,6 +188,7 @@ atTheClub("the keyboard alone makes a move, at phone width and in Japanese", asy
   const corner = await cell(page, "5,2").boundingBox();
   assert.ok(corner && corner.x + corner.width <= 360, "the whole board is in view");
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+  await press(page, "Menu");
   await page.getByLabel("Card language").selectOption("en");
   await cell(page, "1,1").getByText("Flame Knight").waitFor();
 });

@@ -93,7 +93,8 @@ export function dialog(title, ...children) {
   const close = button("✕", () => element.close(), { class: "quiet", "aria-label": "Close" });
   element.append(h("header", {}, h("h2", {}, title), close), h(".dialog-body", {}, ...children));
   element.addEventListener("close", () => element.remove());
-  element.addEventListener("click", (event) => event.target === element && element.close());
+  // The second half of a double click may land on a dialog that the first has opened.
+  element.addEventListener("click", (event) => event.target === element && event.detail < 2 && element.close());
   document.body.append(element);
   element.showModal();
   return element;

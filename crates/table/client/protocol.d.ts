@@ -32,6 +32,7 @@ interface ZoneLook {
   description: string | null;
   layout: "hand" | "row" | "pile" | "trick" | "hidden";
   group_by: string | null;
+  total: string | null;
   tints_table: boolean;
   grid: [number, number] | null;
   slots: number | null;
@@ -50,6 +51,10 @@ interface TrackerLook {
   full: number | null;
   values_of: string | null;
   important: boolean;
+  is_score: boolean;
+  starts_at: Shown;
+  always_on: string[];
+  points_at: string | null;
 }
 
 /** All that stays the same throughout a game. */
@@ -59,13 +64,15 @@ interface Layout {
   goal: string | null;
   teams: number | null;
   cooperative: boolean;
+  /** Whether its phases make a round, and not a turn. */
+  has_deals: boolean;
   languages: string[];
   table: Look;
   card_back: Look;
   zones: Record<string, ZoneLook>;
   fields: Record<string, { name: string; icon: string | null; values: Record<string, SymbolLook> }>;
   trackers: Record<string, TrackerLook>;
-  actions: Record<string, { name: string | null; icon: string | null }>;
+  actions: Record<string, { name: string | null; icon: string | null; confirm: boolean | null }>;
   behaviours: Record<string, string>;
   phases: Record<string, { name: string | null; description: string | null }>;
 }
@@ -101,6 +108,8 @@ interface Piece {
   slot?: number;
   depth?: number;
   changed?: Record<string, Shown>;
+  /** Added by the page, from the scene's links and lasting effects. */
+  marks?: string[];
 }
 
 interface Spread {
@@ -129,7 +138,14 @@ interface Reading {
 /** An effect that waits on the stack. */
 interface Pending {
   card: Handle | null;
+  targets: Handle[];
   text: string;
+}
+
+interface Lasting {
+  host: Handle;
+  source: Handle;
+  until: "phase" | "turn" | "round" | "next_turn" | "game";
 }
 
 interface Scene {
@@ -147,6 +163,9 @@ interface Scene {
   zones: Spread[];
   /** The next to resolve comes first. */
   stack: Pending[];
+  /** Each card or player that a tracker holds. */
+  links: { tracker: string; holder: Handle; held: Handle }[];
+  lasting: Lasting[];
 }
 
 interface Moved {
@@ -171,6 +190,8 @@ type Motion = Moved | Added | { kind: "named"; card: Handle };
 interface LogLine {
   kind: "round" | "turn" | "phase" | "move" | "effect" | "end";
   text: string;
+  /** The ids of the cards that it names. */
+  cards: string[];
 }
 
 interface Picture {
@@ -201,8 +222,20 @@ interface Offer {
   preview: Preview | null;
 }
 
+/** What kind of move an offer is. `outlook.rs` describes each part. */
+interface Outlook {
+  batch: "play" | "gain" | null;
+  chance: "free_card" | "gain" | "attack" | null;
+  ends_turn: boolean;
+  unspent: [tracker: string, amount: number][];
+  destroys: boolean;
+  to: number | null;
+}
+
 interface Offers {
   list: Offer[];
+  /** Of the first few of a decision's first offers. */
+  outlooks?: Outlook[];
   left_out: number;
 }
 
@@ -275,7 +308,7 @@ interface Asks {
   reveal: [{ reveals: boolean }, null];
   why_not: [
     { question: number; path: number[]; target: Handle | null },
-    { action: string; reason: string; place: Place }[],
+    { action: string; reason: string | null; place: Place | null }[],
   ];
   why: [
     { target: Handle },

@@ -13,7 +13,8 @@
  * @typedef {object} Remembered
  * @property {string} lobbyKey
  * @property {string} language
- * @property {boolean} oneClick
+ * @property {boolean} confirmAll
+ * @property {boolean} pauseAfterDeals
  * @property {boolean} autoPass
  * @property {number} pace
  * @property {{ id: string, name: string, started: number, over: boolean, links: Link[] }[]} tables
@@ -25,7 +26,8 @@
 const fallback = {
   lobbyKey: "",
   language: navigator.language,
-  oneClick: false,
+  confirmAll: false,
+  pauseAfterDeals: true,
   autoPass: true,
   pace: 900,
   tables: [],

@@ -4,7 +4,7 @@ use cardwright_engine::Program;
 use cardwright_engine::ir::{PropertyId, Type};
 use cardwright_engine::program::{BEHAVIOURS, KINDS, Spots, Storage, TYPE, Zone};
 use cardwright_engine::view::scene::Shown;
-use cardwright_format::definition::{CardLook, Definition, Layout, Look, Phase, Role, TrackerStyle, image_type};
+use cardwright_format::definition::{CardLook, Cycle, Definition, Layout, Look, Phase, Role, TrackerStyle, image_type};
 use cardwright_format::{Fault, Name, Span};
 use cardwright_playtest::Rulebook;
 use serde_json::{Map, Value, json};
@@ -105,8 +105,9 @@ impl<'a> Looks<'a> {
         let (program, definition, display) = (self.program, self.definition, &self.definition.display);
         let texts = program.kinds.iter().flat_map(|kind| kind.name.0.iter().chain(&kind.text.0));
         let languages: BTreeSet<&str> = texts.map(|(code, _)| code.as_str()).chain(["en"]).collect();
-        let actions = (display.actions.iter())
-            .map(|(id, look)| (id.value.clone(), json!({ "name": look.name, "icon": text(&look.icon) })));
+        let actions = (display.actions.iter()).map(|(id, look)| {
+            (id.value.clone(), json!({ "name": look.name, "icon": text(&look.icon), "confirm": look.confirm }))
+        });
         let behaviours = (definition.schema.behaviours.iter())
             .filter_map(|behaviour| Some((behaviour.id.value.clone(), json!(behaviour.description.as_ref()?))));
         let mut phases = Map::new();
@@ -117,6 +118,7 @@ impl<'a> Looks<'a> {
             "goal": program.goal,
             "teams": program.has_teams.then_some(program.sides),
             "cooperative": program.sides == 1,
+            "has_deals": definition.flow.cycle == Some(Cycle::Round),
             "languages": languages,
             "table": look(self.game, &display.table),
             "card_back": look(self.game, &display.card_back),
@@ -135,8 +137,9 @@ impl<'a> Looks<'a> {
         json!({
             "name": zone.name,
             "description": declared.map(|declared| &declared.description),
-            "layout": hints.and_then(|hints| hints.layout).unwrap_or_else(|| self.usual_layout(zone)),
+            "layout": self.zone_layout(zone),
             "group_by": hints.and_then(|hints| text(&hints.group_by)),
+            "total": hints.and_then(|hints| text(&hints.total)),
             "tints_table": hints.is_some_and(|hints| hints.tints_table),
             "grid": if let Spots::Grid(width, height) = zone.spots { Some((width, height)) } else { None },
             "slots": if let Spots::Slots(count) = zone.spots { Some(count) } else { None },
@@ -144,6 +147,22 @@ impl<'a> Looks<'a> {
             "newest_first": zone.order == cardwright_engine::program::Order::Stack,
             "main": matches!(zone.display.as_deref(), Some("battlefield" | "market")),
         })
+    }
+
+    pub fn zone_layout(&self, zone: &Zone) -> Layout {
+        let hinted = self.definition.display.zones.get(zone.id.as_str()).and_then(|hints| hints.layout);
+        hinted.unwrap_or_else(|| self.usual_layout(zone))
+    }
+
+    pub fn role(&self, tracker: &str) -> Option<Role> {
+        self.definition.economy.trackers.iter().find(|declared| *declared.id == tracker)?.role
+    }
+
+    /// The field that a card's tracker is taken from.
+    pub fn reduced_field(&self, tracker: &str) -> Option<&str> {
+        let hinted = self.definition.display.trackers.get(tracker).and_then(|hints| text(&hints.reduces));
+        // The tracker of the `tactics` catalog.
+        hinted.or((tracker == "wounds").then_some("health")).filter(|field| self.field(field).is_some())
     }
 
     fn usual_layout(&self, zone: &Zone) -> Layout {
@@ -213,15 +232,17 @@ impl<'a> Looks<'a> {
                 _ if declared.role == Some(Role::Life) && !declared.per_card => TrackerStyle::Bar,
                 _ => TrackerStyle::Label,
             };
-            // The tracker of the `tactics` catalog.
-            let reduces = hints.and_then(|hints| text(&hints.reduces)).or((id == "wounds").then_some("health"));
             let full = if property.max == i64::MAX { property.initial } else { property.max };
             let look = json!({
                 "name": property.name,
                 "description": declared.description,
                 "style": hints.and_then(|hints| hints.style).unwrap_or(usual),
                 "icon": hints.and_then(|hints| text(&hints.icon)),
-                "reduces": reduces.filter(|field| self.field(field).is_some()),
+                "reduces": self.reduced_field(id),
+                "always_on": hints.iter().flat_map(|hints| &hints.always_on).map(|it| &it.value).collect::<Vec<_>>(),
+                "points_at": hints.and_then(|hints| text(&hints.points_at)),
+                "starts_at": self.program.starting_value(property),
+                "is_score": declared.role == Some(Role::Score),
                 "full": (property.ty == Type::Integer).then_some(full),
                 "values_of": text(&declared.values_of),
                 "important": declared.role.is_some_and(|role| role != Role::Counter),

@@ -28,7 +28,7 @@ pub struct Picture<'a> {
     pub viewer: Viewer,
 }
 
-impl Picture<'_> {
+impl<'a> Picture<'a> {
     /// With `before`, it also holds what has moved since. With `afresh`, it holds all that a new page needs.
     pub fn draw(&self, before: Option<&Seen>, afresh: bool) -> (Value, Seen) {
         let (program, language) = (self.state.program(), self.looks.language);
@@ -41,17 +41,23 @@ impl Picture<'_> {
         let mut motions = before.map(motions).unwrap_or_default();
         motions.truncate(MOST_MOTIONS);
 
+        let lines = before.filter(|_| !afresh).map_or(self.log, since);
+        let lines: Vec<&LogLine> = lines.iter().filter(|line| line.is_for(self.viewer)).collect();
+        let lines = lines[lines.len().saturating_sub(MOST_LINES)..].iter().copied();
+        // The end of a deal is shown with its cards. A page that has just come has missed it.
+        let cards_of = |line: &'a LogLine| if afresh { Vec::new() } else { line.cards(self.viewer) };
+        let lines: Vec<(&LogLine, Vec<&str>)> = lines.map(|line| (line, cards_of(line))).collect();
+
         let pieces = scene.zones.iter().flat_map(|zone| &zone.pieces);
         let moved = motions.iter().filter_map(|it| if let Motion::Moved { id, .. } = it { id.as_ref() } else { None });
         let shown = pieces.flat_map(|piece| piece.acts_as.iter().chain([&piece.id])).chain(moved);
+        let shown = shown.map(String::as_str).chain(lines.iter().flat_map(|(_, cards)| cards.iter().copied()));
         let mut sent = before.filter(|_| !afresh).map(|before| before.faces.clone()).unwrap_or_default();
-        let faces = self.looks.faces(shown.map(String::as_str).filter(|id| !sent.contains(*id)).collect());
+        let faces = self.looks.faces(shown.filter(|id| !sent.contains(*id)).collect());
         sent.extend(faces.keys().cloned());
 
-        let lines = before.filter(|_| !afresh).map_or(self.log, since);
-        let lines: Vec<&LogLine> = lines.iter().filter(|line| line.is_for(self.viewer)).collect();
-        let lines = lines[lines.len().saturating_sub(MOST_LINES)..].iter();
-        let lines = lines.map(|line| json!({ "kind": kind_name(line.kind), "text": line.text(self.viewer, language) }));
+        let lines = (lines.iter())
+            .map(|(line, cards)| json!({ "kind": kind_name(line.kind), "text": line.text(self.viewer, language), "cards": cards }));
         let picture = json!({
             "layout": afresh.then(|| self.looks.layout()),
             "scene": scene,

@@ -2,6 +2,7 @@
 
 use crate::games::Game;
 use crate::looks::Looks;
+use crate::outlook::Forecaster;
 use crate::picture::{Picture, Seen};
 use crate::refusal::Refusal;
 use crate::settings::Role;
@@ -83,16 +84,19 @@ impl Visit {
         }
         let (state, play) = (table.state(), &table.play);
         let looks = Looks::new(&table.settings().game, &table.rules.rulebook, state.program(), &self.language);
-        let picture = Picture { looks, state, log: play.session.transcript().log(), viewer: self.viewer() };
+        let drawing = Picture { looks, state, log: play.session.transcript().log(), viewer: self.viewer() };
         let before = self.seen.take().filter(|(epoch, _)| *epoch == table.epoch).map(|(_, seen)| seen);
-        let (mut picture, seen) = picture.draw(before.as_ref(), before.is_none());
+        let (mut picture, seen) = drawing.draw(before.as_ref(), before.is_none());
         picture["scene"]["ending"] = json!(table.outcome());
 
         let seat = self.played_seat(table);
         let question = seat.and_then(|seat| table.question(seat));
         let offers = self.seat.filter(|_| question.is_some()).map(|seat| {
             let offers = state.offers(seat, &Move::default(), &seen.scene).unwrap_or_default();
-            listed(&offers, &[], |_| None)
+            let mut listed = listed(&offers, &[], |_| None);
+            listed["outlooks"] =
+                json!(Forecaster { looks: &drawing.looks, state, seat }.outlooks(&offers, &seen.scene));
+            listed
         });
         let seats = table.settings().seats.iter().enumerate().map(|(number, seat)| {
             let is_here = visitors.contains(&Role::Player(number)) || visitors.contains(&Role::Author);
@@ -190,8 +194,10 @@ impl Visit {
         path: &[usize],
         target: Option<Handle>,
     ) -> Result<Value, Refusal> {
-        self.must_be_author()?;
         let (so_far, _) = self.follow(table, question, path)?;
+        if self.role != Role::Author {
+            return Ok(crate::reasons::for_player(table.state(), self.own_seat(table)?, &so_far, target));
+        }
         let refusals = table.state().refusals(self.own_seat(table)?, &so_far, &self.scene(table), target);
         let refusals = refusals.map_err(|failure| failed(&failure))?;
         let has_related = refusals.iter().any(|refusal| !refusal.is_unrelated);

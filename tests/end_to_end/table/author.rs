@@ -116,9 +116,8 @@ fn only_the_author_has_the_tools() {
     let start = author.frame["picture"]["scene"].clone();
     play(&mut author, "move_unit flame_knight 1,1");
     for mut page in join_all(&server, &tokens[..3]) {
-        let why_not = json!({ "type": "why_not", "question": 0, "path": [], "target": null });
         let reveal = json!({ "type": "reveal", "reveals": true });
-        for ask in [json!({ "type": "undo" }), reveal, json!({ "type": "why", "target": "game" }), why_not] {
+        for ask in [json!({ "type": "undo" }), reveal, json!({ "type": "why", "target": "game" })] {
             assert_eq!(page.ask(ask).unwrap_err(), "only the table's author may do this");
         }
         assert!(page.frame["author"].is_null() && page.frame["has_author"] == true);
@@ -156,4 +155,35 @@ fn saving_a_file_reloads_the_authors_table_and_no_other() {
     drop(server);
     let resumed = serve(&desk, &[]).join(&tokens[3]).frame;
     assert_eq!((moves(&resumed), name(&resumed)), (1, json!("Ash Knight")));
+}
+
+#[test]
+fn a_player_is_told_why_not_but_nothing_that_depends_on_a_hidden_card() {
+    let desk = Desk::new();
+    let cards: Vec<Value> = (1..=40).map(|cost| json!({ "id": format!("kite_{cost}"), "cost": cost })).collect();
+    let actions = json!([
+        { "id": "buy", "when": "coins >= 5" },
+        { "id": "guess", "when": "deck.top.cost > 50" },
+        { "id": "pass" },
+    ]);
+    let game = json!({
+        "economy": { "trackers": [{ "id": "coins", "starts_at": 2 }] },
+        "topology": { "zones": [{ "id": "deck" }] },
+        "content": { "cards": cards },
+        "flow": {
+            "setup": [{ "do": "create", "cards": "all_cards", "to": "deck" }, { "do": "shuffle", "target": "deck" }],
+            "phases": [{ "id": "main", "allowed_actions": actions }],
+            "game_length_cap": { "turns": 4 },
+        },
+    });
+    desk.write("kites.json", game);
+    let server = serve(&desk, &["kites.json"]);
+    let mut player = server.join(&server.table(people("kites", 2))[0]);
+    assert_eq!(
+        why_not(&mut player, None, Value::Null),
+        [
+            json!({ "action": "buy", "reason": "`coins` is 2, but must be at least 5", "place": null }),
+            json!({ "action": "guess", "reason": null, "place": null }),
+        ]
+    );
 }

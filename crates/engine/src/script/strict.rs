@@ -120,11 +120,12 @@ fn dedup(array: &mut Array, mut is_same: impl FnMut(&Dynamic, &Dynamic) -> Outco
 
 pub(super) fn register(engine: &mut Engine) {
     type Context<'a> = NativeCallContext<'a>;
+    type Holds = fn(Ordering) -> bool;
     // Otherwise rhai's own comparisons would be tried first.
     engine.set_fast_operators(false);
     engine.register_fn("==", |a: Dynamic, b: Dynamic| are_equal(&a, &b));
     engine.register_fn("!=", |a: Dynamic, b: Dynamic| are_equal(&a, &b).map(|equal| !equal));
-    let comparisons: [(_, fn(Ordering) -> bool); 4] =
+    let comparisons: [(_, Holds); 4] =
         [("<", Ordering::is_lt), ("<=", Ordering::is_le), (">", Ordering::is_gt), (">=", Ordering::is_ge)];
     for (name, holds) in comparisons {
         engine.register_fn(name, move |a: Dynamic, b: Dynamic| order(&a, &b).map(holds));

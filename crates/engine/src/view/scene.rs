@@ -1,5 +1,6 @@
 //! A view for a table that draws the game: values keep their types, and whatever can be pointed at has a handle.
 
+use super::links::{Lasting, Link};
 use super::{Holder, Onlooker, UnseenView, holder};
 use crate::eval::Eval;
 use crate::instr::SELF;
@@ -63,6 +64,8 @@ pub struct Scene {
     pub zones: Vec<Spread>,
     /// The next to resolve comes first.
     pub stack: Vec<Pending>,
+    pub links: Vec<Link>,
+    pub lasting: Vec<Lasting>,
     #[serde(skip)]
     pub(super) viewer: Viewer,
     /// The handles of the cards that are shown, by their numbers in the state, which must stay secret.
@@ -74,6 +77,7 @@ pub struct Scene {
 #[derive(Debug, Clone, Serialize)]
 pub struct Pending {
     pub card: Option<Handle>,
+    pub targets: Vec<Handle>,
     pub text: String,
 }
 
@@ -146,6 +150,11 @@ impl Scene {
 }
 
 impl Program {
+    /// The value that a tracker starts at, if it is a plain one.
+    pub fn starting_value(&self, tracker: &crate::program::Property) -> Shown {
+        plainly(self, tracker.initial, &tracker.ty).unwrap_or(Shown::Nothing)
+    }
+
     /// What is printed in a field of a kind of card.
     pub fn printed(&self, field: PropertyId, kind: usize) -> Shown {
         let declared = &self.properties[field];
@@ -215,14 +224,9 @@ impl Onlooker<'_> {
             value: self.shown(property, value),
         });
         let trackers = trackers.collect();
-        let stack = self.eval.core.stack.iter().rev().map(|item| Pending {
-            card: handles.get(&index(item.card)).filter(|_| Tag::Card.is(item.card)).copied(),
-            text: self.waiting(item),
-        });
-        let stack = stack.collect();
         let asker = self.asker().and_then(|card| handles.get(&card).copied());
         let vars = &self.eval.core.vars;
-        Scene {
+        let mut scene = Scene {
             round: vars[crate::program::ROUND] as u32,
             turn: vars[crate::program::TURN] as u32,
             phase: (vars[PHASE] != NONE).then(|| self.eval.plain_name(vars[PHASE])),
@@ -234,10 +238,20 @@ impl Onlooker<'_> {
             viewer: self.viewer,
             trackers,
             zones,
-            stack,
+            stack: Vec::new(),
+            links: Vec::new(),
+            lasting: Vec::new(),
             asker,
             handles,
-        }
+        };
+        let stack = self.eval.core.stack.iter().rev().map(|item| Pending {
+            card: scene.handle(item.card),
+            targets: self.handles_in(item.targets, &scene),
+            text: self.waiting(item),
+        });
+        scene.stack = stack.collect();
+        (scene.links, scene.lasting) = (self.links(&scene), self.lasting(&scene));
+        scene
     }
 
     fn asker(&self) -> Option<usize> {

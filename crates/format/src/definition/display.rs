@@ -91,6 +91,11 @@ pub struct TrackerLook {
     /// For a card's tracker: the field that it is taken from, so that the card shows what is left. Default: `health`
     /// for `wounds`.
     pub reduces: Option<Name>,
+    /// The types of card that show it even at its starting value. Default: none.
+    pub always_on: Vec<Name>,
+    /// Draws arrows from the cards that it holds or is true of: to "opponent", or to the cards of another tracker.
+    /// Default: a card's tracker that holds a card or a player points at that.
+    pub points_at: Option<Name>,
 }
 
 /// The way in which a tracker is drawn.
@@ -117,6 +122,8 @@ pub struct ZoneLook {
     pub layout: Option<Layout>,
     /// In a row or a hand, keeps together the cards that share a value of this field, or with "type" a type.
     pub group_by: Option<Name>,
+    /// A number field whose sum over the zone, or over each of its slots, is shown.
+    pub total: Option<Name>,
     /// True if its top card lends the table its colour, as weather might. Default: false.
     pub tints_table: bool,
 }
@@ -145,6 +152,8 @@ pub struct ActionLook {
     pub name: Option<String>,
     /// An emoji, or a few letters, for its button and its targets.
     pub icon: Option<Name>,
+    /// True if a click on a card must be confirmed. Default: only if it takes the player's own card out of play.
+    pub confirm: Option<bool>,
 }
 
 /// The media type of an image that a game may name, by its path's ending.

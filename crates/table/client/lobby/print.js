@@ -5,7 +5,7 @@ import { checkbox, fill, h, input, select } from "../dom.js";
 import { recall } from "../storage.js";
 import { languageMenu } from "../table/screen.js";
 import { counted, listed, sentence, spaced } from "../words.js";
-import { emblem, topBar } from "./lobby.js";
+import { gameHeading, topBar } from "./lobby.js";
 
 /**
  * @typedef {object} Printed
@@ -188,6 +188,5 @@ export async function showPrint(id) {
     outcome,
   );
   document.title = `Print ${game.summary.name}`;
-  const heading = h(".game-heading", {}, emblem(game.summary), h("h1", {}, document.title));
-  fill(document.body, topBar(), h("main.page.slim", {}, heading, form));
+  fill(document.body, topBar(), h("main.page.slim", {}, gameHeading(game.summary), form));
 }

@@ -92,7 +92,7 @@ export async function showSetup(id) {
         decks.length > 0 &&
         select(`Deck of seat ${number}`, options, String(seat.deck), (index) => (seat.deck = Number(index)));
       const setSitter = (/** @type {string} */ bot) => {
-        const isFriend = !bot && seats.slice(0, players).some((other) => !other.bot);
+        const isFriend = !bot && seats.slice(0, players).some((other) => other !== seat && !other.bot);
         // Decks that were named on the command line stay.
         if (isFriend && decks.length > 0 && game.proposed_decks.length === 0) seat.deck = THEIR_OWN;
         else seat.deck = Math.max(0, seat.deck);

@@ -2,6 +2,7 @@
 
 import { button, dialog, fill, h } from "../dom.js";
 import { actionLook, counted, handleOf, keyOf, prose, sentence } from "../words.js";
+import { refusals } from "./reasons.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
 
@@ -19,26 +20,12 @@ const withCommas = (text) => text.replace(/\d{4,}/g, (digits) => Number(digits).
  * @param {string | null} key
  */
 export async function whyNot(connection, sight, picker, key) {
-  const paths =
-    (key &&
-      picker.steps
-        .at(-1)
-        ?.chosen.filter(({ complete }) => !complete)
-        .map(({ path }) => path)) ||
-    [];
-  const target = key === null ? null : handleOf(key);
-  const answers = await Promise.all(
-    (paths.length > 0 ? paths : [[]]).map((path) =>
-      connection.ask("why_not", { question: picker.question, path, target }),
-    ),
-  );
-  const items = answers.flat().map(({ action, reason, place }) => {
+  const items = (await refusals(connection, picker, key)).map(({ action, reason, place }) => {
     return h(
       "li",
       {},
-      h("p", {}, h("b", {}, actionLook(sight.layout, action).name), ": ", prose(sight, reason)),
-      placeName(place),
-      h("pre", {}, place.excerpt),
+      h("p", {}, h("b", {}, actionLook(sight.layout, action).name), ": ", prose(sight, reason ?? "")),
+      place && [placeName(place), h("pre", {}, place.excerpt)],
     );
   });
   const nothing =

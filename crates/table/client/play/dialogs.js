@@ -2,7 +2,8 @@
 
 import { button, checkbox, dialog, h, input, select } from "../dom.js";
 import { recall, remember } from "../storage.js";
-import { grouped, listed, seatName, seatTag, sentence, spaced } from "../words.js";
+import { grouped, keyOf, listed, seatName, seatTag, sentence, spaced } from "../words.js";
+import { account, scoresOf } from "./recap.js";
 
 /** The pause before each move of the CPU, in milliseconds. @type {[string, string][]} */
 export const PACES = [
@@ -60,6 +61,12 @@ export function invite(links) {
   ).classList.add("wide");
 }
 
+/** @param {string} token */
+export const rules = (token) =>
+  dialog("Rules", h("iframe.rules-sheet", { src: `/api/tables/${token}/rules`, title: "The rules" })).classList.add(
+    "wide",
+  );
+
 /**
  * @param {Sight} sight
  * @param {number | null} pace The table's, if the viewer may change it.
@@ -73,15 +80,16 @@ export function settings(sight, pace, setPace) {
   const keys = [
     ["Tab", "Go to the next thing that you can pick"],
     ["Arrows", "Move about the table"],
-    ["Enter", "Pick it, and again to confirm"],
+    ["Enter", "Pick it"],
     ["Esc", "Take back a pick"],
   ];
   dialog(
     "Settings and help",
     sight.layout.goal && h("p", {}, h("b", {}, "The goal. "), sight.layout.goal),
     pace !== null && h("label.field", {}, "The CPU's pace", select("The CPU's pace", PACES, String(pace), changePace)),
-    checkbox("Play a card with one click, without confirming", recall("oneClick"), (checked) =>
-      remember("oneClick", checked),
+    checkbox("Ask before playing any card", recall("confirmAll"), (checked) => remember("confirmAll", checked)),
+    checkbox("Pause at the end of a deal", recall("pauseAfterDeals"), (checked) =>
+      remember("pauseAfterDeals", checked),
     ),
     checkbox("Against the CPU, pass for me when that is my only move", recall("autoPass"), (checked) =>
       remember("autoPass", checked),
@@ -110,18 +118,24 @@ export function verdict(sight, failure) {
 /**
  * @param {Sight} sight
  * @param {string | null} failure
+ * @param {LogLine[]} closing How the last deal ended.
  * @param {import("../dom.js").Child[]} buttons
  */
-export function result(sight, failure, buttons) {
+export function result(sight, failure, closing, buttons) {
   const { ending } = sight.scene;
-  const hasScores = ending?.payoffs.some((payoff, seat) => payoff !== Number(ending.winners.includes(seat)));
+  const hasPayoffs = ending?.payoffs.some((payoff, seat) => payoff !== Number(ending.winners.includes(seat)));
+  const scores = scoresOf(sight.layout, sight.scene);
+  const scoreOf = (/** @type {number} */ seat) => {
+    const holders = [{ seat }, { team: seat % (sight.layout.teams ?? sight.seats.length) }].map(keyOf);
+    return scores.find(({ holder }) => holder === "game" || holders.includes(keyOf(holder)))?.score;
+  };
   const rows = ending?.payoffs.map((payoff, seat) =>
     h(
       "tr",
       {},
       h("th", {}, seatTag(sight, seat)),
       h("td", {}, ending.winners.includes(seat) && "🏆 wins"),
-      hasScores && h("td", {}, grouped(payoff)),
+      (hasPayoffs || scores.length > 0) && h("td", {}, grouped(scoreOf(seat) ?? payoff)),
     ),
   );
   const opened = dialog(
@@ -130,6 +144,7 @@ export function result(sight, failure, buttons) {
     ending && [h("p.note", {}, sentence(spaced(ending.reason))), h("table.scores", {}, rows ?? [])],
     failure && h("pre", {}, failure),
     h(".choices", {}, buttons),
+    closing.length > 0 && [h("h3", {}, "The last deal"), account(sight, closing)],
   );
   opened.classList.add("result", failure ? "wide" : "narrow");
   return opened;

@@ -1,31 +1,28 @@
 // Showing what can be chosen: lit on the table where it lies there, and as buttons below where it does not.
 
 import { all, button, classes, groupBy, h, select } from "../dom.js";
-import { card, faceOf, nameOf } from "../table/card.js";
+import { card, faceOf, withMana } from "../table/card.js";
 import {
   actionLook,
   change,
   grouped,
-  handleOf,
   keyOf,
   keysOf,
   listed,
   pieceAt,
   prose,
-  seatName,
   sentence,
   shown,
   spaced,
   zoneTitle,
 } from "../words.js";
+import { keyName, prompt, unspent } from "./prompt.js";
 
 /** @typedef {import("./picker.js").Choice} Choice */
 /** @typedef {import("./picker.js").Picker} Picker */
 
 /** More values than this are put in a menu. */
 const MOST_BUTTONS = 24;
-/** A longer description is more likely the text of one card than a word about the move. */
-const LONGEST_LABEL = 70;
 
 /**
  * What a move would do to the thing that it is aimed at.
@@ -56,10 +53,11 @@ function effectOn(sight, { preview, keys }) {
  * @param {HTMLElement} felt
  * @param {Sight} sight
  * @param {Picker | null} picker
+ * @param {string[]} sealed The keys of what the viewer has picked in a move that waits for the others'.
  */
-export function light(felt, sight, picker) {
+export function light(felt, sight, picker, sealed) {
   const reachable = new Set();
-  const picked = picker?.picked ?? [];
+  const picked = picker?.picked ?? sealed;
   const isUnderWay = (picker?.steps.length ?? 0) > 0;
   all(felt, ".aim").forEach((badge) => badge.remove());
   felt.classList.toggle("choosing", Boolean(picker?.choices.some(({ keys }) => keys.length > 0)));
@@ -97,77 +95,11 @@ export function light(felt, sight, picker) {
 
 /**
  * @param {Sight} sight
- * @param {string} key
- */
-function keyName(sight, key) {
-  const [piece, handle] = [pieceAt(sight.scene, key), handleOf(key)];
-  if (piece) return nameOf(sight, piece);
-  return handle !== "game" && "seat" in handle ? seatName(sight, handle.seat) : key.replace(":", " ");
-}
-
-/**
- * @param {Sight} sight
  * @param {Choice} choice
  */
 function valueName(sight, { value, pick, keys }) {
   if (keys.length > 0) return keyName(sight, keys[0]);
   return sentence(value === null ? (pick ?? "") : typeof value === "string" ? spaced(value) : shown(sight, value));
-}
-
-/**
- * The words that ask for the next pick.
- * @param {Sight} sight
- * @param {Picker} picker
- */
-function question(sight, picker) {
-  const { choices, steps, picked } = picker;
-  const aimed = choices.filter(({ keys }) => keys.length > 0);
-  const asks = groupBy(aimed, ({ action }) => action).map(([{ action, pick_name: name, description }]) => ({
-    action,
-    description,
-    name: spaced(name ?? ""),
-  }));
-  if (steps.length === 0) {
-    const asker = sight.scene.asker && pieceAt(sight.scene, keyOf(sight.scene.asker));
-    const source = asker ? [h("b", {}, nameOf(sight, asker)), ": "] : [];
-    if (sight.scene.prompt) return [...source, ...prose(sight, sight.scene.prompt)];
-    if (asker) return [...source, faceOf(sight, asker).text ?? "choose"];
-    const [next] = sight.scene.stack;
-    if (next && choices.some(({ action }) => action === "pass"))
-      return [
-        choices.length > 1 ? "Respond, or pass to let this resolve. " : "Pass to let this resolve. ",
-        ...prose(sight, next.text),
-      ];
-    if (asks.length === 1 && (asks[0].description ?? "").length <= LONGEST_LABEL)
-      return [
-        asks[0].description ??
-          (asks[0].action === "choose"
-            ? `Choose: ${asks[0].name}`
-            : `${actionLook(sight.layout, asks[0].action).name}: pick something highlighted.`),
-      ];
-    const descriptions = new Set(choices.map(({ description }) => description));
-    return [
-      asks.length > 0
-        ? aimed.length < choices.length
-          ? "Pick something highlighted, or a button."
-          : "Your move: pick something highlighted."
-        : (descriptions.size === 1 && choices[0].description) || "Your move.",
-    ];
-  }
-  const subject = h(
-    "b",
-    {},
-    listed(picked.map((key) => keyName(sight, key))) || actionLook(sight.layout, choices[0].action).name,
-  );
-  const wanted = asks.map(({ action, name }) => {
-    if (aimed[0].in_set) return `pick more for the ${name}`;
-    return action === "choose"
-      ? `pick the ${name}`
-      : `${actionLook(sight.layout, action).name.toLowerCase()} (pick the ${name})`;
-  });
-  const aim = aimed[0]?.in_set && (sight.scene.prompt ?? aimed[0].description);
-  if (aim) return [...prose(sight, aim), ". So far: ", subject];
-  return [subject, wanted.length > 0 ? `: ${wanted.join(" or ")}` : ""];
 }
 
 /**
@@ -189,7 +121,10 @@ function actionButtons(sight, choices, choose) {
   const attributes = (/** @type {Choice} */ choice) => ({
     "data-choice": choice.path.join(),
     "data-action": choice.action,
-    title: choice.description,
+    "data-ends-turn": choice.outlook?.ends_turn,
+    title: [choice.description, unspent(sight, choice) && `Unspent: ${unspent(sight, choice)}`]
+      .filter(Boolean)
+      .join("\n"),
   });
   // A card may have several actions of one id, which only their descriptions tell apart.
   const isAmbiguous = choices.filter((choice) => choice.ready || choice.pick === null).length > 1;
@@ -241,20 +176,58 @@ function actionButtons(sight, choices, choose) {
 }
 
 /**
+ * A button for each kind of move that can be made many times over with nothing more to choose.
+ * @param {Sight} sight
+ * @param {Picker} picker
+ * @param {(isWanted: (choice: Choice) => boolean) => void} makeAll
+ */
+function batchButtons(sight, picker, makeAll) {
+  const kindOf = (/** @type {Choice} */ { outlook, action }) =>
+    outlook?.batch === "play" ? action : (outlook?.batch ?? "");
+  const batches = groupBy(picker.steps.length === 0 ? picker.first.filter(kindOf) : [], kindOf);
+  return batches.map((choices) => {
+    const [first] = choices;
+    const count = choices.reduce((sum, { keys }) => sum + Math.max(1, keys.length), 0);
+    const isPlay = first.outlook?.batch === "play";
+    const name = isPlay ? `${actionLook(sight.layout, first.action).name.replace(/ card$/, "")} all` : "Take gains";
+    const title = listed(
+      choices.map(({ keys, action }) =>
+        keys.length > 0 ? keyName(sight, keys[0]) : actionLook(sight.layout, action).name,
+      ),
+    );
+    // One card is played with a click, but one gain may be among several uses of its card.
+    return (
+      (count > 1 || (!isPlay && first.keys.length > 0)) &&
+      button(`${name} (${count})`, () => makeAll((choice) => kindOf(choice) === kindOf(first)), {
+        class: "action batch",
+        "data-batch": first.outlook?.batch,
+        title,
+      })
+    );
+  });
+}
+
+/**
  * @param {Sight} sight
  * @param {Picker} picker
  * @param {Choice[]} unlit
- * @param {{ choose: (chosen: Choice[]) => void, back: () => void, read: (keys: string[]) => void }} hands
+ * @param {object} listener
+ * @param {(chosen: Choice[]) => void} listener.choose
+ * @param {(isWanted: (choice: Choice) => boolean) => void} listener.makeAll
+ * @param {() => void} listener.back
+ * @param {(() => void) | null} listener.cancelPayment
+ * @param {(keys: string[]) => void} listener.read
  */
-export function choosing(sight, picker, unlit, { choose, back, read }) {
+export function choosing(sight, picker, unlit, { choose, makeAll, back, cancelPayment, read }) {
   const ready = picker.choices.filter((choice) => choice.ready);
-  const piece = pieceAt(sight.scene, picker.picked.at(-1) ?? "");
+  const piece = pieceAt(sight.scene, picker.picked[0] ?? "");
+  const hasText = piece && !picker.steps[0].chosen[0].in_set && faceOf(sight, piece).text;
   return [
     h(
       ".asking",
       {},
-      h("p.prompt", {}, question(sight, picker)),
-      piece && h("p.rules.narrow-only", {}, faceOf(sight, piece).text),
+      h("p.prompt", {}, prompt(sight, picker)),
+      hasText && h("p.rules", {}, withMana(hasText)),
       h(
         "p.preview",
         {},
@@ -266,11 +239,13 @@ export function choosing(sight, picker, unlit, { choose, back, read }) {
     h(
       ".choices",
       {},
+      batchButtons(sight, picker, makeAll),
       groupBy(unlit, ({ action }) => action).flatMap((choices) => actionButtons(sight, choices, choose)),
       piece &&
         !faceOf(sight, piece).rank_and_suit &&
         button("Read", () => read(picker.picked.slice(-1)), { class: "quiet narrow-only" }),
       picker.steps.length > 0 && button("Back", back, { title: "Esc" }),
+      cancelPayment && button("Cancel", cancelPayment, { title: "Take back the move that this pays for" }),
     ),
   ];
 }

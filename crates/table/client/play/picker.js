@@ -4,7 +4,7 @@ import { keyOf } from "../words.js";
 
 /**
  * An offer. It is `ready` once its last pick has been made, and it waits only to be confirmed.
- * @typedef {Offer & { keys: string[], ready: boolean }} Choice
+ * @typedef {Offer & { keys: string[], ready: boolean, outlook?: Outlook }} Choice
  * @typedef {{ key: string | null, chosen: Choice[], next: Choice[] }} Step
  */
 
@@ -14,6 +14,8 @@ const choiceOf = (offer) => ({ ...offer, keys: offer.handles.map(keyOf), ready: 
 export class Picker {
   /** @type {Step[]} */
   steps = [];
+  /** The name of the card that is being paid for by hand. @type {string | null} */
+  payingFor = null;
 
   /**
    * @param {number} question
@@ -22,7 +24,8 @@ export class Picker {
    */
   constructor(question, offers, connection) {
     this.question = question;
-    this.first = offers.list.map(choiceOf);
+    /** @type {Choice[]} */
+    this.first = offers.list.map((offer, index) => ({ ...choiceOf(offer), outlook: offers.outlooks?.[index] }));
     this.leftOut = offers.left_out;
     this.connection = connection;
   }
@@ -30,6 +33,11 @@ export class Picker {
   /** What can be chosen now. */
   get choices() {
     return this.steps.at(-1)?.next ?? this.first;
+  }
+
+  /** Whether the decision is which cards pay for a move that has been made. */
+  get isPayment() {
+    return this.first.some(({ action }) => action === "autopay");
   }
 
   /** The keys of what has been picked. */
@@ -55,11 +63,11 @@ export class Picker {
    * Takes a step, and gives the move to make if nothing is left to choose or confirm.
    * @param {Choice[]} chosen
    * @param {string | null} key What was clicked, or null for a button.
-   * @param {boolean} confirms Whether a move that this one click completes must still be confirmed.
+   * @param {(choice: Choice) => boolean} confirms Whether a move that one click completes must still be confirmed.
    */
   async choose(chosen, key, confirms) {
     const [only] = chosen;
-    const needsConfirming = key !== null && (only.in_set || (confirms && this.steps.length === 0));
+    const needsConfirming = (key !== null && only.in_set) || (this.steps.length === 0 && confirms(only));
     if (chosen.length === 1 && only.complete && !needsConfirming) return only;
     const next = await Promise.all(
       chosen.map(async (choice) => {
@@ -76,7 +84,7 @@ export class Picker {
   /**
    * Acts on a click, and gives the move to make, or "miss" if the click means nothing.
    * @param {string[]} keys
-   * @param {boolean} confirms
+   * @param {(choice: Choice) => boolean} confirms
    */
   async click(keys, confirms) {
     const found = this.match(keys);
@@ -90,7 +98,7 @@ export class Picker {
     const fresh = this.steps.some(({ chosen }) => chosen[0].in_set) ? null : this.match(keys, this.first, []);
     if (!fresh) return "miss";
     this.steps = [];
-    return this.choose(fresh.matches, fresh.key, true);
+    return this.choose(fresh.matches, fresh.key, () => true);
   }
 
   /** Takes back a pick and those after it, but for the other members of its set. @param {number} position */
@@ -98,7 +106,7 @@ export class Picker {
     const [dropped, ...later] = this.steps.splice(position);
     for (const { key, chosen } of later) {
       const again = key !== null && dropped.chosen[0].in_set && chosen[0].in_set && this.match([key]);
-      if (again) await this.choose(again.matches, again.key, true);
+      if (again) await this.choose(again.matches, again.key, () => true);
     }
     return null;
   }

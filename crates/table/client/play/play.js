@@ -1,30 +1,43 @@
 // A game in play: frames come in, and clicks go out as moves.
 
 import { complaint } from "../api.js";
-import { all, button, fill, h, pause } from "../dom.js";
+import { all, button, fill, h, own, pause } from "../dom.js";
 import { knownTable, recall, rememberTable } from "../storage.js";
 import { Screen, languageMenu } from "../table/screen.js";
 import { keysOf, listed, prose, seatName } from "../words.js";
 import { diagnosticsBanner, why, whyNot } from "./author.js";
 import { Connection } from "./connection.js";
 import { Controls } from "./controls.js";
-import { invite, result, settings, verdict } from "./dialogs.js";
+import { invite, result, rules, settings, verdict } from "./dialogs.js";
 import { choosing, light, previewLine } from "./dock.js";
+import { watchGestures } from "./gestures.js";
 import { Picker } from "./picker.js";
+import { keyName, passedUp } from "./prompt.js";
+import { whyNotInWords } from "./reasons.js";
+import { closingLines, showRecap } from "./recap.js";
+import { SlipGuard } from "./slips.js";
 
 /** @typedef {import("./picker.js").Choice} Choice */
 
 /** @param {string} token */
 export const showTable = (token) => new Play(token);
 
+/** Moves that are made together stop here, in case each brings on another. */
+const LONGEST_BATCH = 100;
+
 /** On a phone the table scrolls, and all that can be picked may be out of sight. @param {HTMLElement} felt */
 function bringIntoView(felt) {
-  const [lit, { top, bottom }] = [all(felt, ".lit"), felt.getBoundingClientRect()];
+  const [lit, [held]] = [all(felt, ".lit"), all(felt, ".held")];
+  const { top, bottom } = felt.getBoundingClientRect();
   const isInView = (/** @type {HTMLElement} */ element) => {
     const box = element.getBoundingClientRect();
-    return box.top >= top && box.bottom <= bottom;
+    return box.top >= top && box.bottom <= bottom - (held?.offsetHeight ?? 0);
   };
-  if (!lit.some(isInView)) (lit[0] ?? all(felt, ".near")[0])?.scrollIntoView({ block: "nearest" });
+  // A card in the hand is played to the trick, which must be seen first.
+  const [played] = all(felt, ".trick .card");
+  if (played && !isInView(played)) played.scrollIntoView({ block: "start" });
+  else if (!lit.some((element) => held?.contains(element) || isInView(element)))
+    lit[0]?.scrollIntoView({ block: "center", inline: "nearest" });
 }
 
 class Play {
@@ -41,6 +54,17 @@ class Play {
   answered = null;
   /** The choices that were last drawn. Until they change, the table stays where it was scrolled to. @type {Choice[]} */
   offered = [];
+  /** The keys of what was picked in a move that waits for the others'. @type {string[]} */
+  sealed = [];
+  /** The name of what the last move picked first. @type {string | null} */
+  lastPicked = null;
+  /** Why the last click could pick nothing. @type {HTMLElement | null} */
+  refusal = null;
+  /** The lines that ended the last deal. @type {LogLine[]} */
+  closing = [];
+  slips = new SlipGuard();
+  /** Called when a frame has been drawn, or the connection is lost. */
+  wake = () => {};
   wantsRematch = false;
   /** Whether the keyboard is in use, so that the focus must be kept on something useful. */
   byKeyboard = false;
@@ -64,6 +88,7 @@ class Play {
     this.controls = new Controls(this.connection, (deed) => this.act(deed));
     const { felt, dock } = this.screen;
     for (const area of [felt, dock]) {
+      area.addEventListener("click", (click) => this.isSlip(click) && click.stopPropagation(), true);
       area.addEventListener("click", ({ target }) => {
         const element = target instanceof Element && target.closest("button[data-keys]");
         if (element instanceof HTMLElement) this.act(() => this.click(element));
@@ -72,11 +97,20 @@ class Play {
       });
       for (const type of ["pointerover", "focusin"]) area.addEventListener(type, ({ target }) => this.preview(target));
     }
+    watchGestures(felt, {
+      lift: (card) => this.act(() => this.lift(card)),
+      drop: (onto, hasLeftItsPlace) => this.act(() => this.drop(onto, hasLeftItsPlace)),
+      read: (card) => this.screen.inspectAlone(keysOf(card)),
+    });
     addEventListener("pointerdown", () => (this.byKeyboard = false));
-    addEventListener("keydown", ({ key }) => {
+    addEventListener("keydown", (event) => {
+      const { key } = event;
       this.byKeyboard = true;
+      // A key that is held down would make move after move.
+      if (event.repeat && key === "Enter") event.preventDefault();
       if (key === "Escape" && !document.querySelector("dialog")) this.act(() => this.picker?.back());
     });
+    this.screen.onRedraw = () => this.picker && this.drawChoices();
     this.screen.onInspect = ([key]) => this.frame?.author && why(this.connection, this.screen.notes, key);
     fill(dock, h("p.prompt", {}, "Joining the table…"));
   }
@@ -89,6 +123,8 @@ class Play {
       const previous = this.frame;
       const isSame = previous?.moves === next.moves && !next.picture.layout;
       if (!isSame) this.screen.felt.classList.remove("choosing");
+      if (next.picture.layout || next.picture.motions.length > 0 || next.picture.log.length > 0) this.sealed = [];
+      await this.pauseAtEndOfDeal(next);
       await this.screen.show(
         next.picture,
         next.seats,
@@ -100,12 +136,24 @@ class Play {
       if (next.question !== this.picker?.question || next.picture.layout) {
         this.picker =
           next.question === null || !next.offers ? null : new Picker(next.question, next.offers, this.connection);
+        if (this.picker?.isPayment) this.picker.payingFor = this.lastPicked;
+        this.refusal = null;
       }
       if (next.picture.layout || previous?.pace !== next.pace) this.drawTools(next);
       this.drawBanner(next);
       this.drawChoices();
       this.follow(next, previous);
+      this.wake();
     }
+  }
+
+  /** The end of the last deal is told with the result. @param {Frame} frame */
+  async pauseAtEndOfDeal({ picture, seat }) {
+    const { sight } = this.screen;
+    const lines = sight && closingLines(sight, picture);
+    if (picture.layout || picture.log.length > 0) this.closing = lines ?? [];
+    if (!sight || !lines || picture.scene.ending || seat === null || !recall("pauseAfterDeals")) return;
+    await showRecap({ ...sight, faces: { ...sight.faces, ...picture.faces } }, picture.scene, lines);
   }
 
   /**
@@ -140,7 +188,8 @@ class Play {
     if (!frame.over) this.resultDialog?.close();
     else if (!previous?.over)
       pause(previous ? 900 : 0).then(
-        () => this.frame?.over && (this.resultDialog = result(sight, frame.failure, this.afterGame(frame))),
+        () =>
+          this.frame?.over && (this.resultDialog = result(sight, frame.failure, this.closing, this.afterGame(frame))),
       );
 
     // Against people, an instant pass would tell them that there was nothing else to do.
@@ -167,6 +216,7 @@ class Play {
    */
   lose(error, isFinal) {
     this.picker = null;
+    this.wake();
     this.drawChoices();
     fill(this.screen.banner, complaint(error));
     fill(
@@ -180,9 +230,11 @@ class Play {
     this.screen.dock.ariaBusy = "true";
     const done = (this.busy = this.busy.then(async () => {
       try {
+        this.refusal = null;
         await deed();
       } catch (error) {
         this.answered = null;
+        this.sealed = [];
         this.picker?.steps.splice(0);
         fill(this.screen.banner, complaint(error));
       }
@@ -196,30 +248,114 @@ class Play {
     return this.picker?.question === this.answered ? null : this.picker;
   }
 
+  /** @param {MouseEvent} click */
+  isSlip(click) {
+    const element = click.target instanceof Element && click.target.closest("button");
+    if (!element) return false;
+    const { picker } = this;
+    const [choice, ...others] = picker?.match(keysOf(element))?.matches ?? [];
+    const isEnding = element.dataset.choice && picker?.steps[0]?.chosen[0].outlook?.ends_turn;
+    return this.slips.isSlip(click, {
+      endsTurn: Boolean("endsTurn" in element.dataset || isEnding || choice?.outlook?.ends_turn),
+      isHarmless: choice?.outlook?.batch === "play" && others.length === 0,
+      byKeyboard: this.byKeyboard,
+    });
+  }
+
+  /** Whether a move that one click would make asks first. @param {Choice} choice */
+  mustConfirm = ({ action, keys, outlook }) => {
+    const { picker, screen } = this;
+    if (!picker || !screen.sight) return false;
+    if (keys.length === 0) return Boolean(outlook?.ends_turn) && passedUp(screen.sight, picker).length > 0;
+    // A card that a question asks for is expected to go.
+    const isAsked = screen.sight.scene.prompt !== null;
+    return (
+      recall("confirmAll") ||
+      (own(screen.sight.layout.actions, action)?.confirm ?? (!isAsked && Boolean(outlook?.destroys)))
+    );
+  };
+
+  /** A click on what lies in a cell is meant for the cell or its base, if only that can be picked. @param {HTMLElement} element */
+  meantBy(element) {
+    const [{ picker }, floor] = [this, element.closest(".cell")?.querySelector(".floor")];
+    const isFloorMeant = floor instanceof HTMLElement && picker?.match(keysOf(floor)) && !picker.match(keysOf(element));
+    return keysOf(isFloorMeant ? floor : element);
+  }
+
   /** @param {HTMLElement} element */
   async click(element) {
     const { livePicker: picker, screen, frame } = this;
-    let keys = keysOf(element);
-    // A click on what lies in a cell is meant for the cell, if only that can be picked.
-    const floor = element.closest(".cell")?.querySelector(".floor");
-    const isCellWanted = floor instanceof HTMLElement && picker?.match(keysOf(floor).slice(0, 1));
-    if (floor instanceof HTMLElement && isCellWanted && !picker?.match(keys)) keys = keysOf(floor);
-    const outcome = picker && element.isConnected ? await picker.click(keys, !recall("oneClick")) : "miss";
+    const keys = this.meantBy(element);
+    const outcome = picker && element.isConnected ? await picker.click(keys, this.mustConfirm) : "miss";
     if (outcome !== "miss") return outcome && this.send(outcome);
-    if (picker && frame?.author && screen.sight && element.isConnected)
-      return whyNot(this.connection, screen.sight, picker, keys[0]);
+    if (picker && screen.sight && element.isConnected) {
+      if (frame?.author) return whyNot(this.connection, screen.sight, picker, keys[0]);
+      this.refusal = await whyNotInWords(this.connection, screen.sight, picker, keys[0]);
+    }
     const pile = element.closest(".pile");
     if (pile instanceof HTMLElement) screen.browse(Number(pile.dataset.zone));
-    else screen.inspectAlone(keys);
+    else screen.inspectAlone(keys, this.refusal?.cloneNode(true));
+  }
+
+  /** A card that is dragged is picked, so that its targets light up. @param {HTMLElement} card */
+  async lift(card) {
+    const { livePicker: picker } = this;
+    if (!picker || !card.isConnected || card.matches(".picked")) return;
+    // Later in a move it may be the last pick, which must wait for the drop.
+    if (!picker.steps.some(({ chosen }) => chosen[0].in_set)) picker.steps.splice(0);
+    if (picker.match(keysOf(card))) await picker.click(keysOf(card), () => true);
+  }
+
+  /**
+   * @param {HTMLElement | null} onto
+   * @param {boolean} hasLeftItsPlace
+   */
+  async drop(onto, hasLeftItsPlace) {
+    const { livePicker: picker } = this;
+    const [first] = picker?.steps[0]?.chosen ?? [];
+    if (!picker || !first || picker.steps.at(-1)?.chosen[0].in_set) return;
+    const [only, ...others] = picker.choices;
+    if (onto && picker.match(this.meantBy(onto))) await this.click(onto);
+    else if (!hasLeftItsPlace) picker.steps.splice(0);
+    else if (only?.ready && others.length === 0 && !this.mustConfirm(first)) await this.send(only);
   }
 
   /** @param {Choice} choice */
   async send({ path }) {
-    const { livePicker: picker } = this;
-    if (!picker) return;
+    const { livePicker: picker, frame, screen } = this;
+    if (!picker || !screen.sight) return;
+    const keys = [...picker.picked, ...(picker.first.find((choice) => choice.path === path)?.keys.slice(0, 1) ?? [])];
+    if (!picker.isPayment) this.lastPicked = keys.length > 0 ? keyName(screen.sight, keys[0]) : null;
+    this.sealed = screen.sight.scene.deciders.length > 1 ? keys : [];
     this.answered = picker.question;
     this.drawChoices();
     await this.connection.ask("move", { question: picker.question, path });
+    return frame?.moves;
+  }
+
+  /** Resolves once the table has been drawn with another number of moves, or the connection is lost. @param {number} [moves] */
+  async movedOnFrom(moves) {
+    while (this.frame?.moves === moves && this.picker)
+      await new Promise((resolve) => (this.wake = () => resolve(null)));
+  }
+
+  /** Makes such moves one by one, for as long as one is on offer. @param {(choice: Choice) => boolean} isWanted */
+  async makeAll(isWanted) {
+    const turn = this.screen.sight?.scene.turn;
+    for (let made = 0; made < LONGEST_BATCH && this.screen.sight?.scene.turn === turn; made++) {
+      const choice = this.livePicker?.first.find(isWanted);
+      if (!choice) return;
+      await this.movedOnFrom(await this.send(choice));
+    }
+  }
+
+  /** Takes back each card that has been paid with, and then the move. */
+  async cancelPayment() {
+    while (this.picker?.isPayment && this.frame?.may_take_back) {
+      const { moves } = this.frame;
+      await this.connection.ask("take_back", { moves });
+      await this.movedOnFrom(moves);
+    }
   }
 
   /** Says what the move under the pointer would do. @param {EventTarget | null} target */
@@ -238,13 +374,14 @@ class Play {
     const { frame, livePicker: picker } = this;
     const { sight, felt, dock, lastMove } = this.screen;
     if (!sight || !frame) return;
-    const unlit = light(felt, sight, picker);
+    const unlit = light(felt, sight, picker, this.sealed);
     dock.classList.toggle("yours", picker !== null);
     dock.dataset.moves = String(frame.moves);
     if (picker) {
       const choose = (/** @type {Choice[]} */ chosen) =>
         this.act(async () => {
-          const move = this.livePicker?.choices.includes(chosen[0]) && (await picker.choose(chosen, null, false));
+          const move =
+            this.livePicker?.choices.includes(chosen[0]) && (await picker.choose(chosen, null, this.mustConfirm));
           if (move) await this.send(move);
         });
       fill(
@@ -252,10 +389,14 @@ class Play {
         choosing(sight, picker, unlit, {
           choose,
           read: (keys) => this.screen.inspectAlone(keys),
+          makeAll: (isWanted) => this.act(() => picker === this.livePicker && this.makeAll(isWanted)),
           back: () => this.act(() => picker.back()),
+          cancelPayment: picker.isPayment && frame.may_take_back ? () => this.act(() => this.cancelPayment()) : null,
         }),
       );
-      if (picker.steps.length === 0 && picker.leftOut === 0) fill(all(dock, ".preview")[0], prose(sight, lastMove));
+      if (this.refusal) fill(all(dock, ".preview")[0], this.refusal);
+      else if (picker.steps.length === 0 && picker.leftOut === 0)
+        fill(all(dock, ".preview")[0], prose(sight, lastMove));
       if (this.byKeyboard) this.keepFocus(picker);
       else if (picker.choices !== this.offered) bringIntoView(felt);
       this.offered = picker.choices;
@@ -274,7 +415,11 @@ class Play {
         h(
           ".asking",
           {},
-          h("p.prompt", {}, lastMove ? prose(sight, lastMove) : "The game begins."),
+          h(
+            "p.prompt",
+            {},
+            this.sealed.length > 0 ? "Your choice is sealed." : lastMove ? prose(sight, lastMove) : "The game begins.",
+          ),
           h("p.preview", {}, waitingFor && `Waiting for ${waitingFor}…`),
         ),
       );
@@ -367,6 +512,7 @@ class Play {
       this.controls.tools,
       languageMenu(sight.layout, () => this.act(() => connection.ask("language", { language: recall("language") }))),
       links.length > 1 && tool("Invite", () => invite(links)),
+      tool("Rules", () => rules(this.token)),
       tool("Settings", () =>
         settings(sight, pace, (wanted) => this.act(() => connection.ask("pace", { pace: wanted }))),
       ),

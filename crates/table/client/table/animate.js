@@ -237,7 +237,7 @@ export function passingScene({ scene, layout }, motions) {
     .slice(end)
     .filter((motion) => motion.kind !== "added" || !keyOf(motion.holder).startsWith("card"));
   return {
-    scene: { ...passing, deciders: [] },
+    scene: { ...passing, deciders: [], links: [], lasting: [] },
     first: motions.slice(0, end),
     rest: rest.map((motion) => (motion.kind === "moved" ? { ...motion, card: null } : motion)),
     isShared: cleared !== null && scene.zones[cleared].holder === "game",

@@ -111,15 +111,21 @@ function statsOf(context, piece, ids) {
  * @param {Size} [size] That of the card that bears them. Without it they are to be read, and have no icons.
  */
 function marksOf(context, piece, size) {
-  return Object.entries(piece.changed ?? {}).flatMap(([id, value]) => {
+  const { type } = faceOf(context, piece);
+  const always = Object.entries(size === "paper" ? {} : context.layout.trackers).filter(([, look]) =>
+    look.always_on.includes(type),
+  );
+  const values = { ...Object.fromEntries(always.map(([id, look]) => [id, look.starts_at])), ...piece.changed };
+  const tracked = Object.entries(values).flatMap(([id, value]) => {
     const look = own(context.layout.trackers, id);
-    if (!look || look.reduces || look.style === "hidden" || look.style === "turned") return [];
+    if (!look || value === null || look.reduces || look.style === "hidden" || look.style === "turned") return [];
     if (size === "mini" && !look.icon) return [];
     const name = (size && look.icon) ?? spaced(look.name);
     return [
       value === true ? name : value === false ? `not ${name}` : `${name} ${shown(context, value, look.values_of)}`,
     ];
   });
+  return [...tracked, ...(piece.marks ?? [])];
 }
 
 /**

@@ -2,17 +2,21 @@
 
 import { all, button, dialog, fill, h, own, pause, select } from "../dom.js";
 import { recall, remember } from "../storage.js";
-import { counted, keyOf, keysOf, pieceAt, prose, sentence, spaced, zoneTitle } from "../words.js";
+import { counted, keyOf, keysOf, pieceAt, prose, seatTag, sentence, spaced, zoneTitle } from "../words.js";
 import { animate, passingScene, survey } from "./animate.js";
+import { drawArrows } from "./arrows.js";
 import { card, faceOf, factsOf, fieldOf, isPlayingCard, nameOf, withMana } from "./card.js";
 import { steer } from "./keyboard.js";
+import { markCards } from "./marks.js";
 import { ambience, stage } from "./stage.js";
 import { placed, stack, stacked } from "./zones.js";
 
 /** Everything on the table is measured in ems, so that one font size fits it to the window. */
 const SCALES = { least: 10.5, most: 21, step: 0.5 };
+/** Milliseconds for which someone else's card is shown over the table. */
+const SPOTLIGHT = 2200;
 const MOST_LOG_LINES = 1200;
-const isPhone = () => matchMedia("(max-width: 760px)").matches;
+const isPhone = () => matchMedia("(max-width: 760px), (max-height: 500px)").matches;
 
 /**
  * A card in full, with all that is known of it.
@@ -77,6 +81,8 @@ export class Screen {
   lastMove = "";
   /** Called with the keys of what is being inspected. @type {(keys: string[]) => void} */
   onInspect = () => {};
+  /** Called when the window has changed, and the table may have been drawn anew. */
+  onRedraw = () => {};
 
   #heading = h(".heading");
   #inspector = h(".inspected");
@@ -89,6 +95,8 @@ export class Screen {
     h("section.inspector", { "aria-label": "Inspector" }, this.#inspector, this.notes),
     this.#log,
   );
+  #spotlight = h(".spotlight", { "aria-hidden": "true" });
+  #isDrawnForPhone = false;
   #scale = SCALES.most;
   /** The card in the inspector, with its keys if it was pointed at. @type {{ id: string, keys?: string[] } | null} */
   #inspected = null;
@@ -96,10 +104,16 @@ export class Screen {
   constructor() {
     const home = h("a.home", { href: "/", "aria-label": "Lobby" }, h("img", { src: "/client/icon.svg", alt: "" }));
     const log = button("Log", () => this.#openLog(), { class: "quiet narrow-only" });
-    const play = h(".play", {}, this.banner, this.felt, this.dock);
+    const menu = button("Menu", () => this.tools.classList.toggle("open"), { class: "quiet menu" });
+    addEventListener(
+      "click",
+      ({ target }) => target === menu || target instanceof HTMLSelectElement || this.tools.classList.remove("open"),
+    );
+    addEventListener("pointerdown", () => this.#spotlight.getAnimations().forEach((animation) => animation.cancel()));
+    const play = h(".play", {}, this.banner, this.felt, this.dock, this.#spotlight);
     fill(
       document.body,
-      h(".screen", {}, h("header.top-bar", {}, home, this.#heading, this.tools, log), play, this.#side),
+      h(".screen", {}, h("header.top-bar", {}, home, this.#heading, this.tools, log, menu), play, this.#side),
       this.#layer,
       this.#announcer,
     );
@@ -115,7 +129,12 @@ export class Screen {
       if (index) this.browse(Number(index));
     });
     new ResizeObserver(() => (this.#log.scrollTop = this.#log.scrollHeight)).observe(this.#log);
-    addEventListener("resize", () => this.#fit(true));
+    addEventListener("resize", () => {
+      if (this.sight && isPhone() !== this.#isDrawnForPhone) this.#draw(this.sight, []);
+      this.#fit(true);
+      if (this.sight) drawArrows(this.felt, this.sight);
+      this.onRedraw();
+    });
     addEventListener("keydown", (event) => this.usesArrows && steer(play, event));
   }
 
@@ -133,6 +152,7 @@ export class Screen {
     const layout = picture.layout ?? old?.layout;
     if (!layout) return;
     const sight = { layout, faces: { ...old?.faces, ...picture.faces }, scene: picture.scene, seats, me };
+    markCards(sight);
     this.#write(sight, picture.log, picture.layout !== null);
     const passing = old && linger > 0 && passingScene(old, picture.motions);
     if (passing) {
@@ -142,12 +162,44 @@ export class Screen {
     this.#draw(sight, passing ? passing.rest : picture.motions);
     if (picture.layout) this.#inspectAgain(sight, picture.faces);
     if (sight.scene.asker) return this.inspect([keyOf(sight.scene.asker)]);
-    // Someone else's card is gone from the table sooner than it can be read.
-    const played = picture.motions.find(
-      (motion) => motion.kind === "moved" && motion.id !== null && motion.owner !== null && motion.owner !== me,
+    if (old) this.#showPlay(sight, old.scene, picture);
+  }
+
+  /**
+   * Someone else's card may be gone from the table sooner than it can be read.
+   * @param {Sight} sight
+   * @param {Scene} before
+   * @param {Picture} picture
+   */
+  #showPlay(sight, before, { motions, log }) {
+    const line = log.find(({ kind }) => kind === "move");
+    const mover = before.deciders.length === 1 ? before.deciders[0] : sight.me;
+    // The cards that pay for a play go to a pile, and the card itself is laid out.
+    const laid = motions.find(
+      (motion) =>
+        motion.kind === "moved" &&
+        motion.owner === mover &&
+        ["row", "trick"].includes(sight.layout.zones[before.zones[motion.to ?? -1]?.id]?.layout),
     );
-    if (played?.kind === "moved" && played.id && picture.motions.length < 12)
-      this.#showDetails(sight, { id: played.id });
+    const isUsed = (/** @type {string} */ id) =>
+      motions.some((motion) => motion.kind === "moved" && motion.id === id && motion.owner !== sight.me) ||
+      before.zones.some(
+        (zone) => zone.in_sight && zone.pieces.some((piece) => piece.id === id && piece.owner === mover),
+      );
+    const id = (laid?.kind === "moved" && laid.id) || line?.cards.find(isUsed);
+    if (mover === sight.me || mover === null || !id || isPlayingCard(sight.faces[id], { id })) return;
+    this.#showDetails(sight, { id });
+    // A card that is paid for by hand is still hidden when its move is logged.
+    if (!line && /\ba card\b/.test(this.lastMove)) {
+      this.lastMove = this.lastMove.replace("a card", () => nameOf(sight, { id }));
+      fill(all(this.#log, ".move").at(-1) ?? h("li"), prose(sight, this.lastMove));
+    }
+    const words = line?.cards.includes(id)
+      ? prose(sight, line.text)
+      : [seatTag(sight, mover), ` plays ${nameOf(sight, { id })}`];
+    fill(this.#spotlight, h("p", {}, words), card(sight, { id }, "full"));
+    this.#spotlight.getAnimations().forEach((animation) => animation.cancel());
+    this.#spotlight.animate({ opacity: [1, 1, 0], offset: [0, 0.9, 1] }, SPOTLIGHT);
   }
 
   /**
@@ -178,11 +230,26 @@ export class Screen {
     this.felt.style.setProperty("--felt", layout.table.colour ?? "#1f4d3c");
     this.felt.style.setProperty("--ambience", ambience(sight));
     this.felt.style.setProperty("--picture", layout.table.image ? `url("${layout.table.image}")` : "none");
-    fill(this.felt, stage(sight));
+    const scrolled = all(this.felt, "[data-zone] > .cards").map((row) => ({
+      zone: row.parentElement?.dataset.zone,
+      left: row.scrollLeft,
+    }));
+    const [drawn, top] = [stage(sight), this.felt.scrollTop];
+    // On a phone the table scrolls, and the hand and the numbers beside it stay in view below it.
+    const held = (this.#isDrawnForPhone = isPhone()) && drawn.querySelector(".near .hands:has(.open)");
+    fill(
+      this.felt,
+      drawn,
+      held && h(".held.near", { "data-seat": sight.me ?? 0 }, drawn.querySelector(".near .plate"), held),
+    );
     // Tab stops only at what can be picked. The arrow keys reach the rest.
     all(this.felt, "[data-keys]").forEach((element) => (element.tabIndex = -1));
     if (focused) all(this.felt, `[data-keys="${focused}"]`)[0]?.focus({ preventScroll: true });
     this.#fit(isNewRound);
+    this.felt.scrollTop = top;
+    for (const { zone, left } of scrolled)
+      if (left > 0) all(this.felt, `[data-zone="${zone}"] > .cards`)[0]?.scrollTo({ left });
+    drawArrows(this.felt, sight);
     if (before.boxes.size > 0) animate({ felt: this.felt, layer: this.#layer, sight, before, motions });
   }
 
@@ -192,9 +259,10 @@ export class Screen {
     const fits = (/** @type {number} */ scale) => {
       felt.style.fontSize = this.#layer.style.fontSize = `${scale}px`;
       const drawn = /** @type {HTMLElement | null} */ (felt.firstElementChild);
+      felt.querySelector(".arrows")?.remove();
       return !drawn || (drawn.offsetHeight <= felt.clientHeight && drawn.scrollWidth <= felt.clientWidth + 1);
     };
-    if (isPhone()) return void fits(Math.min(13, innerWidth / 31));
+    if (isPhone()) return void fits(Math.min(14, innerWidth / 28));
     if (!mayGrow && fits(this.#scale)) return;
     let [least, most] = [SCALES.least, mayGrow ? SCALES.most : this.#scale];
     while (most - least > SCALES.step) {
@@ -251,13 +319,17 @@ export class Screen {
     this.onInspect(keys);
   }
 
-  /** Where there is no room for the inspector, a card is read in a dialog. @param {string[]} keys */
-  inspectAlone(keys) {
+  /**
+   * Where there is no room for the inspector, a card is read in a dialog.
+   * @param {string[]} keys
+   * @param {Node} [remark]
+   */
+  inspectAlone(keys, remark) {
     const piece = this.sight && pieceAt(this.sight.scene, keys[0]);
     if (!this.sight || !piece || this.#side.offsetParent) return;
     const [home, opened] = [
       this.notes.parentElement,
-      dialog(nameOf(this.sight, piece), details(this.sight, piece), this.notes),
+      dialog(nameOf(this.sight, piece), remark, details(this.sight, piece), this.notes),
     ];
     opened.addEventListener("close", () => home?.append(this.notes));
   }

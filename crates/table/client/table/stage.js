@@ -5,6 +5,7 @@ import {
   grouped,
   isBlank,
   keyOf,
+  pieceAt,
   prose,
   seatLook,
   seatName,
@@ -14,8 +15,10 @@ import {
   spaced,
   teamName,
 } from "../words.js";
-import { coloursOf, faceOf } from "./card.js";
+import { card, coloursOf, faceOf } from "./card.js";
 import { grid } from "./grid.js";
+import { laneZones, lanes } from "./lanes.js";
+import { marksOn } from "./marks.js";
 import { hand, pile, row, trick } from "./zones.js";
 
 /** A market of more cards than this is shown without their text. */
@@ -45,7 +48,10 @@ function holderKeys(sight, holder) {
  */
 function zonesOf(sight, holder) {
   const [{ scene, layout }, keys] = [sight, holderKeys(sight, holder)];
-  const indices = scene.zones.flatMap((zone, index) => (keys.includes(keyOf(zone.holder)) ? [index] : []));
+  const inLanes = laneZones(sight);
+  const indices = scene.zones.flatMap((zone, index) =>
+    keys.includes(keyOf(zone.holder)) && !inLanes.includes(index) ? [index] : [],
+  );
   const look = (/** @type {number} */ index) => layout.zones[scene.zones[index].id];
   const laidOut = (/** @type {string} */ name) =>
     indices.filter((index) => !look(index).grid && look(index).layout === name);
@@ -128,6 +134,7 @@ function plate(sight, seat) {
     h("span.who", {}, seatTag(sight, seat), h("span.note", {}, notes.filter(Boolean).join(" · "))),
     isAsked && h("span.to-move", {}, "to move"),
     trackers(sight, { seat }),
+    marksOn(sight, keyOf({ seat })).map((mark) => h("span.tracker", {}, mark)),
   );
 }
 
@@ -163,7 +170,7 @@ function seatArea(sight, seat, edge) {
   const parts = [strip, spread.length > 0 && h(".spread", {}, spread)];
   return h(
     `section.seat.${edge}`,
-    { "aria-label": seatName(sight, seat), "data-seat": seat },
+    { "aria-label": seatName(sight, seat), "data-seat": seat, "--side": seatLook(sight.layout, seat).colour },
     edge === "near" ? parts.reverse() : parts,
   );
 }
@@ -187,9 +194,11 @@ function teamArea(sight, team) {
 
 /** @param {Sight} sight */
 function waiting(sight) {
-  const items = sight.scene.stack.map(({ text, card }) =>
-    h("li", { "data-about": card && keyOf(card) }, prose(sight, text)),
-  );
+  const items = sight.scene.stack.map(({ text, card: handle }) => {
+    const piece = handle && pieceAt(sight.scene, keyOf(handle));
+    const source = piece && card(sight, { id: piece.acts_as ?? piece.id }, "mini");
+    return h("li", { "data-about": handle && keyOf(handle) }, source, h("span", {}, prose(sight, text)));
+  });
   return (
     items.length > 0 &&
     h(
@@ -229,6 +238,7 @@ function commons(sight, nearSeat) {
       ".centre",
       {},
       boards.map((layers) => grid(sight, layers)),
+      laneZones(sight).length > 0 && lanes(sight, laneZones(sight)),
       tricks.map((index) => trick(sight, index, nearSeat)),
       [...rows, ...hands].map((index) => row(sight, index, sizeOf(index))),
       waiting(sight),

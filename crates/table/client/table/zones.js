@@ -1,8 +1,8 @@
 // Drawing the zones that are no grid.
 
 import { classes, groupBy, h } from "../dom.js";
-import { counted, keyOf, seatOf, seatTag, sentence, spaced, zoneTitle } from "../words.js";
-import { card, cardBack, faceOf, fieldOf } from "./card.js";
+import { counted, grouped, keyOf, seatOf, seatTag, sentence, spaced, zoneTitle } from "../words.js";
+import { card, cardBack, faceOf, fieldOf, isPlayingCard } from "./card.js";
 
 /** Past this many cards, identical ones lie on each other. */
 const MOST_APART = { row: 7, hand: 10 };
@@ -38,7 +38,7 @@ export function stack(sight, copies, size, showOwner = false) {
  * @param {string} flags
  * @param {...(import("../dom.js").Child | import("../dom.js").Child[])} children
  */
-function frame(sight, index, flags, ...children) {
+export function frame(sight, index, flags, ...children) {
   const zone = sight.scene.zones[index];
   const label = `${zoneTitle(sight, zone)}, ${counted(zone.count, "card")}`;
   return h(
@@ -52,7 +52,7 @@ function frame(sight, index, flags, ...children) {
  * @param {Sight} sight
  * @param {Spread} zone
  */
-function caption(sight, zone) {
+export function caption(sight, zone) {
   const { name, description } = sight.layout.zones[zone.id];
   return h("span.caption", { title: description }, sentence(spaced(name)));
 }
@@ -63,6 +63,8 @@ function caption(sight, zone) {
  */
 export function pile(sight, index) {
   const zone = sight.scene.zones[index];
+  const { slots } = sight.layout.zones[zone.id];
+  if (slots !== null && slots <= MOST_SLOTS) return row(sight, index, "small");
   const cards = placed(sight, index);
   const isAllOne = zone.in_sight && stacked(cards).length === 1;
   const top = zone.in_sight || cards[0]?.piece.depth === 0 ? cards[0] : undefined;
@@ -126,15 +128,30 @@ function concealed(sight, index, size) {
  * @param {HTMLElement[]} cards
  * @param {number | null} slot
  * @param {string[]} clues
+ * @param {HTMLElement | null} [total]
  */
-const spot = (cards, slot, clues) =>
+const spot = (cards, slot, clues, total = null) =>
   h(
     ".spot",
     { "data-slot": slot },
     h(".lying", {}, cards),
+    total,
     slot !== null && h("span.caption", {}, `Slot ${slot}`),
     clueList(clues),
   );
+
+/**
+ * The sum of the field that the zone's hint names.
+ * @param {Sight} sight
+ * @param {Spread} zone
+ * @param {Piece[]} pieces
+ */
+function totalOf(sight, zone, pieces) {
+  const { total: field } = sight.layout.zones[zone.id];
+  if (!field || !zone.in_sight) return null;
+  const sum = pieces.reduce((sum, piece) => sum + (Number(fieldOf(sight, piece, field)) || 0), 0);
+  return h("b.total", { title: `Total ${spaced(field)}` }, grouped(sum));
+}
 
 /**
  * Each slot of a zone in its place, or null if it has none or too many. Moves and the log name slots by number.
@@ -143,12 +160,16 @@ const spot = (cards, slot, clues) =>
  * @param {import("./card.js").Size} size
  * @param {boolean} [showOwner]
  */
-function slotted(sight, index, size, showOwner) {
+export function slotted(sight, index, size, showOwner) {
   const zone = sight.scene.zones[index];
-  const { slots } = sight.layout.zones[zone.id];
+  const { slots, layout, newest_first: isTopFirst } = sight.layout.zones[zone.id];
   if (slots === null || slots > MOST_SLOTS) return null;
   return Array.from({ length: slots }, (_, slot) => {
-    const known = stacked(placed(sight, index).filter(({ piece }) => piece.slot === slot));
+    const lying = placed(sight, index).filter(({ piece }) => piece.slot === slot);
+    // Playing cards make a column, in which order matters and the top card lies lowest.
+    const isColumn = zone.in_sight && lying.every(({ piece }) => isPlayingCard(faceOf(sight, piece), piece));
+    const inOrder = (isTopFirst ? lying.toReversed() : lying).map((one) => [one]);
+    const known = layout === "pile" ? stacked(lying.slice(0, 1)) : isColumn ? inOrder : stacked(lying);
     const unseen = (zone.unseen ?? []).filter((one) => one.slot === slot);
     const cards = [
       ...known.map((copies) =>
@@ -157,7 +178,16 @@ function slotted(sight, index, size, showOwner) {
       ...unseen.slice(0, MOST_BACKS).map(() => cardBack(sight.layout, size)),
     ];
     const clues = unseen.flatMap((one) => one.clues);
-    return spot(cards.length > 0 ? cards : [h(`span.card.vacant.${size}`)], slot, clues);
+    return spot(
+      cards.length > 0 ? cards : [h(`span.card.vacant.${size}`)],
+      slot,
+      clues,
+      totalOf(
+        sight,
+        zone,
+        lying.map(({ piece }) => piece),
+      ),
+    );
   });
 }
 
@@ -246,6 +276,7 @@ export function row(sight, index, size) {
       cards.map((one) => h(".place", {}, one)),
       count,
     ),
+    !slots && totalOf(sight, zone, zone.pieces),
     caption(sight, zone),
   );
 }
