@@ -14,6 +14,7 @@ mod end_to_end {
     mod inspect;
     mod library;
     mod limits;
+    mod lsp;
     mod manual;
     mod mistakes;
     mod mutation;

@@ -30,5 +30,5 @@ pub use images::check_images;
 pub use read::{CardSet, Found, read_cards};
 pub use roles::{is_note, may_be_cost, may_be_count};
 pub use search::{Filter, Query};
-pub use text::slug;
+pub use text::{key_of, slug};
 pub use write::{to_arena, to_csv, to_native};

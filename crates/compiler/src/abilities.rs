@@ -18,6 +18,7 @@ impl Compiler<'_> {
             let held = names(self.ability_slots.keys().filter(|slot| is_held(slot)));
             self.report::<()>(fault.suggest(name, held));
         }
+        self.note_as(crate::recorder::Kind::Ability, name);
         self.used_ability_slots.entry(name.value.clone()).or_insert(name.span);
         self.ability_slot(name)
     }

@@ -63,6 +63,8 @@ pub struct Compiler<'a> {
     pub scope: Scope,
     pub builder: Builder,
     pub budget: budget::Budget,
+    /// Only for an editor.
+    pub index: Option<crate::recorder::Index>,
 
     symbols: IndexSet<String>,
     goals: IndexSet<String>,
@@ -128,6 +130,7 @@ impl<'a> Compiler<'a> {
             scope: Scope::new(Span::default()),
             builder: Builder::default(),
             budget: budget::Budget::default(),
+            index: None,
             symbols: IndexSet::new(),
             goals: IndexSet::new(),
             cards: Vec::new(),
@@ -244,7 +247,7 @@ impl<'a> Compiler<'a> {
         None
     }
 
-    fn is_builtin(&self, name: &str) -> bool {
+    pub fn is_builtin(&self, name: &str) -> bool {
         let effect = self.definition.schema.effects.iter().find(|effect| *effect.id == name);
         let span = self.defs.get(name).map(|def| def.body.span()).or_else(|| Some(effect?.effect.first()?.span));
         span.is_some_and(|span| self.loaded.sources.is_builtin(span))
@@ -274,6 +277,7 @@ impl<'a> Compiler<'a> {
         known: Vec<String>,
         remedy: &str,
     ) -> Option<T> {
+        self.offer_words(code, name, &known);
         // A search through many names takes as long as several errors.
         let searches = known.len() / 500;
         let mut fault = Fault::error(code, name.span, format!("there is no {what} `{name}`")).suggest(name, known);
@@ -368,6 +372,7 @@ impl<'a> Compiler<'a> {
 
     /// A symbol that must be one of a domain's.
     pub fn member_of(&mut self, domain: DomainId, name: &Name) -> Option<Value> {
+        self.note_symbol(domain, name);
         if self.position_in(domain, name).is_some() {
             return Some(self.symbol(name));
         }

@@ -129,6 +129,7 @@ impl Compiler<'_> {
     }
 
     pub fn event(&mut self, name: &Name, tracker: Option<PropertyId>) -> Option<EventId> {
+        self.note_word(name);
         let typed = |params: &[(&str, Type)]| {
             params.iter().map(|(name, ty)| ((*name).to_owned(), ty.clone())).collect::<Vec<_>>()
         };

@@ -21,6 +21,7 @@ mod optimise;
 mod peephole;
 mod picks;
 mod probes;
+pub mod recorder;
 mod replacement_order;
 mod rules;
 mod scripts;
@@ -35,6 +36,7 @@ pub use card_filters::filter_cards;
 pub use check::built_in_names;
 pub use declare::{counts_in_words, player_counts};
 pub use probes::{Probe, StrategyRule, compile_strategy};
+pub use syntax::{Lexeme, is_name};
 
 use cardwright_engine::{Failure, ProbeId, Program};
 use cardwright_format::{Fault, Loaded, Silences, Sources, Span};

@@ -382,6 +382,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn modifiable(&mut self, name: &Name) -> Option<PropertyId> {
+        self.note_word(name);
         self.fields.get(name.as_str()).copied().or(self.find_tracker(name)).or_else(|| {
             let known = names(self.fields.keys().chain(self.trackers.keys()));
             self.unknown("unknown-property", "field or tracker", name, known, "declare it first")

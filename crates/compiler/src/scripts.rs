@@ -71,12 +71,14 @@ impl Compiler<'_> {
             }
         };
         self.check_pitfalls(&ast, &lines, &text);
+        self.note_script_strings(code);
         let own_functions: Vec<String> = ast.iter_functions().map(|function| function.name.to_owned()).collect();
         let (mut reads, mut calls) = (Vec::new(), Vec::new());
         for (name, position, kind) in self.uses(&ast) {
             let name = Name::new(name.clone(), self.spot(&lines, position, name.len()));
             self.scoped(|this| {
                 this.visit(name.span);
+                this.note_script_name(&name, matches!(kind, Use::Call(_)));
                 match kind {
                     Use::Call(_) if own_functions.contains(&name) => {}
                     Use::Call(literals) => this.script_call(&name, &literals, &mut calls, &mut reads),

@@ -1,5 +1,6 @@
 //! The parser of one-line expressions. Operators and their precedence are rhai's.
 
+use crate::recorder::CURSOR;
 use cardwright_engine::value::MAX_INTEGER;
 use std::ops::Range;
 
@@ -124,8 +125,40 @@ fn tokens(text: &str) -> Parsed<Vec<(Token, Range<usize>)>> {
     Ok(tokens)
 }
 
+/// What an editor colours a token as, if it is no name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Lexeme {
+    Number,
+    Symbol,
+    Keyword,
+    Operator,
+}
+
+pub fn lexemes(text: &str) -> impl Iterator<Item = (Range<usize>, Lexeme)> + use<> {
+    tokens(text).unwrap_or_default().into_iter().filter_map(|(token, range)| match token {
+        Token::Integer(_) => Some((range, Lexeme::Number)),
+        Token::Symbol(_) => Some((range, Lexeme::Symbol)),
+        Token::Mark(_) => Some((range, Lexeme::Operator)),
+        Token::Word(word) => {
+            matches!(&*word, "if" | "else" | "let" | "in" | "true" | "false").then_some((range, Lexeme::Keyword))
+        }
+        Token::End => None,
+    })
+}
+
+/// An expression that an editor's cursor has left unfinished is read up to there, as if all that is open were closed.
 pub fn parse(text: &str) -> Parsed<Syntax> {
-    let mut parser = Parser { text, tokens: tokens(text)?, next: 0, depth: 0 };
+    parse_all(text, false).or_else(|error| {
+        let Some(at) = text.find(CURSOR) else { return Err(error) };
+        let typed = &text[..at + CURSOR.len()];
+        let closed =
+            ["", "'", "\"", "`"].into_iter().find_map(|quote| parse_all(&format!("{typed}{quote}"), true).ok());
+        closed.ok_or(error)
+    })
+}
+
+fn parse_all(text: &str, is_unfinished: bool) -> Parsed<Syntax> {
+    let mut parser = Parser { text, tokens: tokens(text)?, next: 0, depth: 0, is_unfinished };
     let syntax = parser.body()?;
     if *parser.peek() == Token::End { Ok(syntax) } else { parser.unexpected("an operator or the end") }
 }
@@ -135,6 +168,7 @@ struct Parser<'a> {
     tokens: Vec<(Token, Range<usize>)>,
     next: usize,
     depth: usize,
+    is_unfinished: bool,
 }
 
 impl Parser<'_> {
@@ -164,8 +198,12 @@ impl Parser<'_> {
         found
     }
 
+    fn is_cut_off(&self) -> bool {
+        self.is_unfinished && *self.peek() == Token::End
+    }
+
     fn expect(&mut self, wanted: &str) -> Parsed<()> {
-        if self.eat(wanted) { Ok(()) } else { self.unexpected(&format!("`{wanted}`")) }
+        if self.eat(wanted) || self.is_cut_off() { Ok(()) } else { self.unexpected(&format!("`{wanted}`")) }
     }
 
     fn unexpected<T>(&self, wanted: &str) -> Parsed<T> {
@@ -304,6 +342,9 @@ impl Parser<'_> {
 
     fn primary(&mut self) -> Parsed<Syntax> {
         let (token, range) = self.tokens[self.next].clone();
+        if self.is_cut_off() {
+            return Ok(Syntax { form: Form::Integer(0), range });
+        }
         if token == Token::Mark("{") {
             return self.braced();
         }

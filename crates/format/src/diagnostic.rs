@@ -32,6 +32,10 @@ pub struct Diagnostic {
     pub hint: Option<String>,
     #[serde(skip)]
     pub(crate) excerpt: Option<Excerpt>,
+    /// What it marks in the file's text, with `\n` for line ends.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub bytes: Range<usize>,
 }
 
 impl Diagnostic {

@@ -18,6 +18,11 @@ pub trait Files {
     fn is_allowed(&self, _path: &str) -> bool {
         false
     }
+
+    /// Whether these are an editor's, so that a file with syntax errors is still read as far as can be guessed.
+    fn are_being_typed(&self) -> bool {
+        false
+    }
 }
 
 /// A file's name, as messages show it, and its contents.

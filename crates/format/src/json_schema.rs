@@ -6,7 +6,7 @@
 use crate::definition::Definition;
 use crate::merge::{Shape, Struct};
 use schemars::transform::{RecursiveTransform, Transform};
-use schemars::{Schema, schema_for};
+use schemars::{JsonSchema, Schema, schema_for};
 use serde_json::{Map, Value, json};
 
 type Object = Map<String, Value>;
@@ -16,19 +16,44 @@ const NOTES: &str = r"^(\$schema$|\$comment$|\$ignore_warnings$|x-)";
 
 /// The JSON Schema of a game file, indented and with a final newline.
 pub fn json_schema() -> String {
-    let mut root = schema_for!(Definition).to_value();
-    let mut defs = root.as_object_mut().and_then(|root| root.shift_remove("$defs")).unwrap_or_default();
-    root["title"] = "Cardwright game".into();
-    describe_verbs(&mut defs);
+    let (mut root, mut defs) = begin::<Definition>("Cardwright game");
     for &kind in Struct::ALL {
         allow_merging(if kind == Struct::Definition { &mut root } else { &mut defs[format!("{kind:?}")] }, kind);
     }
-    root["properties"]["$schema"] = json!({ "description": "Where editors find this schema.", "type": "string" });
+    root["properties"]["$schema"] = schema_key();
     root["properties"]["$ignore_warnings"] = json!({
         "description": "The codes of warnings not to give. In any other object, it covers only that object.",
         "type": ["string", "array"],
         "items": { "type": "string" },
     });
+    finish(root, defs)
+}
+
+/// The same for another file that our reader reads, such as a record.
+pub fn schema_of<T: JsonSchema>(title: &str) -> String {
+    let (mut root, defs) = begin::<T>(title);
+    if root.get("properties").is_some() {
+        root["properties"]["$schema"] = schema_key();
+    }
+    finish(root, defs)
+}
+
+fn schema_key() -> Value {
+    json!({ "description": "Where editors find this schema.", "type": "string" })
+}
+
+/// The root, and its `$defs`.
+fn begin<T: JsonSchema>(title: &str) -> (Value, Value) {
+    let mut root = schema_for!(T).to_value();
+    let mut defs = root.as_object_mut().and_then(|root| root.shift_remove("$defs")).unwrap_or_default();
+    root["title"] = title.into();
+    if defs.get("Verb").is_some() {
+        describe_verbs(&mut defs);
+    }
+    (root, defs)
+}
+
+fn finish(mut root: Value, defs: Value) -> String {
     // Without these two extensions, VS Code marks every comment and trailing comma as an error.
     root["allowComments"] = true.into();
     root["allowTrailingCommas"] = true.into();

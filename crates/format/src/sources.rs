@@ -7,9 +7,9 @@ use crate::{Diagnostic, Fault, Span};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-/// Every file that was read. Cloning is cheap.
+/// Every file that was read, the uses of patterns, and whether the files are being typed. Cloning is cheap.
 #[derive(Clone, Debug, Default)]
-pub struct Sources(Vec<Arc<Source>>, pub(crate) Uses);
+pub struct Sources(Vec<Arc<Source>>, pub(crate) Uses, bool);
 
 /// What a file's text is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -79,6 +79,24 @@ impl Source {
 }
 
 impl Sources {
+    pub(crate) fn new(are_being_typed: bool) -> Self {
+        Sources(Vec::new(), Uses::default(), are_being_typed)
+    }
+
+    pub(crate) fn are_being_typed(&self) -> bool {
+        self.2
+    }
+
+    /// Each file's number, name and kind.
+    pub fn files(&self) -> impl Iterator<Item = (u32, &str, &SourceKind)> {
+        self.0.iter().zip(0..).map(|(source, file)| (file, source.name.as_str(), &source.kind))
+    }
+
+    /// The place in a real file, where the span is of generated logic.
+    pub fn real(&self, span: Span) -> Span {
+        Span { file: self.1.real_file(span.file), ..span }
+    }
+
     /// Adds a file and returns its number.
     pub fn add(&mut self, name: &str, text: String, kind: SourceKind) -> u32 {
         let (line_starts, outline, cells) = Default::default();
@@ -118,6 +136,7 @@ impl Sources {
             pointer: String::new(),
             hint: fault.hint.as_deref().map(tidy),
             excerpt: None,
+            bytes: fault.span.bytes(),
         };
         let Some(source) = self.source(fault.span) else { return diagnostic };
         let text = &source.text;
@@ -182,7 +201,9 @@ impl Sources {
             };
             return Span::new(string.file, place(bytes.start)..place(bytes.end));
         }
-        let Some(quoted) = written.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else { return string };
+        let Some(quoted) = written.strip_prefix('"') else { return string };
+        // One that is being typed may not have its closing quote yet.
+        let quoted = quoted.strip_suffix('"').unwrap_or(quoted);
         let place = |offset| base + 1 + written_offset(quoted, offset);
         Span::new(string.file, place(bytes.start)..place(bytes.end))
     }

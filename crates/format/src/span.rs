@@ -24,7 +24,7 @@ impl Span {
         Span { file, start: narrow(bytes.start), end: narrow(bytes.end) }
     }
 
-    pub(crate) fn bytes(self) -> Range<usize> {
+    pub fn bytes(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
 }

@@ -20,12 +20,14 @@ mod source;
 
 pub use bench::{SearchSpeed, Speed, bench, bench_search};
 pub use bot::{Bot, Budget, Lineup};
+pub use bot::{index_strategy, strategy_schema};
 pub use error::Error;
 pub use estimate::Estimate;
 pub use parallel::{Batch, DEFAULT_MAX_DECISIONS, Progress};
 pub use record::{
     Concession, Notes, People, Playback, Record, RecordFile, RecordFolder, Verdict, check_files, play_back, resume,
 };
+pub use record::{index_records, is_record_file, record_schema};
 pub use rulebook::{Rulebook, Setup};
 pub use seeds::Seeds;
 pub use series::{Control, Decks, Series};

@@ -37,7 +37,11 @@ pub struct Rulebook {
 impl Rulebook {
     /// Reads and checks a game. The error holds every fault, warnings too.
     pub fn load(files: &dyn Files, path: &str) -> Result<Self, Error> {
-        let mut loaded = cardwright_cards::load(files, path);
+        Self::check(cardwright_cards::load(files, path), files, path)
+    }
+
+    /// As `load`, for a game that has been read from these files.
+    pub fn check(mut loaded: Loaded, files: &dyn Files, path: &str) -> Result<Self, Error> {
         let mut faults = check(&loaded);
         if loaded.definition.is_none() || faults.iter().any(Fault::is_error) {
             return Err(Error::Faults(loaded.sources.locate_all(&faults)));

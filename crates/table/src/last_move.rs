@@ -72,7 +72,10 @@ impl LastMove {
             let mut world = World { log: Some(Vec::new()), ..World::new(Chance::seeded(0)) };
             state.apply(self.seat, &self.chosen, &mut world).ok()?;
             let viewer = Viewer::Seat(self.seat);
-            let log: Vec<String> = world.log.iter().flatten().map(|line| line.text(viewer, "en")).collect();
+            let log: Vec<String> = (world.log.iter().flatten())
+                .filter(|line| line.is_for(viewer))
+                .map(|line| line.text(viewer, "en"))
+                .collect();
             let options = state.options(self.seat, &Move::default()).ok()?;
             let options: Vec<_> = options.into_iter().map(|option| (option.action, option.pick)).collect();
             Some((serde_json::to_vec(&state.scene(viewer, "en")).ok()?, log, options))

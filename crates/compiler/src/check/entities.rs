@@ -129,6 +129,7 @@ impl Compiler<'_> {
         }
         known.extend(names(&functions_of(ty)));
         known.extend(names(self.defs.iter().filter(|(_, def)| !def.params.is_empty()).map(|entry| entry.0)));
+        self.offer_members(name, &known, ty);
         let fault = Fault::error("unknown-property", name.span, format!("{} has no `{name}`", ty.describe()));
         if matches!(ty, Type::List(_) | Type::Zone(_)) && self.fields.contains_key(name.as_str()) {
             return self.report(fault.hint(format!(

@@ -132,16 +132,18 @@ impl Compiler<'_> {
         let is_one_word = !text.contains(|letter: char| "'\"`.([{".contains(letter) || letter.is_whitespace());
         let is_member = domain.is_some_and(|domain| self.position_in(domain, text).is_some());
         if is_member && self.bound(text).is_none() && !self.constants.contains_key(text.as_str()) {
+            domain.into_iter().for_each(|domain| self.note_symbol(domain, text));
             return Some(self.word(text));
         }
         if self.is_name(text) {
-            return self.nested(|this| this.name(text));
+            return self.nested(|this| this.name(text)).inspect(|value| self.note_type(text.span, value));
         }
         let is_bare = syntax::is_name(text) && !matches!(text.as_str(), "it" | "true" | "false");
         match (domain, wanted) {
             (Some(domain), _) if is_one_word && !text.is_empty() => self.member_of(domain, text).and(None),
             (_, Some(Type::Symbol(None))) if is_bare => Some(self.word(text)),
             (_, Some(wanted)) if is_bare && (matches!(wanted, Type::Zone(_)) || wanted.is_cards()) => {
+                self.offer_names(text);
                 self.unknown_zone(text)
             }
             _ => self.text(text, Origin { string: text.span, offset: 0 }),
@@ -149,6 +151,7 @@ impl Compiler<'_> {
     }
 
     pub fn text(&mut self, text: &str, origin: Origin) -> Option<Expr> {
+        self.note_expression(text, origin);
         match syntax::parse(text) {
             Ok(syntax) => self.check(&syntax, origin),
             Err(error) => self.error("bad-expression", self.span_of(origin, &error.range), error.message, error.hint),
@@ -207,7 +210,7 @@ impl Compiler<'_> {
             Form::Integer(number) => Some(self.integer(*number)),
             Form::Bool(truth) => Some(self.truth(*truth)),
             Form::Symbol(text) => Some(self.word(text)),
-            Form::Name(name) => self.name(&Name::new(name.clone(), site)),
+            Form::Name(name) => self.name(&Name::new(name.clone(), site)).inspect(|value| self.note_type(site, value)),
             Form::List(items) => {
                 let items = self.check_all(items, origin)?;
                 self.list_literal(items)
@@ -242,7 +245,8 @@ impl Compiler<'_> {
                 self.index(indexed, key)
             }
             Form::Call(name, range, args) => {
-                self.call(&Name::new(name.clone(), self.span_of(origin, range)), args, origin)
+                let name = Name::new(name.clone(), self.span_of(origin, range));
+                self.call(&name, args, origin).inspect(|value| self.note_type(name.span, value))
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use super::Origin;
 use crate::context::{Binding, Compiler, names};
+use crate::recorder::Kind;
 use crate::syntax::{Form, Syntax};
 use cardwright_engine::instr::SELF;
 use cardwright_engine::ir::{Expr, Extreme, Op, PropertyId, Type, ZoneId};
@@ -48,6 +49,7 @@ impl Compiler<'_> {
     }
 
     pub fn name(&mut self, name: &Name) -> Option<Expr> {
+        self.note_use(name);
         if let Some(binding) = self.bound(name).or(self.constants.get(name.as_str())).cloned() {
             return match binding {
                 Binding::Value(value) => Some(Expr { span: self.here(), ..value }),
@@ -102,6 +104,7 @@ impl Compiler<'_> {
     }
 
     fn unknown_name(&mut self, name: &Name) -> Option<Expr> {
+        self.offer_names(name);
         let hint = match name.as_str() {
             "it" if self.bound("card").is_some() => "the picked card is called `card` here".to_owned(),
             "card" if self.bound("it").is_some() => "each candidate is called `it` here".to_owned(),
@@ -168,6 +171,7 @@ impl Compiler<'_> {
     }
 
     pub fn tracker(&mut self, name: &Name) -> Option<PropertyId> {
+        self.note_tracker(name);
         if let Some(Binding::Broken) = self.bound(name) {
             return None;
         }
@@ -201,6 +205,7 @@ impl Compiler<'_> {
     }
 
     pub fn zone(&mut self, name: &Name) -> Option<ZoneId> {
+        self.note_as(Kind::Zone, name);
         self.zones.get(name.as_str()).copied().or_else(|| self.unknown_zone(name))
     }
 
@@ -267,6 +272,7 @@ impl Compiler<'_> {
             _ => {}
         }
         let receiver = self.check(first, origin)?;
+        self.note_member(name, &receiver.ty);
         if let (Type::Event(event), [], false) = (&receiver.ty, rest, self.is_def_of_event(&receiver.ty, name)) {
             let (position, ty) = self.event_param(*event, name)?;
             return Some(receiver.then(Op::Index, [self.integer(position as i64)], ty));
@@ -303,6 +309,7 @@ impl Compiler<'_> {
     }
 
     fn deck(&mut self, name: &Name) -> Option<Expr> {
+        self.note_as(Kind::Deck, name);
         match self.program.decks.iter().find(|deck| deck.id == **name) {
             Some(deck) => Some(Expr::leaf(Op::ConstList(deck.list), Type::Symbol(Some(KINDS)).list(), self.here())),
             None => {
@@ -313,7 +320,7 @@ impl Compiler<'_> {
     }
 
     /// A field, tracker or zone of something.
-    fn property(&self, of: &Expr, name: &str) -> Option<Expr> {
+    pub fn property(&self, of: &Expr, name: &str) -> Option<Expr> {
         use Type::{Card, Cell, Player, Symbol, Target, Team};
         if let Some(&field) = self.fields.get(name) {
             match of.ty {

@@ -140,6 +140,7 @@ impl Compiler<'_> {
                 "declare it in `schema.effects`",
             );
         }
+        self.note_verb(&effect.verb);
         self.check_enabled(&effect.verb);
         if let Some(named) = named {
             return self.use_named(named, effect);

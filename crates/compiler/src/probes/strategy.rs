@@ -56,7 +56,7 @@ pub fn compile_strategy(
 type DraftCase = (ActionId, Option<Expr>, Option<Expr>);
 
 impl Compiler<'_> {
-    fn strategy_rule(&mut self, rule: &StrategyRule<'_>) -> Option<(Option<Expr>, Vec<DraftCase>)> {
+    pub(crate) fn strategy_rule(&mut self, rule: &StrategyRule<'_>) -> Option<(Option<Expr>, Vec<DraftCase>)> {
         let scope = Scope::new(rule.prefer.span);
         let when = self.in_scope(scope.clone(), |this| this.optional(rule.when, &Type::Bool));
         let mut words = rule.prefer.split_whitespace().map(|word| Name::new(word.to_owned(), rule.prefer.span));

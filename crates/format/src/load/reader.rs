@@ -75,7 +75,7 @@ impl<'a> Reader<'a> {
             limits: Limits::GAME,
             scripts: BTreeMap::new(),
             parts: Vec::new(),
-            sources: Sources::default(),
+            sources: Sources::new(files.are_being_typed()),
             faults: Vec::new(),
             merger: Merger::default(),
             incomplete: false,
@@ -142,7 +142,7 @@ impl<'a> Reader<'a> {
     /// Parses one of the game's JSON files.
     pub fn parse(&mut self, file: u32) -> Option<Node> {
         self.spend_values(count_values(self.sources.text(file)), Span::new(file, 0..0))?;
-        parse(file, self.sources.text(file), Limits { depth: Limits::GAME.depth, ..self.limits }, &mut self.faults)
+        parse(&self.sources, file, Limits { depth: Limits::GAME.depth, ..self.limits }, &mut self.faults)
     }
 
     /// Counts values towards those of the whole game. `None` once they are too many.

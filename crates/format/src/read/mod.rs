@@ -1,5 +1,6 @@
 //! From the bytes of a file to a tree of nodes.
 
+mod mend;
 mod syntax;
 mod text;
 mod tree;
@@ -41,14 +42,23 @@ pub(crate) fn too_many_values(span: Span, holder: &str, limits: Limits) -> Fault
 /// Parses a JSON file that is in `sources` already and is not in our format, such as a card file.
 pub fn parse_data(sources: &Sources, file: u32, faults: &mut Vec<Fault>) -> Option<Node> {
     // What it holds must still fit in a game, some levels down.
-    parse(file, sources.text(file), Limits { depth: 80, has_notes: false, ..Limits::RECORD }, faults)
+    parse(sources, file, Limits { depth: 80, has_notes: false, ..Limits::RECORD }, faults)
 }
 
 /// Reads a JSON file that is not a game, such as a record, with the same leniency and the same faults.
 pub fn read_json(name: &str, bytes: &[u8]) -> (Option<Node>, Sources, Vec<Fault>) {
-    let (mut sources, mut faults) = (Sources::default(), Vec::new());
+    read_into(Sources::default(), name, bytes)
+}
+
+/// As [`read_json`], but with a guess at the tree of a file that has syntax errors.
+pub fn read_draft(name: &str, bytes: &[u8]) -> (Option<Node>, Sources, Vec<Fault>) {
+    read_into(Sources::new(true), name, bytes)
+}
+
+fn read_into(mut sources: Sources, name: &str, bytes: &[u8]) -> (Option<Node>, Sources, Vec<Fault>) {
+    let mut faults = Vec::new();
     let node = add_text(&mut sources, name, bytes, SourceKind::Json, Limits::RECORD, &mut faults)
-        .and_then(|file| parse(file, sources.text(file), Limits::RECORD, &mut faults));
+        .and_then(|file| parse(&sources, file, Limits::RECORD, &mut faults));
     (node, sources, faults)
 }
 

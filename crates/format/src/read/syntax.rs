@@ -7,7 +7,7 @@ use jsonc_parser::tokens::Token;
 use jsonc_parser::{ParseStringErrorKind, Scanner, ScannerOptions};
 use std::ops::Range;
 
-const CURLY_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
+pub(super) const CURLY_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
 
 pub(super) fn too_deep(span: Span, limits: Limits) -> Fault {
     Fault::error("too-deep", span, format!("lists and objects are nested more than {} deep", limits.depth))
@@ -27,10 +27,7 @@ pub(super) fn explain(file: u32, text: &str, error: &ParseError, limits: Limits)
         fault(at..at + '”'.len_utf8(), ("a curly quote stands where JSON needs a straight one", hint))
     };
 
-    let mut before = Before::scan(text, start);
-    if matches!(error.kind(), Kind::String(ParseStringErrorKind::UnterminatedStringLiteral)) {
-        before.broken_string.get_or_insert(start..text.len());
-    }
+    let before = Before::at_error(text, error);
     if let Some(string) = before.broken_string.clone().or(before.last_string.clone()) {
         if let Some(at) = closing_curly_quote(&text[string.clone()]) {
             return curly(string.start + at);
@@ -90,7 +87,7 @@ pub(super) fn explain(file: u32, text: &str, error: &ParseError, limits: Limits)
         }
         Kind::ExpectedColonAfterObjectKey => ("a colon is missing before this", "write `\"key\": value`"),
         Kind::ExpectedObjectValue => ("the file ends where a value should be", "check that it was saved whole"),
-        Kind::UnterminatedObject | Kind::UnterminatedArray if let Some(at) = left_open(text) => {
+        Kind::UnterminatedObject | Kind::UnterminatedArray if let Some(Range { start: at, .. }) = left_open(text) => {
             let closer = if text[at..].starts_with('{') { '}' } else { ']' };
             let message = format!("this `{}` is never closed", &text[at..=at]);
             return fault(at..at + 1, (&message, &format!("add the missing `{closer}` where its indented lines end")));
@@ -119,15 +116,28 @@ pub(super) fn explain(file: u32, text: &str, error: &ParseError, limits: Limits)
 
 /// What the tokens up to an error say about it.
 #[derive(Default)]
-struct Before {
+pub(super) struct Before {
     /// The first string that runs over a line end, which has most likely lost its closing quote.
-    broken_string: Option<Range<usize>>,
+    pub broken_string: Option<Range<usize>>,
     /// The last token, if it is a string.
-    last_string: Option<Range<usize>>,
-    ends_in_colon: bool,
+    pub last_string: Option<Range<usize>>,
+    pub ends_in_colon: bool,
+    /// Whether the last token follows a colon.
+    pub has_value_last: bool,
+    /// Where the last token ends.
+    pub end: usize,
 }
 
 impl Before {
+    pub fn at_error(text: &str, error: &ParseError) -> Self {
+        let start = text.floor_char_boundary(error.range().start);
+        let mut before = Before::scan(text, start);
+        if matches!(error.kind(), Kind::String(ParseStringErrorKind::UnterminatedStringLiteral)) {
+            before.broken_string.get_or_insert(start..text.len());
+        }
+        before
+    }
+
     fn scan(text: &str, error: usize) -> Self {
         let mut before = Before::default();
         let mut scanner = Scanner::new(text, &ScannerOptions::default());
@@ -139,6 +149,7 @@ impl Before {
             if matches!(token, Token::CommentLine(_) | Token::CommentBlock(_)) {
                 continue;
             }
+            (before.has_value_last, before.end) = (before.ends_in_colon, bytes.end);
             before.ends_in_colon = token == Token::Colon;
             before.last_string = matches!(token, Token::String(_)).then_some(bytes);
             if before.last_string.clone().is_some_and(|string| text[string].contains('\n')) {
@@ -151,9 +162,11 @@ impl Before {
 }
 
 /// The first bracket that is still open where the text has gone back to the indentation of that bracket's line.
-fn left_open(text: &str) -> Option<usize> {
+/// The range runs from it to where it should be closed.
+pub(super) fn left_open(text: &str) -> Option<Range<usize>> {
     let mut scanner = Scanner::new(text, &ScannerOptions::default());
     let (mut open, mut indent, mut last_end) = (Vec::<(usize, usize)>::new(), 0, 0);
+    let mut value_end = 0;
     while let Ok(Some(token)) = scanner.scan() {
         let gap = text[std::mem::replace(&mut last_end, scanner.token_end())..scanner.token_start()].rsplit_once('\n');
         let closes = matches!(token, Token::CloseBrace | Token::CloseBracket);
@@ -162,8 +175,11 @@ fn left_open(text: &str) -> Option<usize> {
             if let Some(&(at, _)) =
                 open.last().filter(|&&(_, outer)| outer > 0 && indent + usize::from(closes) <= outer)
             {
-                return Some(at);
+                return Some(at..value_end);
             }
+        }
+        if !matches!(token, Token::Comma | Token::CommentLine(_) | Token::CommentBlock(_)) {
+            value_end = last_end;
         }
         match token {
             Token::OpenBrace | Token::OpenBracket => open.push((scanner.token_start(), indent)),
@@ -175,7 +191,7 @@ fn left_open(text: &str) -> Option<usize> {
 }
 
 /// The offset of a curly quote that was meant to close this string: it has no partner, and punctuation follows it.
-fn closing_curly_quote(string: &str) -> Option<usize> {
+pub(super) fn closing_curly_quote(string: &str) -> Option<usize> {
     let (inside, after) = string.split_once('”')?;
     let closes = !inside.contains('“') && after.trim_start_matches(' ').starts_with([':', ',', '}', ']', '\n']);
     closes.then_some(inside.len())

@@ -1,11 +1,13 @@
 //! Parses JSON with comments and trailing commas into nodes.
 
+use super::mend::{Draft, Guess};
 use super::{Limits, count_values, syntax, too_many_values};
 use crate::node::Members;
-use crate::{Fault, Name, Node, NodeKind, Span};
+use crate::{Fault, Name, Node, NodeKind, Sources, Span};
 use jsonc_parser::ast::{Object, StringLit, Value};
 use jsonc_parser::common::{Range, Ranged};
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
+use std::collections::BTreeSet;
 
 const STRICT: ParseOptions = ParseOptions {
     allow_comments: true,
@@ -20,19 +22,49 @@ const STRICT: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-/// The file's value, without the keys that are notes. `None` after a fault that leaves no tree.
-pub(crate) fn parse(file: u32, text: &str, limits: Limits, faults: &mut Vec<Fault>) -> Option<Node> {
+/// Each mend means parsing again, so there are only so many, and fewer in a large file.
+const MOST_MENDS: usize = 100;
+const MOST_BYTES_PARSED: usize = 16 << 20;
+
+/// The file's value, without the keys that are notes. `None` after a fault that leaves no tree. After a syntax error
+/// the tree is a guess, which only an editor wants.
+pub(crate) fn parse(sources: &Sources, file: u32, limits: Limits, faults: &mut Vec<Fault>) -> Option<Node> {
+    let text = sources.text(file);
     if count_values(text) > limits.values {
         faults.push(too_many_values(Span::new(file, 0..0), "this file", limits));
         return None;
     }
-    let tree = match parse_to_ast(text, &CollectOptions::default(), &STRICT).map(|parsed| parsed.value) {
-        Ok(Some(value)) => Builder { file, text, limits, faults }.node(value, 0),
-        Ok(None) => Err(Fault::error("syntax", Span::new(file, 0..0), "this file is empty")
-            .hint("it should hold JSON, beginning with `{`")),
-        Err(error) => Err(syntax::explain(file, text, &error, limits)),
-    };
-    tree.map_err(|fault| faults.push(fault)).ok()
+    let (mut draft, first_fault) = (Draft::new(text), faults.len());
+    let (mut lines, mut has_guessed_bracket) = (BTreeSet::new(), false);
+    for mends in 0..MOST_MENDS.min(2 + MOST_BYTES_PARSED / text.len().max(1)) {
+        let error = match parse_to_ast(&draft.text, &CollectOptions::default(), &STRICT) {
+            Ok(_) if mends > 0 && !sources.are_being_typed() => return None,
+            Ok(parsed) => {
+                let mut own = Vec::new();
+                let tree = Builder { file, text: &draft.text, limits, faults: &mut own }.file(parsed.value);
+                faults.extend(own.into_iter().map(|fault| Fault { span: draft.original(fault.span), ..fault }));
+                let mut tree = tree?;
+                draft.restore(&mut tree);
+                return Some(tree);
+            }
+            Err(error) => error,
+        };
+        let mut fault = syntax::explain(file, &draft.text, &error, limits);
+        fault.span = draft.original(fault.span);
+        if fault.code != "syntax" {
+            faults.push(fault);
+            return None;
+        }
+        // A second error on a line, or a second bracket out of place, most likely follows from the guess before it.
+        let is_bracket = draft.mend(&error) == Guess::Bracket;
+        let is_doubtful = is_bracket && std::mem::replace(&mut has_guessed_bracket, true);
+        if lines.insert(sources.place(fault.span).1) && !is_doubtful {
+            faults.push(fault);
+        }
+    }
+    let last = faults[first_fault..].iter().skip(1).map(|fault| fault.span).max();
+    faults.extend(last.map(Fault::too_many));
+    None
 }
 
 /// Whether a key is meant for editors and readers, not for the engine.
@@ -50,6 +82,12 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn span(&self, range: Range) -> Span {
         Span::new(self.file, range.start..range.end)
+    }
+
+    fn file(&mut self, value: Option<Value<'_>>) -> Option<Node> {
+        let empty = Fault::error("syntax", Span::new(self.file, 0..0), "this file is empty")
+            .hint("it should hold JSON, beginning with `{`");
+        value.ok_or(empty).and_then(|value| self.node(value, 0)).map_err(|fault| self.faults.push(fault)).ok()
     }
 
     fn node(&mut self, value: Value<'_>, depth: usize) -> Result<Node, Fault> {

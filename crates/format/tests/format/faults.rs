@@ -57,6 +57,40 @@ fn syntax() {
 }
 
 #[test]
+fn several_syntax_errors_are_found_at_once() {
+    let lines = [
+        (r#"{ "defs": {"#, ""),
+        (r#"  "a": "1""#, "comma is missing"),
+        (r#"  "b": "2,"#, "no closing quote"),
+        (r#"  "c": “3”,"#, "curly quote"),
+        (r#"  d: 4,"#, "not in quotes"),
+        (r#"  "e": [1, 2 }, "tables": {"#, "`}` where"),
+        (r#"  "f": { "x": "y, "z": 1 },"#, "too early"),
+        (r#"  # a note"#, "comment"),
+        (r#"  "g": ,"#, "value is missing"),
+        (r#"  "h": {},,"#, "comma too many"),
+        (r#"} }"#, ""),
+    ];
+    let found = diagnostics(&load_text(&lines.map(|line| line.0).join("\n")));
+    let wanted = Vec::from_iter(lines.iter().zip(1..).filter(|(line, _)| !line.1.is_empty()));
+    assert_eq!(found.len(), wanted.len(), "{found:#?}");
+    for (found, ((_, words), line)) in found.iter().zip(wanted) {
+        assert!(found.line == line && found.message.contains(words), "{found}");
+    }
+}
+
+#[test]
+fn one_lost_mark_is_nearly_always_one_syntax_error() {
+    let text = crate::SAMPLE[1].1;
+    let marks = Vec::from_iter(text.match_indices(['"', ',', ':', '{', '}', '[', ']']).map(|(at, _)| at));
+    let errors =
+        |at: &usize| cardwright_format::read_json("", [&text[..*at], &text[at + 1..]].concat().as_bytes()).2.len();
+    let cascades =
+        Vec::from_iter(marks.iter().filter(|at| errors(at) > 1).map(|&at| &text[at.saturating_sub(12)..=at]));
+    assert!(cascades.len() * 20 < marks.len(), "{} of {}: {cascades:#?}", cascades.len(), marks.len());
+}
+
+#[test]
 fn keys() {
     check(&[
         (r#"{ "schema": { §"behaviors": [] } }"#, "unknown-key", "did you mean `behaviours`?"),

@@ -12,6 +12,7 @@ mod turn;
 pub use ismcts::Budget;
 pub(crate) use ismcts::count_iterations;
 pub use lineup::Lineup;
+pub use strategy::{index_strategy, strategy_schema};
 
 use crate::Error;
 use cardwright_engine::{Failure, Move, Rng, State};

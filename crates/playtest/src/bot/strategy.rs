@@ -1,51 +1,22 @@
 //! A bot that follows a designer's list of "when this, prefer that" rules.
 
+mod file;
+
+pub use file::{index_strategy, strategy_schema};
+
 use super::greedy;
 use crate::{Document, Error, Rulebook};
-use cardwright_compiler::{Settings, StrategyRule, compile_strategy, fault_of};
+use cardwright_compiler::{Settings, compile_strategy, fault_of};
 use cardwright_engine::search::{Preference, Sampler};
 use cardwright_engine::{Failure, Move, Program, Rng, State};
-use cardwright_format::{Diagnostic, Expression, Fault, Name, Sources, Span, decode, read_json};
-use serde::Deserialize;
+use cardwright_format::{Diagnostic, Fault, Sources, Span, decode, read_json};
+use file::{Otherwise, StrategyKeys};
 use std::fmt;
 
 /// Past this many complete moves, the rules see only a random selection.
 const MOVES_TRIED: usize = 5_000;
 /// The code of a failure whose place is in a strategy's file, and not in the game's.
 const FAILED: &str = "strategy-failed";
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct StrategyKeys {
-    #[serde(rename = "description")]
-    _description: Option<String>,
-    rules: Vec<RuleKeys>,
-    #[serde(default)]
-    otherwise: Otherwise,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct RuleKeys {
-    #[serde(rename = "description")]
-    _description: Option<String>,
-    when: Option<Expression>,
-    prefer: Name,
-    #[serde(rename = "where")]
-    filter: Option<Expression>,
-    highest: Option<Expression>,
-}
-
-/// What to do when no rule applies.
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Otherwise {
-    /// Where that is not allowed, as `greedy`.
-    #[default]
-    Pass,
-    Greedy,
-    Random,
-}
 
 /// A strategy file, compiled for one game with one player count and one set of params.
 pub struct Strategy {
@@ -64,15 +35,9 @@ impl Strategy {
         let located = |faults: Vec<Fault>| Error::Faults(faults.iter().map(|fault| sources.locate(fault)).collect());
         let keys = root.as_ref().and_then(|root| decode::<StrategyKeys>(root, &mut faults));
         let Some(keys) = keys else { return Err(located(faults)) };
-        let rules = keys.rules.iter().map(|rule| StrategyRule {
-            when: &rule.when,
-            prefer: &rule.prefer,
-            filter: &rule.filter,
-            highest: &rule.highest,
-        });
         let params = game.params.iter().map(|(name, value)| (name.clone(), value.to_string()));
         let settings = Settings { players: Some(game.players), params: params.collect() };
-        let compiled = compile_strategy(&rulebook.loaded, &settings, &rules.collect::<Vec<_>>(), &sources);
+        let compiled = compile_strategy(&rulebook.loaded, &settings, &keys.rules(), &sources);
         let (program, rules) = match compiled.map_err(|error| rulebook.explain(error))? {
             Ok(compiled) if !faults.iter().any(Fault::is_error) => compiled,
             outcome => return Err(located(faults.into_iter().chain(outcome.err().unwrap_or_default()).collect())),

@@ -1,6 +1,7 @@
 //! Records: one format for tests, saved games, replays and bug reports. `docs/records.md` describes it.
 
 mod carried;
+mod editing;
 mod folder;
 mod moves;
 mod people;
@@ -12,6 +13,7 @@ mod spelling;
 mod suite;
 mod write;
 
+pub use editing::{index_records, record_schema};
 pub use folder::{RecordFolder, is_record_file};
 pub use people::{Concession, People};
 pub use playback::{Playback, play_back};

@@ -1,5 +1,6 @@
 //! What a record says of the people at a table.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Default)]
@@ -10,11 +11,12 @@ pub struct People {
 }
 
 /// The end of a game that its rules did not end.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Concession {
     /// Those who conceded.
     pub seats: Vec<usize>,
+    /// The seats that won.
     pub winners: Vec<usize>,
 }
 

@@ -29,11 +29,7 @@ pub(super) fn prepare(rulebook: &Rulebook, file: &RecordFile, record: &Record) -
         players: record.players.map(|players| players.value),
         params: record.params.iter().map(|(name, value)| (name.value.clone(), value.clone())).collect(),
     };
-    let probes: Vec<_> = record
-        .steps
-        .iter()
-        .flat_map(|step| arrange_probes(step).into_iter().chain(step.expect.iter().map(Probe::Expect)))
-        .collect();
+    let probes: Vec<_> = record.steps.iter().flat_map(probes_of).collect();
     let compiled = if probes.is_empty() {
         rulebook.program(&settings).map(|program| (program, Vec::new()))
     } else {
@@ -53,6 +49,10 @@ pub(super) fn prepare(rulebook: &Rulebook, file: &RecordFile, record: &Record) -
         expect: ids.by_ref().take(step.expect.len()).collect(),
     });
     Ok(Prepared { program, probes: probes.collect() })
+}
+
+pub(super) fn probes_of(step: &Step) -> impl Iterator<Item = Probe<'_>> {
+    arrange_probes(step).into_iter().chain(step.expect.iter().map(Probe::Expect))
 }
 
 fn arrange_probes(step: &Step) -> Vec<Probe<'_>> {

@@ -9,6 +9,7 @@ use cardwright_format::{
     read_json,
 };
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use std::cell::Cell;
@@ -17,36 +18,63 @@ use std::io;
 /// In one file.
 const MOST_RECORDS: usize = 10_000;
 
-#[derive(Default, Deserialize)]
+/// One game, or the start of one, written down: a test, a saved game or a bug report.
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-struct RecordKeys {
+#[schemars(rename = "Record")]
+pub(super) struct RecordKeys {
+    /// The version of the format that the record is written in. Default: "1".
     record_version: Option<Node>,
+    /// What the record shows. Default: its number in the file.
     name: Option<String>,
+    /// The number of players. Default: the game's.
     players: Option<Spanned<usize>>,
+    /// The game's params, by name. Default: each one's own.
     params: IndexMap<Name, Node>,
+    /// One deck for all seats, or one for each: a deck's id, or a list of card ids. Default: the game's first deck.
+    #[schemars(with = "Option<Vec<OneOrMany<String>>>")]
     decks: Option<Spanned<Vec<Node>>>,
+    /// The outcomes of chance, in order. That of a shuffle is the zone's card ids, top first.
     chance: Vec<Node>,
+    /// Decides chance once `chance` has run out. Default: 0.
     seed: u64,
+    /// What happens, in order.
+    #[schemars(with = "Vec<Step>")]
     steps: Vec<Node>,
+    /// How the game has ended after the last step. Default: it may go on.
     result: Option<Spanned<Expected>>,
+    /// In a saved game: the seat of the person who saved it. Default: 0.
     human_seat: Option<usize>,
+    /// In a saved game: its bots, each a name, or the `name` and the whole `strategy` of a strategy file.
     bots: Vec<Node>,
+    /// In a game from the table: each seat's player.
     names: Vec<String>,
+    /// In a game that ended so: who conceded, and who won.
     concession: Option<Concession>,
+    /// In a record that `smoke` saved: the `code` and `message` of what went wrong.
     failure: Option<Node>,
+    /// The whole definition, in a record that the program wrote.
     game: Option<Node>,
 }
 
-#[derive(Default, Deserialize)]
+/// One decision. Its keys act in the order in which they are listed here.
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Step {
+    /// Whose step it is, from 0. Default: the first seat that must decide.
     pub seat: Option<Spanned<usize>>,
+    /// Puts cards and tracker values in place.
     pub arrange: Option<Spanned<Arrange>>,
+    /// All the seat's legal moves, in any order.
     pub legal: Option<Spanned<Vec<Name>>>,
+    /// Moves that must be refused.
     pub illegal: Vec<Name>,
+    /// Moves that must be legal. There may be others.
     pub allowed: Vec<Name>,
+    /// The move that the seat makes: an action's id, then its picks.
     #[serde(rename = "move")]
     pub chosen: Option<Name>,
+    /// What must hold after the move. `me` is the step's seat.
     pub expect: OneOrMany<Expression>,
     #[serde(skip)]
     pub span: Span,
@@ -55,20 +83,27 @@ pub(super) struct Step {
     pub arrange_json: serde_json::Value,
 }
 
-#[derive(Default, Deserialize)]
+/// A position to put the game in.
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Arrange {
+    /// By zone: exactly the cards that it is to hold, the first on top.
     pub zones: IndexMap<Name, Vec<Name>>,
+    /// By zone: cards to put on top of what it holds.
     pub add: IndexMap<Name, Vec<Name>>,
+    /// By tracker, such as "seat(0).gold": its value, which is set with no events.
     pub trackers: IndexMap<Name, Expression>,
+    /// Ordinary effects, with their events.
     pub effects: Effects,
 }
 
 /// How the game must have ended.
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Expected {
+    /// Each seat's payoff.
     pub payoffs: Option<Spanned<Vec<i64>>>,
+    /// The seats that won.
     pub winners: Option<Spanned<Vec<usize>>>,
 }
 

@@ -1,0 +1,2 @@
+let caught = net.len;
+increment_tracker("haul", caught + haul);
