@@ -10,7 +10,7 @@ use std::path::Path;
 const PAGE: &str = include_str!("../../docs/diagnostics.md");
 
 /// Words with hyphens in the source that are no codes.
-const NOT_CODES: [&str; 4] = ["allow-host", "counter-clockwise", "saved-tables", "smoke-failures"];
+const NOT_CODES: [&str; 5] = ["allow-host", "built-in", "counter-clockwise", "saved-tables", "smoke-failures"];
 
 /// Each fenced block, with the heading that it stands under.
 fn blocks() -> Vec<(&'static str, &'static str)> {

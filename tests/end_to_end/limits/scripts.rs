@@ -10,15 +10,14 @@ fn stops(code: &str, words: &str) {
     ));
     desk.write("a.rhai", format!("let many = []; many.pad(9000, 0);\n{code}"));
     let error = only_error(&capped(&desk, &["run", "."]), "script-error", words);
-    let line = if words.contains("or later") { 1 } else { 2 };
-    assert!(error["file"] == "./a.rhai" && error["line"] == line, "{error}");
+    assert!(error["file"] == "./a.rhai" && error["line"] == 2, "{error}");
 }
 
 #[test]
 fn operations_count_inside_callbacks_too() {
     stops("loop {}", "too many steps");
     stops("many.map(|n| { for i in 0..30000 {} });", "too many steps");
-    stops("many.sort(|a, b| { loop {} });", "or later: it takes too many steps");
+    stops("many.sort(|a, b| { loop {} });", "too many steps");
     stops("loop { slow; }", "too many steps");
     stops("fn deeper(n) { deeper(n) } deeper(1);", "16 deep");
     stops("loop { increment_tracker(`gold`, 0); }", "500 calls");

@@ -64,6 +64,13 @@ fn replace(expr: &mut Expr, old: &Expr, new: &Expr) {
     expr.args[..free].iter_mut().for_each(|arg| replace(arg, old, new));
 }
 
+/// If these count the members of a list that pass a test, and all its members: whether any fails the test.
+fn one_fails(passing: &Expr, all: &Expr) -> Option<Expr> {
+    let filtered = passing.args.first().filter(|_| passing.op == Op::Len && all.op == Op::Len)?;
+    let (Op::Filter(temp), [list, test]) = (filtered.op, &filtered.args[..]) else { return None };
+    (*list == all.args[0]).then(|| list.clone().then(Op::Any(temp), [not(test.clone())], Type::Bool))
+}
+
 /// Tests of which none may stand for "it may".
 fn both(a: Option<Expr>, b: Option<Expr>) -> Option<Expr> {
     a.into_iter().chain(b).reduce(and)
@@ -142,6 +149,11 @@ impl Set {
             }
             (Op::Contains, [list, member]) if !self.is_in(member) => {
                 Some(as_wanted(with_args(test, [self.list(list, side)?, member.clone()])))
+            }
+            (Op::Compare(Comparison::Equal), [a, b])
+                if truth && let Some(one_fails) = one_fails(a, b).or_else(|| one_fails(b, a)) =>
+            {
+                self.may_be(&one_fails, false)
             }
             (Op::Compare(comparison), [a, b]) => {
                 let holds = |comparison, side: Side| {

@@ -88,6 +88,7 @@ impl Machine<'_> {
             }
             (Some(Stop::Left(outcome)), _) => {
                 self.is_explained = outcome.is_err();
+                self.base = self.core.frames.last().map_or(0, |frame| frame.base);
                 outcome
             }
             (Some(Stop::Failure(failure)), _) => Err(script.error(position, &failure.message, failure.hint.as_deref())),

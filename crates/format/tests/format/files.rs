@@ -26,7 +26,7 @@ fn another_encoding_is_guessed_and_damaged_text_is_refused_at_its_place() {
         let found = loaded.sources.locate(&loaded.faults[0]);
         (found.code, found.line, found.column)
     };
-    assert_eq!(first_fault(b"{\n \"$caf\xe9\": 1 }"), ("guessed-encoding".to_owned(), 2, 7));
+    assert_eq!(first_fault(b"{\n // caf\xe9 \n}"), ("guessed-encoding".to_owned(), 2, 8));
     assert_eq!(first_fault(b"\xef\xbb\xbf{\n \"caf\xe9\": 1 }"), ("bad-encoding".to_owned(), 2, 6));
     assert_eq!(first_fault(b"{\0}\0"), ("bad-encoding".to_owned(), 1, 2));
 }
