@@ -2,7 +2,7 @@
 
 use super::board::tagged;
 use super::{Board, Catalog, DeckList, Entry, copies};
-use crate::text::key_of;
+use crate::text::{is_among, key_of};
 use cardwright_format::{Fault, Name, Node, Span};
 
 const TIMES: [char; 5] = ['x', 'X', '×', 'ｘ', '*'];
@@ -65,6 +65,15 @@ pub fn is_known_heading(line: &str) -> bool {
     !line.starts_with(|character: char| character.is_numeric()) && Board::named(bare_heading(line)).is_some()
 }
 
+/// Whether what follows a number sums the deck up, as in `60 cards` or `15 points spent (max 15)`.
+fn is_tally(words: &str) -> bool {
+    let (what, limit) = words.split_once('(').unwrap_or((words, ""));
+    let mut limit = limit.split_whitespace();
+    let is_limit = limit.next().is_some_and(|word| is_among(&key_of(word), "min max minimum maximum between"))
+        && limit.next().is_some_and(|word| word.starts_with(char::is_numeric));
+    is_limit || is_among(&key_of(what), "cards cardstotal totalcards")
+}
+
 /// A list that was copied from a page has no-break spaces.
 fn spaced(text: &str) -> String {
     text.replace('\u{a0}', " ")
@@ -106,15 +115,32 @@ impl<'a> Reader<'a> {
         } else if comment.is_some() && self.follows_gap && self.is_side_first() {
             self.section.clear();
         } else if comment.is_some() || !line.contains(char::is_alphanumeric) && !self.is_card(line) {
-        } else if let Some((_, label, rest)) = labelled.filter(|(_, label, _)| is_known_heading(label)) {
+        } else if let Some((_, label, rest)) = labelled.filter(|(_, label, rest)| self.is_label(line, label, rest)) {
             // `SB: 2 Name` is for that line alone.
             let section = std::mem::replace(&mut self.section, label.trim().to_owned());
             self.add(self.counted(rest).map(|(count, _)| count), self.counted(rest).map_or(rest, |(_, name)| name));
             self.section = section;
         } else if let Some((count, name)) = self.counted(line) {
-            self.add(Some(count), name);
+            if !is_tally(name) || self.is_card(name) {
+                self.add(Some(count), name);
+            }
         } else {
             self.uncounted(line);
+        }
+    }
+
+    /// Whether the line gives one card under a heading of its own, as `SB: 2 Name` and `Hero: Name` do.
+    fn is_label(&self, line: &str, label: &str, rest: &str) -> bool {
+        let is_word = label.chars().all(char::is_alphabetic);
+        is_known_heading(label) || is_word && self.is_exactly_card(rest) && !self.is_card(line)
+    }
+
+    /// Whether the text is an id and then a name, so that a number after it cannot be a collector's.
+    fn is_id_and_name(&self, text: &str) -> bool {
+        let Some((id, name)) = text.split_once(char::is_whitespace) else { return false };
+        match self.catalog {
+            Some(_) => self.is_exactly_card(id) && self.is_exactly_card(name.trim_start()),
+            None => id.starts_with(char::is_alphabetic) && id.contains('-') && id.ends_with(char::is_numeric),
         }
     }
 
@@ -191,8 +217,8 @@ impl<'a> Reader<'a> {
             // With no `x`, the number may be a part of the name.
             let bare = rest.trim_end().trim_end_matches([',', ';', ':']);
             let is_set_off = rest.trim_end().len() > bare.len() || rest.ends_with('\t');
-            let is_counted =
-                |name: &str| !self.counts_lead && (self.is_exactly_card(name) || is_set_off && self.is_card(name));
+            let is_whole = |name: &str| self.is_exactly_card(name) || self.is_id_and_name(name);
+            let is_counted = |name: &str| !self.counts_lead && (is_whole(name) || is_set_off && self.is_card(name));
             let name =
                 before.map(str::trim_end).or(Some(bare).filter(|name| name.len() < rest.len() && is_counted(name)))?;
             (rest.len() < line.len() && !name.is_empty()).then_some((&line[rest.len()..], name))

@@ -42,6 +42,11 @@ fn last_suffix(text: &str) -> Option<(usize, Suffix)> {
     if let Some(at) = ["|", " #", "\t"].into_iter().filter_map(|mark| text.find(mark)).min() {
         return Some((at, Suffix::Sure));
     }
+    // Dots show what a card costs to include.
+    let undotted = text.trim_end_matches(['•', '●', '○', ' ']);
+    if undotted.len() < text.len() {
+        return Some((undotted.len(), Suffix::Sure));
+    }
     let is_code = |word: &str| {
         word.len() < 12
             && word.contains(|c: char| c.is_ascii_alphanumeric())
@@ -72,7 +77,8 @@ fn plain(word: &str) -> String {
     key_of(word).trim_start_matches('0').to_owned()
 }
 
-/// How many of the words around a name are the card's own set, number or type.
+/// How many of the words around a name are the card's own set, number or type. A word that is alone in
+/// brackets, such as `(blue)`, may be the value of any field.
 pub fn matches(card: &Card, around: &str) -> usize {
     let mut own = Vec::new();
     for (_, value) in
@@ -84,6 +90,13 @@ pub fn matches(card: &Card, around: &str) -> usize {
             // An id may be such as `abc-12`.
             own.extend(text.split(['-', '_', '/']).chain([text.as_str()]).map(plain));
         }
+    }
+    let bracketed = around.split('(').skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+    let labels =
+        Vec::from_iter(bracketed.filter(|word| word.len() > 2 && word.chars().all(char::is_alphabetic)).map(plain));
+    if !labels.is_empty() {
+        let values = card.fields().into_iter().filter_map(|(_, value)| scalar(value));
+        own.extend(values.map(|text| plain(&text)).filter(|value| labels.contains(value)));
     }
     let parts = around.split(['(', ')', '[', ']', '|', ':', '\t']).flat_map(|part| part.split(' ').chain([part]));
     let words: std::collections::BTreeSet<String> = parts.map(plain).filter(|word| !word.is_empty()).collect();
