@@ -17,3 +17,8 @@ fn tcg_serves_a_game_of_several_opponents() {
 fn shedding_serves_games_of_matching_and_of_climbing() {
     passes_its_records_and_smoke("ladder");
 }
+
+#[test]
+fn deckbuild_has_a_subtype_for_each_way_that_a_card_stays_or_leaves() {
+    passes_its_records_and_smoke("outfitter");
+}

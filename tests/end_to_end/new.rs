@@ -36,7 +36,7 @@ fn starts_a_sound_game(mechanic: &str) {
     played.exits(0).prints("Dragon Duel").prints("Payoffs");
 
     let (game, schema) = with_schema(&desk.path("dragon_duel/game.json"));
-    assert_eq!(game["briefing"]["mechanic"], mechanic);
+    assert_eq!(game["briefing"][if mechanic == "solo" { "player_mode" } else { "mechanic" }], mechanic);
     let validator = jsonschema::validator_for(&schema).unwrap();
     validator.validate(&game).unwrap();
     validator.validate(&with_schema(&desk.path("dragon_duel/cards.json")).0).unwrap();
@@ -65,6 +65,11 @@ fn tactics_starts_a_sound_game() {
 #[test]
 fn shedding_starts_a_sound_game() {
     starts_a_sound_game("shedding");
+}
+
+#[test]
+fn solo_starts_a_sound_game() {
+    starts_a_sound_game("solo");
 }
 
 #[test]

@@ -140,3 +140,15 @@ fn seats_answer_a_simultaneous_phase_in_any_order_and_chance_may_be_a_value() {
     assert!(desk.read_json("written.json")["chance"][0].is_u64());
     desk.run(&["replay", "written.json"]).exits(0);
 }
+
+#[test]
+fn a_param_of_the_call_is_for_the_records_that_lack_it() {
+    let desk = Desk::new();
+    let record = |chips: u32| json!({ "steps": [{ "expect": format!("chips == {chips}") }] });
+    let mut with_its_own = record(30);
+    with_its_own["params"] = json!({ "stack": 30 });
+    desk.write("r.json", json!([record(20), with_its_own]));
+    assert_eq!(desk.json(&["test", "holdem", "r.json"], 1)["passed"], 1);
+    assert_eq!(desk.json(&["test", "holdem", "r.json", "--param", "stack=20"], 0)["passed"], 2);
+    desk.run(&["test", "holdem", "r.json", "--param", "stak=20"]).exits(2).complains("stack");
+}

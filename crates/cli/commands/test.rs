@@ -1,8 +1,9 @@
 use super::Status;
 use crate::console::{BAD, Console, GOOD, NOTICE, counted, paint, plain};
-use crate::options::GameName;
+use crate::options::{GameName, name_and_value};
+use cardwright_compiler::Settings;
 use cardwright_format::{Fault, Span};
-use cardwright_playtest::{Error, RecordFolder, Source, check_files, read_documents};
+use cardwright_playtest::{Error, RecordFolder, Source, check_files_with, read_documents};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -15,6 +16,9 @@ pub struct Test {
     /// Files of records, or folders of them [default: the game's tests/ folder]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// Set a param in the records that do not give it; may be repeated
+    #[arg(long = "param", value_name = "NAME=VALUE", value_parser = name_and_value)]
+    params: Vec<(String, String)>,
 }
 
 impl Test {
@@ -36,7 +40,11 @@ impl Test {
             return Err(rulebook.locate(&fault).into());
         }
 
-        let verdicts = check_files(&rulebook, &documents);
+        if !self.params.is_empty() {
+            // A wrong param is a fault of the call, and not of each record.
+            rulebook.program(&Settings { players: None, params: self.params.clone() })?;
+        }
+        let verdicts = check_files_with(&rulebook, &documents, &self.params);
         for verdict in &verdicts {
             if !verdict.passed {
                 console.line(format_args!(

@@ -25,7 +25,8 @@ pub use error::Error;
 pub use estimate::Estimate;
 pub use parallel::{Batch, DEFAULT_MAX_DECISIONS, Progress};
 pub use record::{
-    Concession, Notes, People, Playback, Record, RecordFile, RecordFolder, Verdict, check_files, play_back, resume,
+    Concession, Notes, People, Playback, Record, RecordFile, RecordFolder, Verdict, check_files, check_files_with,
+    play_back, resume,
 };
 pub use record::{index_records, is_record_file, record_schema};
 pub use rulebook::{Rulebook, Setup};

@@ -124,7 +124,7 @@ impl Rulebook {
         first.map_or(Ok(()), |Fault { message, hint, .. }| Err(Error::Call { message, hint }))
     }
 
-    pub(crate) fn program(&self, settings: &Settings) -> Result<Arc<Program>, Error> {
+    pub fn program(&self, settings: &Settings) -> Result<Arc<Program>, Error> {
         let cache = || self.programs.lock().unwrap_or_else(PoisonError::into_inner);
         let key = (settings.players, settings.params.clone());
         if let Some(program) = cache().get(&key) {

@@ -16,10 +16,16 @@ pub(super) struct Catalogs {
 pub(super) const BUILT_IN: Catalogs = Catalogs {
     parts: &[
         (CORE, include_str!("../../catalogs/core.json")),
+        ("std:auction", include_str!("../../catalogs/auction.json")),
         ("std:betting", include_str!("../../catalogs/betting.json")),
         ("std:deals", include_str!("../../catalogs/deals.json")),
         ("std:deck52", include_str!("../../catalogs/deck52.json")),
+        ("std:no_limit", include_str!("../../catalogs/no_limit.json")),
+        ("std:offers", include_str!("../../catalogs/offers.json")),
+        ("std:open_auction", include_str!("../../catalogs/open_auction.json")),
+        ("std:priced_offers", include_str!("../../catalogs/priced_offers.json")),
         ("std:ranked", include_str!("../../catalogs/ranked.json")),
+        ("std:sealed_auction", include_str!("../../catalogs/sealed_auction.json")),
         ("std:trick_play", include_str!("../../catalogs/trick_play.json")),
         ("std:tricks", include_str!("../../catalogs/tricks.json")),
     ],

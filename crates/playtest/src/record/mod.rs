@@ -20,7 +20,7 @@ pub use playback::{Playback, play_back};
 pub use read::{Record, RecordFile};
 pub use resume::resume;
 pub(crate) use suite::goals_reached;
-pub use suite::{Verdict, check_files};
+pub use suite::{Verdict, check_files, check_files_with};
 pub use write::Notes;
 pub(crate) use write::record_of_settings;
 

@@ -128,6 +128,15 @@ pub struct Record {
 }
 
 impl Record {
+    /// Gives it those of the params that it lacks.
+    pub(super) fn add_params(&mut self, params: &[(String, String)]) {
+        for (name, value) in params {
+            if !self.params.iter().any(|(own, _)| own.value == *name) {
+                self.params.push((Name::new(name.clone(), self.span), value.clone()));
+            }
+        }
+    }
+
     /// Whether it keeps a game that was played, where other records test something.
     pub(super) fn is_saved_game(&self) -> bool {
         self.game.is_some() && !self.notes_a_failure

@@ -23,7 +23,16 @@ pub struct Verdict {
 
 /// Checks every record, on all cores. The verdicts are in the order of the records.
 pub fn check_files(rulebook: &Rulebook, documents: &[Document]) -> Vec<Verdict> {
-    let check_file = |document: &Document| match RecordFile::read(document) {
+    check_files_with(rulebook, documents, &[])
+}
+
+/// The same, with values for the params that a record does not give itself.
+pub fn check_files_with(rulebook: &Rulebook, documents: &[Document], params: &[(String, String)]) -> Vec<Verdict> {
+    let with_params = |mut file: RecordFile| {
+        file.records.iter_mut().flatten().for_each(|record| record.add_params(params));
+        file
+    };
+    let check_file = |document: &Document| match RecordFile::read(document).map(with_params) {
         Err(diagnostics) => vec![failed(&document.name, "the whole file".to_owned(), diagnostics)],
         Ok(file) => (file.records.par_iter().enumerate())
             .map(|(index, record)| match record {
