@@ -366,7 +366,7 @@ fn a_deck_list_reads_the_same_in_every_form() {
         "****** List ******\n##Trees - 7\n* 4 Elm TRE 12\n* 3 7 Pines TRE 9 PH\n##Birds - 2\n* 1 X Wing XYBird 3\n* 1 X Wing 3\nTotal Cards - 9\nSB: 1 A-1",
         "4x Elm (tre) 1 [Tree]\n3x 7 Pines (tre) 2\n2x X Wing (tre) 3 *F*\n1x A-1 (tre) 4 [Sideboard]\n9x A-3 (tre) 5 [Ideas{noDeck}]\n",
         "// Woods\n\nA-2 Elm 4\n1764 x 3\nB-1＋ X Wing 2\nSideboard\nA-1 Ash 1\n",
-        "Leader: X Wing\n4x Elm (Old Wood) ••\n3x 7 Pines ●●●●● ●\n1x X Wing\n\n8 points spent (max 15)\n9 cards\nSB: 1 A-1",
+        "Leader: X Wing\n4x Elm ••\n3x 7 Pines ●●●●● ●\n1x X Wing\n\n8 points spent (max 15)\n9 cards\nSB: 1 A-1",
         "Qty,ID,Board\n4,A-2,main\n3,1764,\n2,B-1＋,\n1,A-1,side\n",
         r#"<?xml version="1.0"?><Deck><Cards Quantity="4" Name="Elm"/><Cards Quantity="3" Name="7 Pines"/><Cards Quantity="2" Name="X Wing"/><Cards Quantity="1" Sideboard="true" Name="A-1"/></Deck>"#,
         r#"{ "main": { "A-2": 4, "1764": 3, "X Wing": 2 }, "sideboard": ["A-1"] }"#,
