@@ -148,7 +148,8 @@ impl Compiler<'_> {
             self.only_if(Some(and(by_hand, not(is_covered))), |this| {
                 let candidates =
                     this.ask_of_payment(PaymentQuery::Candidates, bill, mana, chosen.clone(), cards.clone());
-                let prompt = this.payment_prompt(bill, chosen.clone());
+                let owed = this.ask_of_payment(PaymentQuery::Owed, bill, mana, chosen.clone(), Type::Integer);
+                let prompt = this.payment_prompt(bill, owed, chosen.clone());
                 let picked = this.choose_source(candidates, prompt);
                 this.only_if(Some(not(this.is_none(picked.clone()))), |this| {
                     this.store(slot, concat(chosen.clone(), picked.then(Op::AsList, [], cards.clone())));
@@ -174,7 +175,7 @@ impl Compiler<'_> {
         Some(())
     }
 
-    fn payment_prompt(&mut self, bill: &Bill, chosen: Expr) -> Template {
+    fn payment_prompt(&mut self, bill: &Bill, owed: Expr, chosen: Expr) -> Template {
         let mut parts = Vec::new();
         let mut add = |this: &mut Self, words: &str, value: &Expr| {
             parts.extend([TemplatePart::Text(words.into()), TemplatePart::Value(this.expr_id(value.clone()))]);
@@ -188,11 +189,13 @@ impl Compiler<'_> {
                 }
                 _ => {
                     add(self, opening, &part[1]);
-                    add(self, " in all, for the cost ", &part[0]);
+                    let is_colours = matches!(part[0].ty, Type::SymbolSet(_));
+                    add(self, if is_colours { ". Colours needed: " } else { " for the cost " }, &part[0]);
                 }
             }
         }
-        add(self, ". Chosen so far: ", &chosen);
+        add(self, ". Still owed: ", &owed);
+        add(self, ". Paid so far: ", &chosen);
         Template(parts)
     }
 

@@ -186,6 +186,8 @@ pub enum PaymentQuery {
     Possible,
     /// Whether the chosen cards pay it alone.
     Covered,
+    /// How much more mana they need for that, of the best colours.
+    Owed,
     /// The other cards that could be of use.
     Candidates,
     /// The cards of the best payment, as a list for each entry of the sources.

@@ -1,14 +1,16 @@
 //! The log of a game. A line remembers who could see each card in it, and is put into words for one viewer at a time.
 
+mod trackers;
+
 use crate::eval::Eval;
 use crate::failure::{Fallible, failure};
-use crate::instr::{ExprId, Movement, Template, TemplatePart};
+use crate::instr::{ExprId, Movement, SELF, Template, TemplatePart};
 use crate::ir::Type;
 use crate::knowledge::Knowledge;
 use crate::machine::Machine;
 use crate::picks::Cursor;
-use crate::program::{Action, Program, Property, Spots, Storage};
-use crate::value::{self, NONE, Place, Tag, Value, bits, index};
+use crate::program::{Action, Program, Spots};
+use crate::value::{NONE, Place, Tag, Value, bits, index};
 use std::sync::Arc;
 
 /// Past this many names, cards are counted and not named.
@@ -97,9 +99,7 @@ impl LogLine {
         // "a card" may begin a line, but a card's name is left as its author wrote it.
         line.strip_prefix("a card").map_or(line.clone(), |rest| format!("A card{rest}"))
     }
-}
 
-impl LogLine {
     /// The ids of the cards that its text names to a viewer, in the game's order.
     pub fn cards(&self, viewer: Viewer) -> Vec<&str> {
         let groups =
@@ -211,6 +211,22 @@ impl Eval<'_> {
         parts.push(part);
     }
 
+    /// As `describe`, for a sentence: an id is written as words, or as the name of the card that has it.
+    fn tell(&self, knowledge: Option<&Knowledge>, value: Value, ty: &Type, parts: &mut Vec<Part>) {
+        if !Tag::Symbol.is(value) || *ty == Type::Symbol(Some(crate::program::KINDS)) {
+            return self.describe(knowledge, value, ty, parts);
+        }
+        let symbol = &self.program.symbols[index(value)];
+        let has_name = |kind: &crate::program::Kind| !kind.name.0.is_empty();
+        parts.push(match ty {
+            Type::Symbol(None) if self.program.kinds.get(index(value)).is_some_and(has_name) => {
+                Part::Cards(vec![Mention { card: None, kind: index(value) as u16, seen_by: !0 }])
+            }
+            _ if symbol.contains([' ', '{']) => text(symbol),
+            _ => text(symbol.replace('_', " ")),
+        });
+    }
+
     pub fn fill_in(
         &mut self,
         knowledge: Option<&Knowledge>,
@@ -222,7 +238,7 @@ impl Eval<'_> {
                 TemplatePart::Text(words) => parts.push(text(words)),
                 TemplatePart::Value(expr) => self.scratch(|eval| {
                     let value = eval.value_in_text(*expr)?;
-                    eval.describe(knowledge, value, &eval.program.exprs[*expr].ty, parts);
+                    eval.tell(knowledge, value, &eval.program.exprs[*expr].ty, parts);
                     Fallible::Ok(())
                 })?,
             }
@@ -317,6 +333,12 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    /// The card whose effect is running, if it lies where everyone sees it.
+    fn public_asker(&self) -> Option<usize> {
+        let card = self.core.locals.get(self.base + SELF).copied().filter(|&card| Tag::Card.is(card)).map(index)?;
+        Viewer::Spectator.is_in(self.viewers_of(None, card), self.program).then_some(card)
+    }
+
     /// The move's frame is the current one, and its ability's is the cursor's.
     pub fn log_move(&mut self, seat: usize, action: &Action, cursor: &Cursor<'a>) -> Fallible<()> {
         if action.log.as_ref().is_some_and(|log| log.0.is_empty()) {
@@ -362,7 +384,10 @@ impl<'a> Machine<'a> {
             }));
             let value = self.core.locals[base + pick.slot];
             let ty = if Tag::List.is(value) { pick.ty.clone().list() } else { pick.ty.clone() };
-            self.describe(knowledge, value, &ty, &mut parts);
+            self.tell(knowledge, value, &ty, &mut parts);
+        }
+        if let Some(asker) = self.public_asker().filter(|_| action.is_choice && action.name == "choose") {
+            parts.extend([text(" for "), Part::Cards(vec![Mention { card: None, ..self.mention(None, asker) }])]);
         }
         let mut named = Vec::new();
         // A secret pick stays secret even from those who know where that card was.
@@ -490,40 +515,5 @@ impl<'a> Machine<'a> {
         };
         let parts = pieces.into_iter().map(part).collect();
         self.write_line(LogKind::Effect, parts);
-    }
-
-    pub fn log_tracker(
-        &mut self,
-        property: &Property,
-        subject: Value,
-        added: Option<(Value, Value)>,
-        new: Value,
-    ) -> Fallible<()> {
-        let knowledge = self.knowledge.as_deref();
-        let mut parts = Vec::new();
-        match property.storage {
-            Storage::Game(_) => parts.push(text("The")),
-            Storage::Team(_) => parts.push(text(format!("Team {}'s", self.team(subject)?))),
-            Storage::Cell(_) => {
-                let (x, y) = self.cell(subject)?;
-                parts.push(text(format!("At {}, the", self.plain_name(value::cell(x, y)))));
-            }
-            _ => {
-                self.describe(knowledge, subject, &Type::Target, &mut parts);
-                parts.push(text("'s"));
-            }
-        }
-        if let Some((added, reason)) = added {
-            let reason = if reason == NONE { String::new() } else { format!(" for {}", self.plain_name(reason)) };
-            parts.push(text(format!(" {} {added:+}{reason} (now {new})", property.name)));
-        } else {
-            parts.push(text(format!(" {} is now ", property.name)));
-            self.describe(knowledge, new, &property.ty, &mut parts);
-        }
-        self.write_line(LogKind::Effect, parts);
-        if let Some((amount, _)) = added {
-            self.trace(Trace::Added { tracker: property.id.clone(), subject, amount });
-        }
-        self.check_log_size()
     }
 }

@@ -60,6 +60,19 @@ fn amount(value: Value) -> u32 {
     value.clamp(0, u32::MAX.into()) as u32
 }
 
+/// The least mana that must be added to some sources for them to pay a price.
+fn shortfall(price: &Price, sources: &[Source<'_>]) -> Result<u32, TooHard> {
+    let colours = price.pips.iter().fold(mana::COLOURLESS, |all, pip| all | pip.colours);
+    let (mut least, mut most) = (0, price.generic.saturating_add(price.pips.len() as u32));
+    while least < most {
+        let middle = least + (most - least) / 2;
+        let more = [Ability::free(colours, middle)];
+        let all: Vec<Source<'_>> = sources.iter().copied().chain([Source::new(&more)]).collect();
+        (least, most) = if mana::can_pay(price, &all)? { (least, middle) } else { (middle + 1, most) };
+    }
+    Ok(least)
+}
+
 impl<'a> Eval<'a> {
     pub(crate) fn payment(
         &mut self,
@@ -82,6 +95,7 @@ impl<'a> Eval<'a> {
         let answer = (|| match query {
             PaymentQuery::Possible => mana::can_pay(&price, &sources).map(Value::from),
             PaymentQuery::Covered => mana::can_pay(&price, &only_chosen(true)).map(Value::from),
+            PaymentQuery::Owed => shortfall(&price, &only_chosen(false)).map(Value::from),
             PaymentQuery::Candidates => {
                 let (mut trial, start) = (sources.clone(), self.core.heap.len());
                 for position in (0..held.len()).filter(|&position| !sources[position].required) {

@@ -217,10 +217,19 @@ pub struct Property {
     pub max: Value,
     pub shown: bool,
     pub logged: bool,
+    pub tally: Tally,
     pub span: Span,
     pub modifiers: Vec<Modifier>,
     /// Its "tracker_change", if any rule listens.
     pub event: Option<EventId>,
+}
+
+/// What a number counts, which chooses the log's words for its changes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tally {
+    Score,
+    Resource,
+    Other,
 }
 
 /// The order in which modifiers apply.

@@ -71,12 +71,15 @@ pub struct Ending {
 }
 
 impl Ending {
-    pub(crate) fn announcement(&self, sides: usize) -> String {
+    pub(crate) fn announcement(&self, program: &Program) -> String {
         let winners = and_list(self.winners.iter().map(|seat| format!("Seat {seat}")).collect());
-        let reason = self.reason.replace('_', " ");
+        // "out_of_hp" is "out of HP" in a game that names its tracker so.
+        let tracker = |word: &str| program.properties.iter().find(|it| it.shown && it.id == word);
+        let words = self.reason.split('_').map(|word| tracker(word).map_or(word, |it| it.name.as_str()));
+        let reason = words.collect::<Vec<_>>().join(" ");
         match self.winners.len() {
             _ if self.capped => "The game reaches its length cap, and is a draw".into(),
-            0 if sides == 1 => format!("The game is lost ({reason})"),
+            0 if program.sides == 1 => format!("The game is lost ({reason})"),
             0 => format!("The game ends with no winner ({reason})"),
             1 => format!("{winners} wins ({reason})"),
             _ => format!("{winners} win ({reason})"),

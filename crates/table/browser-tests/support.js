@@ -110,7 +110,8 @@ export async function start(page, { seats = [], params = {}, pace = "Instant", a
   await page.getByLabel("The CPU's pace").selectOption({ label: pace });
   for (const [seat, who] of seats.entries()) await page.getByLabel(`Who plays seat ${seat}`).selectOption(who);
   if (Object.keys(params).length > 0) await page.getByText("Game options").click();
-  for (const [name, value] of Object.entries(params)) await page.getByLabel(name).fill(String(value));
+  for (const [name, value] of Object.entries(params))
+    await page.locator(`[data-param="${name.replaceAll(" ", "_")}" i] input`).fill(String(value));
   if (author !== undefined) await page.getByLabel("Sit as the author").setChecked(author);
   await page.getByRole("button", { name: "Start the game" }).click();
   await page.locator(".stage").waitFor();

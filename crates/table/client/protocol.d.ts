@@ -75,6 +75,9 @@ interface Layout {
   actions: Record<string, { name: string | null; icon: string | null; confirm: boolean | null }>;
   behaviours: Record<string, string>;
   phases: Record<string, { name: string | null; description: string | null }>;
+  /** The descriptions of the conditions that end the game, by id. */
+  endings: Record<string, string>;
+  has_mana: boolean;
 }
 
 /** What is printed on a card. */
@@ -354,6 +357,7 @@ interface Details {
   params: Param[];
   decks: { id: string; description: string | null; cards: DeckList }[];
   proposed_decks: (string | DeckList)[];
+  has_mana: boolean;
   strengths: { id: string; description: string }[];
   errors: string[];
 }

@@ -16,6 +16,7 @@
  * @property {boolean} confirmAll
  * @property {boolean} pauseAfterDeals
  * @property {boolean} autoPass
+ * @property {boolean} autoPay
  * @property {number} pace
  * @property {{ id: string, name: string, started: number, over: boolean, links: Link[] }[]} tables
  * @property {{ game: string, name: string, cards: DeckList, sideboard?: DeckList }[]} decks
@@ -29,6 +30,7 @@ const fallback = {
   confirmAll: false,
   pauseAfterDeals: true,
   autoPass: true,
+  autoPay: false,
   pace: 900,
   tables: [],
   decks: [],

@@ -1,6 +1,7 @@
 // Putting values, seats and handles into words.
 
 import { h, own } from "./dom.js";
+import { withMana } from "./table/mana.js";
 
 /** A seat has a shape as well as a colour, so that nothing depends on telling colours apart. */
 const SEAT_SHAPES = "●◆▲■★⬟✚▼";
@@ -63,11 +64,18 @@ export function seatTag(context, seat, name = seatName(context, seat)) {
 }
 
 /**
- * A line of the engine's, with names in place of its "Seat 0" and "Team 1", and pips for the suits of "QS".
+ * A line of the engine's, with names in place of its "Seat 0" and "Team 1", pips for the suits of "QS", and mana.
  * @param {CardContext} context
  * @param {string} text
  */
-export function prose(context, text) {
+export const prose = (context, text) =>
+  withMana(text).flatMap((part) => (typeof part === "string" ? withNames(context, part) : part));
+
+/**
+ * @param {CardContext} context
+ * @param {string} text
+ */
+function withNames(context, text) {
   const suits = context.layout.fields.suit?.values;
   return text.split(/\b((?:Seat|Team) \d+|(?:10|[2-9JQKA])?[CDHS])\b/).map((part, index) => {
     if (index % 2 === 0) return part;
@@ -102,7 +110,7 @@ export function shown(context, value, field) {
   if (typeof value === "number") return grouped(value);
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (typeof value === "string")
-    return prose(context, value)
+    return withNames(context, value)
       .map((part) => (part instanceof Node ? part.lastChild?.textContent : part))
       .join("");
   if (!Array.isArray(value)) return seatName(context, value.seat);

@@ -110,6 +110,8 @@ impl<'a> Looks<'a> {
         });
         let behaviours = (definition.schema.behaviours.iter())
             .filter_map(|behaviour| Some((behaviour.id.value.clone(), json!(behaviour.description.as_ref()?))));
+        let endings = (definition.flow.win_conditions.iter().chain(&definition.flow.loss_conditions))
+            .filter_map(|ending| Some((ending.id.value.clone(), json!(ending.description.as_ref()?))));
         let mut phases = Map::new();
         add_phases(&definition.flow.phases, &mut phases);
         json!({
@@ -128,6 +130,8 @@ impl<'a> Looks<'a> {
             "actions": actions.collect::<Map<_, _>>(),
             "behaviours": behaviours.collect::<Map<_, _>>(),
             "phases": phases,
+            "endings": endings.collect::<Map<_, _>>(),
+            "has_mana": definition.economy.mana.is_some(),
         })
     }
 

@@ -14,12 +14,21 @@ use std::sync::Arc;
 pub struct Rules {
     pub rulebook: Arc<Rulebook>,
     pub json: Arc<Value>,
+    /// What they were made from, before the table's settings were written into them.
+    pub source: Arc<Rulebook>,
 }
 
 impl Rules {
-    /// With all its cards, as people may yet pick their decks.
-    pub fn new(rulebook: Arc<Rulebook>) -> Self {
-        Self { json: Arc::new(rulebook.to_shared_json()), rulebook }
+    /// A game's rules as a table plays them. They have all its cards, as people may yet pick their decks.
+    pub fn new(rulebook: Arc<Rulebook>, settings: &TableSettings) -> Result<Self, Error> {
+        let mut json = rulebook.to_shared_json();
+        // It is written into the rules, so that the table's file and its record replay anywhere.
+        let Some(Value::Object(mana)) = json.pointer_mut("/economy/mana").filter(|_| settings.pays_by_hand) else {
+            return Ok(Self { json: Arc::new(json), source: Arc::clone(&rulebook), rulebook });
+        };
+        let people: Vec<usize> = (0..settings.seats.len()).filter(|&seat| settings.is_person(seat)).collect();
+        mana.insert("by_hand".into(), format!("me.seat in {people:?}").into());
+        Ok(Self { source: rulebook, ..Self::of_saved(&Arc::new(json), None)? })
     }
 
     /// The rules that a file holds. If `known` are the same they are used, as their faults point into the game's files.
@@ -28,7 +37,7 @@ impl Rules {
             Some(known) => Arc::clone(&known.rulebook),
             None => Arc::new(load_carried(json)?),
         };
-        Ok(Self { rulebook, json: Arc::clone(json) })
+        Ok(Self { source: Arc::clone(&rulebook), rulebook, json: Arc::clone(json) })
     }
 }
 

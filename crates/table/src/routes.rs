@@ -158,6 +158,7 @@ async fn game_details(State(app): Shared, Path(id): Path<String>) -> Answer {
             "params": params.collect::<Value>(),
             "decks": decks::on_offer(&rulebook, &program),
             "proposed_decks": proposed.collect::<Value>(),
+            "has_mana": definition.economy.mana.is_some(),
             "strengths": app.strengths,
             "errors": if has_errors { diagnostics } else { Vec::new() },
         })))

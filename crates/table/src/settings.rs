@@ -27,6 +27,8 @@ pub struct Proposal {
     #[serde(default)]
     author: bool,
     #[serde(default)]
+    pays_by_hand: bool,
+    #[serde(default)]
     pace: u64,
 }
 
@@ -60,6 +62,9 @@ pub struct TableSettings {
     pub seed: u64,
     pub pace: u64,
     pub keys: Vec<(Role, String)>,
+    /// Whether the people are asked which cards pay for mana, even where the game would not ask.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub pays_by_hand: bool,
 }
 
 fn unnumbered() -> u64 {
@@ -77,7 +82,7 @@ pub enum Role {
 
 impl TableSettings {
     pub fn new(proposal: Proposal, app: &App) -> Result<Self, Refusal> {
-        let Proposal { game, params, mut seats, author, pace } = proposal;
+        let Proposal { game, params, mut seats, author, pays_by_hand, pace } = proposal;
         for seat in &mut seats {
             seat.bot.as_ref().map_or(Ok(()), |strength| app.strengths.check(strength))?;
             seat.name = seat.name.trim().to_owned();
@@ -97,7 +102,7 @@ impl TableSettings {
         let people = (0..seats.len()).filter(|&seat| seats[seat].bot.is_none()).map(Role::Player);
         let roles = people.chain([Role::Spectator]).chain(author.then_some(Role::Author));
         let keys = roles.map(|role| (role, secret())).collect();
-        Ok(Self { version: VERSION, game, params, seats, seed: 0, pace: pace.min(SLOWEST_PACE), keys })
+        Ok(Self { version: VERSION, game, params, seats, seed: 0, pace: pace.min(SLOWEST_PACE), keys, pays_by_hand })
     }
 
     pub fn setup(&self) -> Setup {

@@ -52,7 +52,7 @@ impl Table {
             return Err(Refusal::bad("this game has no decks to choose from", "leave the decks out"));
         }
         settings.forget_defaults(&rulebook);
-        let rules = Rules::new(rulebook);
+        let rules = Rules::new(rulebook, &settings)?;
         let entries = [Entry::Table(settings), Entry::Rules((*rules.json).clone())];
         Self::new(Journal::create(saves, id, &entries)?, Some(rules), max_decisions)
     }
@@ -60,7 +60,7 @@ impl Table {
     /// `game` is the game of the table's name that is on offer now, which may have changed or gone.
     pub fn restore(id: &str, game: Option<&Game>, saves: &Path, max_decisions: u64) -> Result<Self, Refusal> {
         let (journal, history) = Journal::open(saves, id)?;
-        let on_disk = game.and_then(|game| game.rulebook().ok()).map(Rules::new);
+        let on_disk = game.and_then(|game| Rules::new(game.rulebook().ok()?, &history.settings).ok());
         let unchanged = on_disk.filter(|rules| rules.json == history.latest_rules);
         Self::new((journal, history), unchanged, max_decisions)
     }

@@ -2,7 +2,7 @@
 
 use crate::context::Compiler;
 use cardwright_engine::ir::{PropertyId, Type};
-use cardwright_engine::program::{OWNER, Property, Storage};
+use cardwright_engine::program::{OWNER, Property, Storage, Tally};
 use cardwright_engine::value::{Tag, Value};
 use cardwright_format::definition::{Role, Tracker, ValueType};
 use cardwright_format::{Expression, NodeKind, Spanned};
@@ -23,6 +23,7 @@ impl Compiler<'_> {
             max: Value::MAX,
             shown: false,
             logged: false,
+            tally: Tally::Other,
             span,
             modifiers: Vec::new(),
             event: None,
@@ -188,6 +189,11 @@ impl Compiler<'_> {
         let property = &mut self.program.properties[id];
         (property.min, property.max, property.shown) = (least, most, tracker.show != Some(false));
         property.logged = property.shown && tracker.log != Some(false);
+        property.tally = match tracker.role {
+            Some(Role::Score) => Tally::Score,
+            Some(Role::Resource) => Tally::Resource,
+            _ => Tally::Other,
+        };
         if let Some(name) = &tracker.name {
             property.name.clone_from(name);
         }

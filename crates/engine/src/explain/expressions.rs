@@ -261,6 +261,7 @@ impl Names<'_> {
         match query {
             PaymentQuery::Possible => format!("can_pay({bill})"),
             PaymentQuery::Covered => format!("is_paid({bill}, {chosen})"),
+            PaymentQuery::Owed => format!("still_owed({bill}, {chosen})"),
             PaymentQuery::Candidates => format!("useful_sources({bill}, {chosen})"),
             PaymentQuery::Best => format!("autopay({bill}, {chosen})"),
         }

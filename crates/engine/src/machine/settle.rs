@@ -217,7 +217,7 @@ impl Machine<'_> {
         ending.reason.clone_from(&program.symbols[index(reason)]);
         ending.capped = capped;
         if self.world.log.is_some() {
-            self.log_text(LogKind::End, ending.announcement(program.sides));
+            self.log_text(LogKind::End, ending.announcement(program));
         }
         self.core.ending = Some(ending);
         self.core.frames.clear();

@@ -1,7 +1,7 @@
 // Setting up a table: who sits where, with which deck, and under which params.
 
 import { Refused, complaint, request } from "../api.js";
-import { checkbox, fill, h, input, select } from "../dom.js";
+import { checkbox, fill, h, input, own, select } from "../dom.js";
 import { PACES } from "../play/dialogs.js";
 import { recall, remember, rememberTable } from "../storage.js";
 import { sentence, spaced } from "../words.js";
@@ -10,6 +10,10 @@ import { gameHeading, ownLink, topBar } from "./lobby.js";
 
 /** In the place of a deck's position in the menu. */
 const THEIR_OWN = -1;
+
+/** @param {string} option */
+const optionName = (option) =>
+  own({ true: "Yes", false: "No" }, option) ?? sentence(spaced(option).replace(/^seat(?=\d+$)/, "seat "));
 
 /**
  * @param {Param} param
@@ -29,12 +33,14 @@ function paramField({ name, value, min, max, values, description }, chosen) {
   const control = options
     ? select(
         spaced(name),
-        options.map((option) => [option, spaced(option)]),
+        options.map((option) => [option, optionName(option)]),
         chosen[name],
         (option) => (chosen[name] = option),
       )
     : number;
-  return h("label.field", {}, sentence(spaced(name)), control, h("span.note", {}, description));
+  // A param's name is for its author, and its description for players.
+  control.ariaLabel = description ?? sentence(spaced(name));
+  return h("label.field", { title: name, "data-param": name }, control.ariaLabel, control);
 }
 
 /** @param {string} id */
@@ -64,7 +70,7 @@ export async function showSetup(id) {
       ),
     };
   });
-  let [players, author] = [game.players, summary.own];
+  let [players, author, paysByHand] = [game.players, summary.own, false];
   /** @type {Record<string, string>} */
   const params = {};
 
@@ -139,6 +145,7 @@ export async function showSetup(id) {
         params,
         seats: chosen,
         author,
+        pays_by_hand: paysByHand,
         pace: recall("pace"),
       });
       rememberTable({ ...table, name: summary.name, started: Date.now(), over: false });
@@ -179,6 +186,8 @@ export async function showSetup(id) {
           game.params.map((param) => paramField(param, params)),
         ),
       ),
+    game.has_mana &&
+      checkbox("Always pay by hand: people pick the cards that pay a cost", paysByHand, (is) => (paysByHand = is)),
     checkbox(
       `Sit as the author: undo, reveal all and ask why${summary.own ? "; saving a file reloads the game" : ""}`,
       author,

@@ -1,6 +1,6 @@
 // What opens over a game: invitations, settings and the result.
 
-import { button, checkbox, dialog, h, input, select } from "../dom.js";
+import { button, checkbox, dialog, h, input, own, select } from "../dom.js";
 import { recall, remember } from "../storage.js";
 import { grouped, keyOf, listed, seatName, seatTag, sentence, spaced } from "../words.js";
 import { account, scoresOf } from "./recap.js";
@@ -12,6 +12,20 @@ export const PACES = [
   ["350", "Fast"],
   ["0", "Instant"],
 ];
+
+/** The reasons that are not a game's own. @type {Record<string, string>} */
+const USUAL_ENDINGS = {
+  game_length_cap: "The game has reached its greatest length.",
+  last_one_in: "Everyone else is out.",
+  game_over: "",
+};
+
+/**
+ * @param {Layout} layout
+ * @param {string} reason
+ */
+const whyItEnded = ({ endings }, reason) =>
+  own(endings, reason) ?? own(USUAL_ENDINGS, reason) ?? sentence(spaced(reason));
 
 /** @param {Link[]} links */
 export function invite(links) {
@@ -94,6 +108,10 @@ export function settings(sight, pace, setPace) {
     checkbox("Against the CPU, pass for me when that is my only move", recall("autoPass"), (checked) =>
       remember("autoPass", checked),
     ),
+    sight.layout.has_mana &&
+      checkbox("When I am asked how to pay, choose for me", recall("autoPay"), (checked) =>
+        remember("autoPay", checked),
+      ),
     h(
       "dl.keys",
       {},
@@ -141,7 +159,7 @@ export function result(sight, failure, closing, buttons) {
   const opened = dialog(
     "Game over",
     h("p.verdict", {}, verdict(sight, failure)),
-    ending && [h("p.note", {}, sentence(spaced(ending.reason))), h("table.scores", {}, rows ?? [])],
+    ending && [h("p.note", {}, whyItEnded(sight.layout, ending.reason)), h("table.scores", {}, rows ?? [])],
     failure && h("pre", {}, failure),
     h(".choices", {}, buttons),
     closing.length > 0 && [h("h3", {}, "The last deal"), account(sight, closing)],

@@ -1,7 +1,8 @@
 // Showing what can be chosen: lit on the table where it lies there, and as buttons below where it does not.
 
 import { all, button, classes, groupBy, h, select } from "../dom.js";
-import { card, faceOf, withMana } from "../table/card.js";
+import { card, faceOf } from "../table/card.js";
+import { withMana } from "../table/mana.js";
 import {
   actionLook,
   change,

@@ -192,6 +192,21 @@ class Play {
           this.frame?.over && (this.resultDialog = result(sight, frame.failure, this.closing, this.afterGame(frame))),
       );
 
+    this.answerRoutine(frame, sight);
+  }
+
+  /**
+   * Makes the moves that the player has left to the page.
+   * @param {Frame} frame
+   * @param {Sight} sight
+   */
+  answerRoutine(frame, sight) {
+    const { picker } = this;
+    const autopay = picker?.first.find(({ action }) => action === "autopay");
+    // After a move is taken back to a payment, paying again at once would undo that.
+    if (autopay && recall("autoPay") && !frame.picture.layout)
+      return this.act(() => picker === this.picker && this.send(autopay));
+
     // Against people, an instant pass would tell them that there was nothing else to do.
     const isAlone = frame.seats.every(({ bot }, seat) => bot || seat === frame.seat);
     const [only, ...others] = this.picker?.first ?? [];
@@ -203,7 +218,6 @@ class Play {
       !frame.author &&
       recall("autoPass")
     ) {
-      const { picker } = this;
       pause(sight.scene.stack.length > 0 ? frame.pace : frame.pace / 10).then(() =>
         this.act(() => picker === this.picker && this.send(only)),
       );

@@ -2,6 +2,7 @@
 
 import { groupBy, h, own } from "../dom.js";
 import { faceOf, nameOf } from "../table/card.js";
+import { withMana } from "../table/mana.js";
 import {
   actionLook,
   counted,
@@ -99,9 +100,9 @@ function opening(sight, picker) {
   const { scene, layout } = sight;
   const asker = scene.asker && pieceAt(scene, keyOf(scene.asker));
   const name = picker.payingFor ?? (asker && nameOf(sight, asker));
-  const source = name ? [h("b", {}, name), ": "] : [];
+  const source = name && !scene.prompt?.includes(name) ? [h("b", {}, name), ": "] : [];
   if (scene.prompt) return [...source, ...prose(sight, scene.prompt)];
-  if (asker) return [...source, faceOf(sight, asker).text ?? "choose"];
+  if (asker) return [...source, ...withMana(faceOf(sight, asker).text ?? "choose")];
 
   const aimed = choices.filter(({ keys }) => keys.length > 0);
   const actions = groupBy(aimed, ({ action }) => action).map(([first]) => first);

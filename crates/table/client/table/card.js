@@ -2,7 +2,8 @@
 
 import { classes, h, own } from "../dom.js";
 import { grouped, isBlank, seatLook, seatName, sentence, shown, spaced, symbolLook } from "../words.js";
-import { colourFor, namedColour, sigil } from "./sigil.js";
+import { manaColour, withMana } from "./mana.js";
+import { colourFor, sigil } from "./sigil.js";
 
 /** A value with more characters than this shows only when the card is read. */
 const LONGEST_STAT = 14;
@@ -160,28 +161,6 @@ export function factsOf(context, piece) {
   if (state.length > 0) stats.push(["state", state.join(", ")]);
   if (piece.owner !== undefined) stats.push(["owner", seatName(context, piece.owner)]);
   return stats;
-}
-
-/** @param {string} word */
-const manaColour = (word) => namedColour(word) ?? (word.length > 1 ? colourFor(word) : "#777");
-
-/**
- * Text in which "{2}{R}" is drawn as mana.
- * @param {string} text
- * @param {boolean} [isBrief] Whether a colour's name is cut to its first letter.
- */
-export function withMana(text, isBrief = false) {
-  return text
-    .split(/\{([^{}\s]{1,20})\}/)
-    .map((part, index) =>
-      index % 2 === 0
-        ? part
-        : h(
-            "span.mana",
-            { "--mana": /^\p{L}+$/u.test(part) && manaColour(part), title: part },
-            isBrief ? part.replace(/(?<=\p{L})\p{Ll}+/gu, "") : part,
-          ),
-    );
 }
 
 /** @param {Stat} stat */

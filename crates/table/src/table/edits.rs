@@ -30,11 +30,11 @@ impl Table {
 
     /// Plays the game so far again under new rules, as far as its moves are still legal.
     pub fn reload(&mut self, rulebook: &Arc<Rulebook>) -> Result<(), Refusal> {
-        if self.is_finished() || self.rules_on_disk.as_ref().is_some_and(|old| Arc::ptr_eq(rulebook, &old.rulebook)) {
+        if self.is_finished() || self.rules_on_disk.as_ref().is_some_and(|old| Arc::ptr_eq(rulebook, &old.source)) {
             return Ok(());
         }
-        let rules = Rules::new(Arc::clone(rulebook));
-        let play = Play::start(rulebook, self.settings(), &self.history.line().moves)?;
+        let rules = Rules::new(Arc::clone(rulebook), self.settings())?;
+        let play = Play::start(&rules.rulebook, self.settings(), &self.history.line().moves)?;
         if play.refusal.is_none() && play.session.state().ending().is_none() && rules.json != self.history.line().rules
         {
             self.save([Entry::Rules((*rules.json).clone())])?;
