@@ -142,9 +142,9 @@ fn many_pieces_are_listed_as_a_table_of_their_numbers() {
     );
     let output = desk.run(&["play", "grid_tactics", "--resume", "r.json"]).exits(0);
     let lines = || output.stdout.lines();
-    let heading = lines().find(|line| line.ends_with("wounds")).unwrap();
+    let heading = lines().find(|line| line.ends_with("damage")).unwrap();
     let row = lines().find(|line| line.contains("4,2 [1] Stone Golem")).unwrap();
-    assert_eq!((row.find("77"), row.find("4000")), (heading.find("wounds"), heading.find("HP")));
+    assert_eq!((row.find("77"), row.find("4000")), (heading.find("damage"), heading.find("HP")));
 }
 
 #[test]

@@ -184,7 +184,7 @@ fn a_preview_gives_the_damage_and_not_the_cards_that_would_be_drawn() {
     // A seat that knows what is in its deck, but not the order, is not told the next card.
     let draw = follow("use_support", "insight")["preview"].take();
     assert_eq!(draw["lines"].as_array().unwrap().len(), 1, "{draw}");
-    assert_holds(&draw["lines"][0], "AP -2");
+    assert_holds(&draw["lines"][0], "spends 2 AP");
 }
 
 #[test]

@@ -52,7 +52,7 @@ impl Compiler<'_> {
             display.trackers.keys().chain(aims.filter(|aim| aim.as_str() != "opponent")),
             &trackers,
         );
-        self.check_known("zone", display.zones.keys(), &names(self.program.zones.iter().map(|zone| &zone.id)));
+        self.check_known("zone", display.zone_names(), &names(self.program.zones.iter().map(|zone| &zone.id)));
         let mut actions = names(self.program.actions.iter().map(|action| &action.name));
         actions.sort();
         actions.dedup();

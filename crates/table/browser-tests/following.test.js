@@ -243,3 +243,45 @@ atTheClub("lanes line up with their places, and have totals", async (club) => {
     .evaluateAll((spots) => spots.map((spot) => spot.getBoundingClientRect().x));
   assert.deepEqual(edges, Array(3).fill(edges[0]));
 });
+
+atTheClub("a patience column hangs on its face-down cards, a pile is drawn from, and giving up asks", async (club) => {
+  await club.serve("--seed", "1");
+  const page = await club.visit("/games/klondike");
+  await start(page);
+  const columns = await page
+    .locator(".columns .lying")
+    .evaluateAll((all) => all.map((one) => [...one.children].map((card) => card.getBoundingClientRect())));
+  assert.deepEqual(
+    columns.map((cards) => cards.length),
+    [1, 2, 3, 4, 5, 6, 7],
+  );
+  assert.ok(columns[6].every(({ x, y }, depth, cards) => depth === 0 || (x === cards[0].x && y > cards[depth - 1].y)));
+  for (let draws = 1; draws <= 8; draws++) {
+    await page.locator('[data-zone-id="stock"] .tap').dispatchEvent("click");
+    await afterMoves(page, draws);
+  }
+  assert.equal(await page.locator('[data-zone-id="waste"] .count').innerText(), "24");
+  await press(page, "Give up");
+  await settled(page);
+  assert.equal(await prompt(page), "Give up: confirm below");
+});
+
+atTheClub("an offer is laid out as cards for everyone", async (club) => {
+  await club.serve("--seed", "1");
+  const [host, guest] = await twoPeople(club, "bazaar");
+  const pick = async (/** @type {string} */ selector) => {
+    const element = host.locator(selector).first();
+    const id = await element.getAttribute("data-id");
+    await element.dispatchEvent("click");
+    await settled(host);
+    return id;
+  };
+  await pick('[data-seat="1"] .plate.lit');
+  const given = await pick(".near .hand .lit");
+  await pick(".dock .primary");
+  const wanted = await pick('[data-zone-id="samples"] .lit');
+  await host.locator(".dock .primary").dispatchEvent("click");
+  await settled(guest);
+  const shown = (/** @type {string} */ id) => guest.locator(`[data-tracker="${id}"] .card`).getAttribute("data-id");
+  assert.deepEqual([await shown("offered"), await shown("wanted")], [given, wanted]);
+});

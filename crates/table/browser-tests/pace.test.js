@@ -85,7 +85,7 @@ atTheClub(
     await doubleClick(page, "End turn");
     assert.equal(
       await prompt(page),
-      "You can still play 1 card and attack opponent, and 1 combat would be lost. End the turn?",
+      "You can still play 1 card and attack opponent, and your combat (1) would be lost. End the turn?",
     );
     // The same place is guarded for a moment.
     await page.waitForTimeout(1100);
@@ -157,10 +157,36 @@ atTheClub("a payment is backed out of", async (club) => {
   const name = await card.locator(".name").innerText();
   await card.click();
   await afterMoves(page, before + 1);
-  assert.match(await prompt(page), new RegExp(`^${name}: Pay `));
+  assert.match(await prompt(page), new RegExp(`^${name}: Pay (\\d+)\\..* Still owed: \\1\\.`));
   await press(page, "Cancel");
   await afterMoves(page, before);
   assert.equal(await cards.count(), held);
+});
+
+atTheClub("paying by hand is chosen for a table, and says what is still owed", async (club) => {
+  const append = [
+    { do: "move_all", from: "seat(0).hand", to: "seat(0).deck" },
+    { do: "create", cards: "kiln_fox", to: "seat(0).hand" },
+    { do: "create", cards: "cinder_slope", count: 3, to: "seat(0).lands" },
+  ];
+  const staged = { include: ["game.json"], flow: { setup: { append } } };
+  writeFileSync(copy(club, "mana_duel", "duel")("staged.json"), JSON.stringify(staged));
+  await club.serve("duel/staged.json", "--seed", "1");
+  const page = await club.visit("/games/staged");
+  await page.getByLabel("Always pay by hand").check();
+  await start(page, { seats: ["", "easy"], author: false });
+  await inHand(page, "kiln_fox").click();
+  await press(page, "Cast");
+  await afterMoves(page, 1);
+  assert.match(await prompt(page), /^Kiln Fox: Pay 2 for the cost 1\s*Ember\s*\. Still owed: 2\./);
+  await page.locator('.near [data-zone-id="lands"] .lit').first().click();
+  await afterMoves(page, 2);
+  assert.match(await prompt(page), /Still owed: 1\. Paid so far: Cinder Slope$/);
+  await club.kill();
+  await club.serve();
+  await page.reload();
+  await press(page, "Autopay");
+  await page.locator(".log").getByText("pays with Cinder Slope ×2").waitFor();
 });
 
 atTheClub("a game of StarForge takes about eight clicks a turn", async (club) => {

@@ -95,7 +95,7 @@ atTheClub("a game of StarForge is played to its end", async (club) => {
   await playOn(page, {
     prefer: [".near .hand .lit", '[data-zone-id="trade_row"] .lit', '[data-action="attack_opponent"]'],
   });
-  await page.getByRole("dialog").getByText("Authority zero").waitFor();
+  await page.getByRole("dialog").getByText("The opponent has no authority left.").waitFor();
 });
 
 atTheClub("a game of SkyBid is played to its end, downloaded and stepped through", async (club) => {
@@ -306,7 +306,7 @@ atTheClub("a team of one has one plate, and a phone scrolls to what can be picke
   assert.ok(card && dock && card.y + card.height <= dock.y + 1);
 });
 
-atTheClub("every built-in game can be played by clicks", async (club) => {
+atTheClub("every built-in game can be played by clicks, and shows no id or code", async (club) => {
   await club.serve("--seed", "1");
   const page = await club.visit("/");
   await page.locator(".game").first().waitFor();
@@ -318,5 +318,6 @@ atTheClub("every built-in game can be played by clicks", async (club) => {
     await start(page, { seats: ["", ...Array((await page.locator(".seat-row").count()) - 1).fill("easy")] });
     await playOn(page, { moves: 12 });
     assert.equal(await page.getByRole("alert").count(), 0, address);
+    assert.doesNotMatch(await page.locator(".screen").innerText(), /\w_\w|[{}`]|is now (yes|no)\b|undefined/, address);
   }
 });

@@ -33,6 +33,7 @@ interface ZoneLook {
   layout: "hand" | "row" | "pile" | "trick" | "hidden";
   group_by: string | null;
   total: string | null;
+  under: string | null;
   tints_table: boolean;
   grid: [number, number] | null;
   slots: number | null;
@@ -72,7 +73,7 @@ interface Layout {
   zones: Record<string, ZoneLook>;
   fields: Record<string, { name: string; icon: string | null; values: Record<string, SymbolLook> }>;
   trackers: Record<string, TrackerLook>;
-  actions: Record<string, { name: string | null; icon: string | null; confirm: boolean | null }>;
+  actions: Record<string, { name: string | null; icon: string | null; confirm: boolean | null; at: string | null }>;
   behaviours: Record<string, string>;
   phases: Record<string, { name: string | null; description: string | null }>;
   /** The descriptions of the conditions that end the game, by id. */
@@ -136,6 +137,8 @@ interface Reading {
   id: string;
   holder: Handle;
   value: Shown;
+  /** The ids of the cards that it holds, if the viewer knows them all. */
+  cards?: string[];
 }
 
 /** An effect that waits on the stack. */

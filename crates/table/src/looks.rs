@@ -106,7 +106,8 @@ impl<'a> Looks<'a> {
         let texts = program.kinds.iter().flat_map(|kind| kind.name.0.iter().chain(&kind.text.0));
         let languages: BTreeSet<&str> = texts.map(|(code, _)| code.as_str()).chain(["en"]).collect();
         let actions = (display.actions.iter()).map(|(id, look)| {
-            (id.value.clone(), json!({ "name": look.name, "icon": text(&look.icon), "confirm": look.confirm }))
+            let (icon, at) = (text(&look.icon), text(&look.at));
+            (id.value.clone(), json!({ "name": look.name, "icon": icon, "confirm": look.confirm, "at": at }))
         });
         let behaviours = (definition.schema.behaviours.iter())
             .filter_map(|behaviour| Some((behaviour.id.value.clone(), json!(behaviour.description.as_ref()?))));
@@ -144,6 +145,7 @@ impl<'a> Looks<'a> {
             "layout": self.zone_layout(zone),
             "group_by": hints.and_then(|hints| text(&hints.group_by)),
             "total": hints.and_then(|hints| text(&hints.total)),
+            "under": hints.and_then(|hints| text(&hints.under)),
             "tints_table": hints.is_some_and(|hints| hints.tints_table),
             "grid": if let Spots::Grid(width, height) = zone.spots { Some((width, height)) } else { None },
             "slots": if let Spots::Slots(count) = zone.spots { Some(count) } else { None },

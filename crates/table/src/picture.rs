@@ -51,6 +51,7 @@ impl<'a> Picture<'a> {
         let pieces = scene.zones.iter().flat_map(|zone| &zone.pieces);
         let moved = motions.iter().filter_map(|it| if let Motion::Moved { id, .. } = it { id.as_ref() } else { None });
         let shown = pieces.flat_map(|piece| piece.acts_as.iter().chain([&piece.id])).chain(moved);
+        let shown = shown.chain(scene.trackers.iter().flat_map(|reading| &reading.cards));
         let shown = shown.map(String::as_str).chain(lines.iter().flat_map(|(_, cards)| cards.iter().copied()));
         let mut sent = before.filter(|_| !afresh).map(|before| before.faces.clone()).unwrap_or_default();
         let faces = self.looks.faces(shown.filter(|id| !sent.contains(*id)).collect());

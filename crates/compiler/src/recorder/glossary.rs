@@ -123,15 +123,17 @@ impl Compiler<'_> {
 
         let faces = display.types.values().chain(display.cards.values()).flat_map(|look| look.face.iter().flatten());
         let reduced = display.trackers.values().filter_map(|look| look.reduces.as_ref());
-        let groups = display.zones.values().filter_map(|look| look.group_by.as_ref());
+        let groups = display.zones.values().flat_map(|look| look.group_by.iter().chain(&look.total));
         note(
             Kind::Field,
             &mut display.fields.keys().chain(&display.colour_by).chain(faces).chain(reduced).chain(groups),
         );
-        note(Kind::Type, &mut display.types.keys());
+        let marked = display.trackers.values().flat_map(|look| &look.always_on);
+        note(Kind::Type, &mut display.types.keys().chain(marked));
         note(Kind::Card, &mut display.cards.keys().chain(definition.card_logic.overrides.keys()));
-        note(Kind::Tracker, &mut display.trackers.keys());
-        note(Kind::Zone, &mut display.zones.keys());
+        let aims = display.trackers.values().filter_map(|look| look.points_at.as_ref());
+        note(Kind::Tracker, &mut display.trackers.keys().chain(aims.filter(|aim| aim.as_str() != "opponent")));
+        note(Kind::Zone, &mut display.zone_names());
         note(Kind::Action, &mut display.actions.keys());
     }
 }

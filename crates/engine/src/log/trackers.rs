@@ -48,7 +48,9 @@ impl Machine<'_> {
                         format!(" {verb} {size}{reason} ({name} now {new})")
                     }
                     // "1 coins" is avoided.
-                    verb if can_act && !(size == 1 && is_plural) => format!(" {verb} {size} {name}{reason} (now {new})"),
+                    verb if can_act && !(size == 1 && is_plural) => {
+                        format!(" {verb} {size} {name}{reason} (now {new})")
+                    }
                     _ => {
                         let (go, way) = (if is_plural { "go" } else { "goes" }, if amount > 0 { "up" } else { "down" });
                         format!("{owns} {name} {go} {way} by {size}{reason} (now {new})")

@@ -87,6 +87,9 @@ pub struct Reading {
     pub id: String,
     pub holder: Handle,
     pub value: Shown,
+    /// If it holds cards and the viewer knows them all: their ids, in the game's order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cards: Vec<String>,
 }
 
 /// One holder's zone.
@@ -222,6 +225,7 @@ impl Onlooker<'_> {
             id: program.properties[property].id.clone(),
             holder: holder(subject).into(),
             value: self.shown(property, value),
+            cards: self.known_ids(value),
         });
         let trackers = trackers.collect();
         let asker = self.asker().and_then(|card| handles.get(&card).copied());
@@ -252,6 +256,18 @@ impl Onlooker<'_> {
         scene.stack = stack.collect();
         (scene.links, scene.lasting) = (self.links(&scene), self.lasting(&scene));
         scene
+    }
+
+    fn known_ids(&self, value: Value) -> Vec<String> {
+        let (program, core) = (self.eval.program, &*self.eval.core);
+        let members = if Tag::List.is(value) { core.members(value) } else { std::slice::from_ref(&value) };
+        let kind = |&card: &Value| {
+            let is_known = |&card: &usize| self.viewer.is_in(self.eval.viewers_of(self.knowledge, card), program);
+            Tag::Card.is(card).then(|| index(card)).filter(is_known).map(|card| core.cards[card].named_kind(program))
+        };
+        let mut kinds: Vec<u16> = members.iter().map(kind).collect::<Option<_>>().unwrap_or_default();
+        kinds.sort_unstable();
+        kinds.into_iter().map(|kind| program.symbols[usize::from(kind)].clone()).collect()
     }
 
     fn asker(&self) -> Option<usize> {

@@ -124,6 +124,8 @@ pub struct ZoneLook {
     pub group_by: Option<Name>,
     /// A number field whose sum over the zone, or over each of its slots, is shown.
     pub total: Option<Name>,
+    /// Another zone with as many slots. Each slot of this one is drawn under that one's, as in a column of patience.
+    pub under: Option<Name>,
     /// True if its top card lends the table its colour, as weather might. Default: false.
     pub tints_table: bool,
 }
@@ -152,8 +154,10 @@ pub struct ActionLook {
     pub name: Option<String>,
     /// An emoji, or a few letters, for its button and its targets.
     pub icon: Option<Name>,
-    /// True if a click on a card must be confirmed. Default: only if it takes the player's own card out of play.
+    /// True if a click on a card or on its button must be confirmed. Default: only if it takes the player's own card out of play.
     pub confirm: Option<bool>,
+    /// For an action with nothing to pick: a pile that can be clicked in place of its button.
+    pub at: Option<Name>,
 }
 
 /// The media type of an image that a game may name, by its path's ending.
@@ -170,6 +174,12 @@ pub fn image_type(path: &str) -> Option<&'static str> {
 }
 
 impl Display {
+    /// Each mention of a zone.
+    pub fn zone_names(&self) -> impl Iterator<Item = &Name> {
+        let others = self.zones.values().map(|look| &look.under).chain(self.actions.values().map(|look| &look.at));
+        self.zones.keys().chain(others.flatten())
+    }
+
     /// The images that the hints name, whose paths are from the main file's folder.
     pub fn images(&self) -> impl Iterator<Item = &Name> {
         let of_looks = self.types.values().chain(self.cards.values()).map(|look| &look.image);

@@ -99,8 +99,8 @@ export async function showSetup(id) {
         select(`Deck of seat ${number}`, options, String(seat.deck), (index) => (seat.deck = Number(index)));
       const setSitter = (/** @type {string} */ bot) => {
         const isFriend = !bot && seats.slice(0, players).some((other) => other !== seat && !other.bot);
-        // Decks that were named on the command line stay.
-        if (isFriend && decks.length > 0 && game.proposed_decks.length === 0) seat.deck = THEIR_OWN;
+        // Decks that were named on the command line stay, and so does a game's only one, which all may be meant to have.
+        if (isFriend && game.decks.length > 1 && game.proposed_decks.length === 0) seat.deck = THEIR_OWN;
         else seat.deck = Math.max(0, seat.deck);
         seat.bot = bot;
         drawSeats();

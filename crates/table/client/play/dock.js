@@ -1,6 +1,6 @@
 // Showing what can be chosen: lit on the table where it lies there, and as buttons below where it does not.
 
-import { all, button, classes, groupBy, h, select } from "../dom.js";
+import { all, button, classes, groupBy, h, own, select } from "../dom.js";
 import { card, faceOf } from "../table/card.js";
 import { withMana } from "../table/mana.js";
 import {
@@ -12,6 +12,7 @@ import {
   listed,
   pieceAt,
   prose,
+  seatOf,
   sentence,
   shown,
   spaced,
@@ -60,7 +61,7 @@ export function light(felt, sight, picker, sealed) {
   const reachable = new Set();
   const picked = picker?.picked ?? sealed;
   const isUnderWay = (picker?.steps.length ?? 0) > 0;
-  all(felt, ".aim").forEach((badge) => badge.remove());
+  all(felt, ".aim, .tap").forEach((badge) => badge.remove());
   felt.classList.toggle("choosing", Boolean(picker?.choices.some(({ keys }) => keys.length > 0)));
   for (const element of all(felt, "button[data-keys]")) {
     const keys = keysOf(element);
@@ -91,7 +92,24 @@ export function light(felt, sight, picker, sealed) {
       );
     }
   }
-  return (picker?.choices ?? []).filter((choice) => !reachable.has(choice));
+  const unlit = (picker?.choices ?? []).filter((choice) => !reachable.has(choice));
+  if (!isUnderWay) unlit.forEach((choice) => lightPile(felt, sight, choice));
+  return unlit;
+}
+
+/**
+ * Lets a pile stand for the button of an action, if its hint says so.
+ * @param {HTMLElement} felt
+ * @param {Sight} sight
+ * @param {Choice} choice
+ */
+function lightPile(felt, { layout, scene, me }, { action, pick, path }) {
+  const id = pick === null && own(layout.actions, action)?.at;
+  const index = scene.zones.findIndex((zone) => zone.id === id && [null, me].includes(seatOf(zone.holder)));
+  const { name } = actionLook(layout, action);
+  // The keyboard has the button below.
+  const attributes = { "data-choice": path.join(), title: name, tabindex: -1, "aria-hidden": "true" };
+  felt.querySelector(`.pile[data-zone="${index}"] > .cards`)?.append(h("button.tap", attributes));
 }
 
 /**
@@ -100,6 +118,8 @@ export function light(felt, sight, picker, sealed) {
  */
 function valueName(sight, { value, pick, keys }) {
   if (keys.length > 0) return keyName(sight, keys[0]);
+  const face = own(sight.faces, typeof value === "string" ? value : null);
+  if (face && !face.rank_and_suit) return sentence(spaced(face.name));
   return sentence(value === null ? (pick ?? "") : typeof value === "string" ? spaced(value) : shown(sight, value));
 }
 
@@ -190,7 +210,7 @@ function batchButtons(sight, picker, makeAll) {
     const [first] = choices;
     const count = choices.reduce((sum, { keys }) => sum + Math.max(1, keys.length), 0);
     const isPlay = first.outlook?.batch === "play";
-    const name = isPlay ? `${actionLook(sight.layout, first.action).name.replace(/ card$/, "")} all` : "Take gains";
+    const name = isPlay ? `${actionLook(sight.layout, first.action).name.split(" ")[0]} all` : "Take gains";
     const title = listed(
       choices.map(({ keys, action }) =>
         keys.length > 0 ? keyName(sight, keys[0]) : actionLook(sight.layout, action).name,

@@ -92,6 +92,8 @@ class Play {
       area.addEventListener("click", ({ target }) => {
         const element = target instanceof Element && target.closest("button[data-keys]");
         if (element instanceof HTMLElement) this.act(() => this.click(element));
+        else if (target instanceof HTMLElement && target.matches(".tap"))
+          this.choose(this.picker?.choices.filter(({ path }) => path.join() === target.dataset.choice) ?? []);
         else if (area === felt && target instanceof Element && !target.closest("button"))
           this.act(() => this.picker?.steps.splice(0));
       });
@@ -280,13 +282,11 @@ class Play {
   mustConfirm = ({ action, keys, outlook }) => {
     const { picker, screen } = this;
     if (!picker || !screen.sight) return false;
-    if (keys.length === 0) return Boolean(outlook?.ends_turn) && passedUp(screen.sight, picker).length > 0;
+    const hinted = own(screen.sight.layout.actions, action)?.confirm;
+    if (keys.length === 0) return hinted ?? (Boolean(outlook?.ends_turn) && passedUp(screen.sight, picker).length > 0);
     // A card that a question asks for is expected to go.
     const isAsked = screen.sight.scene.prompt !== null;
-    return (
-      recall("confirmAll") ||
-      (own(screen.sight.layout.actions, action)?.confirm ?? (!isAsked && Boolean(outlook?.destroys)))
-    );
+    return recall("confirmAll") || (hinted ?? (!isAsked && Boolean(outlook?.destroys)));
   };
 
   /** A click on what lies in a cell is meant for the cell or its base, if only that can be picked. @param {HTMLElement} element */
@@ -309,6 +309,15 @@ class Play {
     const pile = element.closest(".pile");
     if (pile instanceof HTMLElement) screen.browse(Number(pile.dataset.zone));
     else screen.inspectAlone(keys, this.refusal?.cloneNode(true));
+  }
+
+  /** Acts on a button. @param {Choice[]} chosen */
+  choose(chosen) {
+    this.act(async () => {
+      const { livePicker: picker } = this;
+      const move = picker?.choices.includes(chosen[0]) && (await picker.choose(chosen, null, this.mustConfirm));
+      if (move) await this.send(move);
+    });
   }
 
   /** A card that is dragged is picked, so that its targets light up. @param {HTMLElement} card */
@@ -392,16 +401,10 @@ class Play {
     dock.classList.toggle("yours", picker !== null);
     dock.dataset.moves = String(frame.moves);
     if (picker) {
-      const choose = (/** @type {Choice[]} */ chosen) =>
-        this.act(async () => {
-          const move =
-            this.livePicker?.choices.includes(chosen[0]) && (await picker.choose(chosen, null, this.mustConfirm));
-          if (move) await this.send(move);
-        });
       fill(
         dock,
         choosing(sight, picker, unlit, {
-          choose,
+          choose: (chosen) => this.choose(chosen),
           read: (keys) => this.screen.inspectAlone(keys),
           makeAll: (isWanted) => this.act(() => picker === this.livePicker && this.makeAll(isWanted)),
           back: () => this.act(() => picker.back()),

@@ -86,7 +86,7 @@ export function passedUp(sight, picker) {
 export const unspent = ({ layout }, { outlook }) =>
   listed(
     (outlook?.unspent ?? []).map(
-      ([id, amount]) => `${grouped(amount)} ${spaced(own(layout.trackers, id)?.name ?? id)}`,
+      ([id, amount]) => `${spaced(own(layout.trackers, id)?.name ?? id)} (${grouped(amount)})`,
     ),
   );
 
@@ -115,6 +115,7 @@ function opening(sight, picker) {
     ];
   const verbs = either(actions.map(({ action }) => actionLook(layout, action).name.toLowerCase()));
   if (mayPass && actions.length > 0) return [`You may ${verbs}: pick something highlighted. Or pass.`];
+  if (mayPass && choices.length === 1) return ["You have nothing to play now, so pass."];
   if (actions.length === 1) {
     const [{ action, description }] = actions;
     const words = description && description.length <= LONGEST_LABEL && unstopped(description);
@@ -140,9 +141,11 @@ export function prompt(sight, picker) {
   const names = (/** @type {typeof steps} */ some) =>
     listed(some.flatMap(({ key }) => (key === null ? [] : keyName(sight, key))));
   const verb = (/** @type {Choice} */ { action }) => actionLook(sight.layout, action).name;
-  if (steps[0].key === null && first.outlook?.ends_turn && choices[0].ready) {
+  if (steps[0].key === null && first.outlook?.ends_turn && choices[0].ready && passedUp(sight, picker).length > 0) {
     const lost = unspent(sight, first);
-    return [`You can still ${listed(passedUp(sight, picker))}${lost && `, and ${lost} would be lost`}. End the turn?`];
+    return [
+      `You can still ${listed(passedUp(sight, picker))}${lost && `, and your ${lost} would be lost`}. End the turn?`,
+    ];
   }
 
   const aimed = choices.filter(({ keys }) => keys.length > 0);

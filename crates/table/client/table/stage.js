@@ -19,7 +19,7 @@ import { card, coloursOf, faceOf } from "./card.js";
 import { grid } from "./grid.js";
 import { laneZones, lanes } from "./lanes.js";
 import { marksOn } from "./marks.js";
-import { hand, pile, row, trick } from "./zones.js";
+import { hand, lyingOn, pile, row, trick } from "./zones.js";
 
 /** A market of more cards than this is shown without their text. */
 const MOST_IN_FULL = 7;
@@ -50,7 +50,7 @@ function zonesOf(sight, holder) {
   const [{ scene, layout }, keys] = [sight, holderKeys(sight, holder)];
   const inLanes = laneZones(sight);
   const indices = scene.zones.flatMap((zone, index) =>
-    keys.includes(keyOf(zone.holder)) && !inLanes.includes(index) ? [index] : [],
+    keys.includes(keyOf(zone.holder)) && !inLanes.includes(index) && lyingOn(sight, index) < 0 ? [index] : [],
   );
   const look = (/** @type {number} */ index) => layout.zones[scene.zones[index].id];
   const laidOut = (/** @type {string} */ name) =>
@@ -77,7 +77,7 @@ function zonesOf(sight, holder) {
 function trackers(sight, holder) {
   const keys = holderKeys(sight, holder);
   const readings = sight.scene.trackers.filter((reading) => keys.includes(keyOf(reading.holder)));
-  const drawn = readings.flatMap(({ id, value }) => {
+  const drawn = readings.flatMap(({ id, value, cards }) => {
     const look = own(sight.layout.trackers, id);
     if (
       !look ||
@@ -99,6 +99,10 @@ function trackers(sight, holder) {
           h("span.meter", { "--fraction": fraction }),
         ),
       ];
+    }
+    if (cards && holder === "game" && !look.points_at) {
+      const faces = cards.map((one) => card(sight, { id: one }, "mini"));
+      return [h("span.tracker.holding", attributes, name, h("span.lying", {}, faces))];
     }
     const words = value !== true && h("b", {}, shown(sight, value, look.values_of));
     return [h("span.tracker", { ...attributes, class: classes({ important: look.important }) }, name, words)];

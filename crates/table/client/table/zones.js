@@ -154,6 +154,22 @@ function totalOf(sight, zone, pieces) {
 }
 
 /**
+ * The position of the zone that a zone is drawn under, or -1.
+ * @param {Sight} sight
+ * @param {number} index
+ */
+export function lyingOn({ scene, layout }, index) {
+  const { id, holder } = scene.zones[index];
+  const { under, slots } = layout.zones[id];
+  const fits = (/** @type {Spread} */ zone) =>
+    zone.id === under &&
+    keyOf(zone.holder) === keyOf(holder) &&
+    layout.zones[zone.id].slots === slots &&
+    !layout.zones[zone.id].under;
+  return under !== null && slots !== null && slots <= MOST_SLOTS ? scene.zones.findIndex(fits) : -1;
+}
+
+/**
  * Each slot of a zone in its place, or null if it has none or too many. Moves and the log name slots by number.
  * @param {Sight} sight
  * @param {number} index
@@ -164,6 +180,17 @@ export function slotted(sight, index, size, showOwner) {
   const zone = sight.scene.zones[index];
   const { slots, layout, newest_first: isTopFirst } = sight.layout.zones[zone.id];
   if (slots === null || slots > MOST_SLOTS) return null;
+  const beneath = sight.scene.zones.findIndex((_, other) => lyingOn(sight, other) === index);
+  /** @param {number} slot */
+  const bedOf = (slot) => [
+    ...(sight.scene.zones[beneath].unseen ?? [])
+      .filter((one) => one.slot === slot)
+      .slice(0, MOST_BACKS)
+      .map(() => cardBack(sight.layout, size)),
+    ...placed(sight, beneath)
+      .filter(({ piece }) => piece.slot === slot)
+      .map((one) => (sight.scene.zones[beneath].in_sight ? stack : remembered)(sight, [one], size)),
+  ];
   return Array.from({ length: slots }, (_, slot) => {
     const lying = placed(sight, index).filter(({ piece }) => piece.slot === slot);
     // Playing cards make a column, in which order matters and the top card lies lowest.
@@ -172,6 +199,7 @@ export function slotted(sight, index, size, showOwner) {
     const known = layout === "pile" ? stacked(lying.slice(0, 1)) : isColumn ? inOrder : stacked(lying);
     const unseen = (zone.unseen ?? []).filter((one) => one.slot === slot);
     const cards = [
+      ...(beneath < 0 ? [] : bedOf(slot)),
       ...known.map((copies) =>
         zone.in_sight ? stack(sight, copies, size, showOwner) : remembered(sight, copies, size),
       ),
@@ -263,6 +291,7 @@ export function row(sight, index, size) {
     main: look.main,
     empty: cards.length === 0,
     supply: look.by_card,
+    columns: sight.scene.zones.some((_, other) => lyingOn(sight, other) === index),
     overlapping: (isPlain || !zone.in_sight) && !slots && zone.unseen === undefined,
   });
   const count = !zone.in_sight && zone.count > MOST_BACKS && h("span.count", {}, zone.count);

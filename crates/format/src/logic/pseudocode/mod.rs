@@ -73,7 +73,9 @@ impl Reading<'_> {
                 offer(&mut rest, trigger)?;
             }
             parts.extend(rest, &mut self.sources.1)?;
-            self.assemble(parts, &wording)
+            // Players read an action's description, and pseudocode is not for them.
+            let wording = if parts.has("action") { "" } else { &wording };
+            self.assemble(parts, wording)
         })();
         if let Err(trouble) = whole {
             let reason = self.reason(trouble);
