@@ -1,13 +1,18 @@
 //! Cards' abilities, and the slots that they fill.
 
 use crate::context::{Compiler, Scope, names};
+use crate::emit::{and, equal};
 use crate::picks::Signature;
 use cardwright_engine::instr::Instr;
-use cardwright_engine::ir::PropertyId;
-use cardwright_engine::program::{self, Menu};
-use cardwright_format::definition::Ability;
+use cardwright_engine::ir::{Expr, PropertyId, Type};
+use cardwright_engine::program::{self, Menu, Storage};
+use cardwright_format::definition::{Ability, Effect};
 use cardwright_format::{Expression, Fault, Name, OneOrMany};
 
+fn speaks_of_paid(effect: &Effect) -> bool {
+    let conditions = effect.when.iter().chain(&effect.for_players).map(|it| &it.0);
+    conditions.chain(effect.args.values()).any(|node| node.to_json().to_string().contains("paid"))
+}
 impl Compiler<'_> {
     /// Notes that something runs an ability slot. It gives the slot's number and its field.
     pub fn use_ability_slot(&mut self, name: &Name, is_optional: bool) -> (usize, PropertyId) {
@@ -23,7 +28,52 @@ impl Compiler<'_> {
         self.ability_slot(name)
     }
 
+    /// A test that also needs a card not to have lost its abilities.
+    pub fn while_it_has_abilities(&self, card: Expr, test: Expr) -> Expr {
+        self.program.has_abilities.map(|tracker| self.read(tracker, card)).into_iter().fold(test, and)
+    }
+
+    /// Hands what was paid to the ability that is about to run, if any ability reads it.
+    pub fn tell_ability_what_was_paid(&mut self, paid: Expr) {
+        if let Some(&tracker) = self.bookkeeping.get("paid") {
+            self.set_global(tracker, paid);
+        }
+    }
+
+    /// The effect `run_ability`. A slot's own name comes before an expression.
+    pub fn run_ability(&mut self, card: &Expression, ability: &Name, paid: &Option<Expression>) -> Option<()> {
+        let is_worked_out = !self.ability_slots.contains_key(ability.as_str())
+            && (self.is_name(ability) || ability.contains(['.', '[', '(', '{', '\'']));
+        let slot = (!is_worked_out).then(|| self.use_ability_slot(ability, false).0);
+        let (card, paid) = (self.typed(card, &Type::Card), self.typed_or(paid, self.integer(0)));
+        let card = self.operand(card?);
+        self.tell_ability_what_was_paid(paid?);
+        if let Some(slot) = slot {
+            self.emit(Instr::RunAbility { card, slot, picks: None });
+            return Some(());
+        }
+        let named = self.text(ability, crate::check::Origin { string: ability.span, offset: 0 })?;
+        let named = self.coerce(named, &Type::Symbol(None))?;
+        let may_name = |slot: &&String| match named.ty {
+            Type::Symbol(Some(domain)) => self.position_in(domain, slot).is_some(),
+            _ => true,
+        };
+        let slots = names(self.ability_slots.keys().filter(may_name));
+        let named = self.hold(named);
+        for name in slots {
+            let (slot, word) =
+                (self.use_ability_slot(&Name::new(name.clone(), ability.span), true).0, self.word(&name));
+            self.only_if(Some(equal(named.clone(), word)), |this| {
+                this.emit(Instr::RunAbility { card, slot, picks: None })
+            });
+        }
+        Some(())
+    }
     pub fn abilities(&mut self) {
+        let abilities = self.cards.iter().flat_map(|card| card.card.abilities.values());
+        if self.mentioned.contains("paid") && abilities.flat_map(|it| it.effect.iter()).any(speaks_of_paid) {
+            self.bookkeeping("paid", Type::Integer, Storage::Game);
+        }
         for kind in 0..self.cards.len() {
             let (card, id) = (self.cards[kind].card, self.cards[kind].id.clone());
             for (name, ability) in &card.abilities {
@@ -52,6 +102,13 @@ impl Compiler<'_> {
             }
             let (log, targets) =
                 (ability.log.as_ref().and_then(|log| this.template(log)), std::mem::take(&mut signature.targets));
+            if let Some(&tracker) = this.bookkeeping.get("paid")
+                && !this.is_name("paid")
+                && ability.effect.iter().any(speaks_of_paid)
+            {
+                let paid = this.hold(this.global(tracker));
+                this.bind("paid", Some(paid));
+            }
             this.effects(&ability.effect);
             (program::Action { log, ..this.finish_signature(signature) }, targets)
         });

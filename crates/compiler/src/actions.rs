@@ -49,7 +49,7 @@ impl Compiler<'_> {
                 step,
                 cost_in
             );
-            fill!(costs, uses_stack, resolves_to, face);
+            fill!(prompt, costs, uses_stack, resolves_to, face);
             fill!(amount, any_number, limit, effect, tracker, ability, ability_optional, again, ends);
             // A template's words are about its own picks.
             if action.count.is_none() {
@@ -94,6 +94,7 @@ impl Compiler<'_> {
             (declared.filter.is_some(), "where", picks_card, "`from`"),
             (declared.prefer.is_some(), "prefer", picks_card, "`from`"),
             (declared.count.is_some(), "count", picks_card, "`from`"),
+            (declared.prompt.is_some(), "prompt", picks_card || whole.max.is_some(), "`from` or `max`"),
         ];
         for (_, key, _, needed) in
             keys.into_iter().filter(|(is_given, _, has_companion, _)| *is_given && !has_companion)
@@ -152,22 +153,28 @@ impl Compiler<'_> {
                 .map(|follows| Expression(text("follows_suit(it)", follows.span)));
             let prefer: Vec<Expression> =
                 follows.into_iter().chain(action.prefer.iter().flat_map(|prefer| prefer.iter().cloned())).collect();
-            let name = &Name::new(if action.count.is_some() { "cards" } else { "card" }.into(), span);
-            let (filter, count) = (&action.filter, &action.count);
-            self.add_pick(
-                &mut signature,
-                &PickText {
-                    name,
-                    from,
-                    filter,
-                    prefer: &prefer,
-                    count,
-                    at_least: &None,
-                    up_to: &None,
-                    optional: false,
-                },
-            );
-            moved = self.name(name);
+            let mut name = Name::new(if action.count.is_some() { "cards" } else { "card" }.into(), span);
+            let (filter, count, prompt) = (&action.filter, &action.count, &action.prompt);
+            let (at_least, up_to) = (&None, &None);
+            let text = PickText {
+                name: &name,
+                from,
+                filter,
+                prefer: &prefer,
+                count,
+                at_least,
+                up_to,
+                optional: false,
+                prompt,
+                secret: None,
+            };
+            let mut draft = self.draft_pick(&text, Some(self.me()));
+            if let Some(draft) = draft.as_mut().filter(|draft| draft.combinations.is_some()) {
+                (name.value, draft.name) = ("cards".into(), "cards".into());
+            }
+            self.bind(&name, draft.as_ref().map(|draft| self.picked_value(draft)));
+            signature.picks.extend(draft);
+            moved = self.name(&name);
         }
         self.add_picks(&mut signature, action.choose.as_deref().unwrap_or_default());
         if action.min.is_some() || action.max.is_some() {
@@ -176,6 +183,7 @@ impl Compiler<'_> {
             }
             let bounds = [(&action.min, 0), (&action.max, 0), (&action.step, 1)]
                 .map(|(bound, default)| self.typed_or(bound, self.integer(default)));
+            let prompt = action.prompt.as_ref().filter(|_| action.from.is_none()).and_then(|it| self.template(it));
             let slot = self.slot();
             self.bind("number", Some(self.local(slot, Type::Integer)));
             if let [Some(min), Some(max), Some(step)] = bounds {
@@ -184,7 +192,7 @@ impl Compiler<'_> {
                     [arithmetic(Arithmetic::Add, max, self.integer(1)), step],
                     Type::Integer.list(),
                 );
-                signature.picks.push(Draft::one("number", slot, numbers));
+                signature.picks.push(Draft { prompt, ..Draft::one("number", slot, numbers) });
             }
         }
         (signature, moved)
@@ -235,7 +243,9 @@ impl Compiler<'_> {
             let Op::Local(card_slot) = card.op else { return None };
             if action.ability_optional != Some(true) {
                 signature.require(
-                    back.clone().map_or(self.read(flag, card), |back| back.then(Op::Printed(flag), [], Type::Bool)),
+                    back.clone().map_or(self.while_it_has_abilities(card.clone(), self.read(flag, card)), |back| {
+                        back.then(Op::Printed(flag), [], Type::Bool)
+                    }),
                 );
             }
             let abilities = self.cards.iter().filter_map(|card| card.card.abilities.get(slot));
@@ -278,6 +288,10 @@ impl Compiler<'_> {
         if let Some((counter, subject)) = limit {
             self.add_to(counter, subject, self.integer(1));
         }
+        let mut amounts = Vec::from_iter(cost.iter().map(|(.., amount)| amount.clone()).chain(bill.amounts()));
+        amounts.retain(|_| ability.is_some() && self.bookkeeping.contains_key("paid"));
+        let total = amounts.into_iter().reduce(|a, b| arithmetic(Arithmetic::Add, a, b));
+        let ability = ability.map(|link| (link, self.hold(total.unwrap_or(self.integer(0)))));
         if action.cost_in.is_some() {
             let paid = cost.map(|(tracker, payer, amount)| {
                 let paid = self.hold(amount);
@@ -295,8 +309,8 @@ impl Compiler<'_> {
             self.emit_move(moved, to, None, None, false);
         }
         let perform = |this: &mut Self, _| match waits {
-            true => this.stack_action(action, card.clone(), &signature.targets, ability),
-            false => this.perform(action, ability),
+            true => this.stack_action(action, card.clone(), &signature.targets, ability.as_ref()),
+            false => this.perform(action, ability.as_ref()),
         };
         if self.named_effect(&action.id).is_some() {
             perform(self, Vec::new());
@@ -310,12 +324,14 @@ impl Compiler<'_> {
         if let Some(scope) = action.ends.as_ref().and_then(|scope| self.scope_named(scope)) {
             self.emit(Instr::End(scope));
         }
-        program::Action { log, ability, ..self.finish_signature(signature) }
+        program::Action { log, ability: ability.map(|(link, _)| link), ..self.finish_signature(signature) }
     }
 
-    fn perform(&mut self, action: &Action, ability: Option<AbilityLink>) {
+    /// An ability comes with what was paid for it.
+    fn perform(&mut self, action: &Action, ability: Option<&(AbilityLink, Expr)>) {
         self.action_effect(action);
-        if let Some(link) = ability {
+        if let Some((link, paid)) = ability {
+            self.tell_ability_what_was_paid(paid.clone());
             self.emit(Instr::RunAbility {
                 card: Operand::Local(link.card),
                 slot: link.ability,
@@ -324,7 +340,13 @@ impl Compiler<'_> {
         }
     }
 
-    fn stack_action(&mut self, action: &Action, card: Option<Expr>, targets: &[Target], ability: Option<AbilityLink>) {
+    fn stack_action(
+        &mut self,
+        action: &Action,
+        card: Option<Expr>,
+        targets: &[Target],
+        ability: Option<&(AbilityLink, Expr)>,
+    ) {
         // A target is not what the action is known by.
         let card = card.filter(|_| action.from.is_some() || self.scope.has_self);
         let words = match (&card, &action.resolves_to) {
@@ -340,7 +362,7 @@ impl Compiler<'_> {
                 "add `from`, with no `count`",
             );
         }
-        let waiting = Waiting { card: card.clone(), targets, ability: ability.map(|link| link.picks), words };
+        let waiting = Waiting { card: card.clone(), targets, ability: ability.map(|(link, _)| link.picks), words };
         self.push_on_stack(&waiting, |this| {
             let resolve = |this: &mut Self| this.resolve(&waiting, |this| this.perform(action, ability));
             match card.zip(action.resolves_to.as_ref().and_then(|to| this.destination(to))) {

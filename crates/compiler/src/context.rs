@@ -9,10 +9,10 @@ use crate::declare::CardDeclaration;
 use crate::emit::Builder;
 use crate::events::EventDeclaration;
 use cardwright_engine::Program;
-use cardwright_engine::instr::{ActionId, ME, MenuId, Slot};
+use cardwright_engine::instr::{ActionId, ME, MenuId, Sight, Slot};
 use cardwright_engine::ir::{DomainId, Expr, Op, PropertyId, Type, ZoneId};
 use cardwright_engine::mana::Palette;
-use cardwright_engine::program::Domain;
+use cardwright_engine::program::{Domain, OWNER, Property};
 use cardwright_engine::value::{Tag, Value};
 use cardwright_format::definition::{Definition, Period};
 use cardwright_format::{Expression, Fault, Loaded, Name, Sources, Span};
@@ -52,6 +52,8 @@ pub struct Scope {
     pub site: Span,
     /// The defs and named effects being written out, outermost first.
     pub inlining: Vec<String>,
+    /// The author's call of the outermost def with parameters that is being written out.
+    pub call: Option<Span>,
 }
 
 pub struct Compiler<'a> {
@@ -98,6 +100,12 @@ pub struct Compiler<'a> {
     /// Whether any effect or action ends a phase, turn or round early.
     pub ends_early: bool,
     pub creates: bool,
+    /// Which of the words that call for machinery of their own are in the definition.
+    pub mentioned: IndexSet<&'static str>,
+    /// The words by which effects name the zones whose visibility they set.
+    pub resighted: Vec<String>,
+    /// Trackers of the compiler's own that are made when they are first needed, by name.
+    pub bookkeeping: IndexMap<&'static str, PropertyId>,
     pub modifies_behaviours: bool,
     pub action_ids: IndexSet<String>,
     /// By event: the menu of reactions to it, and the hidden zones that they are used from.
@@ -154,6 +162,9 @@ impl<'a> Compiler<'a> {
             eliminates: false,
             ends_early: false,
             creates: false,
+            mentioned: IndexSet::new(),
+            resighted: Vec::new(),
+            bookkeeping: IndexMap::new(),
             modifies_behaviours: false,
             action_ids: IndexSet::new(),
             reactions: IndexMap::new(),
@@ -179,6 +190,7 @@ impl<'a> Compiler<'a> {
     /// Compiles what happens, once everything is declared.
     pub fn play(&mut self) {
         self.survey_events();
+        self.fill_in_texts();
         self.mana_sources();
         self.abilities();
         self.refills();
@@ -191,14 +203,20 @@ impl<'a> Compiler<'a> {
         }
         self.close_reactions();
         self.order_replacements();
+        self.order_triggers();
         self.advise_bots();
     }
 
     pub fn finish(mut self, optimised: bool) -> Program {
         self.note_events_and_abilities();
-        let hidden = self.trackers.values().filter(|&&tracker| !self.program.properties[tracker].shown);
+        let is_hidden = |it: &Property| !it.shown || it.visibility != Sight::Public;
+
+        let hidden = self.trackers.values().filter(|&&tracker| is_hidden(&self.program.properties[tracker]));
         let hidden: Vec<PropertyId> = hidden.copied().collect();
-        crate::secrecy::mark_secrets(&mut self.program, &hidden);
+        let open_lists = self.definition.content.open_deck_lists;
+        let concealed: Vec<PropertyId> = hidden.iter().copied().filter(|&tracker| tracker != OWNER).collect();
+        crate::secrecy::hide_picks(&mut self.program, &concealed);
+        crate::secrecy::mark_secrets(&mut self.program, &hidden, open_lists);
         if optimised {
             crate::optimise::optimise(&mut self.program);
         }
@@ -209,6 +227,7 @@ impl<'a> Compiler<'a> {
             .iter_mut()
             .filter(|_| optimised)
             .for_each(|routine| crate::peephole::drop_idle_settles(routine, watched));
+        crate::secrecy::find_doubts(&mut self.program, &concealed, open_lists);
         self.program
     }
 
@@ -239,6 +258,14 @@ impl<'a> Compiler<'a> {
         let from_catalog = self.scope.inlining.iter().rev().take_while(|name| self.is_builtin(name));
         if let Some(name) = from_catalog.last() {
             fault.message += &format!(" (in the built-in `{}`)", name.trim_start_matches("script:"));
+        }
+        if let Some(call) = self.scope.call.filter(|&call| call != fault.span && self.probe_sources.is_none())
+            && matches!(fault.code, "wrong-type" | "unknown-property")
+        {
+            let (sources, hint) = (&self.loaded.sources, fault.hint.take().unwrap_or_default());
+            let ((file, line), written) = (sources.place(call), sources.written(call));
+            let file = file.rsplit('/').next().unwrap_or_default();
+            fault.hint = Some(format!("{hint}. The values come from `{written}`, at line {line} of {file}"));
         }
         if !self.budget.is_spent() {
             self.budget.errors += usize::from(fault.is_error());
@@ -406,6 +433,7 @@ impl Scope {
             in_reaction: false,
             site,
             inlining: Vec::new(),
+            call: None,
         }
     }
 }

@@ -20,6 +20,14 @@ pub struct Bill {
     used: Expr,
 }
 
+impl Bill {
+    /// The `amount` of each part that has one.
+    pub fn amounts(&self) -> impl Iterator<Item = Expr> {
+        let of_mana = self.mana.iter().flat_map(|mana| mana.args.iter().skip(1).step_by(2));
+        let amounts = self.trackers.iter().flatten().map(|(_, amount)| amount).chain(of_mana);
+        amounts.filter(|amount| amount.ty == Type::Integer).cloned()
+    }
+}
 impl Compiler<'_> {
     /// Adds the costs' picks and conditions to an action's. `used` are the cards that it already uses.
     pub fn require_costs(&mut self, costs: &[Spanned<Cost>], mut used: Expr, signature: &mut Signature) -> Bill {
@@ -38,6 +46,11 @@ impl Compiler<'_> {
         self.bind(text.name, value.clone());
         if let Some((draft, value)) = draft.as_mut().zip(value).filter(|(draft, _)| draft.candidates.ty.is_cards()) {
             draft.candidates = draft.candidates.clone().then(Op::Without, [used.clone()], Type::Card.list());
+            if let Some(lists) = draft.combinations.take() {
+                draft.combinations = self.filter(lists, |this, list| {
+                    this.any(list, |_, card| Some(used.clone().then(Op::Contains, [card], Type::Bool))).map(not)
+                });
+            }
             *used = concat(used.clone(), self.listed(value)?);
         }
         draft

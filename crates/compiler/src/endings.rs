@@ -1,12 +1,12 @@
 //! How a game ends: losses, wins, the length cap and payoffs.
 
 use crate::context::Compiler;
-use crate::emit::{and, choice, compare, concat, equal, is_empty, len, not, or};
+use crate::emit::{and, choice, compare, concat, is_empty, len, not, or};
 use cardwright_engine::instr::Instr;
 use cardwright_engine::ir::{Comparison, Expr, Op, Type};
 use cardwright_engine::program::{ROUND, TURN, Watched, Watcher};
 use cardwright_format::Name;
-use cardwright_format::definition::{Check, Comparator, Condition, Period, Target};
+use cardwright_format::definition::{Check, Comparator, Condition, EndlessLoop, Period, Target};
 
 impl Compiler<'_> {
     pub fn endings(&mut self) {
@@ -32,6 +32,8 @@ impl Compiler<'_> {
             self.ending(&flow.loss_conditions, check, false);
             self.ending(&flow.win_conditions, check, true);
         }
+        self.declare_sides();
+        self.program.loop_draws = (flow.endless_loop == Some(EndlessLoop::Draw)).then(|| self.symbol("endless_loop"));
         self.program.payoff = self.optional(&flow.payoff, &Type::Integer).flatten().map(|payoff| self.expr_id(payoff));
         for invariant in &flow.invariants {
             if let Some(holds) = self.typed(&invariant.holds, &Type::Bool) {
@@ -101,9 +103,8 @@ impl Compiler<'_> {
                 let reaches = match &condition.metric {
                     None => None,
                     Some(metric) if condition.target == Some(Target::Opponent) => {
-                        let team = |player: Expr| player.then(Op::TeamOf, [], Type::Team);
-                        let against = this.filter(this.lists["seats"].clone(), |_, other| {
-                            Some(not(equal(team(other), team(player))))
+                        let against = this.filter(this.lists["seats"].clone(), |this, other| {
+                            this.on_one_side(player, other).map(not)
                         })?;
                         let falls_short = this.any(against.clone(), |this, other| {
                             this.with_me(other, |this| this.reaches(metric, condition)).map(not)
@@ -132,6 +133,7 @@ impl Compiler<'_> {
                 choice(is_met.clone(), winners, self.list_of(Vec::new(), Type::Player))
             }
         };
+        let players = if is_win { self.with_their_sides(players, condition.winner.as_ref())? } else { players };
         Some((is_met, players, id))
     }
 

@@ -26,6 +26,8 @@ const BUILT_IN: [&str; 10] = [
     "phase_end",
 ];
 
+/// A game that has none of these words pays nothing for what they need.
+const COSTLY_WORDS: [&str; 4] = ["extra_turn", "skip_turn", "has_abilities", "paid"];
 /// An event's position in `Compiler::events` is also its id in the program.
 pub struct EventDeclaration {
     /// Its own parameters, which follow `player`.
@@ -43,6 +45,10 @@ impl Compiler<'_> {
             match node {
                 Json::Array(items) => unseen.extend(items),
                 Json::String(text) => {
+                    let is_in_it = |word: &&str| {
+                        text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(|it| it == *word)
+                    };
+                    self.mentioned.extend(COSTLY_WORDS.into_iter().filter(|word| text.contains(word)).filter(is_in_it));
                     for argument in text.split("this_turn(").skip(1) {
                         let event = argument
                             .trim_start()
@@ -62,6 +68,7 @@ impl Compiler<'_> {
                         Some("eliminate") => self.eliminates = true,
                         Some("end") => self.ends_early = true,
                         Some("create") => self.creates = true,
+                        Some("set_visibility") => self.resighted.push(text("zone").unwrap_or_default().to_owned()),
                         _ => {}
                     }
                     self.ends_early |= entries.contains_key("ends") || text("repeat") == Some("until_ended_by_player");
@@ -76,6 +83,8 @@ impl Compiler<'_> {
     /// Surveys the game, and declares its actions and reactions as events.
     pub fn survey_events(&mut self) {
         self.survey(&self.loaded.to_standalone_json());
+        self.let_visibility_change();
+        self.declare_has_abilities();
         let in_phases = all_phases(&self.definition.flow.phases).into_iter().flat_map(|phase| &phase.allowed_actions);
         self.action_ids.extend(in_phases.map(|action| action.id.value.clone()));
         for (_, rule) in self.all_rules() {
@@ -94,7 +103,7 @@ impl Compiler<'_> {
             let picked_from = rule.action.iter().filter_map(|action| action.from.as_ref()?.0.as_str());
             let zones = named.chain(picked_from).filter_map(|zone| self.zones.get(zone).copied());
 
-            let hidden: Vec<usize> = zones.filter(|&zone| !self.program.is_public(zone)).collect();
+            let hidden: Vec<usize> = zones.filter(|&zone| !self.program.is_always_public(zone)).collect();
             self.reactions[&key].1.extend(hidden);
         }
     }

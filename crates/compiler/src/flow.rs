@@ -7,7 +7,7 @@ use crate::emit::{Hole, and, arithmetic, choice, compare, equal, is_empty, len, 
 use cardwright_engine::LogKind;
 use cardwright_engine::explain::Topic;
 use cardwright_engine::instr::{
-    Duration, Instr, ME, PHASE_SCOPE, ROUND_SCOPE, Scope, TURN_SCOPE, Template, TemplatePart,
+    Duration, Instr, ME, Operand, PHASE_SCOPE, ROUND_SCOPE, Scope, TURN_SCOPE, Template, TemplatePart,
 };
 use cardwright_engine::ir::{Arithmetic, Comparison, Expr, Op, PropertyId, Type};
 use cardwright_engine::program::{self, ACTIVE, Menu, NEXT_PLAYER, PHASE, ROUND, Storage, Watched, Watcher};
@@ -40,6 +40,10 @@ impl Plan {
         phase.repeat.map_or(default, |repeat| *repeat)
     }
 
+    /// Whether each player takes a whole turn of it in secret.
+    fn is_planned(&self, phase: &Phase) -> bool {
+        self.order(phase) == TurnOrder::Simultaneous && self.repeat(phase) == Repeat::UntilEndedByPlayer
+    }
     fn goes_round(&self, phase: &Phase) -> bool {
         self.order(phase) == TurnOrder::Simultaneous
             || matches!(self.repeat(phase), Repeat::OncePerPlayer | Repeat::UntilHandsEmpty | Repeat::InTurns)
@@ -102,8 +106,13 @@ impl Compiler<'_> {
         if has_priority {
             actions.push(self.pass_priority(phase));
         }
-        if ends_itself && phase.allowed_actions.iter().all(|action| self.with_template(action).ends.is_none()) {
-            let routine = Some(self.routine("the action `end_phase`".into(), 0, |this| this.emit(Instr::End(id))).0);
+        let is_planned = plan.is_planned(phase);
+        if ends_itself
+            && (is_planned || phase.allowed_actions.iter().all(|action| self.with_template(action).ends.is_none()))
+        {
+            // The engine itself ends a plan.
+            let end = |this: &mut Self| (!is_planned).then(|| this.emit(Instr::End(id)));
+            let routine = Some(self.routine("the action `end_phase`".into(), 0, end).0);
             let name = phase.name.clone().unwrap_or_else(|| phase.id.replace('_', " "));
             let (description, log) =
                 (Some(format!("End the {name} phase")), Some(Template::plain(format!("ends the {name} phase"))));
@@ -130,10 +139,16 @@ impl Compiler<'_> {
                 "is automatic, but has `allowed_actions`",
                 "remove one of the two",
             ),
+            (repeat == Repeat::Priority && at_once, "is simultaneous, so nobody has priority", "use another `repeat`"),
             (
-                matches!(repeat, Repeat::UntilEndedByPlayer | Repeat::Priority) && at_once,
-                "is simultaneous, so no one player can end it",
-                "use another `repeat`",
+                phase.decided_by.is_some() && at_once,
+                "is simultaneous, so each player decides alone",
+                "remove `decided_by`",
+            ),
+            (
+                phase.resolve_order.is_some() && !plan.is_planned(phase),
+                "has `resolve_order`, but no secret turns",
+                "give it \"turn_order\": \"simultaneous\" and \"repeat\": \"until_ended_by_player\"",
             ),
             (
                 matches!(repeat, Repeat::UntilEndedByPlayer | Repeat::Priority) && !phase.phases.is_empty(),
@@ -273,7 +288,7 @@ impl Compiler<'_> {
                 return this.phases(&flow.phases, plan, false);
             }
             let next_turn = this.label();
-            this.turn(true, |this| this.phases(&flow.phases, plan, true));
+            this.with_queued_turns(None, None, |this| this.turn(true, |this| this.phases(&flow.phases, plan, true)));
             let (last, named) = (this.hold(this.me()), this.hold(this.global(NEXT_PLAYER)));
             this.emit(Instr::Advance(step));
             let places_on = |this: &Self, player: Expr| {
@@ -395,22 +410,28 @@ impl Compiler<'_> {
         let (now, when_skipped) =
             if order == TurnOrder::Simultaneous { (cards_left, None) } else { (None, cards_left) };
         let goes_on = self.condition(&phase.until).map(not).into_iter().chain(now).reduce(and);
-        let as_turn = |this: &mut Self, players: Option<Expr>| match in_turn {
-            true => this.repetition(phase, plan, true, players),
-            false => this.turn(!phase.phases.is_empty() && players.is_none(), |this| {
-                this.repetition(phase, plan, true, players)
-            }),
+        let extras_go_on = goes_on.clone();
+        let as_turn = |this: &mut Self, players: Option<Expr>| match players {
+            _ if in_turn => this.repetition(phase, plan, true, players),
+            Some(_) => this.turn(false, |this| this.repetition(phase, plan, true, players)),
+            None => {
+                let takes_part = takes_part(this);
+                this.with_queued_turns(extras_go_on.clone(), takes_part, |this| {
+                    this.turn(!phase.phases.is_empty(), |this| this.repetition(phase, plan, true, None));
+                });
+            }
         };
         if !plan.goes_round(phase) && !in_turn {
             self.set_global(ACTIVE, self.me());
         } else if plan.goes_round(phase) {
             self.emit(Instr::Advance(0));
         }
-        if matches!(repeat, Repeat::UntilEndedByPlayer | Repeat::Priority) {
+        if matches!(repeat, Repeat::UntilEndedByPlayer | Repeat::Priority) && !plan.is_planned(phase) {
             self.steps(&phase.mandatory_actions);
         }
         if repeat == Repeat::Priority {
-            let exits = self.priority(plan.menus[phase.id.as_str()], goes_on, direction(order));
+            let by = self.decider(phase);
+            let exits = self.priority(plan.menus[phase.id.as_str()], by, goes_on, direction(order));
             return self.land(exits);
         }
         if repeat == Repeat::OncePerPlayer && order != TurnOrder::Simultaneous {
@@ -447,7 +468,7 @@ impl Compiler<'_> {
             }
             _ => self.repetition(phase, plan, in_turn, None),
         }
-        if !matches!(repeat, Repeat::Once | Repeat::OncePerPlayer) {
+        if !matches!(repeat, Repeat::Once | Repeat::OncePerPlayer) && !plan.is_planned(phase) {
             self.emit(Instr::Jump(top));
         }
         self.land(exits);
@@ -462,6 +483,9 @@ impl Compiler<'_> {
         self.steps(&phase.mandatory_actions);
         match (at_once, plan.menus.get(phase.id.as_str()), self.again) {
             (_, None, _) => {}
+            (Some(players), Some(&menu), _) if plan.is_planned(phase) => {
+                self.block(|this| this.secret_turns(menu, players, &phase.resolve_order, direction(plan.order)));
+            }
             (Some(players), Some(&menu), _) => {
                 let players = self.operand(players);
                 self.emit(Instr::AskAll { menu, players, may_skip: phase.skip_if_no_action });
@@ -470,7 +494,8 @@ impl Compiler<'_> {
             (None, Some(_), None) if !phase.skip_if_no_action && !self.can_eliminate() => {
                 // Nobody is ever passed over, so the jump has nothing to skip.
                 let menu = plan.menus[phase.id.as_str()];
-                self.emit(Instr::Ask { menu, may_skip: false, skipped: self.builder.routine.code.len() + 1 });
+                let by = self.decider(phase);
+                self.emit(Instr::Ask { menu, may_skip: false, skipped: self.builder.routine.code.len() + 1, by });
                 self.settle();
             }
             (None, Some(_), None) => {
@@ -480,7 +505,8 @@ impl Compiler<'_> {
             (None, Some(&menu), Some(again)) => self.block(|this| {
                 let top = this.label();
                 this.set_global(again, this.truth(false));
-                let skipped = this.emit_open(Instr::Ask { menu, may_skip: phase.skip_if_no_action, skipped: 0 });
+                let by = this.decider(phase);
+                let skipped = this.emit_open(Instr::Ask { menu, may_skip: phase.skip_if_no_action, skipped: 0, by });
                 // Read before settling, in which a triggered phase may ask for actions of its own.
                 let again = this.hold(this.global(again));
                 this.settle();
@@ -491,10 +517,14 @@ impl Compiler<'_> {
         self.phases(&phase.phases, plan, in_turn);
     }
 
+    fn decider(&mut self, phase: &Phase) -> Option<Operand> {
+        self.optional(&phase.decided_by, &Type::Player).flatten().map(|player| self.operand(player))
+    }
     /// Gives the jump that is taken if the player is not asked.
     fn ask(&mut self, phase: &Phase, plan: &Plan) -> Option<Hole> {
         let menu = *plan.menus.get(phase.id.as_str())?;
-        let skipped = self.emit_open(Instr::Ask { menu, may_skip: phase.skip_if_no_action, skipped: 0 });
+        let by = self.decider(phase);
+        let skipped = self.emit_open(Instr::Ask { menu, may_skip: phase.skip_if_no_action, skipped: 0, by });
         self.settle();
         Some(skipped)
     }

@@ -27,8 +27,10 @@ mod rules;
 mod scripts;
 mod secrecy;
 mod shortcuts;
+mod sides;
 mod stack;
 mod syntax;
+mod turns;
 mod unused;
 mod upkeep;
 

@@ -34,6 +34,7 @@ pub fn is_stateless(op: Op) -> bool {
             | Face
             | HasMoved
             | StackSize
+            | StackSources
             | Knows
             | Payment(_)
             | Controller

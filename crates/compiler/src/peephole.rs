@@ -99,7 +99,11 @@ fn menus_that_end(program: &Program) -> Option<Vec<MenuId>> {
 
 fn asked(instr: &Instr) -> Option<MenuId> {
     match *instr {
-        Instr::Ask { menu, .. } | Instr::AskAll { menu, .. } | Instr::AskReaction { menu, .. } => Some(menu),
+        Instr::Ask { menu, .. }
+        | Instr::AskAll { menu, .. }
+        | Instr::AskPlans { menu, .. }
+        | Instr::FollowPlan { menu, .. }
+        | Instr::AskReaction { menu, .. } => Some(menu),
         _ => None,
     }
 }

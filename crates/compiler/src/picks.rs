@@ -1,8 +1,8 @@
 //! Picks: the candidates that a player chooses among, and the conditions on them.
 
 use crate::context::Compiler;
-use crate::emit::{member_type, substitute};
-use cardwright_engine::instr::{ExprId, Operand, Slot};
+use crate::emit::{member_type, not, substitute};
+use cardwright_engine::instr::{ExprId, Operand, Sight, Slot, Template};
 use cardwright_engine::ir::{Expr, MAX_TEMPS, Op, Type};
 use cardwright_engine::program::{Evidence, Pick, Size, Storage};
 use cardwright_engine::value::MAX_INTEGER;
@@ -18,11 +18,13 @@ pub struct PickText<'t> {
     pub at_least: &'t Option<Expression>,
     pub up_to: &'t Option<Expression>,
     pub optional: bool,
+    pub prompt: &'t Option<Name>,
+    pub secret: Option<bool>,
 }
 
 impl<'t> From<&'t definition::Pick> for PickText<'t> {
     fn from(pick: &'t definition::Pick) -> PickText<'t> {
-        let definition::Pick { name, from, filter, prefer, count, at_least, up_to, optional } = pick;
+        let definition::Pick { name, from, filter, prefer, count, at_least, up_to, optional, prompt, secret } = pick;
         PickText {
             name,
             from,
@@ -32,6 +34,8 @@ impl<'t> From<&'t definition::Pick> for PickText<'t> {
             at_least,
             up_to,
             optional: *optional,
+            prompt,
+            secret: *secret,
         }
     }
 }
@@ -44,6 +48,9 @@ pub struct Draft {
     pub size: Size,
     pub conditions: Vec<Expr>,
     pub evidence: Option<Evidence>,
+    pub combinations: Option<Expr>,
+    pub prompt: Option<Template>,
+    pub is_secret: Option<bool>,
 }
 
 impl Draft {
@@ -55,6 +62,9 @@ impl Draft {
             size: Size::One { optional: false },
             conditions: Vec::new(),
             evidence: None,
+            combinations: None,
+            prompt: None,
+            is_secret: None,
         }
     }
 
@@ -104,12 +114,22 @@ impl Compiler<'_> {
         self.scope.site = site;
         let mut candidates = from?;
         let (member, ty) = (member_type(&candidates), candidates.ty.clone());
-        if matches!(member, Type::List(_) | Type::SymbolSet(_) | Type::Table(_)) {
-            let hint = "pick the members with `count` or `up_to`, and test the whole set in `when`";
-            return self.error("wrong-type", text.from.span(), "a list cannot be picked as one thing", hint);
+        let single = if let Type::List(single) = &member { single } else { &member };
+        if matches!(single, Type::List(_) | Type::SymbolSet(_) | Type::Table(_))
+            || member.is_list() && chooser.is_none()
+        {
+            let hint =
+                "a player can pick one of several lists of single values; chance can pick its position, from a range";
+            return self.error("wrong-type", text.from.span(), "this cannot be picked as one thing", hint);
         }
-        if let Some(chooser) = chooser {
-            candidates = self.accessible(candidates, chooser)?;
+        match chooser {
+            Some(chooser) if member.is_cards() && self.limits_access() => {
+                candidates = self.filter(candidates, |this, list| {
+                    this.any(list, |_, card| Some(not(card.then(Op::Accessible, [chooser], Type::Bool)))).map(not)
+                })?;
+            }
+            Some(chooser) => candidates = self.accessible(candidates, chooser)?,
+            None => {}
         }
         let tests = text
             .filter
@@ -125,16 +145,30 @@ impl Compiler<'_> {
                 candidates = candidates.then(op(temp), [test], ty.clone());
             }
         }
-        let size = self.size(text)?;
-        Some(Draft { size, ..Draft::one(text.name, self.slot(), candidates) })
+        let (mut size, mut combinations) = (self.size(text)?, None);
+        if member.is_list() {
+            let Size::One { optional } = size else {
+                let hint = "remove `count`, `at_least` and `up_to`, and test `it.len` in `where`";
+                return self.error("contradiction", text.from.span(), "just one of these lists is picked", hint);
+            };
+            size = Size::Many { least: Operand::Const((!optional).into()), most: Operand::Const(MAX_INTEGER) };
+            let (temp, list) = self.with_temp(member.clone(), |_, list| Some(list))?;
+            combinations = Some(candidates.clone());
+            candidates = candidates.then(Op::FlatMap(temp), [list], member);
+        }
+        let (prompt, is_secret) = (text.prompt.as_ref().and_then(|prompt| self.template(prompt)), text.secret);
+        Some(Draft { size, combinations, prompt, is_secret, ..Draft::one(text.name, self.slot(), candidates) })
+    }
+
+    fn limits_access(&self) -> bool {
+        let everyone = (1 << self.program.players) - 1;
+        self.program.instances.iter().any(|instance| instance.pickers != everyone)
+            || self.program.zones.iter().any(|zone| zone.phases.is_some())
     }
 
     /// Leaves out the cards that a zone's `access` or `phase_scope` keeps from a player.
     pub fn accessible(&mut self, candidates: Expr, chooser: Expr) -> Option<Expr> {
-        let everyone = (1 << self.program.players) - 1;
-        let is_limited = self.program.instances.iter().any(|instance| instance.pickers != everyone)
-            || self.program.zones.iter().any(|zone| zone.phases.is_some());
-        if !is_limited || !matches!(member_type(&candidates), Type::Card | Type::Target) {
+        if !self.limits_access() || !matches!(member_type(&candidates), Type::Card | Type::Target) {
             return Some(candidates);
         }
         self.filter(candidates, |_, card| Some(card.then(Op::Accessible, [chooser], Type::Bool)))
@@ -166,7 +200,7 @@ impl Compiler<'_> {
 
     /// For a player each candidate counts once; for chance, one that is listed twice is twice as likely.
     pub fn finish_pick(&mut self, draft: Draft, for_player: bool) -> Pick {
-        let Draft { name, slot, mut candidates, size, conditions, evidence } = draft;
+        let Draft { name, slot, mut candidates, size, conditions, evidence, combinations, prompt, is_secret } = draft;
         let (ty, span) = (member_type(&candidates), candidates.span);
         if for_player && !is_fresh_set(&candidates) {
             candidates = candidates.then(Op::AnyOrder, [], ty.clone().list());
@@ -181,6 +215,9 @@ impl Compiler<'_> {
             conditions: self.expr_ids(conditions),
             outlook: None,
             evidence,
+            combinations: combinations.map(|lists| self.expr_id(lists)),
+            prompt,
+            is_secret,
         }
     }
 
@@ -248,13 +285,14 @@ impl Compiler<'_> {
     /// Whether a test reads only what is printed on temp 0, and zones that all can see.
     fn is_public(&self, test: &Expr) -> bool {
         let is_seen = |zone: &Expr| match zone.ty {
-            Type::Zone(Some(zone)) => self.program.is_public(zone),
+            Type::Zone(Some(zone)) => self.program.is_always_public(zone),
             _ => false,
         };
         match test.op {
             Op::Read(property) if test.args[0].op == Op::Temp(0) => {
                 matches!(self.program.properties[property].storage, Storage::Field(_))
             }
+            Op::Read(property) if self.program.properties[property].visibility != Sight::Public => false,
             Op::Kind if test.args[0].op == Op::Temp(0) => true,
             Op::Temp(0) => false,
             Op::Len | Op::IsEmpty if matches!(test.args[0].op, Op::Cards | Op::Every) => {

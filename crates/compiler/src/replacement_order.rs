@@ -1,13 +1,13 @@
-//! Lets the affected player put competing replacements in order.
+//! Lets the affected player put competing replacements in order, and a controller their triggers.
 
 use crate::context::{Compiler, Scope};
 use crate::emit::{choice, is_empty, not};
 use crate::picks::Draft;
-use cardwright_engine::instr::{EVENT, EventId, Instr, PARTICULARS};
+use cardwright_engine::instr::{DUE, EVENT, EventId, Instr, PARTICULARS, RuleId, Template};
 use cardwright_engine::ir::{Expr, Op, Type};
 use cardwright_engine::value::{Tag, index};
 use cardwright_format::Name;
-use cardwright_format::definition::ReplacementOrder;
+use cardwright_format::definition::{ReplacementOrder, TriggerOrder};
 
 impl Compiler<'_> {
     pub fn order_replacements(&mut self) {
@@ -16,7 +16,7 @@ impl Compiler<'_> {
         }
         for event in 0..self.program.events.len() {
             if self.program.events[event].replacements.len() > 1 {
-                self.label_apart(event);
+                self.label_apart(self.program.events[event].replacements.clone());
                 let (routine, _) = self.in_scope(Scope::new(self.game_span()), |this| {
                     this.routine("the choice among replacements".into(), PARTICULARS + 1, |this| {
                         this.competition(event)
@@ -27,10 +27,29 @@ impl Compiler<'_> {
         }
     }
 
+    pub fn order_triggers(&mut self) {
+        if self.definition.flow.trigger_order != Some(TriggerOrder::Controller) {
+            return;
+        }
+        self.label_apart(self.program.events.iter().flat_map(|event| event.triggers.clone()).collect());
+        let ask = |this: &mut Self| {
+            let (chosen, due) = (this.slot(), this.local(DUE, Type::Symbol(None).list()));
+            let pick = this.finish_pick(Draft { is_secret: Some(true), ..Draft::one("trigger", chosen, due) }, true);
+            let prompt = Some(Name::new("Which of your triggers comes first?".into(), this.scope.site));
+            this.emit_choice("trigger", pick, Some(this.me()), false, &prompt);
+            // Each trigger tells of itself as it runs.
+            this.program.actions.last_mut().into_iter().for_each(|action| action.log = Some(Template::default()));
+            this.emit(Instr::RunTrigger(chosen));
+        };
+        let scope = Scope::new(self.game_span());
+        let (routine, ()) = self.in_scope(scope, |this| this.routine("the choice among triggers".into(), DUE + 1, ask));
+        self.program.trigger_ordering = Some(routine);
+    }
+
     /// Numbers the rules that would go by one name.
-    fn label_apart(&mut self, event: EventId) {
+    fn label_apart(&mut self, rules: Vec<RuleId>) {
         let mut taken = indexmap::IndexSet::new();
-        for rule in self.program.events[event].replacements.clone() {
+        for rule in rules {
             let plain = self.program.symbols[index(self.program.rules[rule].label)].clone();
             let numbered = (2..).map(|number| format!("{plain}_{number}"));
             let label = [plain.clone()].into_iter().chain(numbered).find(|label| taken.insert(label.clone()));

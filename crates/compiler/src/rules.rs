@@ -211,6 +211,14 @@ impl<'a> Compiler<'a> {
 
     /// Those of some cards that have a rule.
     fn holding(&mut self, holder: Holder<'_>, cards: Expr) -> Option<Expr> {
+        let printed = self.with_printed(holder, cards)?;
+        match self.program.has_abilities.filter(|_| matches!(holder, Holder::Card(_) | Holder::Behaviour(_))) {
+            Some(tracker) => self.filter(printed, |this, card| Some(this.read(tracker, card))),
+            None => Some(printed),
+        }
+    }
+
+    fn with_printed(&mut self, holder: Holder<'_>, cards: Expr) -> Option<Expr> {
         match holder {
             Holder::Card(kind) => self.filter(cards, |_, card| Some(card.then(Op::ActsAs(kind), [], Type::Bool))),
             Holder::Type(id) => self.filter(cards, |this, card| Some(equal(this.read(TYPE, card), this.word(id)))),

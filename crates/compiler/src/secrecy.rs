@@ -1,38 +1,45 @@
 //! Works out, for each `create` and `reveal`, what secrets could decide that it runs and with what values. Those who cannot
 //! see them all are not told. Where it cannot tell, it takes a value for a secret.
 
+mod doubts;
+mod flows;
+
 use cardwright_engine::Program;
 use cardwright_engine::instr::{
     EVENT, ExprId, FIXED_SLOTS, Instr, Operand, RoutineId, SELF, Secrecy, Slot, TemplatePart,
 };
 use cardwright_engine::ir::{Expr, Op, PropertyId, Type};
 use cardwright_engine::program::{Action, Pick};
+pub use doubts::find_doubts;
+pub use flows::hide_picks;
 
-const SECRET: Secrecy = Secrecy { is_secret: true, sources: Vec::new() };
+const SECRET: Secrecy = Secrecy { is_secret: true, sources: Vec::new(), deck_owner: None };
 
 fn of_card_in(slot: Slot) -> Secrecy {
-    Secrecy { is_secret: false, sources: vec![slot] }
+    Secrecy { sources: vec![slot], ..Secrecy::default() }
 }
 
 fn both(mut a: Secrecy, b: Secrecy) -> Secrecy {
     a.sources.extend(b.sources);
     a.sources.sort_unstable();
     a.sources.dedup();
-    if a.is_secret || b.is_secret { SECRET } else { a }
+    let has_two_owners = a.deck_owner.zip(b.deck_owner).is_some_and(|(a, b)| a != b);
+    a.deck_owner = a.deck_owner.or(b.deck_owner);
+    if a.is_secret || b.is_secret || has_two_owners { Secrecy { deck_owner: a.deck_owner, ..SECRET } } else { a }
 }
 
 fn holds_cards(ty: &Type) -> bool {
     if let Type::List(member) = ty { holds_cards(member) } else { matches!(ty, Type::Card | Type::Target) }
 }
 
-/// `hidden` are the author's trackers that no view shows.
-pub fn mark_secrets(program: &mut Program, hidden: &[PropertyId]) {
+/// `hidden` are the author's trackers that some view leaves out. With `open_lists`, chosen decks are no secret.
+pub fn mark_secrets(program: &mut Program, hidden: &[PropertyId], open_lists: bool) {
     for routine in 0..program.routines.len() {
         let tells = |instr: &Instr| matches!(instr, Instr::Create { .. } | Instr::Reveal { .. });
         if !program.routines[routine].code.iter().any(tells) {
             continue;
         }
-        for (position, found) in Tracer::new(program, hidden, routine).trace(routine) {
+        for (position, found) in Tracer::new(program, hidden, open_lists, routine).trace(routine) {
             if let Instr::Create { secrecy, .. } | Instr::Reveal { secrecy, .. } =
                 &mut program.routines[routine].code[position]
             {
@@ -45,6 +52,7 @@ pub fn mark_secrets(program: &mut Program, hidden: &[PropertyId]) {
 struct Tracer<'a> {
     program: &'a Program,
     hidden: &'a [PropertyId],
+    open_lists: bool,
     /// What each slot's value comes from. None for one that the routine was given and knows nothing of.
     slots: Vec<Option<Secrecy>>,
     /// The conditions around the current instruction, each with the position at which it ends.
@@ -52,10 +60,11 @@ struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    fn new(program: &'a Program, hidden: &'a [PropertyId], routine: RoutineId) -> Tracer<'a> {
+    fn new(program: &'a Program, hidden: &'a [PropertyId], open_lists: bool, routine: RoutineId) -> Tracer<'a> {
         let mut slots = vec![None; program.routines[routine].slots];
         slots[..FIXED_SLOTS].clone_from_slice(&[Secrecy::default(), of_card_in(SELF), of_card_in(EVENT)].map(Some));
-        let mut tracer = Tracer { program, hidden, slots, conditions: vec![(usize::MAX, of_card_in(SELF))] };
+        let mut tracer =
+            Tracer { program, hidden, open_lists, slots, conditions: vec![(usize::MAX, of_card_in(SELF))] };
         for action in program.actions.iter().filter(|action| action.routine == Some(routine)) {
             action.picks.iter().for_each(|pick| tracer.slots[pick.slot] = Some(tracer.of_pick(action, pick)));
         }
@@ -75,6 +84,7 @@ impl<'a> Tracer<'a> {
     fn of_pick(&self, action: &Action, pick: &Pick) -> Secrecy {
         let names_it = |part: &TemplatePart| matches!(part, TemplatePart::Value(value) if self.program.exprs[*value].op == Op::Local(pick.slot));
         match &action.log {
+            _ if pick.is_secret == Some(true) => SECRET,
             _ if holds_cards(&pick.ty) => of_card_in(pick.slot),
             Some(words) if !words.0.iter().any(names_it) => SECRET,
             _ => Secrecy::default(),
@@ -127,7 +137,9 @@ impl<'a> Tracer<'a> {
     fn write(&mut self, slot: Slot, value: Secrecy) {
         // The card that these came from can no longer be looked at.
         let earlier = self.slots.iter_mut().flatten().chain(self.conditions.iter_mut().map(|(_, secrecy)| secrecy));
-        earlier.filter(|earlier| earlier.sources.contains(&slot)).for_each(|earlier| *earlier = SECRET);
+        earlier
+            .filter(|earlier| earlier.sources.contains(&slot) || earlier.deck_owner == Some(slot))
+            .for_each(|earlier| *earlier = SECRET);
         self.slots[slot] = Some(self.here(value));
     }
 
@@ -144,7 +156,7 @@ impl<'a> Tracer<'a> {
     }
 
     fn of_expr(&self, expr: &Expr) -> Secrecy {
-        let is_public = |zone: &Expr| matches!(zone.ty, Type::Zone(Some(zone)) if self.program.is_public(zone));
+        let is_public = |zone: &Expr| matches!(zone.ty, Type::Zone(Some(zone)) if self.program.is_always_public(zone));
         match (expr.op, &expr.args[..]) {
             (Op::Local(slot), _) => match self.slots.get(slot) {
                 Some(Some(known)) => known.clone(),
@@ -155,6 +167,10 @@ impl<'a> Tracer<'a> {
                 self.of_expr(&cards.args[0])
             }
             (Op::Cards | Op::Every | Op::Oldest | Op::Newest, [zone]) if !is_public(zone) => SECRET,
+            (Op::ChosenDeck, [owner, ..]) if !self.open_lists => match owner.op {
+                Op::Local(slot) => Secrecy { deck_owner: Some(slot), ..self.of_expr(owner) },
+                _ => SECRET,
+            },
             (Op::Read(property), _) if self.hidden.contains(&property) || holds_cards(&expr.ty) => SECRET,
             (_, args) => args.iter().fold(Secrecy::default(), |all, arg| both(all, self.of_expr(arg))),
         }

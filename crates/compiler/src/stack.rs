@@ -5,7 +5,7 @@ use crate::declare::all_phases;
 use crate::emit::{Hole, and, arithmetic, choice, compare, concat, is_empty, len, member_type, not, or};
 use crate::picks::{Draft, PickText};
 use cardwright_engine::LogKind;
-use cardwright_engine::instr::{ActionId, Instr, ME, MenuId, RoutineId, SELF, Slot, Template, TemplatePart};
+use cardwright_engine::instr::{ActionId, Instr, ME, MenuId, Operand, RoutineId, SELF, Slot, Template, TemplatePart};
 use cardwright_engine::ir::{Arithmetic, Comparison, Expr, Op, Type};
 use cardwright_engine::program::{self, Storage};
 use cardwright_format::Spanned;
@@ -207,7 +207,7 @@ impl Compiler<'_> {
     }
 
     /// Passes priority round, beginning with `me`. Gives the jumps that leave the phase.
-    pub fn priority(&mut self, menu: MenuId, goes_on: Option<Expr>, direction: i64) -> Vec<Hole> {
+    pub fn priority(&mut self, menu: MenuId, by: Option<Operand>, goes_on: Option<Expr>, direction: i64) -> Vec<Hole> {
         let Some(passed) = self.passed else { return Vec::new() };
         let (first, passes) = (self.hold(self.me()), self.slot());
         let afresh = self.label();
@@ -218,7 +218,7 @@ impl Compiler<'_> {
         let ask = self.label();
         let mut exits: Vec<Hole> = self.jump_unless(goes_on).into_iter().collect();
         self.set_global(passed, self.truth(false));
-        let is_out = self.emit_open(Instr::Ask { menu, may_skip: false, skipped: 0 });
+        let is_out = self.emit_open(Instr::Ask { menu, may_skip: false, skipped: 0, by });
         self.only_if(Some(not(self.global(passed))), |this| {
             this.settle();
             this.emit(Instr::Jump(after_action));

@@ -2,12 +2,15 @@
 
 mod lints;
 mod play {
+    mod abilities;
     mod built_in_games;
     mod chance;
+    mod combinations;
     mod costs;
     mod expressions;
     mod faults;
     mod flow;
+    mod guesses;
     mod knowledge;
     mod rules;
     mod scripts;
@@ -15,6 +18,7 @@ mod play {
     mod sets;
     mod stack;
     mod together;
+    mod turns;
     mod zones;
 }
 
@@ -93,6 +97,20 @@ fn play(game: Value, steps: &[&str]) -> State {
     try_play(game, steps).unwrap().0
 }
 
+/// The lines of the log that a seat reads after some steps.
+#[track_caller]
+fn log_of(game: &Value, steps: &[&str], seat: usize) -> Vec<String> {
+    let (viewer, log) = (cardwright_engine::Viewer::Seat(seat), try_play(game.clone(), steps).unwrap().1.log.unwrap());
+    log.iter().filter(|line| line.is_for(viewer)).map(|line| line.text(viewer, "en")).collect()
+}
+
+/// The message and the hint of a game's only fault.
+#[track_caller]
+fn only_fault(game: Value) -> String {
+    let faults = check(&loaded(game));
+    assert_eq!(faults.len(), 1, "{faults:#?}");
+    format!("{}: {}", faults[0].message, faults[0].hint.clone().unwrap_or_default())
+}
 #[track_caller]
 fn fails(game: Value, steps: &[&str]) -> Failure {
     try_play(game, steps).map(drop).unwrap_err()

@@ -100,7 +100,7 @@ impl Auditor {
                 if was_shown(&card) { program.symbols[core.cards[card].kind as usize].as_str() } else { "" }
             };
             let mut ids: Vec<&str> = core.cards_in(Place::whole(number)).map(id).collect();
-            if instance.viewers >> seat & 1 == 0 && !program.zones[instance.zone].positional {
+            if !core.sees(program, seat, number) && !program.zones[instance.zone].positional {
                 ids.sort_unstable();
             }
             ids
@@ -281,7 +281,7 @@ mod tests {
             in_kind_order: false,
             announces: false,
         };
-        let instance = Instance { zone: 0, holder: NONE, viewers: 0, pickers: 0, first_spot_set: 1 };
+        let instance = Instance { zone: 0, holder: NONE, viewers: 0, sight: None, pickers: 0, first_spot_set: 1 };
         let program =
             Program { players: 1, zones: vec![zone], instances: vec![instance], zone_sets: 1, ..Program::default() };
         let mut state = State {

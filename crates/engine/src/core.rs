@@ -2,6 +2,7 @@
 
 use crate::instr::{Duration, MenuId, RoutineId, RuleId};
 use crate::lower::WIDTHS;
+use crate::machine::Plans;
 use crate::moment::Moment;
 use crate::program::{Order, Program, dirty};
 use crate::value::{self, Place, Tag, Value};
@@ -101,6 +102,8 @@ pub(crate) struct Question {
     pub source: Value,
     pub event: Value,
     pub sealed: bool,
+    /// The seat that is `me` in the answer, if another decides for it.
+    pub acts_for: Option<u8>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -152,6 +155,7 @@ pub(crate) struct Core {
     pub stack: Vec<Stacked>,
     pub attachments: Vec<Attachment>,
     pub sealed: Vec<(usize, Move)>,
+    pub plans: Plans,
     pub moment: Moment,
     /// Each seat's chosen deck.
     pub decks: Option<Arc<[Vec<Value>]>>,
@@ -192,6 +196,7 @@ impl Clone for Core {
             stack,
             attachments,
             sealed,
+            plans,
             moment,
             decks,
             ending,
@@ -210,6 +215,7 @@ impl Clone for Core {
         self.stack.clone_from(stack);
         self.attachments.clone_from(attachments);
         self.sealed.clone_from(sealed);
+        self.plans.clone_from(plans);
         self.moment.copy_from(moment);
         if self.decks.as_ref().map(Arc::as_ptr) != decks.as_ref().map(Arc::as_ptr) {
             self.decks.clone_from(decks);
@@ -406,6 +412,29 @@ impl Core {
         &self.heap[value::members(list)]
     }
 
+    /// The order of two values. Lists are in that of a dictionary.
+    pub fn compare(&self, a: Value, b: Value) -> std::cmp::Ordering {
+        if !(Tag::List.is(a) && Tag::List.is(b)) {
+            return a.cmp(&b);
+        }
+        let (a, b) = (self.members(a), self.members(b));
+        let first_difference = a.iter().zip(b).map(|(&a, &b)| self.compare(a, b)).find(|order| order.is_ne());
+        first_difference.unwrap_or(a.len().cmp(&b.len()))
+    }
+
+    /// A bit for each seat that sees a zone now, and one more for spectators. Nobody sees a card that has left the game.
+    #[inline]
+    pub fn viewers(&self, program: &Program, instance: usize) -> u32 {
+        program
+            .instances
+            .get(instance)
+            .map_or(0, |it| it.sight.map_or(it.viewers, |variable| self.vars[variable] as u32))
+    }
+
+    #[inline]
+    pub fn sees(&self, program: &Program, seat: usize, instance: usize) -> bool {
+        self.viewers(program, instance) >> seat & 1 != 0
+    }
     /// The value if it is a card, or the cards in it if it is a list.
     #[inline]
     pub fn cards_of<'v>(&'v self, value: &'v Value) -> impl Iterator<Item = Value> + 'v {
@@ -440,6 +469,7 @@ impl Core {
             .chain(self.stack.iter_mut().flat_map(|item| [&mut item.call.slots, &mut item.card, &mut item.targets]))
             .chain(self.attachments.iter_mut().flat_map(|attached| [&mut attached.slots, &mut attached.host]))
             .chain(self.sealed.iter_mut().flat_map(|(_, answer)| &mut answer.picks))
+            .chain(self.plans.moves.iter_mut().flat_map(|(_, planned)| &mut planned.picks))
             .chain(self.moment.roots())
             .chain([&mut question.source, &mut question.event]);
         roots.for_each(|root| visit(root, &mut self.heap));

@@ -2,7 +2,7 @@
 
 use crate::core::Core;
 use crate::failure::{Failure, Fallible, failure};
-use crate::instr::{ExprId, FIXED_SLOTS, ME, Operand, RuleId, Slot};
+use crate::instr::{ExprId, FIXED_SLOTS, ME, Operand, RuleId, Sight, Slot};
 use crate::ir::{Arithmetic, MAX_TEMPS, PropertyId, Temp, Type, ZoneId};
 use crate::lower::Closure;
 use crate::program::{ACTIVE, Layer, OWNER, Ownership, PHASE, Program, ROUND, Spots, Storage, TYPE};
@@ -337,6 +337,33 @@ impl<'a> Eval<'a> {
         })
     }
 
+    /// The viewers whom a tracker's `visibility` lets read it. A card's belongs to its controller, before modifiers.
+    #[inline]
+    pub fn readers(&self, tracker: PropertyId, subject: Value) -> u32 {
+        let declared = &self.program.properties[tracker];
+        let holder = match declared.storage {
+            _ if declared.visibility == Sight::Public => return !0,
+            Storage::Player(_) => subject,
+            Storage::Team(_) => self.team(subject).map_or(NONE, |team| Tag::Team.of(team)),
+            Storage::Card(_) => {
+                match self.program.instances.get(usize::from(self.core.cards[index(subject)].place.instance)) {
+                    Some(instance) if Tag::Player.is(instance.holder) => instance.holder,
+                    _ => self.core.vars_of(self.program, index(subject))[0],
+                }
+            }
+            _ => NONE,
+        };
+        self.program.audience(declared.visibility, holder)
+    }
+
+    /// Whether a seat sees a tracker now or, if no view shows it, can always work it out.
+    #[inline]
+    pub fn may_read(&self, seat: usize, tracker: PropertyId, subject: Value) -> bool {
+        let declared = &self.program.properties[tracker];
+        let is_in_sight = !matches!(declared.storage, Storage::Card(_) | Storage::Field(_))
+            || self.core.sees(self.program, seat, self.core.cards[index(subject)].place.instance.into());
+        is_in_sight && (declared.shown || !declared.is_secret) && self.readers(tracker, subject) >> seat & 1 != 0
+    }
     /// Reads a property as the rules see it.
     #[inline]
     pub fn read(&mut self, property: PropertyId, subject: Value) -> Fallible<Value> {

@@ -23,6 +23,8 @@ pub const FIXED_SLOTS: usize = 3;
 pub const APPLIED: Slot = FIXED_SLOTS;
 pub const PARTICULARS: Slot = FIXED_SLOTS + 1;
 
+/// In the routine that orders triggers: the names of those that are due.
+pub const DUE: Slot = FIXED_SLOTS;
 /// An event is a list: whether it is cancelled, its player, then its own parameters.
 pub const EVENT_CANCELLED: usize = 0;
 pub const EVENT_PLAYER: usize = 1;
@@ -90,6 +92,17 @@ pub const PHASE_SCOPE: Value = 1;
 pub const TURN_SCOPE: Value = 2;
 pub const ROUND_SCOPE: Value = 3;
 
+/// Who sees a zone or a tracker.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Sight {
+    #[default]
+    Public,
+    Owner,
+    Others,
+    Hidden,
+    /// These players, for a zone.
+    Players(Operand),
+}
 /// Cards and the places that a record puts them in.
 #[derive(Debug, Clone)]
 pub struct Placement {
@@ -105,6 +118,8 @@ pub struct Secrecy {
     pub is_secret: bool,
     /// The slots of the cards that have a part in it.
     pub sources: Vec<Slot>,
+    /// The slot of the player whose chosen deck has a part in it.
+    pub deck_owner: Option<Slot>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -200,7 +215,19 @@ pub enum Instr {
         to: Operand,
         /// A test of temp 0, whose result is all that is told of each card.
         whether: Option<ExprId>,
+        /// Whether it is told only if any of the cards passes that test.
+        of_any: bool,
         secrecy: Secrecy,
+    },
+
+    SetVisibility {
+        zone: Operand,
+        to: Sight,
+    },
+    RevealTracker {
+        property: PropertyId,
+        subject: Operand,
+        to: Operand,
     },
     Copy {
         card: Operand,
@@ -216,12 +243,30 @@ pub enum Instr {
         menu: MenuId,
         may_skip: bool,
         skipped: usize,
+        /// Who answers, if that may be another player.
+        by: Option<Operand>,
     },
     /// Asks these players at once.
     AskAll {
         menu: MenuId,
         players: Operand,
         may_skip: bool,
+    },
+    /// Has each of these players plan a secret turn: see `machine/plans.rs`. The menu's last action ends one.
+    AskPlans {
+        menu: MenuId,
+        players: Operand,
+    },
+    /// Makes the next move that `me` has planned. The slot says whether there was one.
+    FollowPlan {
+        menu: MenuId,
+        found: Slot,
+    },
+    /// Asks a player for one of a menu's answers, which go in the slot.
+    Poll {
+        menu: MenuId,
+        by: Operand,
+        answer: Slot,
     },
     /// Asks `me` whether to react to the event in a slot.
     AskReaction {
@@ -269,6 +314,10 @@ pub enum Instr {
     /// Calls the top of the stack.
     Resolve,
     Resolved,
+    /// Takes the newest effect of this card off the stack, or with no card the top one.
+    Counter(Option<Operand>),
+    /// Runs the first of `me`'s queued triggers that has the name in this slot.
+    RunTrigger(Slot),
     /// Queues the triggers of an event.
     Emit {
         event: EventId,
@@ -308,6 +357,21 @@ pub enum Instr {
 }
 
 impl Instr {
+    /// The slots of its own frame that it, or the answer to it, writes.
+    pub fn written_slots(&self, program: &crate::Program) -> impl Iterator<Item = Slot> + use<> {
+        let slots = match *self {
+            Instr::Store { slot, .. } | Instr::Poll { answer: slot, .. } | Instr::FollowPlan { found: slot, .. } => {
+                [Some(slot), None]
+            }
+            Instr::Next { list, member, .. } => [Some(list), Some(member)],
+            Instr::Move(MoveCards { moved, .. }) | Instr::Draw { moved, .. } | Instr::Create { created: moved, .. } => {
+                [moved, None]
+            }
+            Instr::Choose { menu, .. } => [Some(program.actions[program.menus[menu].actions[0]].picks[0].slot), None],
+            _ => [None; 2],
+        };
+        slots.into_iter().flatten()
+    }
     /// Whether it can take a given card out of its zone.
     pub fn moves_cards(&self) -> bool {
         matches!(self, Instr::Move(_) | Instr::Remove(_))

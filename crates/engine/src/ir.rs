@@ -228,6 +228,8 @@ pub enum Op {
     /// card: whether it has changed zone since the effect that is resolving went on the stack
     HasMoved,
     StackSize,
+    /// The cards whose effects wait on the stack, the next to resolve first.
+    StackSources,
     /// player, cards: whether the player knows them all. Only a record can ask.
     Knows,
     /// cards that cannot be used, bill, cards chosen by hand: see `payment.rs`
@@ -307,6 +309,8 @@ pub enum Op {
     Bits,
     Len,
     IsEmpty,
+    /// list, list: -1, 0 or 1, by the order of a dictionary
+    CompareLists,
     /// list, value
     Contains,
     Index,

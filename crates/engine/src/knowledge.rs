@@ -36,10 +36,18 @@ pub(crate) struct Knowledge {
     /// The cards that have been shown or picked since cards were last chosen, and to whom. If an effect then moves one,
     /// they can tell that it is that one.
     in_focus: BTreeMap<usize, u32>,
+    holdings: Vec<Holding>,
+    pub guesses: crate::guesses::Guesses,
+    /// While players plan secret turns: all this as it was before.
+    before_plans: Option<std::sync::Arc<Knowledge>>,
 }
 
-fn viewers_of(program: &Program, place: Place) -> u32 {
-    program.instances.get(place.instance as usize).map_or(0, |instance| instance.viewers)
+/// A zone holds at least one card that fits a clue.
+#[derive(Debug, Clone, PartialEq)]
+struct Holding {
+    instance: u16,
+    viewers: u32,
+    clue: Clue,
 }
 
 impl Knowledge {
@@ -75,6 +83,40 @@ impl Knowledge {
         }
     }
 
+    pub fn learn_holding(&mut self, instance: u16, viewers: u32, clue: &Clue) {
+        match self.holdings.iter_mut().find(|known| known.instance == instance && known.clue == *clue) {
+            Some(known) => known.viewers |= viewers,
+            None => self.holdings.push(Holding { instance, viewers, clue: clue.clone() }),
+        }
+    }
+
+    /// What a viewer has been told that at least one card of a zone is, where no card that they know there is that.
+    pub fn holdings<'a>(&'a self, core: &'a Core, viewer: usize, instance: usize) -> impl Iterator<Item = &'a Clue> {
+        let told = self
+            .holdings
+            .iter()
+            .filter(move |it| usize::from(it.instance) == instance && it.viewers >> viewer & 1 != 0);
+        told.map(|holding| &holding.clue).filter(move |clue| {
+            let fits = |card: usize| self.knows(viewer, card) && clue.could_be[usize::from(core.cards[card].kind)];
+            !core.cards_in(Place::whole(instance)).any(fits)
+        })
+    }
+
+    pub fn begin_plans(&mut self) {
+        self.before_plans = Some(self.clone().into());
+    }
+
+    pub fn before_plans(&self) -> &Knowledge {
+        self.before_plans.as_deref().unwrap_or(self)
+    }
+
+    /// Forgets what came of trying out a plan.
+    pub fn roll_back(&mut self, is_last: bool) {
+        if let Some(before) = self.before_plans.take() {
+            self.clone_from(&before);
+            self.before_plans = (!is_last).then_some(before);
+        }
+    }
     /// Cards are chosen, by these viewers or by chance. Whatever moves next may have been any.
     pub fn chosen_afresh(&mut self, cards: impl IntoIterator<Item = usize>, by: u32) {
         self.in_focus = cards.into_iter().map(|card| (card, by)).collect();
@@ -90,6 +132,7 @@ impl Knowledge {
         self.last_group += 1;
         self.groups[card * self.viewers..][..self.viewers].fill(self.last_group);
         self.in_focus.remove(&card);
+        self.guesses.card_created(card, knowers);
         self.clues.retain(|&(about, _), _| about != card);
     }
 
@@ -97,11 +140,11 @@ impl Knowledge {
     pub fn card_moves(&mut self, program: &Program, core: &Core, card: usize, to: Place, manner: Manner, mover: u32) {
         let from = core.cards[card].place;
         let follows = if manner == Manner::Selected { self.in_focus.get(&card).copied().unwrap_or(0) } else { 0 };
-        let sees = viewers_of(program, to) | follows;
+        let sees = core.viewers(program, to.instance.into()) | follows;
         if from != Place::NOWHERE {
             let from_positional = program.zone_at(from).positional;
             let to_positional = to != Place::NOWHERE && program.zone_at(to).positional;
-            for viewer in bits((self.everyone() & !viewers_of(program, from)).into()) {
+            for viewer in bits((self.everyone() & !core.viewers(program, from.instance.into())).into()) {
                 let knew = self.knows(viewer, card);
                 let can_follow = match manner {
                     Manner::Whole => from_positional || !to_positional,
@@ -120,6 +163,18 @@ impl Knowledge {
         }
         self.known[card] |= sees;
         self.witnessed[card] |= sees;
+        // A holding outlasts the card only for those who can tell that it was another.
+        for holding in
+            self.holdings.iter_mut().filter(|it| it.instance == from.instance && from.instance != to.instance)
+        {
+            holding.viewers &=
+                if holding.clue.could_be[usize::from(core.cards[card].kind)] { 0 } else { self.known[card] };
+        }
+        self.holdings.retain(|holding| holding.viewers != 0);
+        self.guesses.cards[card].seen_by |= self.known[card];
+        if from.instance != to.instance {
+            self.guesses.card_starts_afresh(program, card);
+        }
         if !self.voids.is_empty() {
             self.voids.retain(|void| void.0 != to.instance);
         }
@@ -168,7 +223,7 @@ impl Knowledge {
     }
 
     pub fn shuffled(&mut self, program: &Program, core: &Core, place: Place) {
-        let sees = viewers_of(program, place);
+        let sees = core.viewers(program, place.instance.into());
         bits((self.everyone() & !sees).into()).for_each(|viewer| self.confuse(core, viewer, place, true));
         core.cards_in(place).for_each(|card| self.witnessed[card] &= sees);
     }
@@ -179,11 +234,12 @@ impl Knowledge {
         places.dedup();
         for place in places.into_iter().filter(|&place| place != Place::NOWHERE && !program.zone_at(place).positional) {
             let here: Vec<usize> = cards.iter().copied().filter(|&card| core.cards[card].place == place).collect();
-            bits((to & !viewers_of(program, place)).into())
+            bits((to & !core.viewers(program, place.instance.into())).into())
                 .for_each(|viewer| self.shown_from_multiset(core, viewer, place, &here));
         }
         for &card in cards {
             self.known[card] |= to;
+            self.guesses.cards[card].seen_by |= to;
             self.witnessed[card] |= to;
             *self.in_focus.entry(card).or_default() |= to;
         }
@@ -203,6 +259,7 @@ impl Knowledge {
         let passed_on = before.clues.iter().map(|(&(card, viewer), clue)| ((successors[card], viewer), clue.clone()));
         self.clues = passed_on.collect();
         self.in_focus = before.in_focus.iter().map(|(&card, &viewers)| (successors[card], viewers)).collect();
+        self.guesses.permute(successors);
         for (old, &new) in successors.iter().enumerate() {
             (self.known[new], self.witnessed[new]) = (before.known[old], before.witnessed[old]);
             self.groups[new * self.viewers..][..self.viewers]

@@ -4,7 +4,7 @@ mod trackers;
 
 use crate::eval::Eval;
 use crate::failure::{Fallible, failure};
-use crate::instr::{ExprId, Movement, SELF, Template, TemplatePart};
+use crate::instr::{ExprId, ME, Movement, SELF, Template, TemplatePart};
 use crate::ir::Type;
 use crate::knowledge::Knowledge;
 use crate::machine::Machine;
@@ -60,6 +60,8 @@ pub(crate) struct Mention {
 pub(crate) enum Part {
     Text(String),
     Cards(Vec<Mention>),
+    /// What only these viewers read. The others read "in secret".
+    Secret(u32, Vec<Part>),
 }
 
 fn text(text: impl Into<String>) -> Part {
@@ -71,7 +73,7 @@ fn text(text: impl Into<String>) -> Part {
 pub enum Trace {
     Named { card: usize, seen_by: u32 },
     Moved { card: usize, kind: u16, seen_by: u32, from: Place, to: Place },
-    Added { tracker: String, subject: Value, amount: Value },
+    Added { tracker: String, subject: Value, amount: Value, readers: u32 },
 }
 
 #[derive(Debug, Clone)]
@@ -143,6 +145,8 @@ pub(crate) fn words(program: &Program, parts: &[Part], viewer: Viewer, language:
     let word = |part: &Part| match part {
         Part::Text(text) => text.clone(),
         Part::Cards(cards) => name_cards(cards),
+        Part::Secret(readers, parts) if viewer.is_in(*readers, program) => words(program, parts, viewer, language),
+        Part::Secret(..) => "in secret".into(),
     };
     parts.iter().map(word).collect()
 }
@@ -158,8 +162,8 @@ pub(crate) fn and_list(mut names: Vec<String>) -> String {
 impl Eval<'_> {
     /// The viewers who see or remember a card.
     pub fn viewers_of(&self, knowledge: Option<&Knowledge>, card: usize) -> u32 {
-        let in_sight = self.program.instances.get(self.core.cards[card].place.instance as usize);
-        knowledge.map_or(in_sight.map_or(0, |instance| instance.viewers), |knowledge| knowledge.known[card])
+        let in_sight = self.core.viewers(self.program, self.core.cards[card].place.instance.into());
+        knowledge.map_or(in_sight, |knowledge| knowledge.known[card])
     }
 
     fn mention(&self, knowledge: Option<&Knowledge>, card: usize) -> Mention {
@@ -246,6 +250,19 @@ impl Eval<'_> {
         Ok(())
     }
 
+    /// The question of the pick that a cursor is at.
+    pub fn pick_prompt(
+        &mut self,
+        knowledge: Option<&Knowledge>,
+        cursor: &Cursor<'_>,
+        seat: usize,
+    ) -> Fallible<Option<String>> {
+        let Some(prompt) = &cursor.action.picks[cursor.level].prompt else { return Ok(None) };
+        let mut parts = Vec::new();
+        self.base = cursor.base;
+        self.fill_in(knowledge, prompt, &mut parts)?;
+        Ok(Some(words(self.program, &parts, Viewer::Seat(seat), "en")))
+    }
     fn value_in_text(&mut self, expr: ExprId) -> Fallible<Value> {
         self.eval(expr).map_err(|failure| failure.at(self.program.exprs[expr].span))
     }
@@ -280,11 +297,20 @@ impl<'a> Machine<'a> {
         self.write_line_for(!0, kind, parts);
     }
 
-    fn write_line_for(&mut self, audience: u32, kind: LogKind, parts: Vec<Part>) {
+    fn write_line_for(&mut self, mut audience: u32, kind: LogKind, mut parts: Vec<Part>) {
+        // What a planned move does is told when it is made in earnest.
+        if self.core.plans.is_open() {
+            if kind != LogKind::Move {
+                return;
+            }
+            audience = 1 << self.core.plans.planner;
+            parts.push(text(" (planned)"));
+        }
         if let Some(log) = &mut self.world.log {
             let held = |part: &Part| match part {
                 Part::Text(words) => words.len(),
                 Part::Cards(cards) => size_of_val(&cards[..]),
+                Part::Secret(_, parts) => size_of_val(&parts[..]),
             };
             self.world.log_bytes +=
                 size_of::<LogLine>() + size_of_val(&parts[..]) + parts.iter().map(held).sum::<usize>();
@@ -303,7 +329,9 @@ impl<'a> Machine<'a> {
     }
 
     fn trace(&mut self, trace: Trace) {
-        if let Some(line) = self.world.log.as_mut().and_then(|log| log.last_mut()) {
+        if let Some(line) = self.world.log.as_mut().and_then(|log| log.last_mut())
+            && !self.eval.core.plans.is_open()
+        {
             self.world.log_bytes += size_of::<Trace>();
             line.traces.push(trace);
         }
@@ -348,14 +376,14 @@ impl<'a> Machine<'a> {
             return if self.world.checks_texts { self.check_move_texts(action, cursor) } else { Ok(()) };
         }
         let knowledge = self.knowledge.as_deref();
-        let mut parts = vec![text(format!("Seat {seat}"))];
+        let mut parts = vec![text(format!("Seat {}", self.actor(seat)))];
         match &action.log {
             Some(template) => {
                 parts.push(text(" "));
                 self.eval.fill_in(knowledge, template, &mut parts)?;
             }
             None if action.is_choice && action.name == "choose" => parts.push(text(" chooses")),
-            None if action.routine.is_none() => {
+            None if action.routine.is_none() && action.answer.is_none() => {
                 parts.push(text(format!(" chooses to {}", action.name.replace('_', " "))))
             }
             None => parts.push(text(format!(": {}", action.name.replace('_', " ")))),
@@ -384,7 +412,12 @@ impl<'a> Machine<'a> {
             }));
             let value = self.core.locals[base + pick.slot];
             let ty = if Tag::List.is(value) { pick.ty.clone().list() } else { pick.ty.clone() };
+            let start = parts.len();
             self.tell(knowledge, value, &ty, &mut parts);
+            if pick.is_secret == Some(true) {
+                let secret = parts.split_off(start);
+                parts.push(Part::Secret(1 << seat, secret));
+            }
         }
         if let Some(asker) = self.public_asker().filter(|_| action.is_choice && action.name == "choose") {
             parts.extend([text(" for "), Part::Cards(vec![Mention { card: None, ..self.mention(None, asker) }])]);
@@ -394,10 +427,8 @@ impl<'a> Machine<'a> {
         for card in
             parts.iter_mut().filter_map(|part| if let Part::Cards(cards) = part { Some(cards) } else { None }).flatten()
         {
-            if let Some(instance) =
-                card.card.and_then(|card| self.program.instances.get(self.core.cards[card].place.instance as usize))
-            {
-                card.seen_by &= instance.viewers | 1 << seat;
+            if let Some(place) = card.card.map(|card| self.core.cards[card].place).filter(|&it| it != Place::NOWHERE) {
+                card.seen_by &= self.core.viewers(self.program, place.instance.into()) | 1 << seat;
                 named.extend(card.card.map(|number| Trace::Named { card: number, seen_by: card.seen_by }));
             }
         }
@@ -410,7 +441,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn note_movement(&mut self, card: usize, from: Place, to: Place, seen_before: u32, logged: bool) {
-        let in_sight = self.program.instances.get(from.instance as usize).map_or(0, |instance| instance.viewers);
+        let in_sight = self.core.viewers(self.program, from.instance.into());
         let mut mention = self.mention(self.knowledge.as_deref(), card);
         mention.seen_by |= seen_before & in_sight;
         // Setup does not read out a seat's chosen deck to those who cannot see it.
@@ -473,6 +504,43 @@ impl<'a> Machine<'a> {
         }
     }
 
+    pub fn log_countered(&mut self, card: Value) {
+        if self.world.log.is_some() {
+            let parts = match Tag::Card.is(card) {
+                true => {
+                    vec![Part::Cards(vec![self.mention(self.knowledge.as_deref(), index(card))]), text("'s effect")]
+                }
+                false => vec![text("An effect")],
+            };
+            self.write_line(LogKind::Effect, [parts, vec![text(" is countered")]].concat());
+        }
+    }
+
+    pub fn log_roll(&mut self, numbers: Value, ty: &Type) {
+        if self.world.log.is_some() {
+            let roller =
+                if self.in_setup() { "Chance gives ".into() } else { format!("Seat {} rolls ", index(self.local(ME))) };
+            let mut parts = vec![text(roller)];
+            self.describe(None, numbers, ty, &mut parts);
+            self.write_line(LogKind::Effect, parts);
+        }
+    }
+
+    pub fn log_visibility(&mut self, place: Place, viewers: u32) {
+        if self.world.log.is_some() {
+            let zone = self.place_in_words(place);
+            let zone = format!("{}{}", zone[..1].to_uppercase(), &zone[1..]);
+            let line = match viewers {
+                0 => format!("{zone} is now hidden"),
+                _ if viewers >> self.program.players != 0 => format!("{zone} is now open to everyone"),
+                _ => format!(
+                    "{zone} is now open to {}",
+                    and_list(bits(viewers.into()).map(|n| format!("Seat {n}")).collect())
+                ),
+            };
+            self.log_text(LogKind::Effect, line);
+        }
+    }
     pub fn log_shuffle(&mut self, place: Place, source: Option<Place>) {
         if self.world.log.is_some() {
             let zone = self.place_in_words(source.unwrap_or(place));

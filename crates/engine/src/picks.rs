@@ -1,6 +1,7 @@
 //! A move is a series of small picks. A cursor walks them, binding each in a frame above the call stack, and a pick is
 //! offered only if the move can still be completed.
 
+mod combinations;
 mod copies;
 mod random;
 
@@ -53,6 +54,8 @@ pub(crate) struct Cursor<'a> {
     pub pool: Value,
     /// The members of a set so far; once complete, the last pick's value.
     pub chosen: Value,
+    /// For a pick among lists: those that hold all of `chosen`.
+    combinations: Value,
     least: usize,
     most: usize,
     /// In a search, a set's members are taken in the pool's order, from here on.
@@ -62,7 +65,7 @@ pub(crate) struct Cursor<'a> {
 impl<'a> Cursor<'a> {
     #[inline]
     fn with_no_pool(action: &'a Action, level: usize, base: usize, chosen: Value) -> Self {
-        Cursor { action, level, base, pool: EMPTY_LIST, chosen, least: 1, most: 1, floor: 0 }
+        Cursor { action, level, base, pool: EMPTY_LIST, chosen, combinations: EMPTY_LIST, least: 1, most: 1, floor: 0 }
     }
 
     #[inline]
@@ -76,6 +79,7 @@ impl<'a> Cursor<'a> {
         self.level + 1 == self.action.picks.len()
             && self.action.ability.is_none_or(|link| !link.may_refuse)
             && self.action.picks[self.level].conditions.is_empty()
+            && self.action.picks[self.level].combinations.is_none()
     }
 }
 
@@ -84,7 +88,7 @@ impl<'a> Cursor<'a> {
 pub(crate) struct Mark {
     pub locals: usize,
     pub heap: usize,
-    base: usize,
+    pub base: usize,
 }
 
 /// Is given each candidate with its position in the pool, and says whether to stop.
@@ -140,12 +144,19 @@ impl<'a> Eval<'a> {
         action.routine.map_or(0, |routine| self.program.routines[routine].slots)
     }
 
+    /// The seat that is `me` in a seat's answer.
+    #[inline(always)]
+    pub fn actor(&self, decider: usize) -> usize {
+        self.core.regs.question.acts_for.map_or(decider, usize::from)
+    }
     /// A choice has no frame of its own.
     #[inline(always)]
     fn bind_asked(&mut self, action: &Action, seat: usize, mark: Mark) {
         let question = &self.core.regs.question;
         match action.routine {
-            Some(_) => self.bind(action, [Tag::Player.of(seat), question.source, question.event], mark.locals),
+            Some(_) => {
+                self.bind(action, [Tag::Player.of(self.actor(seat)), question.source, question.event], mark.locals)
+            }
             None => self.base = mark.base,
         }
     }
@@ -191,6 +202,7 @@ impl<'a> Eval<'a> {
             if let Some(link) = action.ability
                 && let card = self.local(link.card)
                 && let Some(ability) = self.ability_of(card, link.ability, link.of_back)
+                && self.has_abilities(card)?
             {
                 let slots = [self.local(ME), card, self.local(EVENT)];
                 let ability = &self.program.actions[self.program.menus[ability].actions[0]];
@@ -199,6 +211,9 @@ impl<'a> Eval<'a> {
             }
             return Ok(Some(cursor));
         };
+        if let Some(lists) = pick.combinations {
+            return self.prepare_combinations(cursor, lists).map_err(|failure| failure.at(pick.span));
+        }
         let is_rough = self.is_rough && matches!(pick.size, Size::One { .. });
         let candidates = self.rough(pick).filter(|_| is_rough).map_or(pick.candidates, |rough| rough.pool);
         cursor.pool = self.eval(candidates).map_err(|failure| failure.at(pick.span))?;
@@ -222,6 +237,10 @@ impl<'a> Eval<'a> {
         Ok(Some(cursor))
     }
 
+    #[inline]
+    pub fn has_abilities(&mut self, card: Value) -> Fallible<bool> {
+        self.program.has_abilities.map_or(Ok(true), |tracker| Ok(self.read(tracker, card)? != 0))
+    }
     #[inline]
     pub fn ability_of(&self, card: Value, slot: usize, of_back: bool) -> Option<usize> {
         let card = Tag::Card.is(card).then(|| self.core.cards[index(card)])?;
@@ -290,8 +309,12 @@ impl<'a> Eval<'a> {
                 }
             }
             let chosen = self.core.list_from(start);
-            if value != DONE && members(chosen).len() < cursor.most {
-                return Ok(Some(Cursor { chosen, floor: 0, ..*cursor }));
+            let mut next = Cursor { chosen, floor: 0, ..*cursor };
+            if pick.combinations.is_some() && !self.narrow_combinations(&mut next, value)? {
+                return Ok(None);
+            }
+            if value != DONE && members(chosen).len() < next.most {
+                return Ok(Some(next));
             }
             value = chosen;
         }
@@ -331,6 +354,9 @@ impl<'a> Eval<'a> {
     #[inline]
     fn is_hopeless(&mut self, cursor: &Cursor<'a>) -> bool {
         let (pool, chosen) = (members(cursor.pool), members(cursor.chosen).len());
+        if cursor.combinations != EMPTY_LIST {
+            return cursor.floor > 0 && self.has_passed_every_combination(cursor);
+        }
         let Some(outlook) = cursor.action.picks[cursor.level].outlook else { return false };
         if chosen == 0 || pool.len() - cursor.floor <= FEW_LEFT || chosen + 1 >= cursor.most {
             return false;

@@ -1,6 +1,6 @@
 //! A compiled game: immutable, shared, and specialised for one player count and one set of params.
 
-use crate::instr::{ActionId, EventId, ExprId, MenuId, Operand, Routine, RoutineId, RuleId, Slot, Template};
+use crate::instr::{ActionId, EventId, ExprId, MenuId, Operand, Routine, RoutineId, RuleId, Sight, Slot, Template};
 use crate::ir::{DomainId, Expr, MAX_TEMPS, PropertyId, Temp, Type, ZoneId};
 use crate::lower::{Closure, WIDTHS, lower};
 
@@ -49,6 +49,14 @@ pub struct Program {
     /// Seat n is on side n modulo this.
     pub sides: usize,
     pub has_teams: bool,
+    /// For sides that form in play: what `me` has in common with the others on its side, or none.
+    pub side_of: Option<ExprId>,
+    /// The reason for the draw that an endless loop is, unless that is a fault.
+    pub loop_draws: Option<Value>,
+    /// Asks a player which of their triggers runs next. With none, they run as queued.
+    pub trigger_ordering: Option<RoutineId>,
+    /// The tracker of cards that is false while one has lost its abilities.
+    pub has_abilities: Option<PropertyId>,
     /// 1 if turns go up the seats, or -1.
     pub direction: i64,
     pub params: Vec<(String, Scalar)>,
@@ -112,6 +120,7 @@ pub struct Program {
     pub advice: crate::search::Advice,
     pub goals: Vec<String>,
     pub outline: crate::explain::Outline,
+    pub doubts: crate::guesses::Doubts,
 
     pub shortcuts: crate::shortcuts::Shortcuts,
     pub closures: Closures,
@@ -169,6 +178,8 @@ impl Localised {
 pub struct Kind {
     pub name: Localised,
     pub text: Localised,
+    /// Its text as it is written, if that has `{field}`s in it. In `text` they are filled in as printed.
+    pub live_text: Option<Localised>,
     pub token: bool,
     /// Whether it is among some card's `tokens`, so that a copy which is created in play is a token.
     pub is_listed_token: bool,
@@ -218,6 +229,9 @@ pub struct Property {
     pub shown: bool,
     pub logged: bool,
     pub tally: Tally,
+    pub visibility: Sight,
+    /// Whether it is a tracker that some seat may be unable to work out.
+    pub is_secret: bool,
     pub span: Span,
     pub modifiers: Vec<Modifier>,
     /// Its "tracker_change", if any rule listens.
@@ -305,8 +319,10 @@ pub struct Zone {
 pub struct Instance {
     pub zone: ZoneId,
     pub holder: Value,
-    /// A bit for each seat that sees it, and one more for spectators.
+    /// A bit for each seat that sees it as the game begins, and one more for spectators.
     pub viewers: u32,
+    /// The variable that holds its viewers, if they can change.
+    pub sight: Option<usize>,
     pub pickers: u32,
     pub first_spot_set: usize,
 }
@@ -335,6 +351,11 @@ pub struct Pick {
     pub outlook: Option<ExprId>,
     /// What onlookers can infer from the pick: see `Knowledge::learn_voids`.
     pub evidence: Option<Evidence>,
+    /// The lists that a set must be one of. Its candidates are then their members.
+    pub combinations: Option<ExprId>,
+    pub prompt: Option<Template>,
+    /// Whether only its picker is told of it. None until the compiler has worked it out.
+    pub is_secret: Option<bool>,
 }
 
 /// The filters of a pick from one zone, as tests of temp 0.
@@ -373,6 +394,8 @@ pub struct Action {
     pub ability: Option<AbilityLink>,
     /// For an ability with targets: drops those that are gone, and then calls `routine` if any is left.
     pub rechecked: Option<RoutineId>,
+    /// For an answer to a poll: the slot that takes this value, in the frame that asks.
+    pub answer: Option<(Slot, Value)>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -458,6 +481,17 @@ impl Program {
         &self.goals
     }
 
+    /// Puts a value in place of each `{id}` of a card's text that names a field or a tracker of cards.
+    pub fn fill_in_text(&self, text: &str, mut value: impl FnMut(PropertyId) -> String) -> String {
+        let mut filled = |part: &str| {
+            let (id, rest) = part.split_once('}')?;
+            let is_named = |it: &Property| it.id == id && matches!(it.storage, Storage::Field(_) | Storage::Card(_));
+            Some(value(self.properties.iter().position(is_named)?) + rest)
+        };
+        let mut parts = text.split('{');
+        let first = parts.next().unwrap_or_default().to_owned();
+        parts.fold(first, |text, part| text + filled(part).unwrap_or_else(|| format!("{{{part}")).as_str())
+    }
     /// Works out an expression that reads nothing of a state.
     pub fn evaluate_constant(&self, expr: &Expr) -> Result<Value, Failure> {
         self.evaluate_with_cost(expr).0
@@ -496,7 +530,12 @@ impl Program {
         self.instances[place.instance as usize].first_spot_set + offset
     }
 
-    /// Whether spectators, and so all players, see a zone's cards.
+    /// Whether all see a zone's cards throughout the game.
+    pub fn is_always_public(&self, zone: ZoneId) -> bool {
+        self.is_public(zone) && self.instances[self.zones[zone].instances.start].sight.is_none()
+    }
+
+    /// Whether spectators, and so all players, see a zone's cards as the game begins.
     pub fn is_public(&self, zone: ZoneId) -> bool {
         self.instances[self.zones[zone].instances.start].viewers >> self.players != 0
     }
@@ -505,6 +544,16 @@ impl Program {
         (1 << self.players) - 1
     }
 
+    /// The viewers whom a visibility lets see what belongs to a player, a team or nobody.
+    #[inline]
+    pub(crate) fn audience(&self, sight: Sight, holder: Value) -> u32 {
+        match sight {
+            Sight::Public => (2 << self.players) - 1,
+            Sight::Owner => self.seats_of_holder(holder),
+            Sight::Others => self.everyone() & !self.seats_of_holder(holder),
+            Sight::Hidden | Sight::Players(_) => 0,
+        }
+    }
     /// The seats on a side, as bits.
     pub fn side(&self, side: usize) -> u32 {
         (side..self.players).step_by(self.sides).fold(0, |seats, seat| seats | 1 << seat)

@@ -7,11 +7,15 @@ use crate::chance::Rng;
 use crate::core::Core;
 use crate::eval::Eval;
 use crate::failure::{Failure, Fallible, failure};
+use crate::guesses::STORIES;
 use crate::instr::Instr;
-use crate::knowledge::Knowledge;
+use crate::knowledge::{Clue, Knowledge};
+use crate::machine::Machine;
 use crate::program::Program;
 use crate::state::State;
-use crate::value::{Place, Tag, index};
+use crate::value::{Place, Tag, Value, index};
+use crate::{Chance, Move, World};
+use std::sync::Arc;
 
 /// Random swaps for each card, to even out the bias left by making a deal fit the known voids.
 const MIXING_SWAPS: usize = 12;
@@ -21,17 +25,22 @@ const FURTHER_SWAPS: usize = 3;
 const DEALS_BY_SWAPPING: usize = 16;
 
 pub(crate) fn resample(
-    program: &Program,
+    program: &Arc<Program>,
     core: &mut Core,
     knowledge: &mut Knowledge,
     seat: usize,
     rng: &mut Rng,
 ) -> Fallible<()> {
-    // A script will be replayed from its journal, so the cards that it has looked at must stay what they are.
-    let pinned: Vec<usize> = paused_scripts(program, core).flat_map(|(_, cards)| cards).collect();
-    let mut dealer = Dealer::new(program, core, knowledge, seat, &pinned);
-    dealer.deal(program, &core.clone(), core, rng);
+    let planned = core.take_back_plans(seat);
+    knowledge.roll_back(true);
+    end_scripts_that_know(program, core, knowledge, seat);
+    if knowledge.guesses.has_doubts(seat) {
+        knowledge.guesses.follow_with_decks(program, core, seat, rng.below(STORIES), rng);
+    }
+    let mut dealer = Dealer::new(program, core, knowledge, seat);
+    dealer.deal(program, core, rng);
     knowledge.permute(&knowledge.clone(), &dealer.successor);
+    retry_plan(program, core, Some(knowledge), &planned);
 
     for position in 0..core.sealed.len() {
         let other = core.sealed[position].0;
@@ -42,12 +51,37 @@ pub(crate) fn resample(
     Ok(())
 }
 
+fn retry_plan(program: &Arc<Program>, core: &mut Core, knowledge: Option<&mut Knowledge>, planned: &[Move]) {
+    if core.plans.is_open() {
+        Machine::new(program, core, knowledge, &mut World::new(Chance::seeded(0))).retry_plan(planned);
+    }
+}
+
+/// A script is replayed from its journal, which cannot be dealt afresh. So one that may hold a secret there ends with
+/// its present call.
+fn end_scripts_that_know(program: &Program, core: &mut Core, knowledge: &Knowledge, seat: usize) {
+    for depth in 0..core.frames.len() {
+        let (frame, end) = (core.frames[depth], core.frames.get(depth + 1).map_or(core.locals.len(), |next| next.base));
+        let routine = &program.routines[frame.routine];
+        let Instr::Script(script) = routine.code[0] else { continue };
+        let journal = frame.base + routine.slots..end;
+        let is_unknown = |&value: &Value| Tag::Card.is(value) && !knowledge.knows(seat, index(value));
+        if program.doubts.secret_scripts.contains(&script) || core.locals[journal].iter().any(is_unknown) {
+            (core.frames[depth].next, core.frames[depth].repeats) = (routine.code.len() - 1, false);
+        }
+    }
+}
+
 /// Makes many samples for a seat that must decide, to look ahead in. They differ from those of `State::sample` in that
-/// they track no knowledge, other seats have yet to give their secret answers, and a paused script that has read a
-/// card which the seat does not know ends with its present call. So no card stays where it really is.
+/// they track no knowledge, and other seats have yet to give their secret answers.
 pub struct Sampler {
+    seat: usize,
     before: State,
-    dealer: Dealer,
+    knowledge: Knowledge,
+    /// The moves of the secret turn that the seat is planning.
+    planned: Vec<Move>,
+    /// For each of the seat's stories that has been needed, the state in it.
+    stories: Vec<Option<(Core, Dealer)>>,
 }
 
 impl Sampler {
@@ -57,97 +91,183 @@ impl Sampler {
             let message = format!("nothing is tracked of what seat {seat} knows");
             return Err(*failure("no-knowledge", message, "sample for a seat of a game that tracks knowledge"));
         };
-        let mut core = state.core.clone();
-        for (depth, mut cards) in paused_scripts(program, &state.core) {
-            if cards.any(|card| !knowledge.knows(seat, card)) {
-                let frame = &mut core.frames[depth];
-                (frame.next, frame.repeats) = (program.routines[frame.routine].code.len() - 1, false);
-            }
-        }
+        let (mut core, knowledge) = (state.core.clone(), knowledge.before_plans().clone());
+        let planned = core.take_back_plans(seat);
+        end_scripts_that_know(program, &mut core, &knowledge, seat);
         for (answered, _) in core.sealed.drain(..) {
             core.regs.waiting |= 1 << answered;
             core.regs.decisions -= 1;
         }
-        let dealer = Dealer::new(program, &core, knowledge, seat, &[]);
-        Ok(Sampler { before: State { program: program.clone(), core, knowledge: None }, dealer })
+        let stories = (0..if knowledge.guesses.has_doubts(seat) { STORIES } else { 1 }).map(|_| None).collect();
+        Ok(Sampler {
+            seat,
+            before: State { program: program.clone(), core, knowledge: None },
+            knowledge,
+            planned,
+            stories,
+        })
     }
 
     pub fn sample(&mut self, rng: &mut Rng) -> State {
-        let mut sample = self.before.clone();
-        self.dealer.deal(&self.before.program, &self.before.core, &mut sample.core, rng);
+        let mut sample = State { program: self.before.program.clone(), core: Core::default(), knowledge: None };
+        self.sample_into(&mut sample, rng);
         sample
     }
 
     /// As `sample`, in the buffers of an earlier one.
     pub fn sample_into(&mut self, sample: &mut State, rng: &mut Rng) {
-        sample.clone_from(&self.before);
-        self.dealer.deal(&self.before.program, &self.before.core, &mut sample.core, rng);
+        let (program, story) = (&self.before.program, rng.below(self.stories.len()));
+        let (core, dealer) = self.stories[story].get_or_insert_with(|| {
+            let mut core = self.before.core.clone();
+            self.knowledge.guesses.follow_with_decks(program, &mut core, self.seat, story, rng);
+            let dealer = Dealer::new(program, &core, &self.knowledge, self.seat);
+            (core, dealer)
+        });
+        if !Arc::ptr_eq(&sample.program, program) {
+            sample.program = program.clone();
+        }
+        sample.core.clone_from(core);
+        sample.knowledge = None;
+        dealer.deal(program, &mut sample.core, rng);
+        retry_plan(program, &mut sample.core, None, &self.planned);
     }
 }
 
 /// What one seat does not know of one state.
-struct Dealer {
-    /// The cards of each zone that hides something, in the order that the seat sees, with the age that goes there.
-    layout: Vec<(usize, u32)>,
+pub(crate) struct Dealer {
+    /// The cards of each zone that hides something, in the order that the seat sees, with their places and the age that
+    /// goes there.
+    layout: Vec<(usize, Place, u32)>,
     groups: Vec<Group>,
     /// The card that takes each card's place.
     successor: Vec<usize>,
+    /// The variables of the cards before the deal.
+    card_vars: Vec<Value>,
+    /// Unknown cards that lie together in a deck and differ in their variables, whose depths those would give away.
+    uneven: Vec<Vec<usize>>,
+    /// The cards whose lasting trackers the seat knows, and which so keep them wherever they are dealt.
+    marked: Vec<usize>,
 }
 
 impl Dealer {
-    fn new(program: &Program, core: &Core, knowledge: &Knowledge, seat: usize, pinned: &[usize]) -> Dealer {
+    pub fn new(program: &Program, core: &Core, knowledge: &Knowledge, seat: usize) -> Dealer {
         let cards = hidden_layout(program, core, knowledge, seat);
         let mut groups: Vec<(u32, Vec<usize>)> = Vec::new();
-        for &card in cards.iter().filter(|card| !pinned.contains(card)) {
+        for &card in &cards {
             let Some(group) = knowledge.group(seat, card) else { continue };
             match groups.iter_mut().find(|(known, _)| *known == group) {
                 Some((_, positions)) => positions.push(card),
                 None => groups.push((group, vec![card])),
             }
         }
+        let groups: Vec<Vec<usize>> = groups.into_iter().map(|(_, cards)| cards).collect();
+        let place = |card: usize| core.cards[card].place;
+        let is_deck = |card: usize| place(card) != Place::NOWHERE && program.zone_at(place(card)).positional;
         let mut stamps: Vec<u32> = Vec::with_capacity(cards.len());
-        for zone in cards.chunk_by(|&a, &b| core.cards[a].place.instance == core.cards[b].place.instance) {
-            let (start, place) = (stamps.len(), core.cards[zone[0]].place);
+        for zone in cards.chunk_by(|&a, &b| place(a).instance == place(b).instance) {
+            let start = stamps.len();
             stamps.extend(zone.iter().map(|&card| core.cards[card].stamp));
             // Age must not give away an order that the seat cannot see.
-            if place != Place::NOWHERE && !program.zone_at(place).positional {
+            if place(zone[0]) != Place::NOWHERE && !is_deck(zone[0]) {
                 stamps[start..].sort_unstable();
             }
         }
+        let vars = |card: usize| core.vars_of(program, card);
+        let together = groups.iter().flat_map(|group| group.chunk_by(|&a, &b| place(a) == place(b)));
+        let uneven =
+            together.filter(|cards| is_deck(cards[0]) && cards.iter().any(|&card| vars(card) != vars(cards[0])));
+        let saw_marks = |group: &&Vec<usize>| {
+            lasting_offsets(program).any(|at| group.iter().any(|&card| vars(card)[at] != vars(group[0])[at]))
+                && group.iter().all(|&card| knowledge.guesses.cards[card].marked_unseen_by >> seat & 1 == 0)
+        };
+        let held = places_for_holdings(program, core, knowledge, seat, &groups);
         Dealer {
-            layout: cards.into_iter().zip(stamps).collect(),
-            groups: groups.into_iter().map(|(_, cards)| Group::new(program, core, knowledge, seat, cards)).collect(),
+            layout: cards.into_iter().zip(stamps).map(|(card, stamp)| (card, place(card), stamp)).collect(),
             successor: (0..core.cards.len()).collect(),
+            card_vars: core.card_vars.clone(),
+            uneven: uneven.map(<[usize]>::to_vec).collect(),
+            marked: groups.iter().filter(saw_marks).flatten().copied().collect(),
+            groups: groups.into_iter().map(|cards| Group::new(program, core, knowledge, seat, cards, &held)).collect(),
         }
     }
 
+    /// Each place keeps its card's trackers, so that they can be found again after the deal.
+    pub fn with_trackers_in_place(self) -> Dealer {
+        Dealer { uneven: Vec::new(), marked: Vec::new(), ..self }
+    }
+
+    pub fn successors(&self) -> &[usize] {
+        &self.successor
+    }
+
     /// Puts each card's successor in its place, with its trackers, and makes all that referred to it refer to that.
-    /// `core` begins as a copy of `before`.
-    fn deal(&mut self, program: &Program, before: &Core, core: &mut Core, rng: &mut Rng) {
+    /// `core` begins as the state that the dealer was made for.
+    pub fn deal(&mut self, program: &Program, core: &mut Core, rng: &mut Rng) {
         for group in &mut self.groups {
-            if group.deal(rng) {
-                let dealt = group.positions.iter().zip(&group.dealt);
-                dealt.for_each(|(&old, &new)| self.successor[old] = group.cards[new]);
-            }
+            group.deal(rng);
+            let dealt = group.positions.iter().zip(&group.dealt);
+            dealt.for_each(|(&old, &new)| self.successor[old] = group.cards[new]);
         }
         let stride = program.initial_card_vars.len();
-        self.layout.iter().for_each(|&(card, _)| core.unlink(program, card));
-        for &(old, stamp) in &self.layout {
+        let pass_on = |core: &mut Core, old: usize, new: usize| {
+            core.card_vars[new * stride..][..stride].copy_from_slice(&self.card_vars[old * stride..][..stride]);
+        };
+        self.layout.iter().for_each(|&(card, ..)| core.unlink(program, card));
+        for &(old, place, stamp) in &self.layout {
             let new = self.successor[old];
             core.cards[new].stamp = stamp;
-            core.card_vars[new * stride..][..stride].copy_from_slice(before.vars_of(program, old));
-            if before.cards[old].place != Place::NOWHERE {
-                core.link(program, new, before.cards[old].place, false);
+            pass_on(core, old, new);
+            if place != Place::NOWHERE {
+                core.link(program, new, place, false);
             }
+        }
+        for cards in &self.uneven {
+            let mut shuffled = cards.clone();
+            rng.shuffle(&mut shuffled);
+            cards.iter().zip(shuffled).for_each(|(&position, old)| pass_on(core, old, self.successor[position]));
+        }
+        for &card in &self.marked {
+            lasting_offsets(program)
+                .map(|at| card * stride + at)
+                .for_each(|at| core.card_vars[at] = self.card_vars[at]);
         }
         let rename = |value: &mut i64| {
             if Tag::Card.is(*value) {
-                *value = Tag::Card.of(self.successor[index(*value)]);
+                *value = self.successor.get(index(*value)).map_or(*value, |&new| Tag::Card.of(new));
             }
         };
         core.visit_roots(|root, _| rename(root));
         core.heap.iter_mut().for_each(rename);
     }
+}
+
+/// Where the trackers are that a card keeps from zone to zone. The first variable is its owner, which a zone may set.
+fn lasting_offsets(program: &Program) -> impl Iterator<Item = usize> {
+    (1..program.initial_card_vars.len()).filter(|offset| !program.fleeting_card_vars.contains(offset))
+}
+
+/// For each thing that the seat knows a zone to hold at least one of: a position there that is to be dealt one.
+fn places_for_holdings<'k>(
+    program: &Program,
+    core: &'k Core,
+    knowledge: &'k Knowledge,
+    seat: usize,
+    groups: &[Vec<usize>],
+) -> Vec<(usize, &'k Clue)> {
+    let mut held: Vec<(usize, &Clue)> = Vec::new();
+    for instance in 0..program.instances.len() {
+        for clue in knowledge.holdings(core, seat, instance) {
+            let has_one =
+                |group: &&Vec<usize>| group.iter().any(|&card| clue.could_be[usize::from(core.cards[card].kind)]);
+            let is_free = |&&position: &&usize| {
+                usize::from(core.cards[position].place.instance) == instance
+                    && held.iter().all(|(taken, _)| *taken != position)
+            };
+            let position = groups.iter().filter(has_one).flatten().find(is_free);
+            held.extend(position.map(|&position| (position, clue)));
+        }
+    }
+    held
 }
 
 /// Cards that the seat could confuse with each other.
@@ -177,34 +297,42 @@ impl Limits {
 }
 
 impl Group {
-    fn new(program: &Program, core: &Core, knowledge: &Knowledge, seat: usize, positions: Vec<usize>) -> Group {
+    fn new(
+        program: &Program,
+        core: &Core,
+        knowledge: &Knowledge,
+        seat: usize,
+        positions: Vec<usize>,
+        held: &[(usize, &Clue)],
+    ) -> Group {
         let mut cards = positions.clone();
         cards.sort_by_key(|&card| core.cards[card].kind);
         let mut limits = Limits { rows: Vec::with_capacity(cards.len()), allowed: Vec::new() };
-        let told = |position: usize| (core.cards[position].place, knowledge.clue(seat, position));
+        let holding = |position: usize| held.iter().find(|(taken, _)| *taken == position).map(|(_, clue)| *clue);
+        let told = |position: usize| (core.cards[position].place, [knowledge.clue(seat, position), holding(position)]);
         for together in positions.chunk_by(|&a, &b| told(a) == told(b)) {
-            let (place, clue) = told(together[0]);
+            let (place, clues) = told(together[0]);
             limits.rows.extend(together.iter().map(|_| limits.allowed.len()));
             limits.allowed.extend(cards.iter().map(|&card| core.cards[card].kind).map(|kind| {
                 knowledge.voids.binary_search(&(place.instance, kind)).is_err()
                     && could_hold(program, place, kind)
-                    && clue.is_none_or(|clue| clue.could_be[usize::from(kind)])
+                    && clues.iter().flatten().all(|clue| clue.could_be[usize::from(kind)])
             }));
         }
         let limits = limits.allowed.contains(&false).then_some(limits);
         Group { dealt: (0..cards.len()).collect(), positions, cards, limits, deals: 0 }
     }
 
-    /// Gives each position a random card that fits it. False if there is no such deal.
-    fn deal(&mut self, rng: &mut Rng) -> bool {
-        let Some(limits) = &self.limits else {
-            rng.shuffle(&mut self.dealt);
-            return true;
-        };
+    /// Gives each position a random card that fits it, or if there is no such deal, any.
+    fn deal(&mut self, rng: &mut Rng) {
+        let Some(limits) = &self.limits else { return rng.shuffle(&mut self.dealt) };
         let mut swaps = FURTHER_SWAPS;
         if self.deals.is_multiple_of(DEALS_BY_SWAPPING) {
             rng.shuffle(&mut self.dealt);
-            let Some(fitting) = make_fit(&self.dealt, limits) else { return false };
+            let Some(fitting) = make_fit(&self.dealt, limits) else {
+                self.limits = None;
+                return;
+            };
             swaps = if fitting == self.dealt { 0 } else { MIXING_SWAPS };
             self.dealt = fitting;
         }
@@ -216,7 +344,6 @@ impl Group {
                 self.dealt.swap(a, b);
             }
         }
-        true
     }
 }
 
@@ -248,7 +375,9 @@ fn hidden_layout(program: &Program, core: &Core, knowledge: &Knowledge, seat: us
             knowledge.clue(seat, *card),
         )
     };
-    for (number, instance) in program.instances.iter().enumerate().filter(|(_, at)| at.viewers >> seat & 1 == 0) {
+    for (number, instance) in
+        program.instances.iter().enumerate().filter(|(number, _)| !core.sees(program, seat, *number))
+    {
         let start = layout.len();
         layout.extend(core.cards_in(Place::whole(number)));
         if !program.zones[instance.zone].positional {
@@ -259,20 +388,6 @@ fn hidden_layout(program: &Program, core: &Core, knowledge: &Knowledge, seat: us
     layout.extend((0..core.cards.len()).filter(|&card| core.cards[card].place == Place::NOWHERE));
     layout[start..].sort_by_key(unordered);
     layout
-}
-
-/// The depth of each paused script's frame, with the cards in its journal.
-fn paused_scripts<'a>(
-    program: &'a Program,
-    core: &'a Core,
-) -> impl Iterator<Item = (usize, impl Iterator<Item = usize>)> + 'a {
-    let ends = core.frames.iter().skip(1).map(|frame| frame.base).chain([core.locals.len()]);
-    core.frames.iter().zip(ends).enumerate().filter_map(|(depth, (frame, end))| {
-        let routine = &program.routines[frame.routine];
-        let journal =
-            matches!(routine.code[0], Instr::Script(_)).then(|| &core.locals[frame.base + routine.slots..end])?;
-        Some((depth, journal.iter().filter(|&&value| Tag::Card.is(value)).map(|&card| index(card))))
-    })
 }
 
 /// A deal like this one in which every card fits its position. None if there is no such deal.

@@ -68,6 +68,9 @@ pub struct Ending {
     pub capped: bool,
     /// The id of the condition that ended it.
     pub reason: String,
+    /// The sides at the end, if they form in play. Otherwise it is empty.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sides: Vec<crate::Side>,
 }
 
 impl Ending {
@@ -99,6 +102,8 @@ pub struct MoveOption {
     /// The notation of the new pick.
     pub pick: Option<String>,
     pub pick_name: Option<String>,
+    /// The question that the pick answers, if the game gives one.
+    pub prompt: Option<String>,
     /// The picked card's id.
     pub card: Option<String>,
 }
@@ -234,6 +239,7 @@ impl State {
                     description,
                     pick: None,
                     pick_name: None,
+                    prompt: None,
                     card: None,
                 };
                 if cursor.is_complete() {
@@ -241,6 +247,7 @@ impl State {
                     continue;
                 }
                 must_see(self.knowledge.as_deref(), seat)(eval, &cursor)?;
+                let prompt = eval.pick_prompt(self.knowledge.as_deref(), &cursor, seat)?;
                 let mut picks = Vec::new();
                 eval.each_option(&cursor, |pick| picks.push(pick))?;
                 for pick in picks {
@@ -249,6 +256,7 @@ impl State {
                         complete: eval.take(&cursor, pick)?.is_some_and(|next| next.is_complete()),
                         pick: Some(eval.pick_text(&cursor, seat, pick)),
                         pick_name: Some(cursor.action.picks[cursor.level].name.clone()),
+                        prompt: prompt.clone(),
                         card: Tag::Card.is(pick).then(|| eval.plain_name(pick)),
                         ..whole.clone()
                     });
@@ -313,9 +321,18 @@ impl State {
     }
 
     pub fn view(&self, viewer: Viewer, language: &str) -> View {
-        let mut core = self.core.clone();
-        Onlooker { eval: Eval::new(&self.program, &mut core), knowledge: self.knowledge.as_deref(), viewer, language }
-            .view()
+        let (mut core, knowledge) = self.as_seen_by(viewer);
+        Onlooker { eval: Eval::new(&self.program, &mut core), knowledge, viewer, language }.view()
+    }
+
+    /// A copy to build a view from. Only a planner sees their secret turn being tried out.
+    pub(crate) fn as_seen_by(&self, viewer: Viewer) -> (Core, Option<&Knowledge>) {
+        let (mut core, knowledge) = (self.core.clone(), self.knowledge.as_deref());
+        if !core.plans.is_open() || viewer.is_in(1 << core.plans.planner, &self.program) {
+            return (core, knowledge);
+        }
+        core.roll_back();
+        (core, knowledge.map(Knowledge::before_plans))
     }
 
     /// A full state that the seat cannot tell from this one.

@@ -201,7 +201,7 @@ impl Onlooker<'_> {
         for (id, property) in program.properties.iter().enumerate().filter(|(_, property)| property.shown) {
             for subject in program.holders(property.storage) {
                 let value = self.read(id, subject);
-                if !Tag::Cell.is(subject) || value != property.initial {
+                if self.is_shown(id, subject) && (!Tag::Cell.is(subject) || value != property.initial) {
                     readings.push((id, subject, value));
                 }
             }
@@ -278,7 +278,23 @@ impl Onlooker<'_> {
     }
 
     fn sees(&self, instance: usize) -> bool {
-        self.viewer.is_in(self.eval.program.instances[instance].viewers, self.eval.program)
+        self.viewer.is_in(self.eval.core.viewers(self.eval.program, instance), self.eval.program)
+    }
+
+    fn is_shown(&self, tracker: PropertyId, subject: Value) -> bool {
+        let program = self.eval.program;
+        program.properties[tracker].shown && self.viewer.is_in(self.eval.readers(tracker, subject), program)
+    }
+
+    /// The text of a card in sight with the present values of the fields and trackers that it names, if it names any.
+    fn live_text(&mut self, card: usize) -> Option<String> {
+        let (program, subject) = (self.eval.program, Tag::Card.of(card));
+        let written = program.kinds[usize::from(self.eval.core.cards[card].face)].live_text.as_ref()?;
+        Some(program.fill_in_text(written.get(self.language)?, |id| {
+            let may_read = self.viewer.is_in(self.eval.readers(id, subject), program);
+            let value = if may_read { self.read(id, subject) } else { program.properties[id].initial };
+            self.property(id, value).value
+        }))
     }
 
     /// The depths and numbers of a zone's cards that the viewer sees or remembers, in an order that is no secret.
@@ -327,9 +343,10 @@ impl Onlooker<'_> {
         let subject = Tag::Card.of(card);
         let face = self.eval.core.cards[card].face;
         let mut view = self.face(card, face.into(), |onlooker, property| onlooker.read(property, subject));
+        view.rules_text = self.live_text(card).or(view.rules_text);
         for (id, property) in self.eval.program.properties.iter().enumerate() {
-            if property.shown
-                && let Storage::Card(_) = property.storage
+            if let Storage::Card(_) = property.storage
+                && self.is_shown(id, subject)
                 && let value = self.read(id, subject)
                 && value != property.initial
             {

@@ -187,8 +187,13 @@ impl JsonSchema for Expression {
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         json_schema!({
             "description": "An expression in quotes, such as \"me.gold + 1\", or a plain value, or a list of these.",
-            "type": ["string", "integer", "boolean", "null", "array"],
+            "type": ["string", "integer", "boolean", "null", "array", "object"],
             "items": generator.subschema_for::<Expression>(),
+            "properties": {
+                "lines": { "description": "A long expression, in several strings.", "type": "array", "items": { "type": "string" } },
+            },
+            "required": ["lines"],
+            "additionalProperties": false,
         })
     }
 }
@@ -254,12 +259,13 @@ impl<'de, const EXPRESSION: bool> Visitor<'de> for KindVisitor<EXPRESSION> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<NodeKind, A::Error> {
-        if EXPRESSION {
-            return Err(Error::invalid_type(Unexpected::Map, &self));
-        }
         let mut members = Members::new();
         while let Some((key, value)) = object.next_entry()? {
             members.insert(key, value);
+        }
+        let is_lines = |(key, value): (&Name, &Node)| **key == "lines" && matches!(value.kind, NodeKind::Array(_));
+        if EXPRESSION && !(members.len() == 1 && members.iter().all(is_lines)) {
+            return Err(Error::invalid_type(Unexpected::Map, &self));
         }
         Ok(NodeKind::Object(members))
     }

@@ -11,13 +11,14 @@ use std::fs;
 /// The sections in which each part of the schema is described. A key counts only there, since many parts share words.
 const HOMES: &[(&str, &str)] = &[
     ("format#the-files-shape", "Game Economy Topology Content Bots"),
+    ("expressions#expressions", "Expression"),
     ("format#briefing", "Briefing Mechanic PlayerMode"),
     ("format#params", "Param"),
     ("format#schema", "Schema CardType Field Subtype Behaviour ValueType"),
     ("format#cards-and-decks", "Card Deck"),
     ("format#trackers", "Tracker Role Regeneration ValueType"),
     ("format#zones", "Zone ZoneDisplay ZoneOwner Visibility Access Ordering AutoTrackerEffect Grid"),
-    ("flow#flow", "Flow Cycle TurnOrder InterruptRules ReplacementOrder LengthCap Invariant"),
+    ("flow#flow", "Flow Cycle TurnOrder InterruptRules ReplacementOrder TriggerOrder EndlessLoop LengthCap Invariant"),
     ("flow#phases", "Phase Repeat"),
     ("format#includes-and-merging", "Phase"),
     ("flow#actions", "Action Face Limit Period"),
@@ -27,6 +28,7 @@ const HOMES: &[(&str, &str)] = &[
     ("effects#moving-cards", "Position"),
     ("effects#trackers", "TrackerChange"),
     ("effects#choices", "EffectOption"),
+    ("effects#polls", "PollOption"),
     ("effects#lasting-effects", "Duration"),
     ("effects#named-effects", "NamedEffect EffectParam ValueType"),
     ("rules#abilities", "AbilityRule"),

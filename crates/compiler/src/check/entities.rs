@@ -39,7 +39,19 @@ fn functions_of(ty: &Type) -> Vec<&'static str> {
     match ty {
         Type::Card => CARD_FUNCTIONS.to_vec(),
         Type::Player => {
-            vec!["seat", "team", "is_out", "opponent", "opponents", "chosen_deck", "payoff", "knows", "left", "right"]
+            vec![
+                "seat",
+                "team",
+                "is_out",
+                "opponent",
+                "opponents",
+                "allies",
+                "chosen_deck",
+                "payoff",
+                "knows",
+                "left",
+                "right",
+            ]
         }
         Type::Team => vec!["members"],
         Type::Target => [vec!["is_card", "is_player"], functions_of(&Type::Card), functions_of(&Type::Player)].concat(),
@@ -201,7 +213,8 @@ impl Compiler<'_> {
         }
         let slot = self.quoted_name(&what)?;
         match self.ability_slots.get(slot.as_str()) {
-            Some(&flag) => Some(field(self, flag)),
+            Some(&flag) if matches!(card.ty, Type::Symbol(_)) => Some(field(self, flag)),
+            Some(&flag) => Some(self.while_it_has_abilities(card.clone(), field(self, flag))),
             None => self.unknown(
                 "unknown-ability",
                 "ability",
@@ -241,6 +254,9 @@ impl Compiler<'_> {
             ("seat", 0) => (Op::SeatNumber, Type::Integer),
             ("team", 0) => (Op::TeamOf, Type::Team),
             ("is_out", 0) => (Op::IsOut, Type::Bool),
+            ("allies", 0) => return Some(self.allies(player)),
+            ("opponent", 0) if self.definition.flow.side.is_some() => return Some(self.first_rival(player)),
+            ("opponents", 0) if self.definition.flow.side.is_some() => return Some(self.rivals(player)),
             ("opponent", 0) => (Op::Opponent, Type::Player),
             ("opponents", 0) => (Op::Opponents, Type::Player.list()),
             ("payoff", 0) => return Some(self.payoff_of(player)),

@@ -145,9 +145,9 @@ impl Compiler<'_> {
                 let key = if let Type::Symbol(Some(_)) = ty { self.ordinal(value)? } else { value };
                 list.then(Op::GroupBy(temp), [key], same.list())
             }
-            "sort_by" => list.then(Op::SortBy(temp), [self.ordinal(value)?], same),
-            "min" | "max" if matches!(ty, Type::Symbol(_)) => {
-                let (inner, position) = self.with_temp(ty.clone(), Self::ordinal)?;
+            "sort_by" => list.then(Op::SortBy(temp), [self.sort_key(value)?], same),
+            "min" | "max" if matches!(ty, Type::Symbol(_) | Type::List(_)) => {
+                let (inner, position) = self.with_temp(ty.clone(), Self::sort_key)?;
                 list.then(Op::Map(temp), [value], ty.clone().list()).then(
                     extreme(inner, Extreme::Member),
                     [position],
@@ -155,8 +155,8 @@ impl Compiler<'_> {
                 )
             }
             "min" | "max" => list.then(extreme(temp, Extreme::Value), [self.ordinal(value)?], ty),
-            "min_by" | "max_by" => list.then(extreme(temp, Extreme::Member), [self.ordinal(value)?], member),
-            _ => list.then(extreme(temp, Extreme::Members), [self.ordinal(value)?], same),
+            "min_by" | "max_by" => list.then(extreme(temp, Extreme::Member), [self.sort_key(value)?], member),
+            _ => list.then(extreme(temp, Extreme::Members), [self.sort_key(value)?], same),
         })
     }
 }

@@ -113,6 +113,12 @@ impl Compiler<'_> {
                     let items: Vec<Option<Expr>> = items.iter().map(|item| this.node(item, wanted)).collect();
                     this.list_literal(items.into_iter().collect::<Option<_>>()?)
                 }),
+                NodeKind::Object(keys)
+                    if keys.len() == 1
+                        && let Some(NodeKind::Array(lines)) = node.get("lines").map(|it| &it.kind) =>
+                {
+                    this.lines(node, lines)
+                }
                 NodeKind::String(text) => this.string(&Name::new(text.clone(), node.span), domain, wanted),
                 _ => {
                     let message = format!("expected an expression, but this is {}", node.describe());
@@ -127,6 +133,28 @@ impl Compiler<'_> {
         })
     }
 
+    /// An expression in several strings. They are joined with as many spaces as lie between them in the file, so that each
+    /// part of it keeps its place.
+    fn lines(&mut self, whole: &Node, lines: &[Node]) -> Option<Expr> {
+        let (mut text, mut string) = (String::new(), lines.first().unwrap_or(whole).span);
+        for line in lines {
+            let Some(words) = line.as_str() else {
+                return self.error("wrong-type", line.span, "a line of an expression is text", "put it in quotes");
+            };
+            if line.span != string || !text.is_empty() {
+                let gap = self.loaded.sources.written(Span {
+                    start: string.end,
+                    end: line.span.start.max(string.end),
+                    ..string
+                });
+                text += &" ".repeat(2 + gap.len());
+            }
+            self.grow(1 + (text.len() + words.len()) / (8 * TEXT_UNIT))?;
+            text += words;
+            string.end = string.end.max(line.span.end);
+        }
+        self.text(&text, Origin { string, offset: 0 })
+    }
     /// A whole string may be a symbol or a zone's id, whatever letters it has.
     fn string(&mut self, text: &Name, domain: Option<usize>, wanted: Option<&Type>) -> Option<Expr> {
         let is_one_word = !text.contains(|letter: char| "'\"`.([{".contains(letter) || letter.is_whitespace());

@@ -9,7 +9,7 @@ use cardwright_engine::ir::{Expr, Extreme, Op, PropertyId, Type, ZoneId};
 use cardwright_engine::program::{ACTIVE, KINDS, Ownership, PHASE, ROUND, Storage, TURN};
 use cardwright_format::{Expression, Fault, Name, Span};
 
-pub(super) const BUILT_IN: [&str; 19] = [
+pub(super) const BUILT_IN: [&str; 21] = [
     "me",
     "self",
     "none",
@@ -29,6 +29,8 @@ pub(super) const BUILT_IN: [&str; 19] = [
     "payoff",
     "leaders",
     "stack_size",
+    "stack_sources",
+    "allies",
 ];
 
 impl Compiler<'_> {
@@ -80,11 +82,14 @@ impl Compiler<'_> {
             "phase" => self.global(PHASE),
             "players" => self.players(),
             "stack_size" => Expr::leaf(Op::StackSize, Type::Integer, self.here()),
+            "stack_sources" => Expr::leaf(Op::StackSources, Type::Card.list(), self.here()),
             "leaders" => {
                 let (temp, payoff) = self.with_temp(Type::Player, Self::payoff_of)?;
                 self.players().then(Op::Greatest(temp, Extreme::Members), [payoff], Type::Player.list())
             }
-            "opponent" | "opponents" | "chosen_deck" | "payoff" => self.of_player(name, self.me(), Vec::new())??,
+            "opponent" | "opponents" | "allies" | "chosen_deck" | "payoff" => {
+                self.of_player(name, self.me(), Vec::new())??
+            }
             other => match self.lists.get(other) {
                 Some(list) => Expr { span: self.here(), ..list.clone() },
                 None => return self.unknown_name(name),
@@ -236,7 +241,11 @@ impl Compiler<'_> {
             let message = format!("`{name}` takes {} values, but is given {}", params.len(), args.len());
             return self.error("wrong-arguments", name.span, message, format!("write `{name}({})`", params.join(", ")));
         }
-        self.with_arguments(params.into_iter().zip(args).rev().collect(), Vec::new(), name, body)
+        let outer = self.scope.call;
+        self.scope.call = outer.or((!args.is_empty()).then_some(self.scope.site));
+        let value = self.with_arguments(params.into_iter().zip(args).rev().collect(), Vec::new(), name, body);
+        self.scope.call = outer;
+        value
     }
 
     fn with_arguments(

@@ -76,9 +76,16 @@ impl Compiler<'_> {
         let (values, ty) = self.unify(vec![a, b])?;
         let [a, b] = values.try_into().ok()?;
         match comparison {
-            _ if matches!(ty, Type::List(_) | Type::Table(_)) => {
-                let hint = "compare their `len`, or test members with `contains` and `all`";
-                self.error("wrong-type", self.scope.site, "lists cannot be compared", hint)
+            _ if matches!(ty, Type::Table(_)) => self.error(
+                "wrong-type",
+                self.scope.site,
+                "tables cannot be compared",
+                "look a value up, as in `table[key]`",
+            ),
+            _ if ty.is_list() => {
+                let is_ordered = !matches!(comparison, Comparison::Equal | Comparison::Unequal);
+                let (a, b) = if is_ordered { (self.sort_key(a)?, self.sort_key(b)?) } else { (a, b) };
+                Some(compare(comparison, a.then(Op::CompareLists, [b], Type::Integer), self.integer(0)))
             }
             Comparison::Equal | Comparison::Unequal => Some(compare(comparison, a, b)),
             _ => Some(compare(comparison, self.ordinal(a)?, self.ordinal(b)?)),
@@ -121,6 +128,9 @@ impl Compiler<'_> {
             }
             if let Type::Symbol(Some(domain)) = key.ty {
                 self.check_table_keys(&indexed, domain);
+            }
+            if gives.is_list() {
+                return Some(indexed.then(Op::Lookup, [key], Type::Integer).then(Op::NumberedList, [], *gives));
             }
             return Some(indexed.then(Op::Lookup, [key], *gives));
         }

@@ -192,6 +192,18 @@ impl Compiler<'_> {
         }
     }
 
+    /// As `ordinal`, but a list gives a list of such numbers, which is in the order of a dictionary.
+    pub fn sort_key(&mut self, expr: Expr) -> Option<Expr> {
+        let mut innermost = &expr.ty;
+        while let Type::List(member) = innermost {
+            innermost = member;
+        }
+        match innermost {
+            _ if !expr.ty.is_list() => self.ordinal(expr),
+            Type::Integer | Type::Bool | Type::Nothing => Some(expr),
+            _ => self.map(expr, Self::sort_key),
+        }
+    }
     /// A number by which values can be put in order.
     pub fn ordinal(&mut self, expr: Expr) -> Option<Expr> {
         match expr.ty {

@@ -113,6 +113,7 @@ impl<'a> Compiler<'a> {
         self.program.kinds.push(Kind {
             name: localised(&card.name, &card.name_localised),
             text: localised(&card.rules_text, &card.rules_text_localised),
+            live_text: None,
             token: card.token,
             is_listed_token: false,
             back: None,
@@ -121,6 +122,20 @@ impl<'a> Compiler<'a> {
         true
     }
 
+    /// Fills in the `{field}`s of rules texts as printed, and keeps the written text for views.
+    pub fn fill_in_texts(&mut self) {
+        for kind in 0..self.program.kinds.len() {
+            let (program, written) = (&self.program, &self.program.kinds[kind].text);
+            let printed = |(code, text): &(String, String)| {
+                (code.clone(), program.fill_in_text(text, |id| program.printed_words(id, kind)))
+            };
+            let printed = Localised(written.0.iter().map(printed).collect());
+            if printed.0 != written.0 {
+                let kind = &mut self.program.kinds[kind];
+                kind.live_text = Some(std::mem::replace(&mut kind.text, printed));
+            }
+        }
+    }
     pub fn card_type(&mut self, name: &Name) -> Option<&'a CardType> {
         let types = &self.definition.schema.types;
         find_declared!(types, name).or_else(|| {

@@ -96,6 +96,20 @@ impl Compiler<'_> {
         }
     }
 
+    /// A table holds a list by its number among the program's.
+    fn table_list(&mut self, name: &Name, items: &[Node]) -> Option<(Value, Type)> {
+        self.grow(items.len() / VALUE_UNIT)?;
+        let members: Vec<(Value, Type)> =
+            items.iter().map(|item| self.table_value(name, item)).collect::<Option<_>>()?;
+        let ty = members[0].1.clone();
+        let is_odd = |(_, other): &(Value, Type)| *other != ty || matches!(other, Type::List(_) | Type::Table(_));
+        if let Some(odd) = members.iter().position(is_odd) {
+            let hint = "list only numbers, only symbols, or only truths";
+            return self.error("wrong-type", items[odd].span, "this cannot be in the table's list", hint);
+        }
+        self.program.lists.push(members.into_iter().map(|(value, _)| value).collect());
+        Some((self.program.lists.len() as Value - 1, ty.list()))
+    }
     fn table_value(&mut self, name: &Name, node: &Node) -> Option<(Value, Type)> {
         let entries = match &node.kind {
             NodeKind::Integer(number) if number.unsigned_abs() <= MAX_INTEGER as u64 => {
@@ -104,8 +118,10 @@ impl Compiler<'_> {
             NodeKind::Bool(truth) => return Some(((*truth).into(), Type::Bool)),
             NodeKind::String(text) => return Some((self.symbol(text), Type::Symbol(None))),
             NodeKind::Object(entries) if !entries.is_empty() => entries,
+            NodeKind::Array(items) if !items.is_empty() => return self.table_list(name, items),
             _ => {
-                let hint = "use a whole number, true, false, a symbol, or a table with at least one key";
+                let hint =
+                    "use a whole number, true, false, a symbol, a list of these, or a table with at least one key";
                 return self.error("wrong-type", node.span, format!("a table cannot hold {}", node.describe()), hint);
             }
         };

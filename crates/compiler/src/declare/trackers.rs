@@ -1,10 +1,11 @@
 //! Trackers, and where their values live in a state.
 
 use crate::context::Compiler;
+use cardwright_engine::instr::Sight;
 use cardwright_engine::ir::{PropertyId, Type};
 use cardwright_engine::program::{OWNER, Property, Storage, Tally};
 use cardwright_engine::value::{Tag, Value};
-use cardwright_format::definition::{Role, Tracker, ValueType};
+use cardwright_format::definition::{Role, Tracker, ValueType, Visibility};
 use cardwright_format::{Expression, NodeKind, Spanned};
 
 /// A variant of `Storage`, without its offset.
@@ -24,6 +25,8 @@ impl Compiler<'_> {
             shown: false,
             logged: false,
             tally: Tally::Other,
+            visibility: Sight::Public,
+            is_secret: false,
             span,
             modifiers: Vec::new(),
             event: None,
@@ -53,6 +56,36 @@ impl Compiler<'_> {
         property
     }
 
+    /// A tracker of the compiler's own, which is made when it is first needed.
+    pub fn bookkeeping(&mut self, id: &'static str, ty: Type, holder: Holder) -> PropertyId {
+        let known = self.bookkeeping.get(id).copied();
+        let tracker = known.unwrap_or_else(|| self.add_tracker(id, ty.clone(), holder, ty.blank()));
+        *self.bookkeeping.entry(id).or_insert(tracker)
+    }
+
+    /// A game that speaks of `has_abilities`, and gives the word no meaning of its own, has it as a tracker of cards.
+    pub fn declare_has_abilities(&mut self) {
+        const ID: &str = "has_abilities";
+        if self.mentioned.contains(ID) && !self.is_name(ID) && !self.fields.contains_key(ID) {
+            let tracker = self.add_tracker(ID, Type::Bool, Storage::Card, 1);
+            (self.program.properties[tracker].shown, self.program.has_abilities) = (true, Some(tracker));
+            self.trackers.insert(ID.into(), tracker);
+        }
+    }
+
+    /// `has_owner` is whether what it is the visibility of belongs to anyone.
+    pub fn sight(&mut self, visibility: Spanned<Visibility>, has_owner: bool) -> Sight {
+        if !has_owner && matches!(*visibility, Visibility::Owner | Visibility::Others) {
+            let hint = "use \"public\" or \"hidden\", or give each player one";
+            self.complain("contradiction", visibility.span, "this is shared, so it has no owner", hint);
+        }
+        match *visibility {
+            Visibility::Public => Sight::Public,
+            Visibility::Owner => Sight::Owner,
+            Visibility::Others => Sight::Others,
+            Visibility::Hidden => Sight::Hidden,
+        }
+    }
     /// Marks the cards that were created as tokens.
     pub fn token_flag(&mut self) -> PropertyId {
         if self.program.token_flag.is_none() {
@@ -186,7 +219,10 @@ impl Compiler<'_> {
             ),
             None => {}
         }
+        let has_owner = !matches!(holder(0), Storage::Game(_) | Storage::Cell(_));
+        let visibility = tracker.visibility.map_or(Sight::Public, |visibility| self.sight(visibility, has_owner));
         let property = &mut self.program.properties[id];
+        property.visibility = visibility;
         (property.min, property.max, property.shown) = (least, most, tracker.show != Some(false));
         property.logged = property.shown && tracker.log != Some(false);
         property.tally = match tracker.role {

@@ -101,6 +101,7 @@ impl Compiler<'_> {
                 zone: self.program.zones.len(),
                 holder,
                 viewers,
+                sight: None,
                 pickers,
                 first_spot_set: 0,
             });
@@ -136,6 +137,19 @@ impl Compiler<'_> {
         self.program.zones.push(declared);
     }
 
+    /// Gives a variable to each zone whose visibility an effect may set: those that it names, or if it names none, all.
+    pub fn let_visibility_change(&mut self) {
+        let named = |text: &String| {
+            let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').chain([text.as_str()]);
+            let zones: Vec<ZoneId> = words.filter_map(|word| self.zones.get(word).copied()).collect();
+            if zones.is_empty() { (0..self.program.zones.len()).collect() } else { zones }
+        };
+        let zones: Vec<ZoneId> = self.resighted.iter().flat_map(named).collect();
+        for instance in self.program.instances.iter_mut().filter(|instance| zones.contains(&instance.zone)) {
+            instance.sight = Some(self.program.initial_vars.len());
+            self.program.initial_vars.push(instance.viewers.into());
+        }
+    }
     /// These phases and those inside them.
     pub fn phases_within(&mut self, names: &[Name]) -> Vec<Value> {
         for name in names {

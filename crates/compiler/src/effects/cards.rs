@@ -2,12 +2,12 @@
 
 use crate::context::Compiler;
 use crate::emit::{and, cards, equal, not, or};
-use cardwright_engine::instr::{End, Instr, Manner, MoveCards, Operand, Secrecy, Slot};
+use cardwright_engine::instr::{End, Instr, Manner, MoveCards, Operand, Secrecy, Sight, Slot};
 use cardwright_engine::ir::{Expr, Op, Type};
-use cardwright_engine::program::{KINDS, Order};
+use cardwright_engine::program::{KINDS, Order, Ownership};
 use cardwright_engine::value::{Tag, index};
-use cardwright_format::definition::{Position, Verb};
-use cardwright_format::{Expression, Name};
+use cardwright_format::definition::{Position, Verb, Visibility};
+use cardwright_format::{Expression, Name, Spanned};
 
 const ZONE: Type = Type::Zone(None);
 
@@ -181,11 +181,31 @@ impl Compiler<'_> {
                 });
             }
             Verb::Remove { cards } => Instr::Remove(self.operand_of(&cards, &Type::Card.list())?),
-            Verb::Reveal { cards, to, whether } => {
+            Verb::SetVisibility { zone, to, seen_by } => self.set_visibility(&zone, to, &seen_by)?,
+            Verb::Reveal { cards, to, whether, whether_any } => {
+                let of_any = whether_any.is_some();
+                if let Some(test) = &whether_any
+                    && (whether.is_some() || !matches!(self.expression(&cards)?.ty, Type::Zone(_)))
+                {
+                    let hint = "give it one zone as `cards`, such as \"hand\", and no `whether`";
+                    return self.error(
+                        "contradiction",
+                        test.span(),
+                        "`whether_any` tells of one zone as a whole",
+                        hint,
+                    );
+                }
+                let whether = whether.or(whether_any);
                 let (cards, to) =
                     (self.operand_of(&cards, &Type::Card.list()), self.typed_or(&to, self.lists["seats"].clone()));
                 let whether = whether.as_ref().map_or(Some(None), |test| self.clue(test).map(Some));
-                Instr::Reveal { cards: cards?, to: self.operand(to?), whether: whether?, secrecy: Secrecy::default() }
+                Instr::Reveal {
+                    cards: cards?,
+                    to: self.operand(to?),
+                    whether: whether?,
+                    of_any,
+                    secrecy: Secrecy::default(),
+                }
             }
             _ => unreachable!("every other verb is compiled by `verb`"),
         };
@@ -193,6 +213,33 @@ impl Compiler<'_> {
         Some(())
     }
 
+    fn set_visibility(
+        &mut self,
+        written: &Expression,
+        to: Option<Visibility>,
+        seen_by: &Option<Expression>,
+    ) -> Option<Instr> {
+        let zone = self.typed(written, &ZONE)?;
+        let known = if let Type::Zone(Some(zone)) = zone.ty { Some(&self.program.zones[zone]) } else { None };
+        let has_owner = known.is_none_or(|zone| zone.ownership != Ownership::Shared);
+        if known.is_some_and(|zone| self.program.instances[zone.instances.start].sight.is_none()) || zone.op == Op::At {
+            let hint = "name a whole zone by its id, as in \"opponent.hand\"";
+            return self.error("wrong-type", written.span(), "the visibility of this cannot be set", hint);
+        }
+        let to = match (to, seen_by) {
+            (Some(to), None) => self.sight(Spanned::new(to, written.span()), has_owner),
+            (None, Some(players)) => Sight::Players(self.operand_of(players, &Type::Player.list())?),
+            _ => {
+                return self.error(
+                    "missing-key",
+                    self.scope.site,
+                    "it is not clear who sees the zone",
+                    "give either `to` or `seen_by`",
+                );
+            }
+        };
+        Some(Instr::SetVisibility { zone: self.operand(zone), to })
+    }
     /// A card that lists its `tokens` creates no others by name.
     fn check_may_create(&mut self, ids: &Expr) {
         let Some(card) = self.scope.kind.map(|kind| self.cards[kind].card).filter(|card| !card.tokens.is_empty())

@@ -36,6 +36,7 @@ impl Compiler<'_> {
                 by,
                 look,
                 word,
+                secret,
                 prompt,
             } => {
                 if name.is_none() && to.is_none() {
@@ -53,6 +54,8 @@ impl Compiler<'_> {
                     at_least: &at_least,
                     up_to: &up_to,
                     optional,
+                    prompt: &None,
+                    secret,
                 };
                 let draft = self.draft_pick(&text, chooser.clone())?;
                 let pretext =
@@ -132,14 +135,25 @@ impl Compiler<'_> {
             conditions: vec![],
             outlook: None,
             evidence: None,
+            combinations: None,
+            prompt: None,
+            is_secret: None,
         };
         let chooser = self.chooser(by);
         self.emit_choice(CHOOSE, pick, chooser, false, prompt);
         self.local(slot, ty)
     }
 
-    pub fn emit_choice(&mut self, word: &str, pick: Pick, chooser: Option<Expr>, look: bool, prompt: &Option<Name>) {
-        let prompt = prompt.as_ref().and_then(|prompt| self.template(prompt));
+    /// The pick's own prompt comes before the one that is given.
+    pub fn emit_choice(
+        &mut self,
+        word: &str,
+        mut pick: Pick,
+        chooser: Option<Expr>,
+        look: bool,
+        prompt: &Option<Name>,
+    ) {
+        let prompt = pick.prompt.take().or_else(|| self.template(prompt.as_ref()?));
         self.program.actions.push(Action {
             name: word.to_owned(),
             is_choice: true,

@@ -3,6 +3,7 @@
 mod cards;
 mod choices;
 mod named;
+mod polls;
 mod trackers;
 
 use crate::context::{Binding, Compiler, names};
@@ -16,7 +17,8 @@ use cardwright_format::definition::{Effect, Verb};
 use cardwright_format::{Expression, Name};
 
 /// The verbs that only steer other effects, so that `effects_enabled` need not list them.
-const STEERING: [&str; 9] = ["if", "for_each", "repeat", "let", "choose", "choose_one", "may", "log", "script"];
+const STEERING: [&str; 10] =
+    ["poll", "if", "for_each", "repeat", "let", "choose", "choose_one", "may", "log", "script"];
 
 /// The most instructions that run without counting as a step.
 const LONGEST_RUN: usize = 64;
@@ -174,11 +176,21 @@ impl Compiler<'_> {
                 self.store(slot, value);
                 self.name_slot(&name, slot, ty);
             }
-            Verb::RunAbility { card, ability } => {
-                let (slot, card) = (self.use_ability_slot(&ability, false).0, self.typed(&card, &Type::Card)?);
-                let card = self.operand(card);
-                self.emit(Instr::RunAbility { card, slot, picks: None });
+            Verb::RunAbility { card, ability, paid } => self.block(|this| this.run_ability(&card, &ability, &paid))?,
+            Verb::Poll { who, name, options, otherwise, prompt } => {
+                self.poll(&who, &name, &options, &otherwise, &prompt)?
             }
+            Verb::ExtraTurn { who } => self.queue_turns(&who, true)?,
+            Verb::SkipTurn { who } => self.queue_turns(&who, false)?,
+            Verb::Counter { card } => {
+                if !self.has_stack() {
+                    let hint = "give the flow \"interrupt_rules\": \"stack\"";
+                    return self.error("not-enabled", effect.verb.span, "the game has no stack", hint);
+                }
+                let card = self.optional(&card, &Type::Card)?.map(|card| self.operand(card));
+                self.emit(Instr::Counter(card));
+            }
+            Verb::RevealTracker { tracker, who, to } => self.block(|this| this.reveal_tracker(&tracker, &who, &to))?,
             Verb::Attach { rule, to, until, once } => self.block(|this| this.attach(&rule, &to, until, once))?,
             Verb::Cancel {} => self.alter_event(None)?,
             Verb::Change { event } => self.alter_event(Some(&event))?,
@@ -272,6 +284,7 @@ impl Compiler<'_> {
         }
         let winners =
             if let Some(winner) = winner { self.sides(winner)? } else { self.list_of(Vec::new(), Type::Player) };
+        let winners = self.with_their_sides(winners, winner.as_ref())?;
         let reason = self.word("game_over");
         let (winners, reason) = (self.operand(winners), self.operand(reason));
         self.emit(Instr::EndGame { winners, reason, capped: false });

@@ -128,6 +128,24 @@ impl Compiler<'_> {
         })
     }
 
+    pub(super) fn reveal_tracker(
+        &mut self,
+        tracker: &Name,
+        who: &Option<Expression>,
+        to: &Option<Expression>,
+    ) -> Option<()> {
+        let (property, to) = (self.tracker(tracker), self.typed_or(to, self.lists["seats"].clone()));
+        let (property, to) = (property?, self.operand(to?));
+        self.for_holders(
+            property,
+            who,
+            |this, _| Some(this.none()),
+            |this, subject, _| {
+                let subject = this.operand(subject);
+                this.emit(Instr::RevealTracker { property, subject, to });
+            },
+        )
+    }
     pub(super) fn change_tracker(&mut self, change: &TrackerChange, sign: i64) -> Option<()> {
         if let Some(reason) = change.reason.as_ref().filter(|reason| reason.contains('{')) {
             self.complain(

@@ -222,8 +222,11 @@ impl<'s> Course<'s> {
                     end => vec![end.unwrap_or(next)],
                 },
                 Instr::EndGame { .. } | Instr::Return(_) => Vec::new(),
-                Instr::Ask { menu, may_skip, skipped } => self.after_asking(step, menu, may_skip.then_some(skipped)),
+                Instr::Ask { menu, may_skip, skipped, .. } => {
+                    self.after_asking(step, menu, may_skip.then_some(skipped))
+                }
                 Instr::AskAll { menu, may_skip, .. } => self.after_asking(step, menu, may_skip.then_some(next)),
+                Instr::FollowPlan { menu, .. } => self.after_asking(step, menu, Some(next)),
                 Instr::RunAbility { slot, .. } => [self.ends(step, facts.ability_slots[slot]), vec![next]].concat(),
                 Instr::Settle => [self.ends(step, facts.anytime), vec![next]].concat(),
                 _ => vec![next],

@@ -34,7 +34,9 @@ pub fn lint(loaded: &Loaded) -> Vec<Fault> {
     linter.endings();
     linter.phases(&course);
     linter.draining_decks(&course, &filled);
-    linter.trigger_loops();
+    if survey.program.loop_draws.is_none() {
+        linter.trigger_loops();
+    }
     linter.peeks();
     linter.whose();
     linter.unused();

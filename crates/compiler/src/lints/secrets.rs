@@ -53,6 +53,10 @@ impl Linter<'_> {
         let is_seen = |from: &ZoneId| {
             *from == zone || visibility[*from] == Visibility::Public || is_own && visibility[*from] == Visibility::Owner
         };
+        let program = self.survey.program;
+        if program.instances[program.zones[zone].instances.start].sight.is_some() {
+            return false;
+        }
         let hides = |fact: &Fact| match &fact.deed {
             Deed::Shuffle(zones) => zones.named().contains(&zone),
             Deed::Move(movement) if movement.to.named().contains(&zone) => {

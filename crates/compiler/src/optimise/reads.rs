@@ -115,7 +115,7 @@ impl Reader<'_> {
             Op::Local(ME) => dirty::property(ACTIVE) | self.owners(),
             Op::Controller => dirty::ZONES | self.owners(),
             Op::Accepts => zone() | dirty::property(PHASE) | dirty::property(ROUND) | self.of_modifiers[TYPE],
-            Op::Accessible | Op::HasMoved | Op::StackSize | Op::Payment(_) => dirty::ALL,
+            Op::Accessible | Op::HasMoved | Op::StackSize | Op::StackSources | Op::Payment(_) => dirty::ALL,
             _ => 0,
         };
         expr.args.iter().fold(own, |all, arg| all | self.reads(arg))

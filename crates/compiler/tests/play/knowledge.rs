@@ -135,10 +135,13 @@ fn a_sample_redraws_other_seats_sealed_moves() {
 }
 
 #[test]
-fn a_sample_keeps_what_a_paused_script_has_read() {
+fn a_sample_deals_afresh_what_a_paused_script_has_read() {
     let code = "let power = deck[0].power; if confirm(`Go on?`) { increment_tracker(`gold`, power); }";
     let state = play(dealt(json!([{ "id": "go", "effect": { "do": "script", "code": code } }])), &["0 go"]);
-    assert_eq!(imagined(&state, DECK), [seen(&state, Viewer::Omniscient, DECK)].into());
+    assert_eq!(imagined(&state, DECK), ["f", "g", "h"].map(String::from).into());
+    let mut sample = state.sample(0, &mut Rng::new(0, 0)).unwrap();
+    sample.apply(0, &sample.parse_move(0, "choose yes").unwrap(), &mut World::new(Chance::seeded(0))).unwrap();
+    assert!(legal(&sample, 0).contains(&"end_phase".to_owned()));
 }
 
 fn clues(state: &State, zone: usize) -> Vec<String> {

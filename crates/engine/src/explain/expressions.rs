@@ -209,6 +209,9 @@ impl Names<'_> {
             Op::And => return self.infix(&args[0], "&&", &args[1], Binding::And),
             Op::Or => return self.infix(&args[0], "||", &args[1], Binding::Or),
             Op::Arithmetic(operation) => return self.arithmetic(operation, args),
+            Op::Compare(comparison) if args[0].op == Op::CompareLists => {
+                return self.compare(comparison, &args[0].args[0], &args[0].args[1]);
+            }
             Op::Compare(comparison) => return self.compare(comparison, &args[0], &args[1]),
             Op::Concat => return self.infix(&args[0], "+", &args[1], Binding::Sum),
             Op::Contains => return self.infix(&args[1], "in", &args[0], Binding::Comparison),
@@ -275,6 +278,8 @@ fn function_name(op: Op) -> &'static str {
         Op::Face => "face",
         Op::HasMoved => "has_moved",
         Op::StackSize => "stack_size",
+        Op::StackSources => "stack_sources",
+        Op::CompareLists => "compared_with",
         Op::Knows => "knows",
         Op::Controller => "controller",
         Op::CardZone => "zone",

@@ -185,13 +185,15 @@ impl<'a> Writer<'a> {
             Instr::Next { list, member, done } => {
                 format!("take {} from {}, or else {}", names.slot(*member), names.slot(*list), self.go_to(*done))
             }
-            Instr::Ask { menu, skipped, .. } if *skipped != position + 1 => {
-                format!("ask me for {}, or else {}", words::menu(self.program, *menu), self.go_to(*skipped))
+            Instr::Ask { skipped, .. } if *skipped != position + 1 => {
+                format!("{}, or else {}", words::instruction(names, instr), self.go_to(*skipped))
             }
             Instr::Call { routine, .. } => return self.routine(*routine),
             Instr::Push { routine, .. } => return self.under("put on the stack:", |this| this.routine(*routine)),
             Instr::Attach { rule, .. } => return self.under(words::instruction(names, instr), |this| this.rule(*rule)),
-            Instr::Choose { menu, .. } => return self.choice(words::instruction(names, instr), *menu),
+            Instr::Choose { menu, .. } | Instr::Poll { menu, .. } => {
+                return self.choice(words::instruction(names, instr), *menu);
+            }
             _ => words::instruction(names, instr),
         };
         self.line(text);
@@ -203,7 +205,10 @@ impl<'a> Writer<'a> {
         self.under(format!("{asking}{prompt}:"), |this| {
             for action in menu.actions.iter().map(|&action| &this.program.actions[action]) {
                 match &action.picks[..] {
-                    [] => this.line(&action.name),
+                    [] => {
+                        this.line(&action.name);
+                        this.conditions(&action.conditions);
+                    }
                     picks => picks.iter().for_each(|pick| this.pick(&action.name, pick)),
                 }
             }
@@ -218,7 +223,12 @@ impl<'a> Writer<'a> {
             Size::Many { least, most: Operand::Const(MAX_INTEGER) } => format!(", {} or more", number(least)),
             Size::Many { least, most } => format!(", {} to {}", number(least), number(most)),
         };
-        self.line(format!("{verb} {} from {}{size}", self.names.slot(pick.slot), self.names.by_id(pick.candidates)));
+        let from = match pick.combinations {
+            Some(lists) => format!("as one of the lists {}", self.names.by_id(lists)),
+            None => format!("from {}{size}", self.names.by_id(pick.candidates)),
+        };
+        let secretly = if pick.is_secret == Some(true) { ", in secret" } else { "" };
+        self.line(format!("{verb} {} {from}{secretly}", self.names.slot(pick.slot)));
         self.conditions(&pick.conditions);
     }
 

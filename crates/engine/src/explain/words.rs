@@ -3,7 +3,8 @@
 use super::names::Names;
 use crate::Program;
 use crate::instr::{
-    Duration, End, EventId, ExprId, Instr, MenuId, MoveCards, Operand, PHASE_SCOPE, ROUND_SCOPE, Slot, TURN_SCOPE,
+    Duration, End, EventId, ExprId, Instr, MenuId, MoveCards, Operand, PHASE_SCOPE, ROUND_SCOPE, Sight, Slot,
+    TURN_SCOPE,
 };
 use crate::ir::{Arithmetic, Op, Type};
 use crate::value::NONE;
@@ -124,12 +125,37 @@ pub(super) fn instruction(names: &Names, instr: &Instr) -> String {
         Instr::Flip(cards) => format!("flip {}", of(cards)),
         Instr::Remove(cards) => format!("remove {} from the game", of(cards)),
         Instr::Reveal { cards, to, whether: None, .. } => format!("reveal {} to {}", of(cards), of(to)),
+        Instr::Reveal { cards, to, whether: Some(test), of_any: true, .. } => {
+            format!("tell {} whether, for any of {}, {}", of(to), of(cards), of(&Operand::Expr(*test)))
+        }
+        Instr::RevealTracker { property, subject, to } => {
+            format!("reveal {} to {}", names.tracker(*property, *subject), of(to))
+        }
+        Instr::SetVisibility { zone, to } => {
+            let viewers = match to {
+                Sight::Public => "everyone".into(),
+                Sight::Owner => "its owner".into(),
+                Sight::Others => "all but its owner".into(),
+                Sight::Hidden => "nobody".into(),
+                Sight::Players(players) => of(players),
+            };
+            format!("let {viewers} see {} from now on", of(zone))
+        }
         Instr::Reveal { cards, to, whether: Some(test), .. } => {
             format!("tell {}, of each of {}, whether {}", of(to), of(cards), of(&Operand::Expr(*test)))
         }
         Instr::Copy { card, of: original } => format!("make {} a copy of {}", of(card), of(original)),
         Instr::Arrange { .. } => "arrange the cards".into(),
 
+        Instr::Ask { menu: id, by: Some(by), .. } => format!("ask {}, in my place, for {}", of(by), menu(program, *id)),
+        Instr::AskPlans { menu: id, players } => {
+            format!("have each of {} plan a secret turn, each move {}", of(players), menu(program, *id))
+        }
+        Instr::FollowPlan { found, .. } => format!("make my next planned move; {} = there was one", names.slot(*found)),
+        Instr::Poll { by, answer, .. } => format!("ask {} for {}", of(by), names.slot(*answer)),
+        Instr::Counter(None) => "counter the top of the stack".into(),
+        Instr::Counter(Some(card)) => format!("counter the newest effect of {}", of(card)),
+        Instr::RunTrigger(name) => format!("run my trigger {}", names.slot(*name)),
         Instr::Ask { menu: id, .. } => format!("ask me for {}", menu(program, *id)),
         Instr::AskAll { menu: id, players, .. } => format!("ask {} at once for {}", of(players), menu(program, *id)),
         Instr::AskReaction { menu: id, event, .. } => {

@@ -16,6 +16,7 @@ impl Machine<'_> {
     /// `added` is the amount of an addition and its reason, which may be none.
     pub fn log_tracker(
         &mut self,
+        readers: u32,
         property: &Property,
         subject: Value,
         added: Option<(Value, Value)>,
@@ -77,9 +78,9 @@ impl Machine<'_> {
                 self.tell(knowledge, new, &property.ty, &mut parts);
             }
         }
-        self.write_line(LogKind::Effect, parts);
+        self.write_line_for(readers, LogKind::Effect, parts);
         if let Some((amount, _)) = added {
-            self.trace(Trace::Added { tracker: property.id.clone(), subject, amount });
+            self.trace(Trace::Added { tracker: property.id.clone(), subject, amount, readers });
         }
         self.check_log_size()
     }

@@ -52,6 +52,11 @@ impl Lowering<'_> {
                 Ok(stamp.zip(eval.core.regs.resolving_since).is_some_and(|(stamp, since)| stamp > since).into())
             }),
             Op::StackSize => Box::new(|eval| Ok(eval.core.stack.len() as Value)),
+            Op::StackSources => Box::new(|eval| {
+                let (start, core) = (eval.core.heap.len(), &mut *eval.core);
+                core.heap.extend(core.stack.iter().rev().map(|item| item.card).filter(|&card| card != NONE));
+                Ok(core.list_from(start))
+            }),
             Op::Knows => self.binary(expr, |eval, player, cards| {
                 let seat = eval.seat(player)?;
                 let knows = |&card: &Value| eval.known.get(index(card)).is_some_and(|known| known >> seat & 1 != 0);

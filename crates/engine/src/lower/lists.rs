@@ -45,6 +45,17 @@ impl Lambda {
         Ok(pairs)
     }
 
+    /// As `pairs`, where each result is a list. Its place among them in the order of a dictionary stands for it.
+    fn ranked_pairs(&self, eval: &mut Eval<'_>, list: Value) -> Fallible<Buffer<(Value, Value)>> {
+        let mut pairs = self.pairs(eval, list)?;
+        eval.spend_time(8 * pairs.iter().map(|pair| members(pair.1).len()).sum::<usize>())?;
+        let mut keys: Buffer<Value> = pairs.iter().map(|pair| pair.1).collect();
+        keys.sort_by(|&a, &b| eval.core.compare(a, b));
+        for (_, key) in &mut pairs {
+            *key = keys.partition_point(|&other| eval.core.compare(other, *key).is_lt()) as Value;
+        }
+        Ok(pairs)
+    }
     #[inline]
     fn filter(&self, eval: &mut Eval<'_>, list: Value) -> Fallible<Value> {
         let start = eval.core.heap.len();
@@ -142,6 +153,10 @@ impl Lowering<'_> {
                 })
             }
             Op::Concat => self.over_with(expr, |eval, a, b| concatenate(eval, &[a, b])),
+            Op::CompareLists => self.over_with(expr, |eval, a, b| {
+                eval.spend_time(members(a).len())?;
+                Ok(eval.core.compare(a, b) as Value)
+            }),
             Op::Without => self.over_with(expr, |eval, list, others| {
                 eval.spend(members(list).len() * (1 + members(others).len() / 16))?;
                 let start = eval.core.heap.len();
@@ -230,6 +245,7 @@ impl Lowering<'_> {
     }
 
     fn with_lambda(self, expr: &Expr, lambda: Lambda) -> Closure {
+        let has_list_keys = expr.args[1].ty.is_list();
         match expr.op {
             Op::Any(temp) if let Some(first) = self.empty_zone_of_a_player(expr, temp) => Box::new(move |eval| {
                 let mut piles = eval.core.piles[first..][..eval.program.players].iter().enumerate();
@@ -283,8 +299,17 @@ impl Lowering<'_> {
                 })?;
                 Ok(total)
             }),
+            Op::Least(_, wanted) | Op::Greatest(_, wanted) if has_list_keys => {
+                let (sign, nothing) = (if let Op::Least(..) = expr.op { 1 } else { -1 }, or_nothing(&expr.ty));
+                self.over(expr, move |eval, list| {
+                    let pairs = lambda.ranked_pairs(eval, list)?;
+                    let best = pairs.iter().map(|pair| sign * pair.1).min();
+                    let mut tied = pairs.iter().filter(|pair| Some(sign * pair.1) == best).map(|pair| pair.0);
+                    if wanted == Extreme::Members { Ok(eval.core.new_list(tied)) } else { nothing(tied.next()) }
+                })
+            }
             Op::SortBy(_) => self.over(expr, move |eval, list| {
-                let mut pairs = lambda.pairs(eval, list)?;
+                let mut pairs = if has_list_keys { lambda.ranked_pairs(eval, list) } else { lambda.pairs(eval, list) }?;
                 pairs.sort_by_key(|pair| pair.1);
                 Ok(eval.core.new_list(pairs.iter().map(|pair| pair.0)))
             }),

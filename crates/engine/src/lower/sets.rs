@@ -182,7 +182,11 @@ pub(super) fn lower<const W: usize>(lowering: Lowering<'_>, expr: &Expr) -> Opti
         // Order matters only if there is a tie.
         // Its parts are lowered twice, so they must hold no other search.
         Op::Least(temp, Extreme::Member) | Op::Greatest(temp, Extreme::Member)
-            if !expr.args.iter().any(|arg| arg.any(&|part| matches!(part.op, Op::Least(..) | Op::Greatest(..)))) =>
+            if !expr.args[1].ty.is_list()
+                && !expr
+                    .args
+                    .iter()
+                    .any(|arg| arg.any(&|part| matches!(part.op, Op::Least(..) | Op::Greatest(..)))) =>
         {
             let sign = if let Op::Least(..) = expr.op { 1 } else { -1 };
             let (value, printed, in_order) =

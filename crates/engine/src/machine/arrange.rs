@@ -55,7 +55,7 @@ impl Machine<'_> {
         let is_spare = |card: &&usize| {
             let instance = cards[**card].place.instance;
             !self.core.regs.has_copies
-                || instance != to.instance && self.program.instances[instance as usize].viewers == 0
+                || instance != to.instance && self.core.viewers(self.program, instance.into()) == 0
         };
         let found = copies.iter().find(|card| cleared.contains(card)).or_else(|| copies.iter().find(is_spare));
         let Some(&card) = found else { return self.create(kind, !0) };

@@ -13,12 +13,21 @@ impl<'a> Machine<'a> {
     /// Asks one seat. False, and nobody is asked, if it is out or if it has no move and may be passed over.
     #[inline]
     pub(super) fn ask(&mut self, menu: MenuId, seat: usize, context: [Value; 2], may_skip: bool) -> Fallible<bool> {
-        self.core.regs.question = Question { menu, source: context[0], event: context[1], sealed: false };
+        self.core.regs.question = Question { menu, source: context[0], event: context[1], ..Question::default() };
         let is_asked = self.core.regs.out >> seat & 1 == 0 && (!may_skip || self.has_move(seat)?);
         self.core.regs.waiting = u32::from(is_asked) << seat;
         Ok(is_asked)
     }
 
+    /// Hands the question that `me` has just been asked to another player.
+    pub(super) fn delegate(&mut self, by: Operand) -> Fallible<()> {
+        let (by, me) = (self.get(by)?, self.me()?);
+        let decider = self.seat(by)?;
+        if decider != me {
+            (self.core.regs.waiting, self.core.regs.question.acts_for) = (1 << decider, Some(me as u8));
+        }
+        Ok(())
+    }
     pub(super) fn ask_all(&mut self, menu: MenuId, players: Operand, may_skip: bool) -> Fallible<()> {
         let players = self.get(players)?;
         let mut asked = 0;
@@ -73,23 +82,28 @@ impl<'a> Machine<'a> {
             let drawn = self.draw_by_chance(pool, count as usize)?;
             let chosen = if nothing == EMPTY_LIST { drawn } else { self.core.members(drawn)[0] };
             self.store(pick.slot, chosen);
-            return Ok(());
+            if pick.is_secret == Some(false) {
+                self.log_roll(drawn, &pick.ty.clone().list());
+            }
+            return self.check_log_size();
         };
         let by = self.get(by)?;
         let seat = self.seat(by)?;
         if look {
             self.reveal(pool, 1 << seat, None)?;
         }
-        self.core.regs.question = Question { menu, source: NONE, event: NONE, sealed: false };
+        self.core.regs.question = Question { menu, source: NONE, event: NONE, ..Question::default() };
         self.core.regs.waiting = 1 << seat;
         Ok(())
     }
 
     fn holds_secret(&mut self, cards: usize) -> Fallible<bool> {
         let cards = self.eval.eval(cards)?;
-        let zone = |card: Value| self.program.instances.get(self.core.cards[index(card)].place.instance as usize);
-        let listed = self.core.members(cards).iter().filter(|&&card| Tag::Card.is(card));
-        Ok(listed.filter_map(|&card| zone(card)).any(|instance| !self.program.is_public(instance.zone)))
+        let is_secret = |card: Value| {
+            let instance = self.core.cards[index(card)].place.instance.into();
+            instance < self.program.instances.len() && !self.core.sees(self.program, self.program.players, instance)
+        };
+        Ok(self.core.cards_of(&cards).any(is_secret))
     }
 
     pub(super) fn run_ability(&mut self, card: Operand, slot: usize, picks: Option<Slot>) -> Fallible<()> {
@@ -103,6 +117,9 @@ impl<'a> Machine<'a> {
         }
         let card = self.get(card)?;
         let Some(menu) = self.ability_of(card, slot, false) else { return Ok(()) };
+        if !self.has_abilities(card)? {
+            return Ok(());
+        }
         let ability = &self.program.actions[self.program.menus[menu].actions[0]];
         let (seat, event) = (self.me()?, self.context()[1]);
         if self.ask(menu, seat, [card, event], true)?
@@ -146,7 +163,7 @@ impl<'a> Machine<'a> {
 
     /// Whether the question comes from an effect, and not from a phase.
     #[inline]
-    fn is_mid_effect(&self) -> bool {
+    pub(super) fn is_mid_effect(&self) -> bool {
         self.core.frames.last().is_some_and(|frame| !self.program.routines[frame.routine].is_flow)
     }
 
@@ -165,6 +182,9 @@ impl<'a> Machine<'a> {
         }
         if !is_mid_effect && !self.core.moment.thwarted.is_empty() {
             self.retry_thwarted()?;
+        }
+        if self.core.plans.is_open() {
+            return self.plan(seat, answer, cursor, mark);
         }
         if !self.core.regs.question.sealed {
             return self.commit(seat, answer.action.unwrap_or_default(), cursor, mark, true);
@@ -187,13 +207,22 @@ impl<'a> Machine<'a> {
 
     /// Turns the bound picks into a call, or for a choice into a value in the frame that asked.
     #[inline]
-    fn commit(&mut self, seat: usize, action: ActionId, cursor: Cursor<'a>, mark: Mark, alone: bool) -> Fallible<()> {
-        let action = &self.program.actions[action];
+    pub(super) fn commit(
+        &mut self,
+        seat: usize,
+        action: ActionId,
+        cursor: Cursor<'a>,
+        mark: Mark,
+        alone: bool,
+    ) -> Fallible<()> {
+        let (id, action) = (action, &self.program.actions[action]);
         let Some(routine) = action.routine else {
             if !Tag::List.is(cursor.chosen) {
                 self.release(mark);
             }
             action.picks.iter().for_each(|pick| self.store(pick.slot, cursor.chosen));
+            action.answer.into_iter().for_each(|(slot, answer)| self.store(slot, answer));
+            self.guess_picks(seat, id);
             return self.log_move(seat, action, &cursor);
         };
         let base = mark.locals;
@@ -201,6 +230,7 @@ impl<'a> Machine<'a> {
         if self.world.log.is_some() || self.world.checks_texts {
             self.log_move(seat, action, &cursor)?;
         }
+        self.core.regs.question.acts_for = None;
         if alone
             && self.knowledge.is_some()
             && let Some(pick) = action.picks.first()
@@ -227,6 +257,7 @@ impl<'a> Machine<'a> {
         if let Some(link) = action.ability {
             self.store(link.picks, ability);
         }
+        self.guess_picks(seat, id);
         Ok(())
     }
 
@@ -236,7 +267,7 @@ impl<'a> Machine<'a> {
             eval.scratch(|eval| eval.with_temp(0, card, |eval| eval.test(test))).unwrap_or(false)
         };
         let Ok(to) = self.eval.eval(evidence.destination).and_then(|to| self.place(to)) else { return };
-        if !Tag::Card.is(card) || !self.program.is_public(self.program.instances[to.instance as usize].zone) {
+        if !Tag::Card.is(card) || !self.core.sees(self.program, self.program.players, to.instance.into()) {
             return;
         }
         let mut applied: Vec<usize> = Vec::new();

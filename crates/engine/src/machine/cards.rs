@@ -89,6 +89,7 @@ impl Machine<'_> {
                         cards.push(Tag::Card.of(card));
                     }
                 }
+                self.note_origin(&cards, instr);
                 self.announce_created(&cards)?;
                 self.keep(created, cards);
             }
@@ -113,11 +114,13 @@ impl Machine<'_> {
                     }
                 }
             }
-            Instr::Reveal { cards, to, whether, ref secrecy } => {
+            Instr::SetVisibility { zone, to } => self.set_visibility(zone, to)?,
+            Instr::RevealTracker { property, subject, to } => self.reveal_tracker(property, subject, to)?,
+            Instr::Reveal { cards, to, whether, of_any, ref secrecy } => {
                 let (cards, to) = (self.get(cards)?, self.get(to)?);
                 let seats = self.seats_of(to)?;
                 match whether {
-                    Some(test) => self.give_clues(cards, seats, test)?,
+                    Some(test) => self.give_clues(cards, seats, test, of_any)?,
                     None => self.reveal(cards, seats, Some(self.who_can_tell(secrecy)))?,
                 }
             }

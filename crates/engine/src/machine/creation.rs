@@ -3,9 +3,10 @@
 use super::Machine;
 use crate::core::{Card, NO_CARD};
 use crate::failure::{Fallible, failure};
-use crate::instr::{ME, Manner};
+use crate::instr::{Instr, ME, Manner, Operand};
+use crate::ir::{Expr, Op};
 use crate::program::{MAX_CARDS, OWNER, Storage, TYPE};
-use crate::value::{NONE, Place, Tag};
+use crate::value::{NONE, Place, Tag, Value, index};
 
 /// Every card has room for every tracker of cards, and for the count of every action with a limit for each card.
 const MAX_CARD_VALUES: usize = 4_000_000;
@@ -51,6 +52,22 @@ impl Machine<'_> {
         Ok(Some(card))
     }
 
+    /// Notes which deck list the cards of a `create` came from, if that is a secret.
+    pub(super) fn note_origin(&mut self, cards: &[Value], create: &Instr) {
+        fn part(list: &Expr) -> Option<Value> {
+            if list.op == Op::ChosenDeck { list.args.get(1)?.constant() } else { list.args.iter().find_map(part) }
+        }
+        let (Some(knowledge), Instr::Create { kinds, secrecy, .. }) = (&mut self.knowledge, create) else { return };
+        let Some(owner) = secrecy.deck_owner.map(|slot| self.eval.local(slot)).filter(|&it| Tag::Player.is(it)) else {
+            return;
+        };
+        let program = self.eval.program;
+        let part = if let Operand::Expr(kinds) = *kinds { part(&program.exprs[kinds]) } else { None };
+        let part =
+            part.and_then(|part| program.deck_parts.iter().position(|known| *known == program.symbols[index(part)]));
+        let list = part.map_or(0, |part| 1 + part) * program.players + index(owner);
+        cards.iter().for_each(|&card| knowledge.guesses.cards[index(card)].deck_list = Some(list as u16));
+    }
     /// A new card, in no zone yet. It takes the number of a removed one only when there is no other, since a rule may
     /// still refer to that.
     pub(super) fn create(&mut self, kind: usize, knowers: u32) -> Fallible<usize> {

@@ -108,7 +108,7 @@ impl<'a> Machine<'a> {
         next: usize,
         pilot: &mut Pilot<'_>,
     ) -> Fallible<Option<usize>> {
-        self.core.regs.question = Question { menu, source: NONE, event: NONE, sealed: false };
+        self.core.regs.question = Question { menu, source: NONE, event: NONE, ..Question::default() };
         let round_the_table = match code.get(next.wrapping_sub(3)..next + 3) {
             Some(
                 &[
@@ -172,7 +172,7 @@ impl<'a> Machine<'a> {
         }
         self.core.heap.truncate(mark);
         if are_apart {
-            self.core.regs.question = Question { menu, source: NONE, event: NONE, sealed: true };
+            self.core.regs.question = Question { menu, source: NONE, event: NONE, sealed: true, acts_for: None };
             for (seat, candidates) in answers {
                 self.store(ME, Tag::Player.of(seat));
                 self.play_directly(direct, draw_bit(candidates, pilot.rng))?;

@@ -6,7 +6,9 @@ mod bulk;
 mod cards;
 mod creation;
 mod direct;
+mod imagining;
 mod moving;
+mod plans;
 mod settle;
 mod showing;
 mod shuffling;
@@ -15,6 +17,7 @@ mod state_rules;
 mod trackers;
 
 pub(crate) use direct::Pilot;
+pub(crate) use plans::Plans;
 
 use crate::core::{Attachment, Core, Frame, StoredCall};
 use crate::eval::Eval;
@@ -52,6 +55,7 @@ pub(crate) struct Machine<'a> {
     /// Whether it is playing a call for a script that stands still, and whether such a machine has placed the failure.
     pub is_in_script: bool,
     pub is_explained: bool,
+    imagining: imagining::Imagining,
 }
 
 impl<'a> Deref for Machine<'a> {
@@ -92,6 +96,7 @@ impl<'a> Machine<'a> {
             put_off: SmallVec::new(),
             is_in_script: false,
             is_explained: false,
+            imagining: Default::default(),
         }
     }
 
@@ -153,21 +158,28 @@ impl<'a> Machine<'a> {
             if steps >= STEP_BUDGET - TRACED_STEPS || is_too_deep {
                 trace.push(id);
                 if steps >= STEP_BUDGET || is_too_deep {
-                    outcome = Err(self.endless_loop(trace).at(routine.spans[next]));
+                    outcome = self.end_loop(trace).map_err(|failure| failure.at(routine.spans[next]));
                     break;
                 }
             }
-            if let Err(failure) = self.run_frame(&routine.code, &mut next, &mut steps, &mut pilot) {
+            let ran = match self.core.plans.is_open() || self.keeps_guesses() {
+                false => self.run_frame::<false>(&routine.code, &mut next, &mut steps, &mut pilot),
+                true => self.run_frame_with_care(&routine.code, &mut next, &mut steps),
+            };
+            if let Err(failure) = ran {
                 if self.is_explained {
                     return Err(failure);
                 }
                 // A loop that also makes lists runs out of fuel before it runs out of steps.
                 let is_loop = failure.code == "too-costly" && steps > STEP_BUDGET / 50;
-                let stack = || self.core.frames.iter().map(|frame| frame.routine).collect();
-                let failure = if is_loop { self.endless_loop(stack()) } else { self.in_context(failure, id, base) };
-                outcome = Err(failure.at(routine.spans[next - 1]));
+                let stack = self.core.frames.iter().map(|frame| frame.routine).collect();
+                let ended = if is_loop { self.end_loop(stack) } else { Err(self.in_context(failure, id, base)) };
+                outcome = ended.map_err(|failure| failure.at(routine.spans[next - 1]));
                 break;
             }
+        }
+        if self.imagining.pending.is_some() {
+            self.finish_guesses(self.core.frames.last().map_or(0, |frame| frame.next));
         }
         while let Some(goal) = self.eval.reached.as_mut().and_then(Vec::pop) {
             self.world.reach(goal);
@@ -175,10 +187,14 @@ impl<'a> Machine<'a> {
         if self.is_in_script { outcome.and_then(|()| self.spend_time(steps)) } else { outcome }
     }
 
+    #[inline(never)]
+    fn run_frame_with_care(&mut self, code: &'a [Instr], next: &mut usize, steps: &mut usize) -> Fallible<()> {
+        self.run_frame::<true>(code, next, steps, &mut None)
+    }
     /// Runs the top frame up to and including the first instruction that may touch the call stack. Until then its
-    /// position stays in a register.
+    /// position stays in a register. With `CARE`, plans and guesses are looked after at each instruction.
     #[inline(always)]
-    fn run_frame(
+    fn run_frame<const CARE: bool>(
         &mut self,
         code: &'a [Instr],
 
@@ -188,6 +204,14 @@ impl<'a> Machine<'a> {
     ) -> Fallible<()> {
         loop {
             let instr = &code[*next];
+            if CARE && self.core.plans.is_open() {
+                if self.is_uncertain(instr) {
+                    self.stop_trying();
+                    return Ok(());
+                }
+            } else if CARE && !self.update_guesses(*next, instr) {
+                return Ok(());
+            }
             *next += 1;
             match *instr {
                 Instr::Store { slot, value } => {
@@ -326,6 +350,16 @@ impl<'a> Machine<'a> {
         failure
     }
 
+    /// An endless loop is a fault, unless the game makes it a draw.
+    #[cold]
+    fn end_loop(&mut self, routines: Vec<RoutineId>) -> Fallible<()> {
+        let Some(reason) = self.program.loop_draws.filter(|_| !self.core.plans.is_open()) else {
+            return Err(self.endless_loop(routines));
+        };
+        self.core.collect_garbage();
+        self.refuel();
+        self.end_game(0, reason, false)
+    }
     #[cold]
     fn endless_loop(&self, mut routines: Vec<RoutineId>) -> Box<Failure> {
         if self.core.frames.len() > MAX_FRAMES {
@@ -355,10 +389,12 @@ impl<'a> Machine<'a> {
                 core.frames.pop();
                 core.locals.truncate(self.eval.base);
             }
-            Instr::Ask { menu, may_skip, skipped } => {
+            Instr::Ask { menu, may_skip, skipped, by } => {
                 let seat = self.me()?;
                 if !self.ask(menu, seat, [NONE, NONE], may_skip)? {
                     self.jump(skipped);
+                } else if let Some(by) = by {
+                    self.delegate(by)?;
                 }
             }
             _ => self.execute_rarer(instr)?,
@@ -404,6 +440,13 @@ impl<'a> Machine<'a> {
                 self.enter(routine, base);
             }
             Instr::AskAll { menu, players, may_skip } => self.ask_all(menu, players, may_skip)?,
+            Instr::AskPlans { menu, players } => self.ask_for_plans(menu, players)?,
+            Instr::FollowPlan { menu, found } => self.follow_plan(menu, found)?,
+            Instr::Poll { menu, by, .. } => {
+                let by = self.get(by)?;
+                self.ask(menu, self.seat(by)?, [NONE, NONE], true)?;
+            }
+            Instr::RunTrigger(name) => self.run_trigger(name),
             Instr::AskReaction { menu, event, ref hidden_zones } => self.ask_reaction(menu, event, hidden_zones)?,
             Instr::Choose { menu, by, look, pretext } => self.choose(menu, by, look, pretext)?,
             Instr::RunAbility { card, slot, picks } => self.run_ability(card, slot, picks)?,
@@ -415,9 +458,12 @@ impl<'a> Machine<'a> {
                 self.eval.replace(event, details, NONE, &mut self.deferred)?;
                 self.wrap_up()?;
             }
-            Instr::Push { .. } | Instr::Resolve | Instr::Resolved | Instr::Compete { .. } | Instr::Conclude(_) => {
-                self.execute_on_stack(instr)?
-            }
+            Instr::Push { .. }
+            | Instr::Counter(_)
+            | Instr::Resolve
+            | Instr::Resolved
+            | Instr::Compete { .. }
+            | Instr::Conclude(_) => self.execute_on_stack(instr)?,
             Instr::Emit { event, details } => {
                 let details = self.get(details)?;
                 self.queue_triggers(event, details)?;

@@ -1,8 +1,9 @@
 //! The settle point, and the ends of scopes and of the game.
 
 use super::Machine;
+use crate::core::StoredCall;
 use crate::failure::Fallible;
-use crate::instr::{ME, SELF, TURN_SCOPE};
+use crate::instr::{DUE, ME, SELF, Slot, TURN_SCOPE};
 use crate::program::{Watched, Watcher, dirty};
 use crate::value::{NONE, Tag, Value, bits, index, members};
 use crate::{Ending, LogKind};
@@ -80,15 +81,48 @@ impl Machine<'_> {
                 |&n: &usize| (index(core.members(core.queue[n].slots)[ME]) + players - active) % players;
             let due = (0..core.queue.len()).min_by_key(seats_after_active).unwrap_or_default();
             self.eval.spend(self.eval.core.queue.len())?;
-            let call = self.core.queue.remove(due);
             self.repeat_step();
-            self.call_stored(call);
+            if !self.ask_for_trigger_order(due)? {
+                let call = self.core.queue.remove(due);
+                self.call_stored(call);
+            }
         } else if self.core.regs.out >> active & 1 != 0 {
             self.end_scope(TURN_SCOPE);
         }
         Ok(())
     }
 
+    /// The player whose trigger this is, and the name by which they know it.
+    fn owner_and_name(&self, call: &StoredCall) -> (Value, Value) {
+        let rule = self.program.rules.iter().find(|rule| rule.routine == call.routine);
+        (self.core.members(call.slots)[ME], rule.map_or(NONE, |rule| rule.label))
+    }
+
+    /// True if the owner of the trigger that is due has others to choose among, and is to be asked.
+    fn ask_for_trigger_order(&mut self, due: usize) -> Fallible<bool> {
+        let Some(ordering) = self.program.trigger_ordering else { return Ok(false) };
+        self.eval.spend_time(self.eval.core.queue.len() * self.eval.program.rules.len() / 16)?;
+        let (player, _) = self.owner_and_name(&self.core.queue[due]);
+        let queued = self.core.queue.iter().map(|call| self.owner_and_name(call));
+        let mut names: Vec<Value> = queued.filter(|&(owner, _)| owner == player).map(|(_, name)| name).collect();
+        names.sort_unstable();
+        names.dedup();
+        let is_asked = names.len() > 1 && self.core.regs.out >> index(player) & 1 == 0;
+        if is_asked {
+            let names = self.core.new_list(names);
+            self.call(ordering, [player, NONE, NONE]);
+            self.store(DUE, names);
+        }
+        Ok(is_asked)
+    }
+
+    pub(super) fn run_trigger(&mut self, name: Slot) {
+        let wanted = (self.local(ME), self.local(name));
+        if let Some(position) = self.core.queue.iter().position(|call| self.owner_and_name(call) == wanted) {
+            let call = self.core.queue.remove(position);
+            self.call_stored(call);
+        }
+    }
     /// The player for whom a watcher of the game or of the players fires, if it does.
     #[inline(always)]
     pub(super) fn first_to_fire(&mut self, watcher: &Watcher) -> Fallible<Option<Value>> {
@@ -182,11 +216,11 @@ impl Machine<'_> {
 
     /// Ends the game if at most one side is left. Otherwise the cards of those who are out fall silent.
     pub(super) fn go_on_without_losers(&mut self, reason: Value) -> Fallible<()> {
-        let sides = (0..self.program.sides).map(|side| self.program.side(side));
-        let mut standing = sides.filter(|side| side & !self.core.regs.out != 0);
+        let sides = self.sides()?;
+        let mut standing = sides.iter().map(|&(_, seats)| seats).filter(|side| side & !self.core.regs.out != 0);
         match (standing.next(), standing.next()) {
             (None, _) => self.end_game(0, reason, false),
-            (Some(last), None) if self.program.sides > 1 => self.end_game(last, reason, false),
+            (Some(last), None) if sides.len() > 1 => self.end_game(last, reason, false),
             _ => {
                 let core = &mut *self.eval.core;
                 core.regs.silenced = core.regs.out;
@@ -203,7 +237,8 @@ impl Machine<'_> {
     pub(super) fn end_game(&mut self, winning: u32, reason: Value, capped: bool) -> Fallible<()> {
         let program = self.program;
         let has_won = |seat: usize| program.side(seat % program.sides) & winning != 0;
-        let blank = || Ending { winners: Vec::new(), payoffs: Vec::new(), capped, reason: String::new() };
+        let blank =
+            || Ending { winners: Vec::new(), payoffs: Vec::new(), capped, reason: String::new(), sides: Vec::new() };
         let mut ending = self.core.spare_ending.0.take().unwrap_or_else(blank);
         ending.payoffs.clear();
         for seat in 0..program.players {
@@ -216,6 +251,7 @@ impl Machine<'_> {
         ending.winners.extend((0..program.players).filter(|&seat| has_won(seat)));
         ending.reason.clone_from(&program.symbols[index(reason)]);
         ending.capped = capped;
+        ending.sides = if program.side_of.is_some() { self.named_sides()? } else { Vec::new() };
         if self.world.log.is_some() {
             self.log_text(LogKind::End, ending.announcement(program));
         }
@@ -224,6 +260,7 @@ impl Machine<'_> {
         self.core.queue.clear();
         self.core.stack.clear();
         self.core.moment.clear();
+        self.core.plans.moves.clear();
         Ok(())
     }
 }

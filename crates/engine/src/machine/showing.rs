@@ -2,10 +2,10 @@
 
 use super::Machine;
 use crate::failure::Fallible;
-use crate::instr::{ExprId, Secrecy};
+use crate::instr::{ExprId, Operand, Secrecy, Sight};
 use crate::ir::{Expr, Op, PropertyId};
 use crate::knowledge::Clue;
-use crate::value::{Tag, Value, index, members};
+use crate::value::{Place, Tag, Value, index, members};
 
 impl Machine<'_> {
     /// Spectators are shown what all the seats are.
@@ -19,7 +19,8 @@ impl Machine<'_> {
             return 0;
         }
         let cards = secrecy.sources.iter().flat_map(|&slot| self.core.cards_of(&self.core.locals[self.base + slot]));
-        cards.fold(!0, |viewers, card| viewers & self.viewers_of(None, index(card)))
+        let deck_owner = secrecy.deck_owner.map_or(!0, |slot| self.program.seats_of_holder(self.local(slot)));
+        cards.fold(deck_owner, |viewers, card| viewers & self.viewers_of(None, index(card)))
     }
 
     /// With `onlookers`, who can tell that it happens, it is logged.
@@ -41,8 +42,44 @@ impl Machine<'_> {
         self.check_log_size()
     }
 
-    /// Tells some seats whether each card passes a test.
-    pub(super) fn give_clues(&mut self, cards: Value, seats: u32, test: ExprId) -> Fallible<()> {
+    pub(super) fn set_visibility(&mut self, zone: Operand, to: Sight) -> Fallible<()> {
+        let zone = self.get(zone)?;
+        let place = Place::whole(self.place(zone)?.instance.into());
+        let instance = &self.program.instances[usize::from(place.instance)];
+        let viewers = match to {
+            Sight::Players(players) => {
+                self.get(players).and_then(|them| self.seats_of(them)).map(|it| self.with_spectators(it))?
+            }
+            _ => self.program.audience(to, instance.holder),
+        };
+        let Some(variable) = instance.sight.filter(|&variable| self.core.vars[variable] != viewers.into()) else {
+            return Ok(());
+        };
+        if let Some(knowledge) = &mut self.knowledge {
+            knowledge.reveal(
+                self.eval.program,
+                self.eval.core,
+                &Vec::from_iter(self.eval.core.cards_in(place)),
+                viewers,
+            );
+        }
+        self.core.vars[variable] = viewers.into();
+        self.log_visibility(place, viewers);
+        self.check_log_size()
+    }
+
+    pub(super) fn reveal_tracker(&mut self, tracker: PropertyId, subject: Operand, to: Operand) -> Fallible<()> {
+        let (subject, to) = (self.get(subject)?, self.get(to)?);
+        let (viewers, value) = (self.with_spectators(self.seats_of(to)?), self.read(tracker, subject)?);
+        self.stop_guessing(tracker, subject, viewers);
+        if self.world.log.is_none() {
+            return Ok(());
+        }
+        self.log_tracker(viewers, &self.program.properties[tracker], subject, None, value)
+    }
+
+    /// Tells some seats whether each card passes a test, or with `of_any` whether one of a zone's does.
+    pub(super) fn give_clues(&mut self, cards: Value, seats: u32, test: ExprId, of_any: bool) -> Fallible<()> {
         if self.knowledge.is_none() && !self.world.checks_texts {
             return Ok(());
         }
@@ -59,6 +96,11 @@ impl Machine<'_> {
         let mut fields = Vec::new();
         add_fields(&program.exprs[test], &mut fields);
         let Some(knowledge) = &mut self.knowledge else { return Ok(()) };
+        if of_any && let Some(card) = self.eval.core.cards_of(&cards).find(|&card| results[index(card)] == 1) {
+            let clue = Clue { could_be: by_result[1].clone(), fields };
+            knowledge.learn_holding(self.eval.core.cards[index(card)].place.instance, seats, &clue);
+            return Ok(());
+        }
         for &card in self.eval.core.members(cards).iter().filter(|&&card| Tag::Card.is(card)) {
             let clue = Clue { could_be: by_result[results[index(card)]].clone(), fields: fields.clone() };
             knowledge.learn_clue(index(card), seats, &clue);

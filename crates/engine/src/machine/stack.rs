@@ -31,6 +31,14 @@ impl Machine<'_> {
                 }
             }
             Instr::Resolved => self.core.regs.resolving_since = None,
+            Instr::Counter(card) => {
+                let card = card.map(|card| self.get(card)).transpose()?;
+                let is_meant = |item: &Stacked| card.is_none_or(|card| card != NONE && card == item.card);
+                if let Some(position) = self.core.stack.iter().rposition(is_meant) {
+                    let countered = self.core.stack.remove(position);
+                    self.log_countered(countered.card);
+                }
+            }
             Instr::Compete { event, chosen, rivals } => return self.compete(event, chosen, rivals),
             Instr::Conclude(_) if self.is_cancelled(self.local(EVENT)) => {}
             Instr::Conclude(Some(tracker)) => {

@@ -20,6 +20,7 @@ impl Machine<'_> {
         let variable = self.variable(property.storage, subject)?;
         if silent {
             *variable = value;
+            self.note_mark(id, subject);
             self.core.regs.dirty |= dirty::property(id);
             return Ok(());
         }
@@ -108,9 +109,16 @@ impl Machine<'_> {
         }
         if new != old {
             *self.variable(property.storage, subject)? = new;
+            self.note_mark(id, subject);
             self.core.regs.dirty |= dirty::property(id);
             if property.logged && self.world.log.is_some() {
-                self.log_tracker(property, subject, added_for.map(|reason| (new - old, reason)), new)?;
+                self.log_tracker(
+                    self.readers(id, subject),
+                    property,
+                    subject,
+                    added_for.map(|reason| (new - old, reason)),
+                    new,
+                )?;
             }
             if let Some(event) = property.event {
                 self.core.heap[index(details) + AMOUNT] = if is_number { new - old } else { 0 };
@@ -120,6 +128,16 @@ impl Machine<'_> {
         if details == NONE { Ok(()) } else { self.wrap_up() }
     }
 
+    /// Those who do not know a card as its tracker changes cannot tell which card has the new value.
+    #[inline(always)]
+    fn note_mark(&mut self, id: PropertyId, subject: Value) {
+        if let Some(knowledge) = &mut self.knowledge
+            && let Storage::Card(offset @ 1..) = self.eval.program.properties[id].storage
+            && !self.eval.program.fleeting_card_vars.contains(&offset)
+        {
+            knowledge.guesses.cards[index(subject)].marked_unseen_by |= !knowledge.known[index(subject)];
+        }
+    }
     /// Takes a card that has changed zone out of the trackers that go stale.
     pub(super) fn forget_references(&mut self, card: Value) -> Fallible<()> {
         for &id in &self.program.stale_trackers {

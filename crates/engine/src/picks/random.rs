@@ -49,6 +49,7 @@ impl<'a> Eval<'a> {
         picked: &mut Move,
     ) -> Fallible<Cursor<'a>> {
         picked.picks.clear();
+        let seat = self.actor(seat);
         if let [action] = *self.offered_actions()
             && !self.core.regs.has_copies
             && let declared = &self.program.actions[action]

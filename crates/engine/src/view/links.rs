@@ -53,6 +53,9 @@ impl Onlooker<'_> {
                 _ => continue,
             };
             for subject in holders {
+                if !self.is_shown(id, subject) {
+                    continue;
+                }
                 let is_game = matches!(property.storage, Storage::Game(_));
                 let Some(holder) = scene.handle_in_sight(subject).or(is_game.then_some(Handle::Game)) else { continue };
                 let value = self.read(id, subject);

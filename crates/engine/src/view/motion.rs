@@ -50,7 +50,8 @@ impl Scene {
                 let id = is_seen.then(|| program.symbols[usize::from(kind)].clone());
                 Some(Motion::Moved { id, card: card.filter(|_| is_seen), owner, from: zone(from), to: zone(to) })
             }
-            Trace::Added { ref tracker, subject, amount } => {
+            Trace::Added { readers, .. } if !self.viewer.is_in(readers, program) => None,
+            Trace::Added { ref tracker, subject, amount, .. } => {
                 let holder = match Tag::Card.is(subject) {
                     true => *handles.get(&crate::value::index(subject))?,
                     false => self.handle(subject).unwrap_or(Handle::Game),

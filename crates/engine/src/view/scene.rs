@@ -128,6 +128,9 @@ pub struct Piece {
     /// By id: the fields that differ from its print, `type` and `behaviours` among them, and its changed trackers.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub changed: BTreeMap<String, Shown>,
+    /// Its rules text, if that shows a value which is not as printed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
 }
 
 impl Scene {
@@ -158,6 +161,15 @@ impl Program {
         plainly(self, tracker.initial, &tracker.ty).unwrap_or(Shown::Nothing)
     }
 
+    /// A field of a kind of card as it is printed, or a tracker of cards as it starts, in words.
+    pub fn printed_words(&self, property: PropertyId, kind: usize) -> String {
+        let declared = &self.properties[property];
+        let value =
+            if let Storage::Field(column) = declared.storage { self.fields[column][kind] } else { declared.initial };
+        let (mut core, mut parts) = (crate::core::Core::default(), Vec::new());
+        Eval::with_closures(self, &[], &mut core).describe(None, value, &declared.ty, &mut parts);
+        crate::log::words(self, &parts, Viewer::Omniscient, "en")
+    }
     /// What is printed in a field of a kind of card.
     pub fn printed(&self, field: PropertyId, kind: usize) -> Shown {
         let declared = &self.properties[field];
@@ -192,9 +204,8 @@ pub(super) fn plainly(program: &Program, value: Value, ty: &Type) -> Option<Show
 
 impl State {
     pub fn scene(&self, viewer: Viewer, language: &str) -> Scene {
-        let mut core = self.core.clone();
-        Onlooker { eval: Eval::new(&self.program, &mut core), knowledge: self.knowledge.as_deref(), viewer, language }
-            .scene()
+        let (mut core, knowledge) = self.as_seen_by(viewer);
+        Onlooker { eval: Eval::new(&self.program, &mut core), knowledge, viewer, language }.scene()
     }
 }
 
@@ -299,6 +310,8 @@ impl Onlooker<'_> {
         if !in_sight {
             return piece;
         }
+        let printed = program.kinds[face as usize].text.get(self.language);
+        piece.text = self.live_text(card).filter(|text| Some(text.as_str()) != printed);
         piece.acts_as = (face != kind).then(|| program.symbols[face as usize].clone());
         piece.token = program.token_flag.is_some_and(|flag| self.read(flag, subject) != 0);
         piece.owner = Some(self.read(OWNER, subject)).filter(|&owner| owner != NONE).map(index);
@@ -306,7 +319,7 @@ impl Onlooker<'_> {
             let is_shown = || id == TYPE || id == BEHAVIOURS || program.kinds[face as usize].shown_fields.contains(&id);
             let first = match property.storage {
                 Storage::Field(column) if is_shown() => program.fields[column][face as usize],
-                Storage::Card(_) if property.shown => property.initial,
+                Storage::Card(_) if self.is_shown(id, subject) => property.initial,
                 _ => continue,
             };
             let value = self.read(id, subject);

@@ -43,6 +43,16 @@ impl Onlooker<'_> {
                 });
             }
         }
+        for clue in self.knowledge.iter().flat_map(|knowledge| knowledge.holdings(core, viewer, instance)) {
+            let told = clue.fields.iter().filter_map(|&field| self.told(clue, field));
+            let clues = told.map(|told| format!("at least one with {told}")).collect();
+            unseen.extend((self.viewer != Viewer::Omniscient).then_some(UnseenView {
+                slot: None,
+                cell: None,
+                depth: None,
+                clues,
+            }));
+        }
         // The order of a hand is a secret.
         unseen.sort_unstable();
         unseen

@@ -23,6 +23,8 @@ pub struct Content {
     pub deck_files: Vec<Name>,
     /// What a seat's deck must be like. Default: anything.
     pub deck_rules: Option<DeckRules>,
+    /// True if every player knows the list of each seat's `chosen_deck`. Default: false, so each knows only their own.
+    pub open_deck_lists: bool,
 }
 
 /// A card file, with or without settings.

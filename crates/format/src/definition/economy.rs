@@ -9,7 +9,7 @@ use serde::Deserialize;
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Economy {
-    /// Life, resources, scores, wounds, trump and the like. Every player can see every tracker.
+    /// Life, resources, scores, wounds, trump and the like.
     pub trackers: Vec<Tracker>,
     /// The colours of mana, and the cards that give it. Default: the game has none.
     pub mana: Option<super::Mana>,
@@ -66,6 +66,8 @@ pub struct Tracker {
     pub keeps_across_zones: bool,
     /// True if a card that it names drops out of it on changing zone. Default: false.
     pub goes_stale: Option<Spanned<bool>>,
+    /// Who may read it. A card's belongs to its controller. Default: "public".
+    pub visibility: Option<Spanned<super::Visibility>>,
     /// False for bookkeeping that views and logs leave out. Default: true.
     pub show: Option<bool>,
     /// False to keep its changes out of the log, where an action's own words already tell them. Default: true.

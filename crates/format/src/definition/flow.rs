@@ -26,10 +26,17 @@ pub struct Flow {
     pub loss_conditions: Vec<Condition>,
     /// Each player's (`me`) result at the end, higher being better. Default: 1 for a winner and 0 for the others.
     pub payoff: Option<Expression>,
+    /// For sides that form in play: a value for each player (`me`). Players with equal values are on one side, and one with
+    /// `none` is alone. Default: the sides are fixed.
+    pub side: Option<Expression>,
     /// Whether players can act outside their turn. Default: "none".
     pub interrupt_rules: Option<InterruptRules>,
     /// Which comes first when several replacements could apply. Default: "declared".
     pub replacement_order: Option<ReplacementOrder>,
+    /// Which of one player's triggers runs first when several are due. Default: "queued".
+    pub trigger_order: Option<TriggerOrder>,
+    /// What comes of play that goes on for ever with no decision. Default: "error".
+    pub endless_loop: Option<EndlessLoop>,
     /// The length at which the game is stopped as a draw. Default: none.
     pub game_length_cap: Option<Spanned<LengthCap>>,
     /// Conditions that `smoke` checks at every decision.
@@ -73,6 +80,11 @@ pub struct Phase {
     pub first: Option<Expression>,
     /// A player (`me`) is passed over while this holds, if it goes round the table.
     pub skip: Option<Expression>,
+    /// The player who picks the actions of the player whose turn it is (`me`), as a declarer does for the dummy. Default: `me`.
+    pub decided_by: Option<Expression>,
+    /// In a simultaneous phase that repeats "until_ended_by_player": the players in the order in which their secret turns
+    /// take effect. Default: round the table from `first`.
+    pub resolve_order: Option<Expression>,
     /// Effects that run once as the phase begins.
     #[serde(default)]
     pub on_start: Effects,
@@ -162,6 +174,25 @@ pub enum ReplacementOrder {
     AffectedPlayer,
 }
 
+/// Which of one player's triggers runs first when several are due.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum TriggerOrder {
+    /// The one that was queued first.
+    Queued,
+    /// The one that the player chooses.
+    Controller,
+}
+
+/// What comes of play that goes on for ever with no decision.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum EndlessLoop {
+    /// It is a fault in the game.
+    Error,
+    /// The game ends with no winner.
+    Draw,
+}
 /// A way to win or lose: a `metric` compared with a `threshold`, a `when`, or both.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

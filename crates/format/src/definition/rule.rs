@@ -82,7 +82,10 @@ pub struct Action {
     pub log: Option<Name>,
     /// Conditions that must all hold. They may read the picks. Default: none.
     pub when: Option<OneOrMany<Expression>>,
-    /// Cards to pick one of, which is then `card`; or with `count` several, which are then `cards`.
+    /// The question shown to the player for the pick of `from`, or else of the number, with expressions in braces.
+    pub prompt: Option<Name>,
+    /// Cards to pick one of, which is then `card`; or with `count` several, which are then `cards`; or lists of cards, one of
+    /// which is then `cards`.
     pub from: Option<Expression>,
     /// A condition on each card of `from`, as `it`.
     #[serde(rename = "where")]
@@ -182,6 +185,7 @@ pub struct Pick {
     #[serde(rename = "as")]
     pub name: Name,
     /// The cards, players, cells, symbols or numbers to pick from. `range(1, 7)` is the numbers 1 to 6.
+    /// Given a list of lists, the player picks the members of one of them, and `it` is each list.
     pub from: Expression,
     /// A condition on each candidate, as `it`.
     #[serde(rename = "where")]
@@ -197,6 +201,11 @@ pub struct Pick {
     /// True if the player may pick `none` instead of one value. Default: false.
     #[serde(default)]
     pub optional: bool,
+    /// The question shown to the player, with expressions in braces.
+    pub prompt: Option<Name>,
+    /// True if the log tells the pick only to the player who makes it. Default: true if it goes into a tracker that has a
+    /// `visibility`.
+    pub secret: Option<bool>,
 }
 
 /// An ability with targets or a condition. In it `self` is the card.

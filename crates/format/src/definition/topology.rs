@@ -105,15 +105,15 @@ pub enum ZoneOwner {
     PerTeam,
 }
 
-/// Who sees a zone's cards.
+/// Who sees a zone's cards, or a tracker's value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Visibility {
     /// Everybody.
     Public,
-    /// The player or team that has the zone.
+    /// The player or team that has it.
     Owner,
-    /// Everybody but the player or team that has the zone.
+    /// Everybody but the player or team that has it.
     Others,
     /// Nobody.
     Hidden,

@@ -126,6 +126,26 @@ pub enum Verb {
         to: Option<Expression>,
         /// Tells only whether each card, `it`, passes this test of its fields, as in a hint.
         whether: Option<Expression>,
+        /// Tells only whether at least one card, `it`, of a zone passes this test of its fields.
+        whether_any: Option<Expression>,
+    },
+    /// Shows the present value of a tracker that not everyone may read.
+    RevealTracker {
+        /// The tracker's id or role.
+        tracker: Name,
+        /// The players, teams, cards or cells whose tracker it is. Default: `me`, or `self` for a card's tracker.
+        who: Option<Expression>,
+        /// The player or players who see it. Default: all.
+        to: Option<Expression>,
+    },
+    /// Changes who sees a zone, until it is changed again. It needs `to` or `seen_by`.
+    SetVisibility {
+        /// One owner's zone, such as "dummy.hand".
+        zone: Expression,
+        /// Its new visibility.
+        to: Option<super::Visibility>,
+        /// Instead of `to`: the players who see it.
+        seen_by: Option<Expression>,
     },
     /// Gives a card the fields, abilities and rules of another, until it changes zone. It keeps its id and name.
     Copy {
@@ -182,6 +202,9 @@ pub enum Verb {
         /// The word that begins the answering move. Default: "choose".
         #[serde(rename = "move")]
         word: Option<Name>,
+        /// True if the log tells the choice only to the player who makes it, or for chance to nobody. Default: true if it
+        /// goes into something hidden.
+        secret: Option<bool>,
         /// The question shown to the player, with expressions in braces.
         prompt: Option<Name>,
     },
@@ -207,6 +230,21 @@ pub enum Verb {
         /// The player who is asked. Default: `me`.
         by: Option<Expression>,
         /// The question shown to the player, with expressions in braces.
+        prompt: Option<Name>,
+    },
+    /// Asks players one after another, until one takes an option that does not pass. The move is the option's id.
+    Poll {
+        /// The players, in order. Default: `opponents`.
+        who: Option<Expression>,
+        /// The name of the player who is asked, and afterwards of the one who answered, or `none`. Default: `it`, within the poll.
+        #[serde(rename = "as")]
+        name: Option<Name>,
+        /// What each may answer.
+        options: Vec<PollOption>,
+        /// What happens if all pass.
+        #[serde(default, rename = "else")]
+        otherwise: Effects,
+        /// The question shown to each, with expressions in braces.
         prompt: Option<Name>,
     },
     /// Does one thing or another.
@@ -252,8 +290,10 @@ pub enum Verb {
     RunAbility {
         /// The card.
         card: Expression,
-        /// The ability's slot, such as "on_play".
+        /// The ability's slot, such as "on_play", or an expression that gives one.
         ability: Name,
+        /// What the ability reads as `paid`. Default: 0.
+        paid: Option<Expression>,
     },
     /// Starts a trigger, replacement or modifier that lasts for a time. It can read the names that are set here.
     Attach {
@@ -278,6 +318,21 @@ pub enum Verb {
     SetNextPlayer {
         /// The player.
         who: Expression,
+    },
+    /// Gives players a turn each after this one and any extra turns that already wait. Then the usual order resumes.
+    ExtraTurn {
+        /// The player or players. Default: `me`.
+        who: Option<Expression>,
+    },
+    /// Makes players miss their next turn, or one more if they are to miss some already.
+    SkipTurn {
+        /// The player or players. Default: `me`.
+        who: Option<Expression>,
+    },
+    /// Takes an effect off the stack, so that it never resolves. No card moves.
+    Counter {
+        /// The card whose newest effect it is. Default: the top of the stack.
+        card: Option<Expression>,
     },
     /// Puts players out of the game. Of several sides, the last one in wins.
     Eliminate {
@@ -336,6 +391,25 @@ pub struct EffectOption {
     pub effect: Effects,
 }
 
+/// One answer to a `poll`.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PollOption {
+    /// The move that gives it.
+    pub id: Name,
+    /// What it means, shown to players.
+    pub description: Option<String>,
+    /// How the log tells it after the player's name, with expressions in braces. Default: the id.
+    pub log: Option<Name>,
+    /// It is offered only if this holds. Default: always.
+    pub when: Option<Expression>,
+    /// True if the next player is then asked. Default: false, which ends the poll.
+    #[serde(default)]
+    pub passes: bool,
+    /// What it does.
+    #[serde(default)]
+    pub effect: Effects,
+}
 /// An end of a zone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

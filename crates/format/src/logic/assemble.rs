@@ -36,6 +36,8 @@ impl Reading<'_> {
         }
         gather_costs(&mut parts);
         let (key, made) = if let Some(action) = parts.take("action") {
+            // The part `prompt` words a `may`, and is not the action's key of that name.
+            parts.take("prompt");
             let action = self.action(action, &mut parts, wording)?;
             let mut rule = parts.split(|key| matches!(key, "in" | "phases" | "react_to"));
             rule.set("action", action);

@@ -38,6 +38,10 @@ impl Merger {
             return Some(Entry { node, id: None, remove: false, replaces: None });
         };
         if !seen.insert(id.value.clone()) {
+            // Families with one pattern may make different cards. The compiler finds any that collide.
+            if kind == Struct::Card && node.get("for_each").is_some() {
+                return Some(Entry { node, id: None, remove: false, replaces: None });
+            }
             self.faults.push(duplicate(kind.noun(), &id));
             return None;
         }
@@ -62,13 +66,15 @@ impl Merger {
         let entries: Vec<Entry> = entries.collect();
         let mut slots: Vec<Option<Node>> = into_items(base).into_iter().map(Some).collect();
         let ids = slots.iter().enumerate().filter_map(|(index, slot)| Some((id_of(slot.as_ref()?)?.to_owned(), index)));
-        let mut places: IndexMap<String, usize> = ids.collect();
+        // Of several families with one pattern, a change is to the first.
+        let mut places: IndexMap<String, usize> = IndexMap::new();
+        ids.for_each(|(id, index)| _ = places.entry(id).or_insert(index));
 
         // Removals and renames go first, so that the same file can use the ids that they free.
         for entry in &entries {
             let Some(id) = entry.id.as_ref().filter(|_| entry.remove) else { continue };
             match places.swap_remove(id.as_str()) {
-                Some(index) => slots[index] = None,
+                Some(index) => slots[index..].iter_mut().for_each(|slot| _ = slot.take_if(|it| id_of(it) == Some(id))),
                 None => self.absent(kind.noun(), id, "remove", places.keys()),
             }
         }

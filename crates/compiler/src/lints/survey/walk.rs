@@ -193,12 +193,26 @@ impl<'p: 'b, 'b> Walker<'p, 'b> {
                 let zones = self.get(shown, &cards).zones;
                 self.note(Deed::Reveal(zones));
             }
-            Instr::Ask { menu, .. } | Instr::AskAll { menu, .. } | Instr::AskReaction { menu, .. } => {
+            Instr::Ask { menu, .. }
+            | Instr::AskAll { menu, .. }
+            | Instr::AskPlans { menu, .. }
+            | Instr::AskReaction { menu, .. } => {
                 for &action in &program.menus[menu].actions {
                     let site = self.action(action, None);
                     self.leads_to(site);
                     self.facts.last_offered.insert(site, (self.here.routine, self.here.position));
                 }
+            }
+            Instr::FollowPlan { found, .. } => self.write(found, Guess::any(&Type::Bool)),
+            Instr::Poll { menu, answer, .. } => {
+                self.write(answer, Guess::any(&Type::Symbol(None)));
+                for &option in &program.menus[menu].actions {
+                    self.signature(&program.actions[option], Some(self.here.position), None);
+                }
+            }
+            Instr::SetVisibility { zone, .. } => {
+                let zones = self.get(zone, &Type::Zone(None)).zones;
+                self.note(Deed::Reveal(zones));
             }
             Instr::Choose { menu, by, look, .. } => {
                 let choice = &program.actions[program.menus[menu].actions[0]];

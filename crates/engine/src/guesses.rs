@@ -1,0 +1,256 @@
+//! What a seat takes the values for that it cannot know: secret trackers, the names of a paused effect, the kinds of cards
+//! that were made in secret, and other seats' decks.
+//!
+//! Each seat has a number of *stories*, each a way that things may have gone for all that it can tell. Whenever a secret
+//! could reach a value, that stretch of code is played once in every story: see `machine/imagining.rs`. A sample then follows
+//! one story. So nothing in it comes from the real value, and what anyone could work out stays as it is.
+
+mod decks;
+
+use crate::chance::Rng;
+use crate::core::Core;
+use crate::eval::Eval;
+use crate::instr::{ActionId, RoutineId, Slot};
+use crate::ir::PropertyId;
+use crate::program::{Program, Spots, Storage};
+use crate::value::{Place, Tag, Value, index, members};
+use std::ops::Range;
+
+pub(crate) const STORIES: usize = 32;
+
+/// Where the compiler has found that a secret can reach a value. It is empty for most games.
+#[derive(Debug, Default)]
+pub struct Doubts {
+    /// By routine, then by the position at which one begins.
+    pub stretches: Vec<Vec<Option<Stretch>>>,
+    /// By action: the positions of the picks that others are not told of.
+    pub secret_picks: Vec<Vec<usize>>,
+    /// The triggers that run or not by a secret. In a story they run as soon as they are queued.
+    pub secret_triggers: Vec<RoutineId>,
+    /// The scripts that draw by chance or read a secret tracker.
+    pub secret_scripts: Vec<usize>,
+}
+
+/// Instructions that are played in each story.
+#[derive(Debug, Clone, Default)]
+pub struct Stretch {
+    pub end: usize,
+    /// The slots that it writes and that matter afterwards.
+    pub results: Vec<Slot>,
+    /// The slots that it reads.
+    pub sources: Vec<Slot>,
+    /// Whether chance or a hidden zone has a part in it, whatever is in those slots.
+    pub is_blind: bool,
+    /// For the whole of an action: those that the log tells in the same words, itself among them.
+    pub look_alikes: Vec<ActionId>,
+}
+
+/// A place for a value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Holder {
+    Tracker(PropertyId, Value),
+    /// By its position among all frames' slots.
+    Local(usize),
+    /// A slot of the attached rule with this stamp.
+    Attached(u32, Slot),
+    Kind(usize),
+}
+
+/// A value that does not depend on a state's heap.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Guess {
+    One(Value),
+    List(Vec<Value>),
+}
+
+impl Guess {
+    pub fn values(&mut self) -> &mut [Value] {
+        match self {
+            Guess::One(value) => std::slice::from_mut(value),
+            Guess::List(values) => values,
+        }
+    }
+}
+
+/// The values in which a story differs from the real game.
+pub(crate) type Story = Vec<(Holder, Guess)>;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct CardHistory {
+    /// The viewers who have ever known it.
+    pub seen_by: u32,
+    /// Those who did not know it when one of the trackers that it keeps was changed.
+    pub marked_unseen_by: u32,
+    /// The position among the chosen decks' lists of the one that it came from, if those are secret.
+    pub deck_list: Option<u16>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Guesses {
+    /// By seat. A seat that can work everything out has none.
+    pub stories: Vec<Vec<Story>>,
+    pub cards: Vec<CardHistory>,
+    /// How many stretches have been played, which seeds the chance in the next.
+    pub played: u64,
+    /// False only if no story has a value for a frame's slot.
+    pub may_hold_locals: bool,
+}
+
+fn holds_locals(stories: &[Story]) -> bool {
+    stories.iter().flatten().any(|(holder, _)| matches!(holder, Holder::Local(_)))
+}
+impl Guesses {
+    pub fn of(&self, seat: usize) -> &[Story] {
+        self.stories.get(seat).map_or(&[], |stories| stories)
+    }
+
+    /// Whether the seat's samples differ in more than where the cards are.
+    pub fn has_doubts(&self, seat: usize) -> bool {
+        !self.of(seat).is_empty()
+            || self.cards.iter().any(|card| card.deck_list.is_some() && card.seen_by >> seat & 1 == 0)
+    }
+
+    pub fn set(&mut self, seat: usize, stories: Vec<Story>) {
+        self.may_hold_locals |= holds_locals(&stories);
+        self.stories.resize(self.stories.len().max(seat + 1), Vec::new());
+        self.stories[seat] = if stories.iter().all(Vec::is_empty) { Vec::new() } else { stories };
+    }
+
+    /// These seats now know these values, or the values are gone.
+    pub fn forget(&mut self, seats: u32, is_meant: impl Fn(Holder) -> bool) {
+        for (_, stories) in self.stories.iter_mut().enumerate().filter(|(seat, _)| seats >> seat & 1 != 0) {
+            stories.iter_mut().for_each(|story| story.retain(|(holder, _)| !is_meant(*holder)));
+            if stories.iter().all(Vec::is_empty) {
+                stories.clear();
+            }
+        }
+        self.may_hold_locals = self.may_hold_locals && self.stories.iter().any(|stories| holds_locals(stories));
+    }
+
+    pub fn card_created(&mut self, card: usize, knowers: u32) {
+        self.cards.resize(self.cards.len().max(card + 1), CardHistory::default());
+        self.cards[card] = CardHistory { seen_by: knowers, ..CardHistory::default() };
+        self.forget(!0, |holder| holder == Holder::Kind(card));
+    }
+
+    pub fn card_starts_afresh(&mut self, program: &Program, card: usize) {
+        if program.doubts.stretches.is_empty() {
+            return;
+        }
+        self.forget(!0, |holder| match holder {
+            Holder::Tracker(tracker, subject) if subject == Tag::Card.of(card) => {
+                matches!(program.properties[tracker].storage, Storage::Card(at) if program.fleeting_card_vars.contains(&at))
+            }
+            _ => false,
+        });
+    }
+
+    /// Makes what is about each card be about the one that has taken its place. What has been seen of a kind stays with it.
+    pub fn permute(&mut self, successors: &[usize]) {
+        let rename = |value: &mut Value| {
+            if Tag::Card.is(*value) {
+                *value = Tag::Card.of(successors[index(*value)]);
+            }
+        };
+        for (holder, guess) in self.stories.iter_mut().flatten().flatten() {
+            guess.values().iter_mut().for_each(rename);
+            if let Holder::Tracker(_, subject) = holder {
+                rename(subject);
+            }
+        }
+    }
+
+    /// Puts one of a seat's stories in a state.
+    pub fn follow(&self, program: &Program, core: &mut Core, seat: usize, story: usize) {
+        let mut eval = Eval::new(program, core);
+        for (holder, guess) in self.of(seat).get(story).into_iter().flatten() {
+            if !self.is_plain_to(&eval, seat, *holder) {
+                eval.put(*holder, guess);
+            }
+        }
+    }
+
+    /// Whether a seat has only to look.
+    pub fn is_plain_to(&self, eval: &Eval<'_>, seat: usize, holder: Holder) -> bool {
+        match holder {
+            Holder::Tracker(tracker, subject) => eval.may_read(seat, tracker, subject),
+            Holder::Kind(card) => self.cards[card].seen_by >> seat & 1 != 0,
+            Holder::Local(_) | Holder::Attached(..) => false,
+        }
+    }
+
+    /// As `follow`, with a guess at the other seats' decks too.
+    pub fn follow_with_decks(&self, program: &Program, core: &mut Core, seat: usize, story: usize, rng: &mut Rng) {
+        self.follow(program, core, seat, story);
+        for other in (0..program.players).filter(|&other| other != seat) {
+            self.guess_deck(program, core, seat, other, rng);
+        }
+    }
+}
+
+impl Eval<'_> {
+    fn attached_slot(&self, stamp: u32, slot: Slot) -> Option<usize> {
+        members(self.core.attachments.iter().find(|attached| attached.stamp == stamp)?.slots).nth(slot)
+    }
+
+    /// None if there is no such place, or if it holds a list of lists.
+    pub fn guess_at(&self, holder: Holder) -> Option<Guess> {
+        let value = match holder {
+            Holder::Tracker(tracker, subject) => self.stored(self.program.properties[tracker].storage, subject).ok()?,
+            Holder::Local(position) => *self.core.locals.get(position)?,
+            Holder::Attached(stamp, slot) => self.core.heap[self.attached_slot(stamp, slot)?],
+            Holder::Kind(card) => self.core.cards.get(card)?.kind.into(),
+        };
+        if !Tag::List.is(value) {
+            return Some(Guess::One(value));
+        }
+        let list = self.core.members(value);
+        (!list.iter().any(|&member| Tag::List.is(member))).then(|| Guess::List(list.to_vec()))
+    }
+
+    fn put(&mut self, holder: Holder, guess: &Guess) -> Option<()> {
+        let value = match guess {
+            Guess::One(value) => *value,
+            Guess::List(list) => self.core.new_list(list.iter().copied()),
+        };
+        match holder {
+            Holder::Tracker(tracker, subject) => {
+                *self.variable(self.program.properties[tracker].storage, subject).ok()? = value
+            }
+            Holder::Local(position) => *self.core.locals.get_mut(position)? = value,
+            Holder::Attached(stamp, slot) => {
+                let position = self.attached_slot(stamp, slot)?;
+                self.core.heap[position] = value;
+            }
+            Holder::Kind(card) => self.change_kind(card, value as u16),
+        }
+        Some(())
+    }
+
+    /// Makes a hidden card one of another kind, unless its pile says what it is.
+    fn change_kind(&mut self, card: usize, kind: u16) {
+        let (program, place) = (self.program, self.core.cards[card].place);
+        if place != Place::NOWHERE && matches!(program.zone_at(place).spots, Spots::Piles(_)) {
+            return;
+        }
+        let core = &mut *self.core;
+        (core.cards[card].kind, core.cards[card].face, core.regs.is_jumbled) = (kind, kind, true);
+        core.regs.has_copies = core.regs.has_copies || core.cards.iter().filter(|other| other.kind == kind).count() > 1;
+        for (mask, &test) in program.masks.iter().enumerate() {
+            let passes = matches!(self.with_temp(0, Tag::Card.of(card), |eval| eval.test(test)), Ok(true));
+            self.core.put_in_set(program.zone_sets + mask, card, passes);
+        }
+    }
+
+    /// Every holder of a secret tracker among the first cards, and the kinds of those after them.
+    pub fn secret_holders(&self, old_cards: usize) -> Vec<Holder> {
+        let (program, mut holders) = (self.program, Vec::new());
+        for (id, tracker) in program.properties.iter().enumerate().filter(|(_, tracker)| tracker.is_secret) {
+            let cards: Range<usize> = if let Storage::Card(_) = tracker.storage { 0..old_cards } else { 0..0 };
+            let subjects = program.holders(tracker.storage).chain(cards.map(|card| Tag::Card.of(card)));
+            holders.extend(subjects.map(|subject| Holder::Tracker(id, subject)));
+        }
+        holders.extend((old_cards..self.core.cards.len()).map(Holder::Kind));
+        holders
+    }
+}

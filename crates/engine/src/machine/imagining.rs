@@ -1,0 +1,334 @@
+//! Keeps each seat's stories up to date: see `guesses.rs`. Before a stretch of code that a secret can reach, it is played on
+//! a twin of the state for every story. Once the real game has played it too, each story is what its twin made differently.
+
+use super::{HANDED_BACK, Machine};
+use crate::World;
+use crate::chance::{Chance, Rng};
+use crate::core::Core;
+use crate::eval::Eval;
+use crate::failure::Fallible;
+use crate::guesses::{Guess, Holder, STORIES, Story, Stretch};
+use crate::instr::{ActionId, Instr, ME, Slot};
+use crate::ir::{Op, PropertyId};
+use crate::program::{Pick, Size, Storage};
+use crate::sample::Dealer;
+use crate::value::{NONE, Tag, Value, index, members};
+use std::ops::Range;
+
+/// Between two decisions. Only a loop that is all but endless has more, and it must not take a hundred times as long.
+const MOST_STRETCHES: usize = 1_000;
+/// How often a secret pick is drawn again because its conditions fail.
+const PICK_TRIES: usize = 8;
+
+/// Positions in the frame at one depth of the call stack, with all that they call.
+#[derive(Clone)]
+struct Bounds {
+    depth: usize,
+    code: Range<usize>,
+}
+
+impl Bounds {
+    fn holds(&self, depth: usize, position: usize) -> bool {
+        depth > self.depth || depth == self.depth && self.code.contains(&position)
+    }
+}
+
+/// What came of a stretch in one story.
+struct Outcome {
+    /// The depth and position at which it stopped. Slots mean the same only where the real game stops there too.
+    stop: (usize, usize),
+    values: Story,
+}
+
+/// A stretch that the real game is playing.
+pub(super) struct Pending {
+    bounds: Bounds,
+    outcomes: Vec<(usize, Vec<Outcome>)>,
+    /// Whether the stories are ahead of the real game, so that even a value which is the same for now must be kept.
+    is_ahead: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Imagining {
+    pub pending: Option<Box<Pending>>,
+    /// In a twin: what it is to play.
+    bounds: Option<Bounds>,
+    stretches: usize,
+}
+
+impl Machine<'_> {
+    #[inline(always)]
+    pub(super) fn keeps_guesses(&self) -> bool {
+        !self.program.doubts.stretches.is_empty()
+            && (self.knowledge.is_some() && !self.is_in_script || self.imagining.bounds.is_some())
+    }
+
+    /// Comes before each instruction. False if this is a twin that has played its stretch.
+    pub(super) fn update_guesses(&mut self, position: usize, instr: &Instr) -> bool {
+        let depth = self.core.frames.len();
+        if let Some(bounds) = &self.imagining.bounds {
+            let goes_on = bounds.holds(depth, position);
+            if !goes_on {
+                self.jump(position);
+                self.core.regs.waiting = HANDED_BACK;
+            }
+            return goes_on;
+        }
+        if self.imagining.pending.as_ref().is_some_and(|pending| pending.bounds.holds(depth, position)) {
+            return true;
+        }
+        self.finish_guesses(position);
+        let routine = self.core.frames[depth - 1].routine;
+        match &self.program.doubts.stretches[routine].get(position) {
+            Some(Some(stretch)) if self.imagining.stretches < MOST_STRETCHES => self.imagine(position, stretch, instr),
+            _ => self.drop_guesses(instr),
+        }
+        true
+    }
+
+    /// Before an instruction that no secret reaches: what it writes or tells is then known to all, and so is nothing in
+    /// a frame that is gone.
+    fn drop_guesses(&mut self, instr: &Instr) {
+        let (eval, Some(knowledge)) = (&mut self.eval, &mut self.knowledge) else { return };
+        if !knowledge.guesses.may_hold_locals && !matches!(instr, Instr::Log(..) | Instr::Reset { .. }) {
+            return;
+        }
+        let (program, base) = (eval.program, eval.base);
+        let mut known: Vec<Holder> = instr.written_slots(program).map(|slot| Holder::Local(base + slot)).collect();
+        match *instr {
+            Instr::Log(_, ref text) => known.extend(text.values().filter_map(|value| match program.exprs[value].op {
+                Op::Local(slot) => Some(Holder::Local(base + slot)),
+                Op::Read(tracker) => match program.exprs[value].args[0].op {
+                    Op::Local(slot) => Some(eval.tracker_of(tracker, eval.local(slot))),
+                    _ => Some(Holder::Tracker(tracker, NONE)),
+                },
+                _ => None,
+            })),
+            Instr::Attach { captured, .. } => {
+                let stamp = eval.core.regs.clock.wrapping_add(1);
+                for story in knowledge.guesses.stories.iter_mut().flatten() {
+                    let kept = story.iter().filter_map(|(holder, guess)| match *holder {
+                        Holder::Local(at) if (base..base + captured).contains(&at) => {
+                            Some((Holder::Attached(stamp, at - base), guess.clone()))
+                        }
+                        _ => None,
+                    });
+                    story.extend(kept.collect::<Story>());
+                }
+            }
+            _ => {}
+        }
+        let end = if let Instr::Return(_) = instr { base } else { eval.core.locals.len() };
+        knowledge.guesses.forget(!0, |holder| match (holder, instr) {
+            (Holder::Local(position), _) if position >= end => true,
+            (Holder::Tracker(tracker, _), Instr::Reset { property, .. }) => tracker == *property,
+            _ => known.contains(&holder),
+        });
+    }
+
+    pub(super) fn stop_guessing(&mut self, tracker: PropertyId, subject: Value, seats: u32) {
+        let shown = self.tracker_of(tracker, subject);
+        self.knowledge.iter_mut().for_each(|knowledge| knowledge.guesses.forget(seats, |holder| holder == shown));
+        let outcomes = self.imagining.pending.iter_mut().flat_map(|pending| &mut pending.outcomes);
+        for outcome in outcomes.filter(|(seat, _)| seats >> *seat & 1 != 0).flat_map(|(_, outcomes)| outcomes) {
+            outcome.values.retain(|(holder, _)| *holder != shown);
+        }
+    }
+
+    fn imagine(&mut self, position: usize, stretch: &Stretch, instr: &Instr) {
+        self.imagining.stretches += 1;
+        let (bounds, me) = (Bounds { depth: self.core.frames.len(), code: position..stretch.end }, self.local(ME));
+        let is_ahead = matches!(instr, Instr::Emit { .. });
+        let mut outcomes = Vec::new();
+        for seat in 0..self.program.players {
+            let Some(knowledge) = self.knowledge.as_deref() else { return };
+            let is_unknown =
+                |slot: &Slot| self.core.cards_of(&self.local(*slot)).any(|card| !knowledge.knows(seat, index(card)));
+            let deals = stretch.is_blind || stretch.sources.iter().any(is_unknown);
+            let look_alikes = if me == Tag::Player.of(seat) { &[][..] } else { &stretch.look_alikes };
+            if deals || !look_alikes.is_empty() || !knowledge.guesses.of(seat).is_empty() {
+                let play = |twin: &mut Machine<'_>, rng: &mut Rng| {
+                    twin.jump(position);
+                    twin.play_stretch(bounds.clone(), look_alikes, is_ahead, rng)
+                };
+                outcomes.push((seat, self.in_each_story(seat, deals, &stretch.results, play)));
+            }
+        }
+        self.imagining.pending = Some(Box::new(Pending { bounds, outcomes, is_ahead }));
+    }
+
+    fn play_stretch(
+        &mut self,
+        mut bounds: Bounds,
+        look_alikes: &[ActionId],
+        runs_triggers: bool,
+        rng: &mut Rng,
+    ) -> Fallible<()> {
+        let program = self.program;
+        let is_possible =
+            |id: &usize| program.actions[*id].conditions.iter().all(|&it| matches!(self.test(it), Ok(true)));
+        let possible: Vec<usize> = look_alikes.iter().copied().filter(is_possible).collect();
+        if let Some(routine) = possible.get(rng.below(possible.len())).and_then(|&other| program.actions[other].routine)
+        {
+            self.core.frames.pop();
+            self.enter(routine, self.base);
+            bounds.code = 0..program.routines[routine].code.len() - 1;
+        }
+        self.imagining.bounds = Some(bounds);
+        self.core.queue.retain(|_| !runs_triggers);
+        self.run()?;
+        if runs_triggers && self.core.regs.waiting == HANDED_BACK {
+            self.core.regs.waiting = 0;
+            while let Some(call) = self.core.queue.pop() {
+                if program.doubts.secret_triggers.contains(&call.routine) {
+                    self.call_stored(call);
+                }
+            }
+            self.run()?;
+        }
+        Ok(())
+    }
+
+    /// Comes after a move's picks have been put in the top frame. In the other seats' stories, the secret ones are drawn afresh.
+    #[inline]
+    pub(super) fn guess_picks(&mut self, picker: usize, action: ActionId) {
+        let program = self.program;
+        let Some(secret) = program.doubts.secret_picks.get(action).filter(|secret| !secret.is_empty()) else { return };
+        if self.knowledge.is_none() || self.core.plans.is_open() {
+            return;
+        }
+        let picks: Vec<&Pick> = secret.iter().map(|&pick| &program.actions[action].picks[pick]).collect();
+        let slots: Vec<Slot> = picks.iter().map(|pick| pick.slot).collect();
+        let draw =
+            |twin: &mut Machine<'_>, rng: &mut Rng| picks.iter().try_for_each(|pick| twin.draw_pick_afresh(pick, rng));
+        let others = (0..program.players).filter(|&seat| seat != picker);
+        let outcomes = others.map(|seat| (seat, self.in_each_story(seat, true, &slots, draw))).collect();
+        let stop = self.core.frames.last().map_or(0, |frame| frame.next);
+        self.keep_outcomes(outcomes, stop, false);
+    }
+
+    fn draw_pick_afresh(&mut self, pick: &Pick, rng: &mut Rng) -> Fallible<()> {
+        let pool = self.eval.eval(pick.combinations.unwrap_or(pick.candidates))?;
+        for _ in 0..PICK_TRIES {
+            rng.shuffle(&mut self.core.heap[members(pool)]);
+            let (start, available) = (index(pool), members(pool).len());
+            let value = match pick.size {
+                Size::Many { .. } if pick.combinations.is_some() => self.core.members(pool).first().copied(),
+                Size::One { optional: true } if rng.below(available + 1) == 0 => Some(NONE),
+                Size::One { .. } => self.core.members(pool).first().copied(),
+                Size::Many { least, most } => {
+                    let [least, most] =
+                        [self.get(least)?, self.get(most)?].map(|it| it.clamp(0, available as i64) as usize);
+                    Some(crate::value::list(start, least + rng.below(most.saturating_sub(least) + 1)))
+                }
+            };
+            value.into_iter().for_each(|value| self.store(pick.slot, value));
+            if pick.conditions.iter().all(|&condition| matches!(self.test(condition), Ok(true))) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Does something to a twin for each of a seat's stories. With `deals`, the cards that it does not know are dealt afresh.
+    fn in_each_story(
+        &mut self,
+        seat: usize,
+        deals: bool,
+        results: &[Slot],
+        act: impl Fn(&mut Machine<'_>, &mut Rng) -> Fallible<()>,
+    ) -> Vec<Outcome> {
+        let Some(knowledge) = self.knowledge.as_deref_mut() else { return Vec::new() };
+        knowledge.guesses.played += 1;
+        let (program, real, knowledge) = (self.eval.program, &*self.eval.core, &*knowledge);
+        let mut rng = Rng::new(knowledge.guesses.played, seat as u64);
+        let (mut twin, mut world) = (Core::default(), World::new(Chance::seeded(rng.next_word())));
+        let mut outcomes = Vec::with_capacity(STORIES);
+        for story in 0..STORIES {
+            twin.clone_from(real);
+            twin.regs.waiting = 0;
+            let dealer = deals.then(|| {
+                knowledge.guesses.follow_with_decks(program, &mut twin, seat, story, &mut rng);
+                let mut dealer = Dealer::new(program, &twin, knowledge, seat).with_trackers_in_place();
+                dealer.deal(program, &mut twin, &mut rng);
+                dealer
+            });
+            if !deals {
+                knowledge.guesses.follow(program, &mut twin, seat, story);
+            }
+            // A story in which the rules fail goes on from what it had come to.
+            let _ = act(&mut Machine::new(self.shared, &mut twin, None, &mut world), &mut rng);
+
+            let (stop, eval) =
+                ((twin.frames.len(), twin.frames.last().map_or(0, |it| it.next)), Eval::new(program, &mut twin));
+            let earlier = knowledge.guesses.of(seat).get(story).into_iter().flatten().map(|(holder, _)| *holder);
+            let written = results.iter().map(|slot| Holder::Local(self.eval.base + slot));
+            let mut holders = eval.secret_holders(real.cards.len());
+            for holder in earlier.filter(|holder| !matches!(holder, Holder::Tracker(..))).chain(written) {
+                holders.extend((!holders.contains(&holder)).then_some(holder));
+            }
+            let values =
+                holders.into_iter().filter_map(|holder| Some((holder, harvest(&eval, dealer.as_ref(), holder)?)));
+            outcomes.push(Outcome { stop, values: values.collect() });
+        }
+        outcomes
+    }
+
+    /// Comes when the real game has left the stretch that was imagined, or has stopped in it, at this position.
+    pub(super) fn finish_guesses(&mut self, position: usize) {
+        if let Some(pending) = self.imagining.pending.take() {
+            self.keep_outcomes(pending.outcomes, position, pending.is_ahead);
+        }
+    }
+
+    fn keep_outcomes(&mut self, outcomes: Vec<(usize, Vec<Outcome>)>, position: usize, is_ahead: bool) {
+        let (eval, Some(knowledge)) = (&self.eval, &mut self.knowledge) else { return };
+        let (stop, cards) = ((eval.core.frames.len(), position), eval.core.cards.len());
+        let is_local = |(holder, _): &&(Holder, Guess)| matches!(holder, Holder::Local(_));
+        for (seat, outcomes) in outcomes {
+            let in_step: Vec<&Outcome> = outcomes.iter().filter(|outcome| outcome.stop == stop).collect();
+            let differs = |(holder, guess): &(Holder, Guess)| {
+                let is_kept = is_ahead && matches!(holder, Holder::Tracker(..));
+                let exists = |value: &Value| !Tag::Card.is(*value) || index(*value) < cards;
+                eval.guess_at(*holder).is_some_and(|real| is_kept || real != *guess)
+                    && !knowledge.guesses.is_plain_to(eval, seat, *holder)
+                    && guess.clone().values().iter().all(exists)
+            };
+            let stories = outcomes.iter().enumerate().map(|(number, own)| {
+                let with_slots = if own.stop == stop { Some(&own) } else { in_step.get(number % in_step.len().max(1)) };
+                let slots = with_slots.into_iter().flat_map(|outcome| outcome.values.iter().filter(is_local));
+                own.values.iter().filter(|it| !is_local(it)).chain(slots).filter(|it| differs(it)).cloned().collect()
+            });
+            let stories = stories.collect();
+            knowledge.guesses.set(seat, stories);
+        }
+    }
+}
+
+/// A twin's value, with each card by the number of the real one in whose place it was dealt.
+fn harvest(twin: &Eval<'_>, dealer: Option<&Dealer>, holder: Holder) -> Option<Guess> {
+    let Some(dealer) = dealer else { return twin.guess_at(holder) };
+    let mut guess = twin.guess_at(match holder {
+        Holder::Tracker(tracker, card) if Tag::Card.is(card) => {
+            Holder::Tracker(tracker, Tag::Card.of(dealer.successors()[index(card)]))
+        }
+        _ => holder,
+    })?;
+    for card in guess.values().iter_mut().filter(|value| Tag::Card.is(**value)) {
+        *card = dealer.successors().iter().position(|&new| new == index(*card)).map_or(*card, |old| Tag::Card.of(old));
+    }
+    Some(guess)
+}
+
+impl Eval<'_> {
+    /// A player stands for their team, and a card for its cell.
+    fn tracker_of(&self, tracker: PropertyId, subject: Value) -> Holder {
+        let subject = match self.program.properties[tracker].storage {
+            Storage::Game(_) => NONE,
+            Storage::Team(_) => self.team(subject).map_or(subject, |team| Tag::Team.of(team)),
+            Storage::Cell(_) => self.cell(subject).map_or(subject, |(x, y)| crate::value::cell(x, y)),
+            _ => subject,
+        };
+        Holder::Tracker(tracker, subject)
+    }
+}

@@ -1,0 +1,55 @@
+//! Who is on whose side, whether that is fixed or forms in play.
+
+use crate::eval::Eval;
+use crate::failure::{Failure, Fallible};
+use crate::ir::Type;
+use crate::program::MAX_PLAYERS;
+use crate::state::State;
+use crate::value::{NONE, Tag, Value, bits};
+use serde::Serialize;
+use smallvec::SmallVec;
+
+/// Players who win or lose together.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Side {
+    /// What its players have in common: their team, or their value of `flow.side`. None for a player who is alone.
+    pub name: Option<String>,
+    /// Its seats.
+    pub seats: Vec<usize>,
+}
+
+impl Eval<'_> {
+    /// Each side's value and its seats as bits, in the order of their first seats.
+    pub fn sides(&mut self) -> Fallible<SmallVec<[(Value, u32); MAX_PLAYERS]>> {
+        let (program, mut sides) = (self.program, SmallVec::<[(Value, u32); MAX_PLAYERS]>::new());
+        let Some(side_of) = program.side_of else {
+            let name = |side| if program.has_teams { Tag::Team.of(side) } else { NONE };
+            return Ok((0..program.sides).map(|side| (name(side), program.side(side))).collect());
+        };
+        for seat in 0..program.players {
+            let value = self.in_frame([Tag::Player.of(seat), NONE, NONE], |eval| eval.eval(side_of))?;
+            match sides.iter_mut().find(|(known, _)| value != NONE && *known == value) {
+                Some((_, seats)) => *seats |= 1 << seat,
+                None => sides.push((value, 1 << seat)),
+            }
+        }
+        Ok(sides)
+    }
+
+    pub fn named_sides(&mut self) -> Fallible<Vec<Side>> {
+        let is_truth = self.program.side_of.is_some_and(|side| self.program.exprs[side].ty == Type::Bool);
+        let sides = self.sides()?.into_iter().map(|(value, seats)| Side {
+            name: (value != NONE).then(|| if is_truth { (value != 0).to_string() } else { self.plain_name(value) }),
+            seats: bits(seats.into()).collect(),
+        });
+        Ok(sides.collect())
+    }
+}
+
+impl State {
+    /// The sides as they really are now, which may be a secret.
+    pub fn sides(&self) -> Result<Vec<Side>, Failure> {
+        self.query(|eval| eval.named_sides()).map_err(|failure| *failure)
+    }
+}
