@@ -36,7 +36,12 @@ fn starts_a_sound_game(mechanic: &str) {
     played.exits(0).prints("Dragon Duel").prints("Payoffs");
 
     let (game, schema) = with_schema(&desk.path("dragon_duel/game.json"));
-    assert_eq!(game["briefing"][if mechanic == "solo" { "player_mode" } else { "mechanic" }], mechanic);
+    let key = match mechanic {
+        "solo" => "player_mode",
+        "social" => "subgenre",
+        _ => "mechanic",
+    };
+    assert_eq!(game["briefing"][key], mechanic);
     let validator = jsonschema::validator_for(&schema).unwrap();
     validator.validate(&game).unwrap();
     validator.validate(&with_schema(&desk.path("dragon_duel/cards.json")).0).unwrap();
@@ -72,6 +77,10 @@ fn solo_starts_a_sound_game() {
     starts_a_sound_game("solo");
 }
 
+#[test]
+fn social_starts_a_sound_game() {
+    starts_a_sound_game("social");
+}
 #[test]
 fn a_copy_plays_the_same_and_has_its_tests() {
     let desk = Desk::new();

@@ -160,15 +160,23 @@ pub(crate) struct Core {
     /// Each seat's chosen deck.
     pub decks: Option<Arc<[Vec<Value>]>>,
     pub ending: Option<Ending>,
-    pub spare_ending: Spare,
+    pub spare_ending: Spare<Ending>,
+    /// The same for the state that secret turns begin from.
+    pub spare_base: Spare<Arc<Core>>,
 }
 
 /// The buffers of an earlier game's ending, so that a state which is reused for playouts allocates nothing.
-#[derive(Debug, Default)]
-pub(crate) struct Spare(pub Option<Ending>);
+#[derive(Debug)]
+pub(crate) struct Spare<T>(pub Option<T>);
 
-impl PartialEq for Spare {
-    fn eq(&self, _: &Spare) -> bool {
+impl<T> Default for Spare<T> {
+    fn default() -> Self {
+        Spare(None)
+    }
+}
+
+impl<T> PartialEq for Spare<T> {
+    fn eq(&self, _: &Self) -> bool {
         true
     }
 }
@@ -201,6 +209,7 @@ impl Clone for Core {
             decks,
             ending,
             spare_ending: _,
+            spare_base: _,
         } = source;
         self.regs = *regs;
         self.cards.clone_from(cards);
@@ -215,7 +224,7 @@ impl Clone for Core {
         self.stack.clone_from(stack);
         self.attachments.clone_from(attachments);
         self.sealed.clone_from(sealed);
-        self.plans.clone_from(plans);
+        self.plans.copy_from(plans);
         self.moment.copy_from(moment);
         if self.decks.as_ref().map(Arc::as_ptr) != decks.as_ref().map(Arc::as_ptr) {
             self.decks.clone_from(decks);

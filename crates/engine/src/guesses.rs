@@ -106,8 +106,11 @@ impl Guesses {
 
     /// Whether the seat's samples differ in more than where the cards are.
     pub fn has_doubts(&self, seat: usize) -> bool {
-        !self.of(seat).is_empty()
-            || self.cards.iter().any(|card| card.deck_list.is_some() && card.seen_by >> seat & 1 == 0)
+        !self.of(seat).is_empty() || self.doubts_decks(seat)
+    }
+
+    pub fn doubts_decks(&self, seat: usize) -> bool {
+        self.cards.iter().any(|card| card.deck_list.is_some() && card.seen_by >> seat & 1 == 0)
     }
 
     pub fn set(&mut self, seat: usize, stories: Vec<Story>) {
@@ -170,6 +173,15 @@ impl Guesses {
         }
     }
 
+    /// Makes a seat's stories say the same of a state that is about to follow one of them.
+    pub fn rebase(&mut self, eval: &Eval<'_>, seat: usize, followed: usize) {
+        let Some(stories) = self.stories.get_mut(seat).filter(|stories| !stories.is_empty()) else { return };
+        for (holder, _) in stories[followed].clone() {
+            for story in stories.iter_mut().filter(|story| story.iter().all(|(own, _)| *own != holder)) {
+                story.extend(eval.guess_at(holder).map(|value| (holder, value)));
+            }
+        }
+    }
     /// Whether a seat has only to look.
     pub fn is_plain_to(&self, eval: &Eval<'_>, seat: usize, holder: Holder) -> bool {
         match holder {
@@ -179,9 +191,7 @@ impl Guesses {
         }
     }
 
-    /// As `follow`, with a guess at the other seats' decks too.
-    pub fn follow_with_decks(&self, program: &Program, core: &mut Core, seat: usize, story: usize, rng: &mut Rng) {
-        self.follow(program, core, seat, story);
+    pub fn guess_decks(&self, program: &Program, core: &mut Core, seat: usize, rng: &mut Rng) {
         for other in (0..program.players).filter(|&other| other != seat) {
             self.guess_deck(program, core, seat, other, rng);
         }
@@ -234,6 +244,9 @@ impl Eval<'_> {
             return;
         }
         let core = &mut *self.core;
+        if (core.cards[card].kind, core.cards[card].face) == (kind, kind) {
+            return;
+        }
         (core.cards[card].kind, core.cards[card].face, core.regs.is_jumbled) = (kind, kind, true);
         core.regs.has_copies = core.regs.has_copies || core.cards.iter().filter(|other| other.kind == kind).count() > 1;
         for (mask, &test) in program.masks.iter().enumerate() {

@@ -1,6 +1,7 @@
 //! Flow and effects as instructions, so that a game can pause anywhere with its call stack in the state.
 
 use crate::ir::PropertyId;
+use crate::program::Size;
 use crate::value::{Place, Value};
 use crate::{LogKind, Span};
 
@@ -357,6 +358,44 @@ pub enum Instr {
 }
 
 impl Instr {
+    /// The values that it works out. Those of a question are its prompt, its candidates and its conditions.
+    pub fn operands(&self, program: &crate::Program) -> smallvec::SmallVec<[Operand; 3]> {
+        use smallvec::smallvec;
+        match *self {
+            Instr::Store { value, .. } | Instr::StoreInEvent { value, .. } | Instr::Return(Some(value)) => {
+                smallvec![value]
+            }
+            Instr::JumpUnless { condition: one, .. } | Instr::Shuffle(one) | Instr::Flip(one) | Instr::Remove(one) => {
+                smallvec![one]
+            }
+            Instr::Emit { details: one, .. }
+            | Instr::RunAbility { card: one, .. }
+            | Instr::Attach { host: one, .. } => smallvec![one],
+            Instr::Eliminate { players: one, .. } | Instr::EndGame { winners: one, .. } => smallvec![one],
+            Instr::Next { list, .. } => smallvec![Operand::Local(list)],
+            Instr::Set { subject, value, .. } | Instr::Add { subject, amount: value, .. } => smallvec![value, subject],
+            Instr::Move(movement) => smallvec![movement.cards, movement.to],
+            Instr::Draw { from, to, count, .. } | Instr::Create { kinds: from, to, count, .. } => {
+                smallvec![from, to, count]
+            }
+            Instr::Swap(a, b) | Instr::Copy { card: a, of: b } | Instr::Reveal { cards: a, to: b, .. } => {
+                smallvec![a, b]
+            }
+            Instr::Log(_, ref text) => text.values().map(Operand::Expr).collect(),
+            Instr::Choose { menu, .. } | Instr::Poll { menu, .. } => {
+                let menu = &program.menus[menu];
+                let actions = menu.actions.iter().map(|&action| &program.actions[action]);
+                let picks = actions.clone().flat_map(|action| &action.picks);
+                let exprs =
+                    menu.prompt.iter().flat_map(Template::values).chain(picks.clone().map(|pick| pick.candidates));
+                let exprs = exprs.chain(actions.flat_map(|action| action.conditions.iter().copied()));
+                let sizes =
+                    picks.filter_map(|pick| if let Size::Many { most, .. } = pick.size { Some(most) } else { None });
+                exprs.map(Operand::Expr).chain(sizes).collect()
+            }
+            _ => smallvec![],
+        }
+    }
     /// The slots of its own frame that it, or the answer to it, writes.
     pub fn written_slots(&self, program: &crate::Program) -> impl Iterator<Item = Slot> + use<> {
         let slots = match *self {

@@ -55,6 +55,12 @@ impl State {
             ));
         }
         let unconserved = self.core.regs.unconserved;
+        // Secret turns are planned afresh, as secret answers are given afresh.
+        if self.core.plans.is_open() {
+            self.core.roll_back();
+            self.core.plans = Default::default();
+            self.knowledge.iter_mut().for_each(|knowledge| knowledge.roll_back(true));
+        }
         self.drive(world, |machine| {
             machine.core.regs.waiting = 0;
             machine.core.sealed.clear();

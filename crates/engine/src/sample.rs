@@ -35,7 +35,10 @@ pub(crate) fn resample(
     knowledge.roll_back(true);
     end_scripts_that_know(program, core, knowledge, seat);
     if knowledge.guesses.has_doubts(seat) {
-        knowledge.guesses.follow_with_decks(program, core, seat, rng.below(STORIES), rng);
+        let story = rng.below(STORIES);
+        knowledge.guesses.rebase(&Eval::new(program, core), seat, story);
+        knowledge.guesses.guess_decks(program, core, seat, rng);
+        knowledge.guesses.follow(program, core, seat, story);
     }
     let mut dealer = Dealer::new(program, core, knowledge, seat);
     dealer.deal(program, core, rng);
@@ -119,7 +122,8 @@ impl Sampler {
         let (program, story) = (&self.before.program, rng.below(self.stories.len()));
         let (core, dealer) = self.stories[story].get_or_insert_with(|| {
             let mut core = self.before.core.clone();
-            self.knowledge.guesses.follow_with_decks(program, &mut core, self.seat, story, rng);
+            self.knowledge.guesses.guess_decks(program, &mut core, self.seat, rng);
+            self.knowledge.guesses.follow(program, &mut core, self.seat, story);
             let dealer = Dealer::new(program, &core, &self.knowledge, self.seat);
             (core, dealer)
         });
@@ -184,7 +188,7 @@ impl Dealer {
         Dealer {
             layout: cards.into_iter().zip(stamps).map(|(card, stamp)| (card, place(card), stamp)).collect(),
             successor: (0..core.cards.len()).collect(),
-            card_vars: core.card_vars.clone(),
+            card_vars: Vec::new(),
             uneven: uneven.map(<[usize]>::to_vec).collect(),
             marked: groups.iter().filter(saw_marks).flatten().copied().collect(),
             groups: groups.into_iter().map(|cards| Group::new(program, core, knowledge, seat, cards, &held)).collect(),
@@ -201,7 +205,7 @@ impl Dealer {
     }
 
     /// Puts each card's successor in its place, with its trackers, and makes all that referred to it refer to that.
-    /// `core` begins as the state that the dealer was made for.
+    /// `core` begins with its cards as in the state that the dealer was made for.
     pub fn deal(&mut self, program: &Program, core: &mut Core, rng: &mut Rng) {
         for group in &mut self.groups {
             group.deal(rng);
@@ -209,6 +213,7 @@ impl Dealer {
             dealt.for_each(|(&old, &new)| self.successor[old] = group.cards[new]);
         }
         let stride = program.initial_card_vars.len();
+        self.card_vars.clone_from(&core.card_vars);
         let pass_on = |core: &mut Core, old: usize, new: usize| {
             core.card_vars[new * stride..][..stride].copy_from_slice(&self.card_vars[old * stride..][..stride]);
         };

@@ -5,7 +5,7 @@ use crate::failure::{Failure, Fallible};
 use crate::ir::Type;
 use crate::program::MAX_PLAYERS;
 use crate::state::State;
-use crate::value::{NONE, Tag, Value, bits};
+use crate::value::{NONE, Tag, Value, bits, index};
 use serde::Serialize;
 use smallvec::SmallVec;
 
@@ -37,19 +37,30 @@ impl Eval<'_> {
         Ok(sides)
     }
 
-    pub fn named_sides(&mut self) -> Fallible<Vec<Side>> {
+    /// Reuses the buffers of an earlier game's sides.
+    pub fn name_sides(&mut self, named: &mut Vec<Side>) -> Fallible<()> {
         let is_truth = self.program.side_of.is_some_and(|side| self.program.exprs[side].ty == Type::Bool);
-        let sides = self.sides()?.into_iter().map(|(value, seats)| Side {
-            name: (value != NONE).then(|| if is_truth { (value != 0).to_string() } else { self.plain_name(value) }),
-            seats: bits(seats.into()).collect(),
-        });
-        Ok(sides.collect())
+        let sides = self.sides()?;
+        named.resize_with(sides.len(), || Side { name: None, seats: Vec::with_capacity(MAX_PLAYERS) });
+        for (side, (value, seats)) in named.iter_mut().zip(sides) {
+            match value {
+                NONE => side.name = None,
+                _ if Tag::Symbol.is(value) => {
+                    side.name.get_or_insert_default().clone_from(&self.program.symbols[index(value)])
+                }
+                _ => side.name = Some(if is_truth { (value != 0).to_string() } else { self.plain_name(value) }),
+            }
+            side.seats.clear();
+            side.seats.extend(bits(seats.into()));
+        }
+        Ok(())
     }
 }
 
 impl State {
     /// The sides as they really are now, which may be a secret.
     pub fn sides(&self) -> Result<Vec<Side>, Failure> {
-        self.query(|eval| eval.named_sides()).map_err(|failure| *failure)
+        let mut sides = Vec::new();
+        self.query(|eval| eval.name_sides(&mut sides)).map(|()| sides).map_err(|failure| *failure)
     }
 }

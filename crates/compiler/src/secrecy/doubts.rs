@@ -1,15 +1,15 @@
 //! Finds the stretches of code by which a secret can reach a value that no view shows: see the engine's `guesses.rs`. To find
 //! one too many costs only time, since its stories then agree with the real game.
 
-use super::flows::{end_of_branch, follow, has_part, is_hidden_zone, may_hide, operands};
+use super::flows::{end_of_branch, follow, has_part, is_hidden_zone, may_hide};
 use super::holds_cards;
 use cardwright_engine::Program;
 use cardwright_engine::guesses::{Doubts, Stretch};
 use cardwright_engine::instr::{
-    ActionId, EVENT, ExprId, FIXED_SLOTS, Instr, Operand, RoutineId, SELF, Slot, Template, TemplatePart,
+    ActionId, EVENT, EventId, ExprId, FIXED_SLOTS, Instr, Operand, RoutineId, SELF, Slot, Template, TemplatePart,
 };
 use cardwright_engine::ir::{Expr, Op, PropertyId};
-use cardwright_engine::program::{Action, Pick, Source, Watched};
+use cardwright_engine::program::{Action, Pick, Rule, Source, Watched};
 use std::collections::BTreeSet;
 use std::ops::{ControlFlow, Range};
 
@@ -28,17 +28,26 @@ struct Finder<'p> {
     open_lists: bool,
     /// The concealed trackers that a secret has been found to reach.
     secret: BTreeSet<PropertyId>,
+    /// The events that have been found to hold a secret.
+    secret_events: BTreeSet<EventId>,
     doubts: Doubts,
 }
 
 /// `concealed` are the author's trackers that some view leaves out.
 pub fn find_doubts(program: &mut Program, concealed: &[PropertyId], open_lists: bool) {
-    let mut finder = Finder { program, concealed, open_lists, secret: BTreeSet::new(), doubts: Doubts::default() };
+    let mut finder = Finder {
+        program,
+        concealed,
+        open_lists,
+        secret: BTreeSet::new(),
+        secret_events: BTreeSet::new(),
+        doubts: Doubts::default(),
+    };
     // Trackers read each other, so this is repeated until none is added.
     loop {
-        let known = finder.secret.len();
+        let known = (finder.secret.len(), finder.secret_events.len());
         finder.survey();
-        if finder.secret.len() == known {
+        if (finder.secret.len(), finder.secret_events.len()) == known {
             break;
         }
     }
@@ -54,14 +63,26 @@ fn words(log: &Template) -> Vec<&str> {
     log.0.iter().map(|part| if let TemplatePart::Text(text) = part { text.as_str() } else { "{}" }).collect()
 }
 
+/// What decides whether a rule applies.
+fn deciders(rule: &Rule) -> impl Iterator<Item = ExprId> {
+    let holders = if let Source::Cards(cards) = rule.source { Some(cards) } else { None };
+    holders.into_iter().chain(rule.condition)
+}
 impl Finder<'_> {
     fn survey(&mut self) {
         let program = self.program;
         self.doubts = Doubts { secret_picks: vec![Vec::new(); program.actions.len()], ..Doubts::default() };
-        for rule in program.events.iter().flat_map(|event| &event.triggers).map(|&rule| &program.rules[rule]) {
-            let holders = if let Source::Cards(cards) = rule.source { Some(cards) } else { None };
-            if self.is_secretly_run(rule.routine, holders.into_iter().chain(rule.condition)) {
-                self.doubts.secret_triggers.push(rule.routine);
+        // Moves and changes of trackers are too many to play in every story.
+        let is_named = |&event: &EventId| {
+            program.move_event != Some(event) && program.properties.iter().all(|it| it.event != Some(event))
+        };
+        for event in (0..program.events.len()).filter(is_named) {
+            for rule in program.events[event].triggers.iter().map(|&rule| &program.rules[rule]) {
+                if self.is_secretly_run(rule.routine, deciders(rule))
+                    || self.secret_events.contains(&event) && self.conceal_all([rule.routine])
+                {
+                    self.doubts.secret_triggers.push(rule.routine);
+                }
             }
         }
         for (number, script) in program.scripts.iter().enumerate() {
@@ -112,8 +133,14 @@ impl Finder<'_> {
 
     /// Whether what it leaves behind is out of some seat's sight. Chosen decks are guessed in another way.
     fn is_sink(&self, instr: &Instr) -> bool {
-        self.concealed_by(instr).is_some()
-            || matches!(instr, Instr::Create { to, secrecy, .. } if secrecy.deck_owner.is_none() && may_hide(self.program, *to))
+        match instr {
+            Instr::Create { to, secrecy, .. } => secrecy.deck_owner.is_none() && may_hide(self.program, *to),
+            Instr::Emit { event, .. } => {
+                let mut triggers = self.program.events[*event].triggers.iter();
+                triggers.any(|&rule| self.doubts.secret_triggers.contains(&self.program.rules[rule].routine))
+            }
+            _ => self.concealed_by(instr).is_some(),
+        }
     }
 
     /// Whether a sample could show what is in a slot: by what comes of it, or because it outlasts a decision.
@@ -218,7 +245,7 @@ impl Finder<'_> {
         let mut governed_until = 0;
         for (position, instr) in code.iter().enumerate() {
             let read =
-                operands(program, instr).into_iter().map(|it| self.of(it, &slots)).fold(Taint::Nothing, Taint::max);
+                instr.operands(program).into_iter().map(|it| self.of(it, &slots)).fold(Taint::Nothing, Taint::max);
             let (is_governed, is_tainted, after) =
                 (position < governed_until, read != Taint::Nothing, (routine, position + 1));
             let written = match *instr {
@@ -256,8 +283,12 @@ impl Finder<'_> {
                 Instr::Set { property, .. } | Instr::Add { property, .. } => self.secret.contains(&property),
                 Instr::Create { .. } => is_tainted && self.is_sink(instr),
                 Instr::Emit { event, .. } => {
-                    let mut triggers = program.events[event].triggers.iter();
-                    triggers.any(|&rule| self.doubts.secret_triggers.contains(&program.rules[rule].routine))
+                    self.secret_events.extend((read == Taint::Secret).then_some(event));
+                    self.is_sink(instr)
+                }
+                Instr::Replace { event, .. } => {
+                    let rules = program.events[event].replacements.iter().map(|&rule| &program.rules[rule]);
+                    rules.filter(|rule| self.is_secretly_run(rule.routine, deciders(rule))).count() > 0
                 }
                 Instr::Settle => has_secret_watcher,
                 Instr::Script(script) => {
@@ -300,7 +331,7 @@ impl Finder<'_> {
 
     fn stretch(&self, routine: RoutineId, range: Range<usize>) -> Stretch {
         let (program, code) = (self.program, &self.program.routines[routine].code[range.clone()]);
-        let read: Vec<Operand> = code.iter().flat_map(|instr| operands(program, instr)).collect();
+        let read: Vec<Operand> = code.iter().flat_map(|instr| instr.operands(program)).collect();
         let reads = |test: &dyn Fn(&Expr) -> bool| read.iter().any(|&operand| has_part(program, operand, &test));
         let looks_further = |instr: &Instr| {
             matches!(
@@ -310,6 +341,7 @@ impl Finder<'_> {
                     | Instr::Script(_)
                     | Instr::Settle
                     | Instr::Emit { .. }
+                    | Instr::Replace { .. }
             )
         };
         Stretch {

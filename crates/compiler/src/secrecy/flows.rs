@@ -2,44 +2,10 @@
 
 use super::holds_cards;
 use cardwright_engine::Program;
-use cardwright_engine::instr::{ExprId, Instr, Operand, RoutineId, Sight, Slot};
+use cardwright_engine::instr::{Instr, Operand, RoutineId, Sight, Slot};
 use cardwright_engine::ir::{Expr, Op, PropertyId, Type};
-use cardwright_engine::program::Size;
-use std::ops::ControlFlow;
 
-/// The values that an instruction works out. Those of a question are its prompt, its candidates and its conditions.
-pub(super) fn operands(program: &Program, instr: &Instr) -> Vec<Operand> {
-    let exprs = |exprs: &mut dyn Iterator<Item = ExprId>| exprs.map(Operand::Expr).collect::<Vec<_>>();
-    match *instr {
-        Instr::Store { value, .. } | Instr::StoreInEvent { value, .. } | Instr::Return(Some(value)) => vec![value],
-        Instr::JumpUnless { condition: one, .. } | Instr::Shuffle(one) | Instr::Flip(one) | Instr::Remove(one) => {
-            vec![one]
-        }
-        Instr::Emit { details: one, .. } | Instr::RunAbility { card: one, .. } | Instr::Attach { host: one, .. } => {
-            vec![one]
-        }
-        Instr::Eliminate { players: one, .. } | Instr::EndGame { winners: one, .. } => vec![one],
-        Instr::Next { list, .. } => vec![Operand::Local(list)],
-        Instr::Set { subject, value, .. } | Instr::Add { subject, amount: value, .. } => vec![value, subject],
-        Instr::Move(movement) => vec![movement.cards, movement.to],
-        Instr::Draw { from, to, count, .. } | Instr::Create { kinds: from, to, count, .. } => vec![from, to, count],
-        Instr::Swap(a, b) | Instr::Copy { card: a, of: b } | Instr::Reveal { cards: a, to: b, .. } => vec![a, b],
-        Instr::Log(_, ref text) => exprs(&mut text.values()),
-        Instr::Choose { menu, .. } | Instr::Poll { menu, .. } => {
-            let menu = &program.menus[menu];
-            let mut all = exprs(&mut menu.prompt.iter().flat_map(|prompt| prompt.values()));
-            for action in menu.actions.iter().map(|&action| &program.actions[action]) {
-                all.extend(exprs(
-                    &mut action.picks.iter().map(|pick| pick.candidates).chain(action.conditions.iter().copied()),
-                ));
-                let sizes = action.picks.iter().map(|pick| pick.size);
-                all.extend(sizes.filter_map(|size| if let Size::Many { most, .. } = size { Some(most) } else { None }));
-            }
-            all
-        }
-        _ => Vec::new(),
-    }
-}
+use std::ops::ControlFlow;
 
 /// Whether any part of an operand passes a test. A slot on its own is tested as an expression of no type.
 pub(super) fn has_part(program: &Program, operand: Operand, test: &impl Fn(&Expr) -> bool) -> bool {
@@ -120,7 +86,7 @@ pub(super) fn follow<T>(
     for (position, instr) in code.iter().enumerate().skip(start) {
         let governs = position < governed_until;
         let holds_it = |part: &Expr| matches!(part.op, Op::Local(slot) if slots.contains(&slot));
-        let reads = operands(program, instr).into_iter().map(|operand| has_part(program, operand, &holds_it)).collect();
+        let reads = instr.operands(program).into_iter().map(|operand| has_part(program, operand, &holds_it)).collect();
         let used =
             Use { instr, reads, governs, lowest_slot: slots.iter().copied().min().unwrap_or(Slot::MAX), has_paused };
         if let ControlFlow::Break(found) = visit(&used) {

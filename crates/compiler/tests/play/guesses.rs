@@ -104,11 +104,40 @@ fn a_rule_that_a_hidden_card_decides_leaves_a_secret() {
     );
     let trigger = json!({ "on": "go", "when": "deck.top.colour == 'red'", "effect": keep("1") });
     let watcher = json!({ "on_state": "gold > 0 && deck.top.colour == 'red'", "effect": keep("1") });
+
     for rule in [trigger, watcher] {
         assert_eq!(pots(&and(game.clone(), "rules", json!([rule])), &["0 go"]), [0, 1], "{rule}");
     }
 }
 
+#[test]
+fn a_secret_is_followed_through_events_and_the_picks_of_abilities() {
+    let game = telling(
+        unshown(),
+        json!({ "id": "go", "effect": { "do": "mark", "n": "deck.top.power / 6" } }),
+        "seat(0).secret",
+    );
+    let game = and(game, "schema.effects", json!([{ "id": "mark", "params": { "n": { "type": "integer" } } }]));
+    let replacement = json!({ "instead_of": "mark", "when": "deck.top.colour == 'red'", "effect": keep("1") });
+    for rule in [json!({ "on": "mark", "effect": keep("event.n") }), replacement] {
+        assert_eq!(pots(&and(game.clone(), "rules", json!([rule])), &["0 go"]), [0, 1], "{rule}");
+    }
+    let game = telling(unshown(), json!({ "id": "play", "ability": "on_play" }), "seat(0).secret");
+    let ability =
+        json!({ "choose": [{ "as": "n", "from": "1..=3" }], "log": "and notes a number", "effect": keep("n") });
+    let game = and(game, "content.cards", json!([{ "id": "a", "abilities": { "on_play": ability } }]));
+    assert_eq!(pots(&game, &["0 play a 2"]), [1, 2, 3]);
+}
+
+#[test]
+fn a_story_that_came_to_something_else_in_the_open_is_dropped() {
+    let then = json!([keep("1"), { "do": "increment_tracker", "tracker": "gold" }]);
+    let branch = json!({ "do": "if", "condition": "deck.top.colour == 'red'", "then": then });
+    assert_eq!(
+        pots(&telling(unshown(), json!({ "id": "go", "effect": branch }), "seat(0).secret - seat(0).gold"), &["0 go"]),
+        [0]
+    );
+}
 #[test]
 fn the_names_of_a_paused_effect_and_of_an_attached_rule_are_guessed() {
     let roll = json!({ "do": "choose", "as": "roll", "from": "1..=3", "by": "chance" });

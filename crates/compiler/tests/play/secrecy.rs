@@ -6,7 +6,8 @@
 
 use super::built_in_games::games;
 use cardwright_compiler::{Settings, compile, player_counts};
-use cardwright_engine::{Auditor, Chance, Move, Outcome, Program, Rng, State, Viewer, World};
+use cardwright_engine::instr::Sight;
+use cardwright_engine::{Auditor, Chance, Holder, Move, Outcome, Program, Rng, Scalar, State, Viewer, World};
 use serde_json::json;
 use std::sync::Arc;
 
@@ -140,6 +141,66 @@ fn no_built_in_game_tells_a_seat_what_it_cannot_know() {
     }
 }
 
+/// Plays a game twice, with another value in one roll. Until a seat reads a tracker that differs, it must be told the same,
+/// and have the same samples. Gives the number of positions that were compared.
+fn compare_rolls(program: &Arc<Program>, seed: u64) -> Result<usize, String> {
+    let (mut rng, mut real) = (Rng::new(seed, 0), Game::start(program, seed, Vec::new()).unwrap());
+    let mut altered = real.world.chance.recorded().to_vec();
+    let mut rolls =
+        altered.iter_mut().filter_map(|one| if let Outcome::Value(Scalar::Integer(n)) = one { Some(n) } else { None });
+    let Some(roll) = rolls.next() else { return Ok(0) };
+    *roll += 1;
+    real = Game::start(program, seed, real.world.chance.recorded().to_vec()).unwrap();
+    let Some(mut twin) = Game::start(program, seed, altered) else { return Ok(0) };
+    let watcher = 1 + rng.below(program.players - 1);
+    let is_concealed = |id: &str| program.properties.iter().any(|it| it.id == id && it.visibility != Sight::Public);
+    let own = |game: &Game| {
+        let trackers = game.state.view(Viewer::Seat(watcher), "en").trackers.into_iter();
+        Vec::from_iter(trackers.filter(|it| it.holder == Holder::Seat(watcher) && is_concealed(&it.id)))
+    };
+    let mut compared = 0;
+    while let Some(seat) =
+        real.state.deciders().next().filter(|_| compared < MOST_DECISIONS && own(&real) == own(&twin))
+    {
+        let [told, told_twin] = [&mut real, &mut twin].map(|game| {
+            let sample = game.state.sample(watcher, &mut Rng::new(seed, 1)).unwrap();
+            (game.told(watcher, ["", ""]), sample.view(Viewer::Omniscient, "en").trackers)
+        });
+        if told != told_twin {
+            return Err(format!("seat {watcher} is told\n{told_twin:?}\nfor\n{told:?}"));
+        }
+        compared += 1;
+        let chosen = real.state.random_move(seat, &mut rng).unwrap();
+        let text = real.state.write_move(seat, &chosen);
+        if !(real.play(seat, &text) && twin.play(seat, &text)) {
+            break;
+        }
+    }
+    Ok(compared)
+}
+
+#[test]
+fn no_built_in_game_tells_a_seat_another_seats_hidden_money() {
+    let programs = games().into_iter().map(|game| compile(&game, &Settings::default()).unwrap());
+    let has_purses = |program: &Arc<Program>| program.properties.iter().any(|it| it.visibility == Sight::Owner);
+    let mut compared = 0;
+    for program in programs.filter(has_purses) {
+        for seed in 0..6 {
+            compared +=
+                compare_rolls(&program, seed).unwrap_or_else(|leak| panic!("{}, seed {seed}: {leak}", program.name));
+        }
+    }
+    assert!(compared >= 100, "only {compared} positions were compared");
+}
+
+#[test]
+fn the_comparison_finds_money_that_is_told() {
+    let roll = json!([{ "do": "choose", "as": "purse", "from": "1..=50", "by": "chance" }, { "do": "set_tracker", "tracker": "gold", "to": "purse" }]);
+    let game = crate::and(crate::going(json!({ "do": "log", "text": "{gold}" })), "flow.setup.append", roll);
+    let game = crate::and(game, "economy.trackers", json!([{ "id": "gold", "visibility": "owner" }]));
+    let program = compile(&crate::loaded(game), &Settings::default()).unwrap();
+    assert!((0..10).any(|seed| compare_rolls(&program, seed).is_err()));
+}
 #[test]
 fn the_comparison_finds_a_game_that_tells() {
     let leaks = [

@@ -146,6 +146,14 @@ fn nobody_learns_anything_of_a_secret_turn_before_it_is_made() {
 }
 
 #[test]
+fn trying_a_move_out_tells_the_planner_nothing_hidden() {
+    let set = |to: &str| json!({ "do": "set_tracker", "tracker": "pot", "to": to });
+    let mut game = secret_turns();
+    game["flow"]["phases"][0]["allowed_actions"][2]["effect"] =
+        json!([set("hand.top.power + deck.len"), set("opponent.hand.top.cost")]);
+    play(game, &["0 draw", "? pot == 7", "0 end_phase", "1 end_phase", "? pot == 1"]);
+}
+#[test]
 fn secret_turns_pass_the_audit() {
     let (mut state, mut world) = try_play(secret_turns(), &[]).unwrap();
     let (mut auditor, mut rng) = (Auditor::new(), Rng::new(3, 0));

@@ -112,6 +112,7 @@ impl<'a> Machine<'a> {
             if !stored.is_empty() {
                 let routine = self.core.heap[stored.start] as usize;
                 self.call_stored(StoredCall { routine, slots: value::list(stored.start + 1, stored.len() - 1) });
+                self.guess_picks_of_ability(routine)?;
             }
             return Ok(());
         }

@@ -8,7 +8,7 @@ use crate::core::Core;
 use crate::eval::Eval;
 use crate::failure::Fallible;
 use crate::guesses::{Guess, Holder, STORIES, Story, Stretch};
-use crate::instr::{ActionId, Instr, ME, Slot};
+use crate::instr::{ActionId, Instr, ME, RoutineId, Slot};
 use crate::ir::{Op, PropertyId};
 use crate::program::{Pick, Size, Storage};
 use crate::sample::Dealer;
@@ -17,6 +17,8 @@ use std::ops::Range;
 
 /// Between two decisions. Only a loop that is all but endless has more, and it must not take a hundred times as long.
 const MOST_STRETCHES: usize = 1_000;
+/// How many guesses at the other seats' decks a seat's stories share. Each takes far longer than a stretch.
+const DECK_GUESSES: usize = 4;
 /// How often a secret pick is drawn again because its conditions fail.
 const PICK_TRIES: usize = 8;
 
@@ -37,6 +39,8 @@ impl Bounds {
 struct Outcome {
     /// The depth and position at which it stopped. Slots mean the same only where the real game stops there too.
     stop: (usize, usize),
+    /// What the seat could see by then.
+    in_sight: Vec<Value>,
     values: Story,
 }
 
@@ -80,7 +84,7 @@ impl Machine<'_> {
         self.finish_guesses(position);
         let routine = self.core.frames[depth - 1].routine;
         match &self.program.doubts.stretches[routine].get(position) {
-            Some(Some(stretch)) if self.imagining.stretches < MOST_STRETCHES => self.imagine(position, stretch, instr),
+            Some(Some(stretch)) if self.imagining.stretches < MOST_STRETCHES => self.imagine(position, stretch),
             _ => self.drop_guesses(instr),
         }
         true
@@ -135,10 +139,12 @@ impl Machine<'_> {
         }
     }
 
-    fn imagine(&mut self, position: usize, stretch: &Stretch, instr: &Instr) {
+    fn imagine(&mut self, position: usize, stretch: &Stretch) {
         self.imagining.stretches += 1;
         let (bounds, me) = (Bounds { depth: self.core.frames.len(), code: position..stretch.end }, self.local(ME));
-        let is_ahead = matches!(instr, Instr::Emit { .. });
+        let code = &self.program.routines[self.core.frames[bounds.depth - 1].routine].code[bounds.code.clone()];
+        let is_ahead =
+            !self.program.doubts.secret_triggers.is_empty() && code.iter().any(|it| matches!(it, Instr::Emit { .. }));
         let mut outcomes = Vec::new();
         for seat in 0..self.program.players {
             let Some(knowledge) = self.knowledge.as_deref() else { return };
@@ -189,12 +195,22 @@ impl Machine<'_> {
         Ok(())
     }
 
+    /// As `guess_picks`, for an ability whose routine has just been called.
+    pub(super) fn guess_picks_of_ability(&mut self, routine: RoutineId) -> Fallible<()> {
+        if self.keeps_guesses()
+            && let Some(ability) = self.program.actions.iter().position(|it| it.routine == Some(routine))
+        {
+            self.guess_picks(self.me()?, ability);
+        }
+        Ok(())
+    }
     /// Comes after a move's picks have been put in the top frame. In the other seats' stories, the secret ones are drawn afresh.
     #[inline]
     pub(super) fn guess_picks(&mut self, picker: usize, action: ActionId) {
         let program = self.program;
         let Some(secret) = program.doubts.secret_picks.get(action).filter(|secret| !secret.is_empty()) else { return };
-        if self.knowledge.is_none() || self.core.plans.is_open() {
+        // In a stretch, each story has made picks of its own.
+        if self.knowledge.is_none() || self.core.plans.is_open() || self.imagining.pending.is_some() {
             return;
         }
         let picks: Vec<&Pick> = secret.iter().map(|&pick| &program.actions[action].picks[pick]).collect();
@@ -243,19 +259,33 @@ impl Machine<'_> {
         let (program, real, knowledge) = (self.eval.program, &*self.eval.core, &*knowledge);
         let mut rng = Rng::new(knowledge.guesses.played, seat as u64);
         let (mut twin, mut world) = (Core::default(), World::new(Chance::seeded(rng.next_word())));
+        let guesses = &knowledge.guesses;
+        let has_own_kinds = guesses.of(seat).iter().flatten().any(|(holder, _)| matches!(holder, Holder::Kind(_)));
+        let starts = if has_own_kinds {
+            STORIES
+        } else if guesses.doubts_decks(seat) {
+            DECK_GUESSES
+        } else {
+            1
+        };
+        let mut starts = Vec::from_iter((0..starts).filter(|_| deals).map(|story| {
+            let mut start = real.clone();
+            guesses.guess_decks(program, &mut start, seat, &mut rng);
+            if has_own_kinds {
+                guesses.follow(program, &mut start, seat, story);
+            }
+            let dealer = Dealer::new(program, &start, knowledge, seat).with_trackers_in_place();
+            (start, dealer)
+        }));
         let mut outcomes = Vec::with_capacity(STORIES);
         for story in 0..STORIES {
-            twin.clone_from(real);
+            let count = starts.len().max(1);
+            let (start, mut dealer) =
+                starts.get_mut(story % count).map_or((real, None), |(start, dealer)| (&*start, Some(dealer)));
+            twin.clone_from(start);
             twin.regs.waiting = 0;
-            let dealer = deals.then(|| {
-                knowledge.guesses.follow_with_decks(program, &mut twin, seat, story, &mut rng);
-                let mut dealer = Dealer::new(program, &twin, knowledge, seat).with_trackers_in_place();
-                dealer.deal(program, &mut twin, &mut rng);
-                dealer
-            });
-            if !deals {
-                knowledge.guesses.follow(program, &mut twin, seat, story);
-            }
+            guesses.follow(program, &mut twin, seat, story);
+            dealer.iter_mut().for_each(|dealer| dealer.deal(program, &mut twin, &mut rng));
             // A story in which the rules fail goes on from what it had come to.
             let _ = act(&mut Machine::new(self.shared, &mut twin, None, &mut world), &mut rng);
 
@@ -268,8 +298,8 @@ impl Machine<'_> {
                 holders.extend((!holders.contains(&holder)).then_some(holder));
             }
             let values =
-                holders.into_iter().filter_map(|holder| Some((holder, harvest(&eval, dealer.as_ref(), holder)?)));
-            outcomes.push(Outcome { stop, values: values.collect() });
+                holders.into_iter().filter_map(|holder| Some((holder, harvest(&eval, dealer.as_deref(), holder)?)));
+            outcomes.push(Outcome { stop, in_sight: eval.in_sight_of(seat), values: values.collect() });
         }
         outcomes
     }
@@ -285,8 +315,14 @@ impl Machine<'_> {
         let (eval, Some(knowledge)) = (&self.eval, &mut self.knowledge) else { return };
         let (stop, cards) = ((eval.core.frames.len(), position), eval.core.cards.len());
         let is_local = |(holder, _): &&(Holder, Guess)| matches!(holder, Holder::Local(_));
-        for (seat, outcomes) in outcomes {
-            let in_step: Vec<&Outcome> = outcomes.iter().filter(|outcome| outcome.stop == stop).collect();
+        for (seat, outcomes) in &outcomes {
+            // A story that has come to something else than the seat sees is replaced, unless all have.
+            let (seat, in_sight) = (*seat, eval.in_sight_of(*seat));
+            let fits = |outcome: &&Outcome| is_ahead || outcome.in_sight == in_sight;
+            let mut fitting = outcomes.iter().filter(fits).cycle();
+            let outcomes =
+                Vec::from_iter(outcomes.iter().map(|own| if fits(&own) { own } else { fitting.next().unwrap_or(own) }));
+            let in_step: Vec<&Outcome> = outcomes.iter().copied().filter(|outcome| outcome.stop == stop).collect();
             let differs = |(holder, guess): &(Holder, Guess)| {
                 let is_kept = is_ahead && matches!(holder, Holder::Tracker(..));
                 let exists = |value: &Value| !Tag::Card.is(*value) || index(*value) < cards;
@@ -295,7 +331,7 @@ impl Machine<'_> {
                     && guess.clone().values().iter().all(exists)
             };
             let stories = outcomes.iter().enumerate().map(|(number, own)| {
-                let with_slots = if own.stop == stop { Some(&own) } else { in_step.get(number % in_step.len().max(1)) };
+                let with_slots = if own.stop == stop { Some(own) } else { in_step.get(number % in_step.len().max(1)) };
                 let slots = with_slots.into_iter().flat_map(|outcome| outcome.values.iter().filter(is_local));
                 own.values.iter().filter(|it| !is_local(it)).chain(slots).filter(|it| differs(it)).cloned().collect()
             });
@@ -321,6 +357,16 @@ fn harvest(twin: &Eval<'_>, dealer: Option<&Dealer>, holder: Holder) -> Option<G
 }
 
 impl Eval<'_> {
+    /// The sizes of the zones, and the plain values of the trackers that a seat reads.
+    fn in_sight_of(&self, seat: usize) -> Vec<Value> {
+        let mut seen = Vec::from_iter(self.core.piles.iter().map(|pile| Value::from(pile.len)));
+        for (id, tracker) in self.program.properties.iter().enumerate().filter(|(_, tracker)| tracker.shown) {
+            let subjects = self.program.holders(tracker.storage).filter(|&subject| self.may_read(seat, id, subject));
+            let values = subjects.filter_map(|subject| self.stored(tracker.storage, subject).ok());
+            seen.extend(values.filter(|&value| !Tag::Card.is(value) && !Tag::List.is(value)));
+        }
+        seen
+    }
     /// A player stands for their team, and a card for its cell.
     fn tracker_of(&self, tracker: PropertyId, subject: Value) -> Holder {
         let subject = match self.program.properties[tracker].storage {

@@ -5,12 +5,13 @@ use super::Machine;
 use crate::LogKind;
 use crate::core::Core;
 use crate::failure::Fallible;
-use crate::instr::{Instr, MenuId, Operand, Slot};
+use crate::instr::{Instr, ME, MenuId, Operand, Sight, Slot};
+use crate::ir::{Expr, Op, Type};
 use crate::picks::{Cursor, Mark, Move};
-use crate::value::{NONE, Value, index};
+use crate::value::{NONE, Tag, Value, index};
 use std::sync::Arc;
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct Plans {
     /// While players plan: the state with no plan tried out.
     pub base: Option<Arc<Core>>,
@@ -23,6 +24,14 @@ pub(crate) struct Plans {
 }
 
 impl Plans {
+    /// Reuses the buffer.
+    #[inline]
+    pub fn copy_from(&mut self, source: &Plans) {
+        let Plans { base, planner, left, all, moves } = source;
+        (self.planner, self.left, self.all) = (*planner, *left, *all);
+        self.base.clone_from(base);
+        self.moves.clone_from(moves);
+    }
     #[inline]
     pub fn is_open(&self) -> bool {
         self.base.is_some()
@@ -30,6 +39,13 @@ impl Plans {
 }
 
 impl Core {
+    /// Makes this the state that plans begin from.
+    fn open_plans(&mut self) {
+        let (mut plans, mut base) = (std::mem::take(&mut self.plans), self.spare_base.0.take().unwrap_or_default());
+        Arc::make_mut(&mut base).clone_from(self);
+        plans.base = Some(base);
+        self.plans = plans;
+    }
     /// Takes back what the planner has tried out. They are still the one who is asked.
     pub fn roll_back(&mut self) {
         let Some(base) = self.plans.base.clone() else { return };
@@ -58,12 +74,13 @@ impl<'a> Machine<'a> {
         if !self.core.plans.is_open() {
             let players = self.get(players)?;
             let all = self.seats_of(players)? & !self.core.regs.out;
-            self.core.plans = Plans::default();
             if all == 0 {
                 return Ok(());
             }
-            let base = Some(Arc::new(self.core.clone()));
-            self.core.plans = Plans { base, planner: all.trailing_zeros() as usize, left: all, all, moves: Vec::new() };
+            let plans = &mut self.core.plans;
+            (plans.planner, plans.left, plans.all) = (all.trailing_zeros() as usize, all, all);
+            plans.moves.clear();
+            self.core.open_plans();
             self.knowledge.iter_mut().for_each(|knowledge| knowledge.begin_plans());
         }
         self.ask(menu, self.core.plans.planner, [NONE, NONE], false).map(drop)
@@ -71,8 +88,8 @@ impl<'a> Machine<'a> {
 
     /// Makes this state the one that plans begin from, and tries the planner's moves out on it again.
     pub fn retry_plan(&mut self, moves: &[Move]) {
-        let (plans, regs) = (std::mem::take(&mut self.core.plans), self.core.regs);
-        self.core.plans = Plans { base: Some(Arc::new(self.core.clone())), ..plans };
+        let regs = self.core.regs;
+        self.core.open_plans();
         self.knowledge.iter_mut().for_each(|knowledge| knowledge.begin_plans());
         let planner = self.core.plans.planner;
         // A move that was legal only for what is hidden is left out.
@@ -94,7 +111,9 @@ impl<'a> Machine<'a> {
         let (base, is_last) = (plans.base.take(), plans.left == 0);
         self.knowledge.iter_mut().for_each(|knowledge| knowledge.roll_back(is_last));
         self.log_text(LogKind::Move, format!("Seat {seat} is ready"));
-        if !is_last {
+        if is_last {
+            self.core.spare_base.0 = base.filter(|base| Arc::strong_count(base) == 1);
+        } else {
             self.core.plans.base = base;
             self.repeat_step();
         }
@@ -112,6 +131,13 @@ impl<'a> Machine<'a> {
                 eval.get(cards).map_or(true, |cards| eval.core.cards_of(&cards).any(|card| is_unseen(eval, card)))
             })
         };
+        let reads_secret =
+            |operand: &Operand| matches!(*operand, Operand::Expr(id) if self.may_tell(&self.program.exprs[id]));
+        if !matches!(instr, Instr::AskPlans { .. } | Instr::Log(..))
+            && instr.operands(self.program).iter().any(reads_secret)
+        {
+            return true;
+        }
         match *instr {
             Instr::Store { .. } | Instr::StoreInEvent { .. } | Instr::Set { .. } | Instr::Add { .. } => false,
             Instr::Jump(_) | Instr::JumpUnless { .. } | Instr::Next { .. } | Instr::Call { .. } | Instr::Return(_) => {
@@ -126,6 +152,35 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// Whether an expression may read a card or a tracker that the planner does not see.
+    fn may_tell(&self, expr: &Expr) -> bool {
+        let (program, planner) = (self.program, self.core.plans.planner);
+        let is_own = |holder: &Expr| holder.op == Op::Local(ME) && self.local(ME) == Tag::Player.of(planner);
+        let is_seen = |place: &Expr| {
+            let mut zone = place;
+            while zone.op == Op::At {
+                zone = &zone.args[0];
+            }
+            let Type::Zone(Some(id)) = zone.ty else { return false };
+            let sees = |instance: usize| self.core.sees(program, planner, instance);
+            let is_one_of_own = expr.op != Op::Every && zone.op == Op::ZoneOf(id) && is_own(&zone.args[0]);
+            program.zones[id].instances.clone().all(sees)
+                || is_one_of_own && self.zone_of(id, self.local(ME)).is_ok_and(|place| sees(place.instance.into()))
+        };
+        match (expr.op, &expr.args[..]) {
+            (Op::Len | Op::IsEmpty, [cards]) if matches!(cards.op, Op::Cards | Op::Every) => {
+                self.may_tell(&cards.args[0])
+            }
+            (Op::Cards | Op::Every | Op::Oldest | Op::Newest, [zone]) if !is_seen(zone) => true,
+            (Op::Read(id), [subject])
+                if let tracker = &program.properties[id]
+                    && (tracker.is_secret || tracker.visibility != Sight::Public) =>
+            {
+                !(is_own(subject) && self.may_read(planner, id, self.local(ME)))
+            }
+            (_, args) => args.iter().any(|arg| self.may_tell(arg)),
+        }
+    }
     /// Leaves the rest of a planned move untried.
     pub(super) fn stop_trying(&mut self) {
         let core = &mut *self.eval.core;

@@ -251,7 +251,10 @@ impl Machine<'_> {
         ending.winners.extend((0..program.players).filter(|&seat| has_won(seat)));
         ending.reason.clone_from(&program.symbols[index(reason)]);
         ending.capped = capped;
-        ending.sides = if program.side_of.is_some() { self.named_sides()? } else { Vec::new() };
+        match program.side_of {
+            Some(_) => self.name_sides(&mut ending.sides)?,
+            None => ending.sides.clear(),
+        }
         if self.world.log.is_some() {
             self.log_text(LogKind::End, ending.announcement(program));
         }
