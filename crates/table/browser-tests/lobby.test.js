@@ -164,6 +164,7 @@ async function playWithAFriend(club, origin) {
   const host = await club.visit(`/games/starforge${hash}`, { ignoreHTTPSErrors: true });
   await host.getByLabel("Who plays seat 1").selectOption("");
   await host.getByLabel("Name in seat 1").fill("Blue");
+  await host.getByLabel("Deck of seat 1").selectOption({ label: "They pick their own deck" });
   await press(host, "Start the game");
   const link = await host.getByLabel("Link for Blue").inputValue();
   assert.ok(link.startsWith(`${origin}/table/`));

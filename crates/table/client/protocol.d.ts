@@ -112,6 +112,8 @@ interface Piece {
   slot?: number;
   depth?: number;
   changed?: Record<string, Shown>;
+  /** Its rules text, if that shows a value which is not as printed. */
+  text?: string;
   /** Added by the page, from the scene's links and lasting effects. */
   marks?: string[];
 }
@@ -222,6 +224,8 @@ interface Offer {
   complete: boolean;
   pick: string | null;
   pick_name: string | null;
+  /** The game's own question for this pick. */
+  prompt: string | null;
   value: Shown;
   handles: Handle[];
   in_set: boolean;

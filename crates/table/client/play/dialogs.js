@@ -17,6 +17,7 @@ export const PACES = [
 const USUAL_ENDINGS = {
   game_length_cap: "The game has reached its greatest length.",
   last_one_in: "Everyone else is out.",
+  endless_loop: "Play would have gone on for ever.",
   game_over: "",
 };
 
@@ -162,7 +163,7 @@ export function result(sight, failure, closing, buttons) {
     ending && [h("p.note", {}, whyItEnded(sight.layout, ending.reason)), h("table.scores", {}, rows ?? [])],
     failure && h("pre", {}, failure),
     h(".choices", {}, buttons),
-    closing.length > 0 && [h("h3", {}, "The last deal"), account(sight, closing)],
+    closing.length > 0 && [h("h3", {}, "The last round"), account(sight, closing)],
   );
   opened.classList.add("result", failure ? "wide" : "narrow");
   return opened;

@@ -4,7 +4,7 @@ import { complaint } from "../api.js";
 import { all, button, fill, h, own, pause } from "../dom.js";
 import { knownTable, recall, rememberTable } from "../storage.js";
 import { Screen, languageMenu } from "../table/screen.js";
-import { keysOf, listed, prose, seatName } from "../words.js";
+import { actionLook, keysOf, listed, prose, seatName } from "../words.js";
 import { diagnosticsBanner, why, whyNot } from "./author.js";
 import { Connection } from "./connection.js";
 import { Controls } from "./controls.js";
@@ -56,6 +56,8 @@ class Play {
   offered = [];
   /** The keys of what was picked in a move that waits for the others'. @type {string[]} */
   sealed = [];
+  /** The name of that move's action. @type {string | null} */
+  sealedAction = null;
   /** The name of what the last move picked first. @type {string | null} */
   lastPicked = null;
   /** Why the last click could pick nothing. @type {HTMLElement | null} */
@@ -125,7 +127,7 @@ class Play {
       const previous = this.frame;
       const isSame = previous?.moves === next.moves && !next.picture.layout;
       if (!isSame) this.screen.felt.classList.remove("choosing");
-      if (next.picture.layout || next.picture.motions.length > 0 || next.picture.log.length > 0) this.sealed = [];
+      if (next.picture.layout || next.picture.motions.length > 0 || next.picture.log.length > 0) this.unseal();
       await this.pauseAtEndOfDeal(next);
       await this.screen.show(
         next.picture,
@@ -250,7 +252,7 @@ class Play {
         await deed();
       } catch (error) {
         this.answered = null;
-        this.sealed = [];
+        this.unseal();
         this.picker?.steps.splice(0);
         fill(this.screen.banner, complaint(error));
       }
@@ -344,16 +346,22 @@ class Play {
   }
 
   /** @param {Choice} choice */
-  async send({ path }) {
+  async send({ path, action }) {
     const { livePicker: picker, frame, screen } = this;
     if (!picker || !screen.sight) return;
     const keys = [...picker.picked, ...(picker.first.find((choice) => choice.path === path)?.keys.slice(0, 1) ?? [])];
     if (!picker.isPayment) this.lastPicked = keys.length > 0 ? keyName(screen.sight, keys[0]) : null;
-    this.sealed = screen.sight.scene.deciders.length > 1 ? keys : [];
+    this.unseal();
+    if (screen.sight.scene.deciders.length > 1)
+      [this.sealed, this.sealedAction] = [keys, actionLook(screen.sight.layout, action).name];
     this.answered = picker.question;
     this.drawChoices();
     await this.connection.ask("move", { question: picker.question, path });
     return frame?.moves;
+  }
+
+  unseal() {
+    [this.sealed, this.sealedAction] = [[], null];
   }
 
   /** Resolves once the table has been drawn with another number of moves, or the connection is lost. @param {number} [moves] */
@@ -424,6 +432,7 @@ class Play {
         h(".choices", {}, this.afterGame(frame)),
       );
     } else {
+      const sealed = this.sealedAction && `Your choice is sealed${this.sealed.length > 0 ? "" : `: ${this.sealedAction}`}.`;
       const waitingFor = listed(
         sight.scene.deciders.filter((seat) => seat !== frame.seat).map((seat) => seatName(sight, seat)),
       );
@@ -435,7 +444,7 @@ class Play {
           h(
             "p.prompt",
             {},
-            this.sealed.length > 0 ? "Your choice is sealed." : lastMove ? prose(sight, lastMove) : "The game begins.",
+            sealed || (lastMove ? prose(sight, lastMove) : "The game begins."),
           ),
           h("p.preview", {}, waitingFor && `Waiting for ${waitingFor}…`),
         ),

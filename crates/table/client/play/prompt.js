@@ -105,7 +105,9 @@ function opening(sight, picker) {
   if (asker) return [...source, ...withMana(faceOf(sight, asker).text ?? "choose")];
 
   const aimed = choices.filter(({ keys }) => keys.length > 0);
-  const actions = groupBy(aimed, ({ action }) => action).map(([first]) => first);
+  // A move with nothing to pick is named by its button.
+  const picking = aimed.length > 0 ? choices.filter(({ pick }) => pick !== null && pick !== "done") : [];
+  const actions = groupBy(picking, ({ action }) => action).map(([first]) => first);
   const mayPass = choices.some(({ action }) => action === "pass");
   const [next] = scene.stack;
   if (next && mayPass)
@@ -117,7 +119,8 @@ function opening(sight, picker) {
   if (mayPass && actions.length > 0) return [`You may ${verbs}: pick something highlighted. Or pass.`];
   if (mayPass && choices.length === 1) return ["You have nothing to play now, so pass."];
   if (actions.length === 1) {
-    const [{ action, description }] = actions;
+    const [{ action, description, prompt: question }] = actions;
+    if (question) return prose(sight, question);
     const words = description && description.length <= LONGEST_LABEL && unstopped(description);
     const plain =
       action === "choose" ? `Choose ${kindOf(aimed)}` : `${actionLook(layout, action).name}: pick ${kindOf(aimed)}`;
@@ -149,6 +152,16 @@ export function prompt(sight, picker) {
   }
 
   const aimed = choices.filter(({ keys }) => keys.length > 0);
+  const question =
+    choices.every(({ prompt }) => prompt === choices[0].prompt) && !choices[0]?.ready && choices[0]?.prompt;
+  if (question) {
+    const { pick_name: pick } = choices[0];
+    const picked = names(steps.filter(({ chosen }) => chosen[0].pick_name === pick));
+    return [
+      ...prose(sight, question),
+      picked && [/[.?!]$/.test(question) ? " Picked: " : ". Picked: ", h("b", {}, picked)],
+    ].flat();
+  }
   const inSet = steps.filter(({ chosen }) => chosen[0].in_set);
   if (inSet.length === steps.length && (aimed[0]?.in_set ?? true)) {
     const aim = unstopped(sight.scene.prompt ?? first.description ?? verb(first));

@@ -2,7 +2,7 @@
 
 import { button, dialog, h } from "../dom.js";
 import { card, nameOf } from "../table/card.js";
-import { grouped, keyOf, prose, seatTag, sentence, signed, spaced, teamName, zoneTitle } from "../words.js";
+import { grouped, prose, seatTag, sentence, signed, spaced, teamName, zoneTitle } from "../words.js";
 
 /**
  * Each holder's score, if the game keeps one.
@@ -24,16 +24,17 @@ export function scoresOf(layout, scene) {
  * @param {Sight} before
  * @param {Picture} picture
  */
-export function closingLines({ layout, scene }, { log, motions, layout: isAfresh, scene: after }) {
+export function closingLines({ layout, scene, seats }, { log, motions, layout: isAfresh, scene: after }) {
   const end = log.findIndex(({ kind }) => kind === "round" || kind === "end");
-  if (isAfresh || end < 0 || !layout.has_deals || scoresOf(layout, scene).length === 0) return null;
+  if (isAfresh || end < 0 || !layout.has_deals) return null;
   const isToHand = (/** @type {Motion} */ motion) =>
     motion.kind === "moved" && motion.to !== null && layout.zones[scene.zones[motion.to].id].layout === "hand";
   // A round in which the hands are kept, or only topped up, is just a turn.
-  const isDealt =
-    motions.filter(isToHand).length >=
-    2 * new Set(scene.zones.map(({ holder }) => keyOf(holder)).filter((key) => key.startsWith("seat"))).size;
-  return isDealt || after.ending ? log.slice(0, end).filter(({ kind }) => kind === "move" || kind === "effect") : null;
+  const isDealt = motions.filter(isToHand).length >= 2 * (seats.length - after.eliminated.length);
+  const lines = log.slice(0, end).filter(({ kind }) => kind === "move" || kind === "effect");
+  // With no score to tell, it is worth a pause only if cards are turned up, as at a showdown.
+  const hasNews = scoresOf(layout, scene).length > 0 || lines.some(({ cards }) => cards.length > (after.ending ? 0 : 1));
+  return hasNews && (isDealt || after.ending) ? lines : null;
 }
 
 /**

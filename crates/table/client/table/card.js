@@ -9,6 +9,7 @@ import { colourFor, sigil } from "./sigil.js";
 const LONGEST_STAT = 14;
 /** A face that names more fields than this leaves out those that are 0, and packs the rest. */
 const MOST_FIXED_STATS = 6;
+const RANK_NAMES = { A: "Ace", J: "Jack", Q: "Queen", K: "King" };
 
 /**
  * "paper" has all that there is to read, "full" has its rules text, "small" and "mini" leave more and more out, and "unit" and "tile" fill a cell.
@@ -23,8 +24,9 @@ const MOST_FIXED_STATS = 6;
  */
 export function faceOf(context, piece) {
   const [printed, acted] = [context.faces[piece.id], context.faces[piece.acts_as ?? piece.id]];
-  if (printed === acted || printed.back === piece.acts_as) return acted;
-  return { ...acted, name: `${printed.name} (${acted.name})` };
+  const face = piece.text ? { ...acted, text: piece.text } : acted;
+  if (printed === acted || printed.back === piece.acts_as) return face;
+  return { ...face, name: `${printed.name} (${acted.name})` };
 }
 
 /**
@@ -35,7 +37,7 @@ export function nameOf(context, piece) {
   const face = faceOf(context, piece);
   if (!isPlayingCard(face, piece)) return spaced(face.name);
   const [rank, suit] = face.rank_and_suit ?? [];
-  return `${rank} of ${symbolLook(context.layout, suit ?? "", "suit").name ?? suit}`;
+  return `${own(RANK_NAMES, rank) ?? rank} of ${symbolLook(context.layout, suit ?? "", "suit").name ?? suit}`;
 }
 
 /**

@@ -229,7 +229,9 @@ function commons(sight, nearSeat) {
     const zone = sight.scene.zones[index];
     if (isCrowded && zone.in_sight && zone.pieces.every(isBare)) return "mini";
     const isFew = new Set(zone.pieces.map(({ id }) => id)).size <= MOST_IN_FULL;
-    return isFew && boards.length === 0 && sight.layout.zones[zone.id].main ? "full" : "small";
+    const isWordless =
+      zone.count > 0 && zone.pieces.every((piece) => !faceOf(sight, piece).text && !faceOf(sight, piece).rank_and_suit);
+    return isFew && !isWordless && boards.length === 0 && sight.layout.zones[zone.id].main ? "full" : "small";
   };
   const facts = trackers(sight, "game");
   // Once all is dealt, the trick has the middle to itself.

@@ -277,7 +277,10 @@ export function row(sight, index, size) {
   const zone = sight.scene.zones[index];
   const look = sight.layout.zones[zone.id];
   const owners = new Set(zone.pieces.map((piece) => piece.owner));
-  const showOwner = zone.holder === "game" ? !look.by_card && !sight.layout.cooperative : owners.size > 1;
+  const isPlain = zone.pieces.every((piece) => faceOf(sight, piece).rank_and_suit);
+  // A playing card in the middle is nobody's, whoever held it last.
+  const isAnyones = look.by_card || sight.layout.cooperative || isPlain;
+  const showOwner = zone.holder === "game" ? !isAnyones : owners.size > 1;
   const backSize = size === "full" ? "small" : size;
   const slots = slotted(sight, index, zone.in_sight ? size : backSize, showOwner);
   const cards =
@@ -285,7 +288,6 @@ export function row(sight, index, size) {
     (zone.in_sight
       ? arranged(sight, index, MOST_APART.row).map((copies) => stack(sight, copies, size, showOwner))
       : concealed(sight, index, backSize));
-  const isPlain = zone.pieces.every((piece) => faceOf(sight, piece).rank_and_suit);
   const flags = classes({
     row: true,
     main: look.main,
@@ -301,7 +303,7 @@ export function row(sight, index, size) {
     flags,
     h(
       ".cards",
-      {},
+      { "--slots": look.slots },
       cards.map((one) => h(".place", {}, one)),
       count,
     ),
