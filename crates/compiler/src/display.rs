@@ -27,6 +27,12 @@ impl Compiler<'_> {
                 self.check_known(id, field.values.keys(), &domain.unwrap_or_default());
             }
         }
+        for (id, tracker) in &display.trackers {
+            tracker.values.values().for_each(|symbol| self.check_look(&symbol.colour, &symbol.icon, &None));
+            if let Some(&property) = self.trackers.get(id.as_str()) {
+                self.check_known(id, tracker.values.keys(), &self.symbols_of(property).unwrap_or_default());
+            }
+        }
         let icons = display.trackers.values().map(|look| &look.icon);
         for icon in icons.chain(display.actions.values().map(|look| &look.icon)) {
             self.check_look(&None, icon, &None);

@@ -47,7 +47,8 @@ pub fn rename(snapshot: &Snapshot, file: &File, name: &Occurrence, new: &str) ->
             of_games.chain(companions.iter().filter_map(|path| snapshot.file(path)).flat_map(|file| faults(&file))),
         )
     };
-    let before = all_faults(snapshot);
+    // Most renames leave no fault to compare.
+    let before = std::cell::LazyCell::new(|| all_faults(snapshot));
     for _ in 0..MOST_ROUNDS {
         let edited = snapshot.with(edits.iter().map(|(path, (text, places))| {
             (path.clone(), text.replaced(places.iter().map(|bytes| (bytes.clone(), new))))

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterMoves, atTheClub, cell, copy, inHand, playOn, press, settled, start } from "./support.js";
+import { afterMoves, atTheClub, cell, copy, inHand, playOn, press, settled, start, tracker } from "./support.js";
 
 /** @typedef {import("./support.js").Page} Page */
 /** @typedef {import("./support.js").Club} Club */
@@ -284,4 +284,22 @@ atTheClub("an offer is laid out as cards for everyone", async (club) => {
   await settled(guest);
   const shown = (/** @type {string} */ id) => guest.locator(`[data-tracker="${id}"] .card`).getAttribute("data-id");
   assert.deepEqual([await shown("offered"), await shown("wanted")], [given, wanted]);
+});
+
+atTheClub("a vote is sealed and then shown, and a secret tracker is a question mark to the others", async (club) => {
+  const purse = { id: "purse", role: "resource", starts_at: 7, visibility: "owner" };
+  const variant = { include: ["game.json"], economy: { trackers: [purse] } };
+  writeFileSync(copy(club, "moles", "moles")("rich.json"), JSON.stringify(variant));
+  await club.serve("moles/rich.json", "--seed", "1");
+  const [host, guest] = await twoPeople(club, "rich");
+  assert.deepEqual([await tracker(host, 0, "purse"), await tracker(guest, 0, "purse")], ["7", "?"]);
+  assert.equal(await prompt(host), "Pick 2 players for job 1");
+  for (const selector of [".plate.lit", ".plate.lit", ".dock .primary", '[data-action="approve"]']) {
+    await settled(host);
+    await host.locator(selector).first().dispatchEvent("click");
+  }
+  await host.getByText("Your choice is sealed: Approve.").waitFor();
+  assert.equal(await guest.locator('[data-tracker="vote"]').count(), 0);
+  await press(guest, "Reject");
+  assert.deepEqual([await tracker(guest, 0, "vote"), await tracker(host, 1, "vote")], ["👍 for", "👎 against"]);
 });

@@ -51,6 +51,9 @@ interface TrackerLook {
   reduces: string | null;
   full: number | null;
   values_of: string | null;
+  values: Record<string, SymbolLook>;
+  is_secret: boolean;
+  held_by: "seat" | "team" | "game" | null;
   important: boolean;
   is_score: boolean;
   starts_at: Shown;
@@ -166,7 +169,13 @@ interface Scene {
   prompt: string | null;
   /** The card whose effect asks the viewer something. */
   asker: Handle | null;
-  ending: { winners: number[]; payoffs: number[]; capped: boolean; reason: string } | null;
+  ending: {
+    winners: number[];
+    payoffs: number[];
+    capped: boolean;
+    reason: string;
+    sides?: { name: string | null; seats: number[] }[];
+  } | null;
   trackers: Reading[];
   zones: Spread[];
   /** The next to resolve comes first. */

@@ -121,6 +121,21 @@ export function shown(context, value, field) {
   return words.join(", ") || "none";
 }
 
+/**
+ * @param {CardContext} context
+ * @param {TrackerLook} look
+ * @param {Shown} value
+ */
+export function trackerValue(context, look, value) {
+  if (!Array.isArray(value) || value.length === 0) return shown(context, value);
+  const word = (/** @type {string} */ symbol) => {
+    const hinted = own(look.values, symbol);
+    if (!hinted) return shown(context, [symbol], look.values_of);
+    return [hinted.icon, hinted.name ?? spaced(symbol)].filter(Boolean).join(" ");
+  };
+  return value.map(word).join(", ");
+}
+
 /** Whether a value says nothing. @param {Shown} value */
 export const isBlank = (value) =>
   value === null || value === false || value === "" || (Array.isArray(value) && value.length === 0);

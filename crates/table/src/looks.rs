@@ -4,7 +4,9 @@ use cardwright_engine::Program;
 use cardwright_engine::ir::{PropertyId, Type};
 use cardwright_engine::program::{BEHAVIOURS, KINDS, Spots, Storage, TYPE, Zone};
 use cardwright_engine::view::scene::Shown;
-use cardwright_format::definition::{CardLook, Cycle, Definition, Layout, Look, Phase, Role, TrackerStyle, image_type};
+use cardwright_format::definition::{
+    CardLook, Cycle, Definition, Layout, Look, Phase, Role, SymbolLook, TrackerStyle, Visibility, image_type,
+};
 use cardwright_format::{Fault, Name, Span};
 use cardwright_playtest::Rulebook;
 use serde_json::{Map, Value, json};
@@ -71,6 +73,19 @@ pub fn image_address(game: &str, path: Option<&str>) -> Option<String> {
 
 fn look(game: &str, look: &Look) -> Value {
     json!({ "colour": text(&look.colour), "icon": text(&look.icon), "image": image_address(game, text(&look.image)) })
+}
+
+/// Adds what the hints give to what is known of some symbols.
+fn with_symbol_looks<'h>(
+    mut values: Map<String, Value>,
+    hints: impl Iterator<Item = (&'h Name, &'h SymbolLook)>,
+) -> Map<String, Value> {
+    for (symbol, look) in hints {
+        let known = values.entry(symbol.as_str()).or_insert(json!({}));
+        let given = [("name", look.name.as_deref()), ("icon", text(&look.icon)), ("colour", text(&look.colour))];
+        given.into_iter().filter(|(_, value)| value.is_some()).for_each(|(key, value)| known[key] = json!(value));
+    }
+    values
 }
 
 /// A game as the lobby lists it.
@@ -210,15 +225,7 @@ impl<'a> Looks<'a> {
             for [suit, name, icon, colour] in SUITS.into_iter().filter(|_| field.id == "suit") {
                 values.insert(suit.into(), json!({ "name": name, "icon": icon, "colour": colour }));
             }
-            for (symbol, look) in hints.iter().flat_map(|hints| &hints.values) {
-                let known = values.entry(symbol.as_str()).or_insert(json!({}));
-                let given =
-                    [("name", look.name.as_deref()), ("icon", text(&look.icon)), ("colour", text(&look.colour))];
-                given
-                    .into_iter()
-                    .filter(|(_, value)| value.is_some())
-                    .for_each(|(key, value)| known[key] = json!(value));
-            }
+            let values = with_symbol_looks(values, hints.iter().flat_map(|hints| &hints.values));
             let icon = hints.and_then(|hints| text(&hints.icon));
             all.entry(&field.id).or_insert(json!({ "name": field.name, "icon": icon, "values": values }));
         }
@@ -251,6 +258,14 @@ impl<'a> Looks<'a> {
                 "is_score": declared.role == Some(Role::Score),
                 "full": (property.ty == Type::Integer).then_some(full),
                 "values_of": text(&declared.values_of),
+                "values": with_symbol_looks(Map::new(), hints.iter().flat_map(|hints| &hints.values)),
+                "is_secret": declared.visibility.is_some_and(|visibility| *visibility != Visibility::Public),
+                "held_by": match property.storage {
+                    Storage::Player(_) => Some("seat"),
+                    Storage::Team(_) => Some("team"),
+                    Storage::Game(_) => Some("game"),
+                    _ => None,
+                },
                 "important": declared.role.is_some_and(|role| role != Role::Counter),
             });
             Some((id.to_owned(), look))

@@ -243,6 +243,7 @@ fn listed(offers: &[Offer], path: &[usize], preview: impl Fn(&Offer) -> Option<V
             "complete": offer.option.complete,
             "pick": offer.option.pick,
             "pick_name": offer.option.pick_name,
+            "prompt": offer.option.prompt,
             "value": offer.value,
             "handles": offer.handles,
             "in_set": offer.in_set,

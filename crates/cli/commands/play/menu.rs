@@ -37,7 +37,8 @@ struct Entry {
     /// The picks that must follow those words, and are made with them.
     forced: Vec<String>,
     description: Option<String>,
-    pick_name: Option<String>,
+    /// The game's question for its pick, or else one that names the pick.
+    prompt: Option<String>,
     card: Option<String>,
     leads_to: Next,
 }
@@ -60,21 +61,22 @@ pub enum Picked {
 impl Entry {
     /// The entry for an option's pick alone.
     fn of_pick(option: MoveOption) -> Self {
-        let MoveOption { so_far, complete, pick, pick_name, card, .. } = option;
+        let MoveOption { so_far, complete, pick, pick_name, prompt, card, .. } = option;
+        let prompt = prompt.or_else(|| pick_name.map(|name| format!("pick `{name}`")));
         let leads_to = if complete { Next::Complete(so_far) } else { Next::MorePicks(so_far) };
         let words = pick.unwrap_or_else(|| "done".to_owned());
-        Self { words, forced: Vec::new(), description: None, pick_name, card, leads_to }
+        Self { words, forced: Vec::new(), description: None, prompt, card, leads_to }
     }
 
     fn of_action_and_pick(option: MoveOption) -> Self {
         let words = option.pick.iter().fold(option.action.clone(), |action, pick| format!("{action} {pick}"));
-        Self { words, description: option.description.clone(), pick_name: None, ..Self::of_pick(option) }
+        Self { words, description: option.description.clone(), prompt: None, ..Self::of_pick(option) }
     }
 
     fn of_action(options: Vec<MoveOption>) -> Self {
         let (words, description) = (options[0].action.clone(), options[0].description.clone());
         let leads_to = Next::FirstPicks(options.into_iter().map(Self::of_pick).collect());
-        Self { words, forced: Vec::new(), description, pick_name: None, card: None, leads_to }
+        Self { words, forced: Vec::new(), description, prompt: None, card: None, leads_to }
     }
 
     /// Makes this the whole move, if it can end in only one way.
@@ -222,8 +224,8 @@ impl Menu {
         let heading = if page.so_far.is_empty() {
             paint(BOLD, view.prompt.as_deref().unwrap_or("Your move"))
         } else {
-            let pick = page.entries.iter().find_map(|entry| entry.pick_name.as_deref()).unwrap_or("next");
-            format!("{} {}", paint(BOLD, format_args!("{} … pick `{pick}`", page.so_far)), paint(DIM, "(b goes back)"))
+            let question = page.entries.iter().find_map(|entry| entry.prompt.as_deref()).unwrap_or("pick `next`");
+            format!("{} {}", paint(BOLD, format_args!("{} … {question}", page.so_far)), paint(DIM, "(b goes back)"))
         };
         console.line(format_args!("\n{heading}"));
 

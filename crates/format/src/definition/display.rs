@@ -96,6 +96,8 @@ pub struct TrackerLook {
     /// Draws arrows from the cards that it holds or is true of: to "opponent", or to the cards of another tracker.
     /// Default: a card's tracker that holds a card or a player points at that.
     pub points_at: Option<Name>,
+    /// How each of its symbols is shown, such as the ways to vote. Default: as the field of its `values_of` shows it.
+    pub values: IndexMap<Name, SymbolLook>,
 }
 
 /// The way in which a tracker is drawn.

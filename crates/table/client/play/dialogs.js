@@ -153,6 +153,7 @@ export function result(sight, failure, closing, buttons) {
       "tr",
       {},
       h("th", {}, seatTag(sight, seat)),
+      ending.sides && h("td", {}, spaced(ending.sides.find(({ seats }) => seats.includes(seat))?.name ?? "")),
       h("td", {}, ending.winners.includes(seat) && "🏆 wins"),
       (hasPayoffs || scores.length > 0) && h("td", {}, grouped(scoreOf(seat) ?? payoff)),
     ),

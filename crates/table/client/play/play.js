@@ -432,7 +432,8 @@ class Play {
         h(".choices", {}, this.afterGame(frame)),
       );
     } else {
-      const sealed = this.sealedAction && `Your choice is sealed${this.sealed.length > 0 ? "" : `: ${this.sealedAction}`}.`;
+      const sealed =
+        this.sealedAction && `Your choice is sealed${this.sealed.length > 0 ? "" : `: ${this.sealedAction}`}.`;
       const waitingFor = listed(
         sight.scene.deciders.filter((seat) => seat !== frame.seat).map((seat) => seatName(sight, seat)),
       );
@@ -441,11 +442,7 @@ class Play {
         h(
           ".asking",
           {},
-          h(
-            "p.prompt",
-            {},
-            sealed || (lastMove ? prose(sight, lastMove) : "The game begins."),
-          ),
+          h("p.prompt", {}, sealed || (lastMove ? prose(sight, lastMove) : "The game begins.")),
           h("p.preview", {}, waitingFor && `Waiting for ${waitingFor}…`),
         ),
       );

@@ -33,7 +33,8 @@ export function closingLines({ layout, scene, seats }, { log, motions, layout: i
   const isDealt = motions.filter(isToHand).length >= 2 * (seats.length - after.eliminated.length);
   const lines = log.slice(0, end).filter(({ kind }) => kind === "move" || kind === "effect");
   // With no score to tell, it is worth a pause only if cards are turned up, as at a showdown.
-  const hasNews = scoresOf(layout, scene).length > 0 || lines.some(({ cards }) => cards.length > (after.ending ? 0 : 1));
+  const hasNews =
+    scoresOf(layout, scene).length > 0 || lines.some(({ cards }) => cards.length > (after.ending ? 0 : 1));
   return hasNews && (isDealt || after.ending) ? lines : null;
 }
 

@@ -1,7 +1,7 @@
 // Drawing one card.
 
 import { classes, h, own } from "../dom.js";
-import { grouped, isBlank, seatLook, seatName, sentence, shown, spaced, symbolLook } from "../words.js";
+import { grouped, isBlank, seatLook, seatName, sentence, shown, spaced, symbolLook, trackerValue } from "../words.js";
 import { manaColour, withMana } from "./mana.js";
 import { colourFor, sigil } from "./sigil.js";
 
@@ -124,9 +124,7 @@ function marksOf(context, piece, size) {
     if (!look || value === null || look.reduces || look.style === "hidden" || look.style === "turned") return [];
     if (size === "mini" && !look.icon) return [];
     const name = (size && look.icon) ?? spaced(look.name);
-    return [
-      value === true ? name : value === false ? `not ${name}` : `${name} ${shown(context, value, look.values_of)}`,
-    ];
+    return [value === true ? name : value === false ? `not ${name}` : `${name} ${trackerValue(context, look, value)}`];
   });
   return [...tracked, ...(piece.marks ?? [])];
 }

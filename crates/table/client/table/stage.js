@@ -11,9 +11,9 @@ import {
   seatName,
   seatOf,
   seatTag,
-  shown,
   spaced,
   teamName,
+  trackerValue,
 } from "../words.js";
 import { card, coloursOf, faceOf } from "./card.js";
 import { grid } from "./grid.js";
@@ -70,6 +70,16 @@ function zonesOf(sight, holder) {
   };
 }
 
+/** @param {TrackerLook} look */
+const labelOf = ({ icon, name, is_secret: isSecret }) =>
+  h(
+    "span.label",
+    {},
+    icon && h("span.icon", {}, icon),
+    spaced(name),
+    isSecret && h("span.lock", { title: "Not everyone can read it" }, "🔒"),
+  );
+
 /**
  * @param {Sight} sight
  * @param {Handle} holder
@@ -87,7 +97,7 @@ function trackers(sight, holder) {
     )
       return [];
     const attributes = { title: look.description, "data-tracker": id };
-    const name = h("span.label", {}, look.icon && h("span.icon", {}, look.icon), spaced(look.name));
+    const name = labelOf(look);
     if (look.style === "bar" && typeof value === "number") {
       const fraction = look.full ? Math.min(1, Math.max(0, value / look.full)) : 1;
       return [
@@ -104,10 +114,19 @@ function trackers(sight, holder) {
       const faces = cards.map((one) => card(sight, { id: one }, "mini"));
       return [h("span.tracker.holding", attributes, name, h("span.lying", {}, faces))];
     }
-    const words = value !== true && h("b", {}, shown(sight, value, look.values_of));
-    return [h("span.tracker", { ...attributes, class: classes({ important: look.important }) }, name, words)];
+    const words = value !== true && h("b", {}, trackerValue(sight, look, value));
+    const colour = Array.isArray(value) ? own(look.values, value[0])?.colour : null;
+    const flags = classes({ important: look.important, raised: value === true, tinted: colour });
+    return [h("span.tracker", { ...attributes, class: flags, "--tint": colour }, name, words)];
   });
-  return drawn.length > 0 && h("span.trackers", {}, drawn);
+  // A secret that matters is seen to be there.
+  const unread = Object.entries(sight.layout.trackers).flatMap(([id, look]) => {
+    const isHere = look.is_secret && keys.some((key) => key.split(":")[0] === look.held_by);
+    const matters = (look.important || look.icon) && look.style !== "hidden";
+    if (!isHere || !matters || readings.some((reading) => reading.id === id)) return [];
+    return [h("span.tracker.unread", { title: look.description, "data-tracker": id }, labelOf(look), h("b", {}, "?"))];
+  });
+  return drawn.length + unread.length > 0 && h("span.trackers", {}, drawn, unread);
 }
 
 /**

@@ -214,7 +214,9 @@ fn phases(definition: &Definition, list: &[Phase]) -> Markup {
                     ul {
                         @for action in &phase.allowed_actions {
                             @let hinted = definition.display.actions.get(action.id.as_str()).and_then(|look| look.name.as_ref());
-                            li { (action.description.as_ref().or(hinted).cloned().unwrap_or_else(|| title(&action.id))) }
+                            @let template = definition.schema.actions.iter().find(|it| it.id == action.id && action.choose.is_none());
+                            @let described = action.description.as_ref().or(template.and_then(|it| it.description.as_ref()));
+                            li { (described.or(hinted).cloned().unwrap_or_else(|| title(&action.id))) }
                         }
                     }
                     @if !phase.phases.is_empty() { (phases(definition, &phase.phases)) }
