@@ -153,6 +153,7 @@ fn a_doubtful_table_gets_a_message_at_the_cause() {
         ("name,text\nA,one, two\n", "extra-cell", 2),
         ("name,cost\nA,1\n,2\n", "unnamed-card", 3),
         ("name,cost\nA,1\nTotal,1\n", "row-left-out", 3),
+        ("name,cost,notes\nA,1,\nTotal,1,too low\n", "row-left-out", 3),
         ("```csv\nname,cost\nA,1\n```\n", "row-left-out", 4),
         ("cost,name,type\n1,A,u\n1,Total,1 card\n", "row-left-out", 3),
         ("name,cost\nA,1\nAverage,1\nB,2\n", "row-left-out", 3),

@@ -3,7 +3,7 @@
 use super::{Cell, CellKind, Line, Purpose, Sheet, column_name};
 use crate::native::identifies;
 use crate::numbers::{number, whole_number};
-use crate::roles::Role;
+use crate::roles::{Role, is_note};
 use crate::text::{and_more, has_word, is_among, is_no_number, key_of};
 use cardwright_format::definition::CardFile;
 use cardwright_format::{Fault, Node};
@@ -32,6 +32,7 @@ enum Verdict {
 struct Judge<'a> {
     header: &'a Line,
     naming: Vec<u32>,
+    notes: Vec<u32>,
     type_column: Option<u32>,
     /// Whether a column that does not name the cards is filled in every row that has more than one cell.
     has_full_column: bool,
@@ -60,6 +61,7 @@ impl<'a> Judge<'a> {
             has_full_column: filled.iter().any(|(column, &count)| count == rows && !naming.contains(column)),
             has_lower_case: full().any(|line| line.cells[0].text.contains(char::is_lowercase)),
             naming,
+            notes: called(&is_note),
             sums: HashMap::new(),
         }
     }
@@ -112,7 +114,11 @@ impl<'a> Judge<'a> {
                 cell.text.split(' ').nth(2).is_none() && cell.text.starts_with(|c: char| c.is_ascii_digit());
             cell.kind != CellKind::Text || begins_so || is_no_number(&as_node(cell)) || number(&as_node(cell)).is_some()
         };
-        let (figures, labels): (Vec<&Cell>, Vec<&Cell>) = line.cells.iter().partition(is_figure);
+        let (figures, mut labels): (Vec<&Cell>, Vec<&Cell>) = line.cells.iter().partition(is_figure);
+        // A total may have a remark beside it.
+        if labels.len() > 1 {
+            labels.retain(|cell| !self.notes.contains(&cell.column));
+        }
         let [Cell { text: label, .. }] = labels[..] else { return line.sums_up };
         // A card called `Average` has an id, and a row of totals has none.
         if figures.iter().any(|cell| self.naming.contains(&cell.column)) {
