@@ -23,6 +23,7 @@ pub(super) const BUILT_IN: Catalogs = Catalogs {
         ("std:no_limit", include_str!("../../catalogs/no_limit.json")),
         ("std:offers", include_str!("../../catalogs/offers.json")),
         ("std:open_auction", include_str!("../../catalogs/open_auction.json")),
+        ("std:poker", include_str!("../../catalogs/poker.json")),
         ("std:priced_offers", include_str!("../../catalogs/priced_offers.json")),
         ("std:ranked", include_str!("../../catalogs/ranked.json")),
         ("std:sealed_auction", include_str!("../../catalogs/sealed_auction.json")),
