@@ -101,7 +101,7 @@ def rate(arguments: str, counted: str) -> float:
 def games_a_second(arguments: str, threads: int) -> float:
     """By the clock, from the program's start to its end."""
     started = time.perf_counter()
-    games = report_of(f"simulate {arguments} --threads {threads}")["games"]
+    games = report_of(f"simulate {arguments} --bots random --threads {threads}")["games"]
     return float(games / (time.perf_counter() - started))
 
 
@@ -174,7 +174,7 @@ def commands() -> None:
     for game in ["skybid", "starforge", "grid_tactics"]:
         row(game, partial(bench, game, "decisions"), partial(rate, f"smoke {game} --games 30 --threads 1", "decisions"))
     print()
-    for command, few in [("simulate", 300), ("smoke", 30)]:
+    for command, few in [("simulate --bots random", 300), ("smoke", 30)]:
         peaks = [peak_megabytes(f"{command} starforge --games {games}") for games in (few, few * 10)]
         print(f"`{command} starforge` peaks at {peaks[0]:.1f} MB for {few} games and {peaks[1]:.1f} MB for {few * 10}")
 

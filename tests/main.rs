@@ -28,5 +28,6 @@ mod end_to_end {
     mod stored;
     mod support;
     mod table;
+    mod verdicts;
     mod watch;
 }

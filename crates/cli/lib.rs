@@ -21,7 +21,7 @@
 //! # Ok::<(), cardwright::Error>(())
 //! ```
 //!
-//! - A [`Game`] is a checked definition. It starts games, and [simulates](Game::simulate) many.
+//! - A [`Game`] is a checked definition. It starts games, [simulates](Game::simulate) many, and [studies](Study) their balance.
 //! - A [`Setup`] chooses the player count, params, decks and seed.
 //! - A [`State`] is one game in progress. Moves are text, in the notation of records: `play_card QS`, `bid 3`.
 //!
@@ -36,6 +36,7 @@ mod library {
     pub mod game;
     pub mod setup;
     pub mod state;
+    pub mod study;
 }
 mod shelf;
 
@@ -43,6 +44,7 @@ pub use library::error::Error;
 pub use library::game::Game;
 pub use library::setup::{Setup, Simulation};
 pub use library::state::{Choice, State};
+pub use library::study::{Goals, Study};
 
 #[doc(inline)]
 pub use cardwright_engine::{CardView, Ending, Holder, PropertyView, TrackerView, UnseenView, View, Viewer, ZoneView};

@@ -4,7 +4,7 @@ use crate::shelf::SHELF;
 use cardwright_compiler::Settings;
 use cardwright_engine::Program;
 use cardwright_playtest::{
-    Batch, DEFAULT_MAX_DECISIONS, Decks, Error, Lineup, Rulebook, Series, Setup, Source, allow_read,
+    Batch, Bot, DEFAULT_MAX_DECISIONS, Error, Lineup, Plan, Rulebook, Series, Setup, Source, Training, allow_read,
 };
 use clap::{Args, value_parser};
 use std::path::PathBuf;
@@ -50,9 +50,16 @@ pub struct Start {
     /// Decides chance and the bots' choices [default: 0; in `play`, a new one each time]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
-    /// One bot for each seat, or one for all: random, greedy, ismcts:1000, ismcts:250ms or a strategy file [default: random]
+    /// One bot for each seat, or one for all: learned, random, greedy, ismcts:1000, ismcts:250ms or a strategy file
+    /// [default: learned for balance, and for a person in `play`; else random]
     #[arg(long, value_name = "A,B,…", value_delimiter = ',')]
     pub bots: Vec<String>,
+    /// How long bots train: 1 is about half a minute on two cores. What they learn is kept for the next time
+    #[arg(long, value_name = "X", env = "CARDWRIGHT_EFFORT", default_value_t = 1.0)]
+    effort: f64,
+    /// Decides the games that bots learn from
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    training_seed: u64,
     /// A deck of the game's, or a deck list's file, for each seat or for all [default: its first]
     #[arg(long = "deck", value_name = "A,B,…", value_delimiter = ',')]
     decks: Vec<String>,
@@ -70,50 +77,28 @@ pub struct Table {
 
 impl Start {
     pub fn table(&self, rulebook: &Rulebook) -> Result<Table, Error> {
-        let setup = self.setup(rulebook, Vec::new())?;
-        let program = rulebook.prepare(&setup)?;
-        let lineup = self.bots(rulebook, &program)?;
-        Ok(Table { setup, program, lineup })
+        let plan = self.plan(rulebook, Bot::Random, &Rotation::default(), &Threads::default())?;
+        let Series { program, lineup, .. } = plan.series(rulebook)?;
+        Ok(Table { setup: plan.setup, program, lineup })
     }
 
-    fn setup(&self, rulebook: &Rulebook, more_params: Vec<(String, String)>) -> Result<Setup, Error> {
-        let params = [self.params.clone(), more_params].concat();
-        let mut names = params.iter().map(|(name, _)| name).enumerate();
-        if let Some((_, name)) = names.find(|(index, name)| params[..*index].iter().any(|other| other.0 == **name)) {
-            return Err(Error::call(format!("the param `{name}` is given twice"), "give it once"));
-        }
-        let decks = crate::decks::choose(&self.decks, rulebook)?;
-        Ok(Setup { settings: Settings { players: self.players, params }, decks })
+    /// `usual` plays if no bots are named.
+    pub fn plan(&self, rulebook: &Rulebook, usual: Bot, rotation: &Rotation, threads: &Threads) -> Result<Plan, Error> {
+        let settings = Settings { players: self.players, params: self.params.clone() };
+        Ok(Plan {
+            setup: Setup { settings, decks: crate::decks::choose(&self.decks, rulebook)? },
+            deck_names: self.decks.clone(),
+            bots: if self.bots.is_empty() { vec![usual.to_string()] } else { self.bots.clone() },
+            rotates_bots: rotation.rotate,
+            rotates_decks: rotation.rotate_decks,
+            training: Training { threads: threads.threads.map(usize::from), ..self.training()? },
+            shelf: SHELF,
+        })
     }
 
-    pub fn series<'a>(&self, rulebook: &'a Rulebook, rotation: &Rotation) -> Result<Series<'a>, Error> {
-        self.variant_series(rulebook, rulebook, Vec::new(), rotation)
-    }
-
-    /// A series of a version of the `original` game, with further params.
-    pub fn variant_series<'a>(
-        &self,
-        original: &Rulebook,
-        rulebook: &'a Rulebook,
-        params: Vec<(String, String)>,
-        rotation: &Rotation,
-    ) -> Result<Series<'a>, Error> {
-        let setup = self.setup(rulebook, params)?;
-        let program = rulebook.prepare(&setup)?;
-        let lineup =
-            Lineup::load_for_variant(&self.bots, original, rulebook, &program, SHELF)?.rotating(rotation.rotate);
-        if rotation.rotate_decks && setup.decks.len() < 2 {
-            return Err(Error::call("there are no decks to move round the seats", "give --deck one for each seat"));
-        }
-        let mut decks = Decks { rotates: rotation.rotate_decks, ..Decks::fixed(&setup.decks) };
-        if self.decks.len() == decks.names.len() {
-            decks.names.clone_from(&self.decks);
-        }
-        Ok(Series { rulebook, program, decks, lineup })
-    }
-
-    pub fn bots(&self, rulebook: &Rulebook, program: &Program) -> Result<Lineup, Error> {
-        Lineup::load(&self.bots, rulebook, program, SHELF)
+    pub fn training(&self) -> Result<Training, Error> {
+        let training = Training { effort: self.effort, seed: self.training_seed, ..Training::default() };
+        training.check().map(|()| training)
     }
 
     pub fn seed(&self) -> u64 {
@@ -125,7 +110,7 @@ impl Start {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Rotation {
     /// Move the bots round the seats from game to game
     #[arg(long)]
@@ -135,7 +120,7 @@ pub struct Rotation {
     rotate_decks: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Threads {
     /// The number of threads, which does not change the results [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]

@@ -1,7 +1,7 @@
 //! Progress through a series of games, on standard error.
 
-use crate::console::{counted, grouped, note};
-use cardwright_playtest::{Control, Error};
+use crate::console::{grouped, note};
+use cardwright_playtest::{Control, Error, Lineup};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
@@ -18,19 +18,29 @@ static IS_STOPPED: AtomicBool = AtomicBool::new(false);
 
 pub struct Meter {
     bar: ProgressBar,
-    games: u64,
+    began: Instant,
     lines_due: AtomicU64,
 }
 
 impl Meter {
-    pub fn new(games: u64) -> Self {
-        let style = ProgressStyle::with_template("{bar:30} {human_pos} of {human_len} games, {eta} left");
-        let bar = ProgressBar::new(games).with_style(style.expect("the template is valid"));
-        Self { bar, games, lines_due: AtomicU64::new(0) }
+    fn new() -> Self {
+        let style = ProgressStyle::with_template("{bar:30} {human_pos} of {human_len} {msg}, {eta} left");
+        let bar = ProgressBar::new(0).with_style(style.expect("the template is valid"));
+        Self { bar, began: Instant::now(), lines_due: AtomicU64::new(0) }
+    }
+
+    /// Trains bots with a bar, for a command that Ctrl-C simply ends.
+    pub fn train(lineup: &Lineup) -> Result<(), Error> {
+        let meter = Self::new();
+        lineup.prepare(Control {
+            begin: &|what, total| meter.begin(what, total),
+            progress: &|done| meter.advance(done),
+            ..Control::NONE
+        })
     }
 
     /// Shows the progress of some games. Ctrl-C asks `play` to stop with what it has, and a second one ends the program.
-    pub fn run<T>(games: u64, play: impl FnOnce(Control<'_>) -> Result<T, Error>) -> Result<T, Error> {
+    pub fn run<T>(play: impl FnOnce(Control<'_>) -> Result<T, Error>) -> Result<T, Error> {
         let mut first = None;
         let on_interrupt = move || {
             IS_STOPPED.store(true, Ordering::Relaxed);
@@ -41,30 +51,37 @@ impl Meter {
         if let Err(error) = ctrlc::set_handler(on_interrupt) {
             note(format_args!("Ctrl-C will not keep the results so far: {error}"));
         }
-        let meter = Self::new(games);
-        let results = play(Control { progress: &|games| meter.advance(games), stop: &IS_STOPPED })?;
-        let seconds = meter.seconds();
+        let meter = Self::new();
+        let results = play(Control {
+            begin: &|what, total| meter.begin(what, total),
+            progress: &|done| meter.advance(done),
+            stop: &IS_STOPPED,
+        })?;
+        let seconds = meter.began.elapsed().as_secs_f64();
         drop(meter);
         // The time goes to standard error, so that standard output is the same from run to run.
         match IS_STOPPED.load(Ordering::Relaxed) {
             true => note(format_args!("stopped after {seconds:.1} s")),
-            false => note(format_args!("played {} in {seconds:.1} s", counted(games, "game"))),
+            false => note(format_args!("done in {seconds:.1} s")),
         }
         Ok(results)
     }
 
-    pub fn advance(&self, games: u64) {
-        self.bar.inc(games);
-        if self.bar.is_hidden() {
-            let due = self.bar.elapsed().as_secs() / SECONDS_BETWEEN_LINES;
-            if self.lines_due.fetch_max(due, Ordering::Relaxed) < due {
-                note(format_args!("{} of {} games", grouped(self.bar.position()), grouped(self.games)));
-            }
-        }
+    fn begin(&self, what: &str, total: u64) {
+        self.bar.set_message(what.to_owned());
+        self.bar.set_length(total);
+        self.bar.reset();
     }
 
-    pub fn seconds(&self) -> f64 {
-        self.bar.elapsed().as_secs_f64()
+    fn advance(&self, done: u64) {
+        self.bar.inc(done);
+        if self.bar.is_hidden() {
+            let due = self.began.elapsed().as_secs() / SECONDS_BETWEEN_LINES;
+            if self.lines_due.fetch_max(due, Ordering::Relaxed) < due {
+                let [done, total] = [self.bar.position(), self.bar.length().unwrap_or(0)].map(grouped);
+                note(format_args!("{done} of {total} {}", self.bar.message()));
+            }
+        }
     }
 }
 

@@ -3,30 +3,33 @@
 use super::support::{Desk, ROOT, assert_holds, game};
 use serde_json::{Value, json};
 
+/// With random bots, unless others are named, since the exact answers are known for those.
 fn simulate(name: &str, games: &str, arguments: &[&str]) -> Value {
-    Desk::new().json(&[&["simulate", &game(&format!("balance/{name}.json")), "--games", games], arguments].concat(), 0)
+    let bots: &[&str] = if arguments.contains(&"--bots") { &[] } else { &["--bots", "random"] };
+    let call = ["simulate", &game(&format!("balance/{name}.json")), "--games", games];
+    Desk::new().json(&[&call[..], arguments, bots].concat(), 0)
 }
 
-fn entry<'a>(list: &'a Value, key: &str, name: &str) -> Option<&'a Value> {
+pub(super) fn entry<'a>(list: &'a Value, key: &str, name: &str) -> Option<&'a Value> {
     list.as_array().unwrap().iter().find(|entry| entry[key] == name)
 }
 
-fn finding<'a>(report: &'a Value, code: &str) -> Option<&'a Value> {
+pub(super) fn finding<'a>(report: &'a Value, code: &str) -> Option<&'a Value> {
     entry(&report["findings"], "code", code)
 }
 
-fn card<'a>(report: &'a Value, id: &str) -> &'a Value {
+pub(super) fn card<'a>(report: &'a Value, id: &str) -> &'a Value {
     entry(&report["cards"], "id", id).unwrap()
 }
 
 #[track_caller]
-fn assert_covers(estimate: &Value, truth: f64, widest: f64) {
+pub(super) fn assert_covers(estimate: &Value, truth: f64, widest: f64) {
     let [low, high] = ["low", "high"].map(|end| estimate[end].as_f64().unwrap());
     assert!(low <= truth && truth <= high + 1e-9 && high - low < widest, "{estimate} for {truth}");
 }
 
 /// A copy of the duel, with changes laid over it.
-fn desk_with_duel(changes: Value) -> Desk {
+pub(super) fn desk_with_duel(changes: Value) -> Desk {
     let desk = Desk::new();
     desk.write("duel.json", std::fs::read_to_string(game("balance/duel.json")).unwrap());
     let mut changed = changes;
@@ -54,7 +57,7 @@ fn rates_and_lengths_match_the_exact_answers() {
     // A card is in one of two hands in 1 - 0.6² of games, and scores 4.5 on average.
     assert!((card(&report, "jab")["seen"].as_f64().unwrap() / 4000.0 - 0.64).abs() < 0.03);
     assert!((report["trackers"][0]["lines"][1]["means"][2].as_f64().unwrap() - 9.0).abs() < 0.15);
-    assert!(finding(&report, "seats-even").is_some());
+    assert!(finding(&report, "seat-figures").is_some());
 }
 
 #[test]
@@ -81,7 +84,7 @@ fn a_card_that_an_effect_picks_is_used_only_if_it_is_gained() {
             "flow": { "phases": [{ "id": "main", "allowed_actions": [rummage] }] },
         });
         desk.write("changed.json", changed);
-        let report = desk.json(&["simulate", "changed.json", "--games", "100"], 0);
+        let report = desk.json(&["simulate", "changed.json", "--games", "100", "--bots", "random"], 0);
         assert_eq!(finding(&report, "unused-cards").map(|finding| &finding["ids"]), unused, "to {zone}");
     }
 }
@@ -102,7 +105,8 @@ fn cards_that_are_all_but_dead_are_named() {
     });
     let desk = Desk::new();
     desk.write("lottery.json", lottery);
-    let report = desk.json(&["simulate", "lottery.json", "--games", "3000"], 0);
+    let report =
+        desk.json(&["simulate", "lottery.json", "--games", "3000", "--bots", "random", "--effect-games", "0"], 0);
     assert_eq!(finding(&report, "rare-cards").unwrap()["ids"].as_array().unwrap().len(), 100);
     assert!(finding(&report, "cards-used").is_none());
 }
@@ -120,15 +124,14 @@ fn purchases_dead_cards_and_the_lead_are_counted() {
         (leader_wins(4), leader_wins(6), &report["lead"]["comebacks"]),
         (&json!(0.0), &json!(1.0), &Value::Null)
     );
-    assert_holds(&finding(&report, "seat-advantage").unwrap()["text"], "seat 1 wins 100.0%");
+    assert_holds(&finding(&report, "seat-figures").unwrap()["text"], "Seat 1 wins 100.0%");
 }
 
 #[test]
 fn a_planted_card_is_named_and_without_one_none_is() {
-    for (seed, bot, games) in
-        [("1", "random", "300"), ("2", "greedy", "300"), ("3", "random", "1000"), ("4", "random", "10000")]
-    {
-        let [planted, even] = ["planted", "duel"].map(|name| simulate(name, games, &["--seed", seed, "--bots", bot]));
+    for (seed, bot, games) in [("1", "learned", "300"), ("2", "learned", "1000"), ("3", "learned", "3000")] {
+        let [planted, even] = ["planted", "duel"]
+            .map(|name| simulate(name, games, &["--seed", seed, "--bots", bot, "--effect-games", "4000"]));
         let named = |report: &Value| -> Vec<Value> {
             let findings = report["findings"].as_array().unwrap().iter();
             findings
@@ -137,7 +140,7 @@ fn a_planted_card_is_named_and_without_one_none_is() {
                 .collect()
         };
         assert_eq!((named(&planted), named(&even)), (vec![json!(["flourish"])], vec![]), "seed {seed}");
-        assert_holds(&finding(&planted, "strong-card").unwrap()["text"], "correlation");
+        assert_holds(&finding(&planted, "strong-card").unwrap()["text"], "chance of winning by +1");
     }
 }
 
@@ -196,12 +199,25 @@ fn the_page_and_the_spreadsheet_keep_an_authors_text_as_text() {
         "briefing": { "game_name": name },
         "content": { "cards": [{ "id": "flourish", "name": name, "attributes": { "power": 6 } }] },
     }));
-    let call = ["simulate", "changed.json", "--games", "400", "--report", "r.html", "--csv", "r.csv"];
+    let call = [
+        "simulate",
+        "changed.json",
+        "--games",
+        "400",
+        "--effect-games",
+        "4000",
+        "--skill-games",
+        "4",
+        "--report",
+        "r.html",
+        "--csv",
+        "r.csv",
+    ];
     let report = desk.json(&call, 0);
     let (page, sheet) = (desk.read("r.html"), desk.read("r.csv"));
     assert!(!page.contains("<script") && !page.contains("http") && !page.contains("NaN") && page.contains("<svg"));
     let (findings, rest) = page.split_once("<h2>Who wins").unwrap();
-    assert!(findings.contains("random in every seat") && findings.contains("&lt;/script&gt; may be too strong"));
+    assert!(findings.contains("learned in every seat") && findings.contains("&lt;/script&gt; is too strong"));
     assert!(rest.contains("greedy against random"));
     assert!(sheet.contains("cards,flourish,name,\"'=1+1<script>"), "{sheet}");
     let rate = &report["seats"][1]["win_rate"];
@@ -232,7 +248,17 @@ fn watching_changes_no_game() {
 fn ctrl_c_keeps_what_was_played() {
     use std::io::{BufRead, BufReader};
     let desk = Desk::new();
-    let call = ["simulate", &game("balance/duel.json"), "--games", "1000000000000", "--json", "--report", "r.html"];
+    let call = [
+        "simulate",
+        &game("balance/duel.json"),
+        "--games",
+        "1000000000000",
+        "--bots",
+        "random",
+        "--json",
+        "--report",
+        "r.html",
+    ];
     let mut child = desk.command(&call).spawn().unwrap();
     let mut progress = BufReader::new(child.stderr.take().unwrap());
     assert!(progress.read_line(&mut String::new()).unwrap() > 0);
@@ -250,7 +276,7 @@ fn ctrl_c_keeps_what_was_played() {
 fn compare_finds_a_change_and_no_other() {
     let desk = desk_with_duel(json!({ "params": { "head_start": { "default": 1 } } }));
     let same = desk.json(&["compare", "duel.json", "duel.json", "--games", "200"], 0);
-    assert_eq!((&same["differing_games"], &same["findings"][0]["code"]), (&json!(0), &json!("identical")));
+    assert_eq!((&same["differing_games"], &same["findings"][1]["code"]), (&json!(0), &json!("identical")));
 
     let changed = desk.json(&["compare", "duel.json", "changed.json", "--report", "c.html", "--csv", "c.csv"], 0);
     let change = |measure| entry(&changed["changes"], "measure", measure).unwrap();
@@ -267,7 +293,8 @@ fn compare_finds_a_change_and_no_other() {
     let mended = desk.json(&["compare", &game("balance/planted.json"), "duel.json"], 0);
     let found = finding(&mended, "card-edge-changed").unwrap();
     // The card also changes the lead and the draws a little, which so few games may or may not show.
-    let is_side_effect = |text: &str| text.contains("lead changes") || text.contains("draws");
+    let is_side_effect =
+        |text: &str| ["lead changes", "draws", "no difference"].iter().any(|words| text.contains(words));
     let findings = mended["findings"].as_array().unwrap().iter();
     let others = findings.filter(|one| !is_side_effect(one["text"].as_str().unwrap()));
     assert_eq!((&found["ids"], others.count()), (&json!(["flourish"]), 1));
@@ -279,12 +306,12 @@ fn compare_finds_a_change_and_no_other() {
 fn each_point_of_a_sweep_is_the_game_that_simulate_plays() {
     let desk = desk_with_duel(json!({}));
     let grid = ["--vary", "head_start=0..4:2", "--vary", "flourish.power=1,6", "--report", "s.html", "--csv", "s.csv"];
-    let sweep = desk.json(&[&["sweep", "duel.json", "--games", "300"], &grid[..]].concat(), 0);
+    let sweep = desk.json(&[&["sweep", "duel.json", "--games", "300", "--bots", "random"], &grid[..]].concat(), 0);
     let point = &sweep["points"][3];
     assert_eq!(point["values"], json!({ "head_start": "2", "flourish.power": "6" }));
-    let alone = simulate("planted", "300", &["--param", "head_start=2"]);
+    let alone = simulate("planted", "300", &["--param", "head_start=2", "--effect-games", "0"]);
     assert_eq!((&point["seats"], &point["cards"][0]), (&alone["seats"], card(&alone, "flourish")));
-    assert_holds(&finding(&sweep, "evenest").unwrap()["text"], "head_start=0");
+    assert!(finding(&sweep, "evenest").is_none(), "random bots give no verdict");
     assert!(desk.read("s.html").contains("<polyline") && desk.read("s.csv").lines().count() == 7);
 }
 

@@ -30,7 +30,11 @@ fn each_passes_its_records() {
 fn each_passes_a_short_smoke_with_everything_reached() {
     for name in Game::builtin_names() {
         // Games that last thousands of decisions are played fewer times.
-        let length = Desk::new().json(&["simulate", name, "--games", "4"], 0)["decisions"].as_u64().unwrap() / 4;
+        let length =
+            Desk::new().json(&["simulate", name, "--games", "4", "--bots", "random", "--brief"], 0)["decisions"]
+                .as_u64()
+                .unwrap()
+                / 4;
         let games = (60_000 / length).clamp(4, 100);
         let report = Desk::new().json(&["smoke", name, "--games", &games.to_string()], 0);
         assert_eq!(report["never_reached"], json!([]), "{name}");

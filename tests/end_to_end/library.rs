@@ -117,9 +117,33 @@ fn a_failed_game_can_still_be_recorded() {
 #[test]
 fn it_simulates_as_the_command_does() {
     let statistics = orchard().simulate(&Setup::new().seed(6), &Simulation::new(40).threads(1)).unwrap();
-    let mut printed = Desk::new().json(&["simulate", &game("orchard"), "--games", "40", "--seed", "6"], 0);
+    let mut printed =
+        Desk::new().json(&["simulate", &game("orchard"), "--games", "40", "--seed", "6", "--bots", "random"], 0);
     // The rest is the balance report, which only the command makes.
     let shared = ["games", "decisions", "draws", "capped", "seats", "teams", "bots", "decks"];
     printed.as_object_mut().unwrap().retain(|key, _| shared.contains(&key.as_str()));
     assert_eq!(serde_json::to_value(statistics).unwrap(), printed);
+}
+
+#[test]
+fn its_studies_are_those_of_the_commands() {
+    let (duel, simulation) = (Game::open(game("balance/duel.json")).unwrap(), Simulation::new(60));
+    let printed = |call: &[&str]| {
+        Desk::new().json(&[call, &[&game("balance/duel.json"), "--games", "60", "--bots", "random"]].concat(), 0)
+    };
+    let studies = [
+        (duel.report(&Setup::new(), &simulation), printed(&["simulate"]), "cards"),
+        (
+            duel.sweep(["head_start=0,2"], &Setup::new(), &simulation),
+            printed(&["sweep", "--vary", "head_start=0,2"]),
+            "points",
+        ),
+        (duel.tune(&cardwright::Goals::new(), &Setup::new(), &simulation), printed(&["tune"]), "after"),
+    ];
+    for (study, printed, key) in studies {
+        let found: serde_json::Value = serde_json::from_str(&study.unwrap().json).unwrap();
+        assert!(found[key].is_array() && found[key] == printed[key], "{key}");
+    }
+    assert!(duel.compare(&duel, &Setup::new(), &simulation).unwrap().findings[1].starts_with("Nothing changed"));
+    assert!(matches!(duel.metagame(&Setup::new(), &simulation), Err(Error::Argument { .. })));
 }

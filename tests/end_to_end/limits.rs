@@ -36,6 +36,7 @@ fn capped(desk: &Desk, arguments: &[&str]) -> Value {
         .current_dir(desk.path(""))
         // Each thread reserves addresses that count towards the cap, so their number must not depend on the machine.
         .env("RAYON_NUM_THREADS", "2")
+        .envs(super::support::QUICK_BOTS)
         .output()
         .unwrap();
     let complaint = String::from_utf8_lossy(&output.stderr);

@@ -8,7 +8,11 @@ use super::support::Desk;
 #[track_caller]
 fn assert_means(game: &str, games: u32, means: &[f64], deviation: f64, reference_error: f64) -> f64 {
     let count = games.to_string();
-    let arguments: Vec<&str> = ["simulate"].into_iter().chain(game.split(' ')).chain(["--games", &count]).collect();
+    let arguments: Vec<&str> = ["simulate"]
+        .into_iter()
+        .chain(game.split(' '))
+        .chain(["--games", &count, "--bots", "random", "--brief"])
+        .collect();
     let report = Desk::new().json(&arguments, 0);
     let error = (deviation / f64::from(games).sqrt()).hypot(reference_error);
     for (seat, expected) in means.iter().enumerate() {

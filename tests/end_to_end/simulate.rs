@@ -49,7 +49,7 @@ fn it_sums_the_games_that_run_plays() {
     let sum = |of: &dyn Fn(&Value) -> &Value| games.iter().map(|game| of(game).as_u64().unwrap()).sum::<u64>();
     let won_by = |winners: Value| games.iter().filter(|game| game["winners"] == winners).count() as u64;
 
-    let statistics = desk.json(&["simulate", &orchard, "--seed", "4", "--games", "8"], 0);
+    let statistics = desk.json(&["simulate", &orchard, "--seed", "4", "--games", "8", "--bots", "random"], 0);
     assert_eq!(statistics["decisions"], sum(&|game| &game["decisions"]));
     assert_eq!(statistics["seats"][1]["mean_payoff"], sum(&|game| &game["payoffs"][1]) as f64 / 8.0);
     assert_eq!(wins(&statistics["seats"]), [won_by(json!([0])), won_by(json!([1]))]);
@@ -98,5 +98,5 @@ fn capped_games_are_not_draws() {
 #[test]
 fn the_table_is_on_standard_output_and_progress_is_not() {
     let output = Desk::new().run(&["simulate", &game("orchard"), "--games", "50"]);
-    output.exits(0).prints("win rate").prints("seat 1").never_prints("played").complains("played 50 games");
+    output.exits(0).prints("win rate").prints("seat 1").never_prints("done in").complains("done in");
 }

@@ -7,6 +7,8 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use tempfile::TempDir;
 
+/// Bots train for a moment, and keep nothing outside the test.
+pub const QUICK_BOTS: [(&str, &str); 2] = [("CARDWRIGHT_EFFORT", "0.002"), ("CARDWRIGHT_CACHE", "")];
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// The path of a file or folder under `tests/games/`.
@@ -42,7 +44,7 @@ impl Desk {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_cardwright"));
         command.args(arguments).current_dir(self.0.path());
-        command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
+        command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE").envs(QUICK_BOTS);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

@@ -30,8 +30,10 @@ impl Bench {
         }
         match *lineup.bots() {
             [Bot::Ismcts(Budget::Iterations(iterations))] => {
-                let speed = bench_search(&program, &setup.decks, self.start.seed(), iterations, self.seconds)
-                    .map_err(|failure| rulebook.diagnose(&failure))?;
+                crate::progress::Meter::train(&lineup)?;
+                let speed =
+                    bench_search(lineup.learner(), &program, &setup.decks, self.start.seed(), iterations, self.seconds)
+                        .map_err(|failure| rulebook.diagnose(&failure))?;
                 if speed.searches == 0 {
                     return Err(Error::call("this game offers no choice to search", "leave out --bots"));
                 }

@@ -1,9 +1,11 @@
 use super::Status;
 use crate::console::{Console, DIM, NOTICE, counted, paint};
+use crate::options::Threads;
 use crate::options::{GameName, Language, Rotation, Start};
+use crate::progress::Meter;
 use crate::{files, story};
 use cardwright_engine::{Failure, Rng, Viewer};
-use cardwright_playtest::{Error, Lineup, Notes, Rulebook, Seeds, Series, Session, Transcript};
+use cardwright_playtest::{Bot, Error, Lineup, Notes, Rulebook, Seeds, Series, Session, Transcript};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
@@ -35,7 +37,9 @@ pub struct Run {
 impl Run {
     pub fn run(&self, console: &mut Console) -> Result<Status, Error> {
         let rulebook = self.game.find()?.load()?;
-        let Series { program, decks, lineup, .. } = self.start.series(&rulebook, &self.rotation)?;
+        let Series { program, decks, lineup, .. } =
+            self.start.plan(&rulebook, Bot::Random, &self.rotation, &Threads::default())?.series(&rulebook)?;
+        Meter::train(&lineup)?;
         let decks = decks.of_game(&lineup, self.game_number).into_owned();
         let mut seeds = Seeds::of_game(self.start.seed(), self.game_number);
         let mut started = Transcript::new(program, decks, seeds.chance).with_log().start();
@@ -80,7 +84,7 @@ impl Run {
     fn play(&self, session: &mut Session, lineup: &Lineup, rng: &mut Rng) -> Result<(), Failure> {
         while session.state().decisions() < self.start.max_decisions {
             let Some(seat) = session.state().deciders().next() else { break };
-            session.play_bot(seat, lineup.bot(seat, self.game_number), rng)?;
+            session.play_bot(seat, lineup.bot(seat, self.game_number), lineup.learner(), rng)?;
         }
         Ok(())
     }

@@ -76,6 +76,7 @@ impl Serve {
             shelf: SHELF,
             featured,
             bots,
+            training: self.start.training()?,
             address: SocketAddr::new(self.listen, self.port),
             hosts: self.hosts.clone(),
             saves: self.saves.clone(),

@@ -36,7 +36,10 @@ impl Smoke {
         let table = self.start.table(&rulebook)?;
         let batch = self.start.batch(self.games, &self.threads);
         let records = source.records()?;
-        let report = Meter::run(self.games, |control| smoke(&rulebook, &table.setup, &records, &batch, control))?;
+        let report = Meter::run(|control| {
+            (control.begin)("games", self.games);
+            smoke(&rulebook, &table.setup, &records, &batch, control)
+        })?;
 
         let failures: Vec<_> = report.causes.iter().map(|cause| self.report_cause(console, &rulebook, cause)).collect();
         let failed = report.games - report.finished - report.capped;

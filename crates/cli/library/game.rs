@@ -1,7 +1,7 @@
 use crate::shelf::SHELF;
 use crate::{Diagnostic, Error, Setup, Simulation, State, Statistics};
 use cardwright_format::MemoryFiles;
-use cardwright_playtest::{Batch, Lineup, Rulebook, Seeds, Source, Transcript, simulate};
+use cardwright_playtest::{Rulebook, Seeds, Source, Transcript, simulate};
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
@@ -75,12 +75,7 @@ impl Game {
     /// # Ok::<(), cardwright::Error>(())
     /// ```
     pub fn simulate(&self, setup: &Setup, simulation: &Simulation) -> Result<Statistics, Error> {
-        let Simulation { games, ref bots, rotate, threads, max_decisions } = *simulation;
-        let inner = setup.to_inner();
-        let program = self.rulebook.prepare(&inner).map_err(Error::wrap)?;
-        let lineup = Lineup::load(bots, &self.rulebook, &program, SHELF).map_err(Error::wrap)?.rotating(rotate);
-        let batch = Batch { games, seed: setup.seed, max_decisions, threads };
-        simulate(&self.rulebook, &program, &inner.decks, &lineup, &batch, &|_| {}).map_err(Error::wrap)
+        simulation.run(setup, |plan, batch, control| simulate(&plan.series(&self.rulebook)?, batch, control))
     }
 
     pub(crate) fn failed(&self, failure: &cardwright_engine::Failure) -> Error {

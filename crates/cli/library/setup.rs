@@ -1,6 +1,10 @@
+use crate::Error;
+use crate::shelf::SHELF;
 use cardwright_compiler::Settings;
 use cardwright_engine::DeckChoice;
-use cardwright_playtest::DEFAULT_MAX_DECISIONS;
+use cardwright_playtest::{Batch, Control, DEFAULT_MAX_DECISIONS, Plan, Training};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 /// What is chosen before a game starts. Whatever is left out has the game's default.
 ///
@@ -71,24 +75,37 @@ impl Setup {
     }
 }
 
-/// A series of games between bots, for [`Game::simulate`](crate::Game::simulate).
+/// A series of games between bots, for [`Game::simulate`](crate::Game::simulate) and for each [`Study`](crate::Study).
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Simulation {
-    pub(crate) games: u64,
-    pub(crate) bots: Vec<String>,
-    pub(crate) rotate: bool,
-    pub(crate) threads: Option<usize>,
-    pub(crate) max_decisions: u64,
+    games: u64,
+    bots: Vec<String>,
+    rotate: bool,
+    rotate_decks: bool,
+    max_decisions: u64,
+    training: Training,
+    stop: Arc<AtomicBool>,
+    pub(crate) keeps_rows: bool,
 }
 
 impl Simulation {
     /// This many games between `random` bots, on all cores.
     pub fn new(games: u64) -> Self {
-        Self { games, bots: Vec::new(), rotate: false, threads: None, max_decisions: DEFAULT_MAX_DECISIONS }
+        let (bots, training, stop) = Default::default();
+        Self {
+            games,
+            bots,
+            rotate: false,
+            rotate_decks: false,
+            max_decisions: DEFAULT_MAX_DECISIONS,
+            training,
+            stop,
+            keeps_rows: false,
+        }
     }
 
-    /// Names one bot for each seat, or one for all. A name is `random`, `greedy`, `ismcts:1000` (iterations),
+    /// Names one bot for each seat, or one for all. A name is `learned`, `random`, `greedy`, `ismcts:1000` (iterations),
     /// `ismcts:250ms` (time), or that of a strategy file.
     pub fn bots(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.bots = names.into_iter().map(Into::into).collect();
@@ -101,9 +118,39 @@ impl Simulation {
         self
     }
 
+    /// Sets whether the decks move round the seats, each time that the bots have been round.
+    pub fn rotate_decks(mut self, rotate: bool) -> Self {
+        self.rotate_decks = rotate;
+        self
+    }
+
+    /// Sets how long bots train. The default, 1, is about half a minute on two cores. What they learn is cached.
+    pub fn effort(mut self, effort: f64) -> Self {
+        self.training.effort = effort;
+        self
+    }
+
+    /// Sets the seed of the games that bots learn from.
+    pub fn training_seed(mut self, seed: u64) -> Self {
+        self.training.seed = seed;
+        self
+    }
+
+    /// Sets whether a [report](crate::Game::report) keeps a row for each game.
+    pub fn rows(mut self, keep: bool) -> Self {
+        self.keeps_rows = keep;
+        self
+    }
+
+    /// Gives it a flag that another thread can set, to have it stop with the games that have ended.
+    pub fn stop_on(mut self, flag: Arc<AtomicBool>) -> Self {
+        self.stop = flag;
+        self
+    }
+
     /// Sets the number of threads, 0 being one for each core. It does not change the results.
     pub fn threads(mut self, threads: usize) -> Self {
-        self.threads = Some(threads);
+        self.training.threads = Some(threads);
         self
     }
 
@@ -111,5 +158,24 @@ impl Simulation {
     pub fn max_decisions(mut self, decisions: u64) -> Self {
         self.max_decisions = decisions;
         self
+    }
+
+    pub(crate) fn run<T>(
+        &self,
+        setup: &Setup,
+        run: impl FnOnce(&Plan, &Batch, Control<'_>) -> Result<T, cardwright_playtest::Error>,
+    ) -> Result<T, Error> {
+        let Self { games, max_decisions, training, rotate: rotates_bots, rotate_decks: rotates_decks, .. } = *self;
+        let plan = Plan {
+            setup: setup.to_inner(),
+            deck_names: Vec::new(),
+            bots: self.bots.clone(),
+            rotates_bots,
+            rotates_decks,
+            training,
+            shelf: SHELF,
+        };
+        let batch = Batch { games, seed: setup.seed, max_decisions, threads: training.threads };
+        run(&plan, &batch, Control { stop: &self.stop, ..Control::NONE }).map_err(Error::wrap)
     }
 }

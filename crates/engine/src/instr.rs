@@ -51,6 +51,10 @@ impl Template {
         Template(vec![TemplatePart::Text(text)])
     }
 
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(|part| if let TemplatePart::Text(text) = part { Some(text.as_str()) } else { None })
+    }
+
     pub fn values(&self) -> impl Iterator<Item = ExprId> {
         self.0.iter().filter_map(|part| if let TemplatePart::Value(expr) = part { Some(*expr) } else { None })
     }

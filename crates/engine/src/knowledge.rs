@@ -38,8 +38,12 @@ pub(crate) struct Knowledge {
     in_focus: BTreeMap<usize, u32>,
     holdings: Vec<Holding>,
     pub guesses: crate::guesses::Guesses,
+    /// Set where nobody will ask for a sample. The stories, which cost far more than the rest, are then not kept.
+    pub is_for_sight_only: bool,
     /// While players plan secret turns: all this as it was before.
     before_plans: Option<std::sync::Arc<Knowledge>>,
+    /// The seats and actions of the latest moves that everyone could tell apart, newest first.
+    pub recent_moves: [Option<(u8, u32)>; 4],
 }
 
 /// A zone holds at least one card that fits a clue.
@@ -53,6 +57,27 @@ struct Holding {
 impl Knowledge {
     pub fn new(program: &Program) -> Knowledge {
         Knowledge { viewers: program.players + 1, ..Knowledge::default() }
+    }
+
+    pub fn can_sample(&self, seat: usize) -> bool {
+        seat < self.viewers - 1 && !self.is_for_sight_only
+    }
+
+    /// A copy without the stories.
+    pub fn for_sight_only(&self) -> Knowledge {
+        Knowledge {
+            known: self.known.clone(),
+            witnessed: self.witnessed.clone(),
+            groups: self.groups.clone(),
+            voids: self.voids.clone(),
+            clues: self.clues.clone(),
+            in_focus: self.in_focus.clone(),
+            holdings: self.holdings.clone(),
+            guesses: crate::guesses::Guesses { cards: self.guesses.cards.clone(), ..Default::default() },
+            is_for_sight_only: true,
+            before_plans: None,
+            ..*self
+        }
     }
 
     fn everyone(&self) -> u32 {
@@ -117,6 +142,21 @@ impl Knowledge {
             self.before_plans = (!is_last).then_some(before);
         }
     }
+
+    /// Actions with one wording in the log look alike, so the first of them stands for all.
+    pub fn open_move(&mut self, program: &Program, menu: usize, seat: usize, action: usize) {
+        let wording = program.actions[action].log.as_ref();
+        let looks_alike = |other: &&usize| {
+            let theirs = program.actions[**other].log.as_ref();
+            wording.zip(theirs).is_some_and(|(own, theirs)| own.texts().eq(theirs.texts()))
+        };
+        if wording.is_none_or(|wording| !wording.0.is_empty()) {
+            let action = wording.and_then(|_| program.menus[menu].actions.iter().find(looks_alike)).unwrap_or(&action);
+            self.recent_moves.rotate_right(1);
+            self.recent_moves[0] = Some((seat as u8, *action as u32));
+        }
+    }
+
     /// Cards are chosen, by these viewers or by chance. Whatever moves next may have been any.
     pub fn chosen_afresh(&mut self, cards: impl IntoIterator<Item = usize>, by: u32) {
         self.in_focus = cards.into_iter().map(|card| (card, by)).collect();

@@ -81,6 +81,8 @@ pub struct Sampler {
     seat: usize,
     before: State,
     knowledge: Knowledge,
+    /// Whether the samples are to have sights.
+    has_sights: bool,
     /// The moves of the secret turn that the seat is planning.
     planned: Vec<Move>,
     /// For each of the seat's stories that has been needed, the state in it.
@@ -90,7 +92,7 @@ pub struct Sampler {
 impl Sampler {
     pub fn new(state: &State, seat: usize) -> Result<Sampler, Failure> {
         let program = &state.program;
-        let Some(knowledge) = state.knowledge.as_deref().filter(|_| seat < program.players) else {
+        let Some(knowledge) = state.knowledge.as_deref().filter(|known| known.can_sample(seat)) else {
             let message = format!("nothing is tracked of what seat {seat} knows");
             return Err(*failure("no-knowledge", message, "sample for a seat of a game that tracks knowledge"));
         };
@@ -106,9 +108,15 @@ impl Sampler {
             seat,
             before: State { program: program.clone(), core, knowledge: None },
             knowledge,
+            has_sights: false,
             planned,
             stories,
         })
+    }
+
+    /// As `new`, for samples in which every seat knows what it would, so that bots can play them on.
+    pub fn with_knowledge(state: &State, seat: usize) -> Result<Sampler, Failure> {
+        Ok(Sampler { has_sights: true, ..Sampler::new(state, seat)? })
     }
 
     pub fn sample(&mut self, rng: &mut Rng) -> State {
@@ -131,9 +139,13 @@ impl Sampler {
             sample.program = program.clone();
         }
         sample.core.clone_from(core);
-        sample.knowledge = None;
         dealer.deal(program, &mut sample.core, rng);
-        retry_plan(program, &mut sample.core, None, &self.planned);
+        sample.knowledge = self.has_sights.then(|| {
+            let mut knowledge = self.knowledge.for_sight_only();
+            knowledge.permute(&self.knowledge, &dealer.successor);
+            Box::new(knowledge)
+        });
+        retry_plan(program, &mut sample.core, sample.knowledge.as_deref_mut(), &self.planned);
     }
 }
 

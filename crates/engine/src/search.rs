@@ -1,12 +1,16 @@
 //! What bots that look ahead need of a state. Nothing here makes a string, and little allocates.
 
 mod advice;
+mod measure;
 mod preference;
+mod sight;
 mod steps;
 mod watch;
 
 pub use crate::sample::Sampler;
-pub use advice::{Advice, Aim, BySide, Worth};
+pub use advice::{Advice, Aim, BySide};
+pub use measure::Measure;
 pub use preference::{Case, Preference, TARGET};
+pub use sight::{SeenCard, Sight};
 pub use steps::Step;
 pub use watch::{CardFacts, Lookout};

@@ -29,11 +29,13 @@ pub struct World {
     pub checks_texts: bool,
     /// By position in the program's goals.
     pub reached: Option<Vec<bool>>,
+    /// The steps and the list work of the rules so far, which measure effort alike on every machine.
+    pub work: u64,
 }
 
 impl World {
     pub fn new(chance: Chance) -> World {
-        World { chance, log: None, log_bytes: 0, checks_texts: false, reached: None }
+        World { chance, log: None, log_bytes: 0, checks_texts: false, reached: None, work: 0 }
     }
 
     pub fn checking_texts(chance: Chance) -> World {
@@ -145,10 +147,25 @@ impl State {
         knowledge: bool,
         world: &mut World,
     ) -> Result<State, Failure> {
+        Self::begin(program, decks, knowledge.then(|| Knowledge::new(program)), world)
+    }
+
+    /// As `start`, with the knowledge that views and sights need. It gives no samples, and is faster for that.
+    pub fn start_for_sight(program: &Arc<Program>, decks: &[DeckChoice], world: &mut World) -> Result<State, Failure> {
+        let mut knowledge = Knowledge::new(program);
+        knowledge.is_for_sight_only = true;
+        Self::begin(program, decks, Some(knowledge), world)
+    }
+
+    fn begin(
+        program: &Arc<Program>,
+        decks: &[DeckChoice],
+        knowledge: Option<Knowledge>,
+        world: &mut World,
+    ) -> Result<State, Failure> {
         let mut core = Core::new(program);
         core.decks = chosen_decks(program, decks).map_err(|failure| *failure)?;
-        let knowledge = knowledge.then(|| Box::new(Knowledge::new(program)));
-        let mut state = State { program: program.clone(), core, knowledge };
+        let mut state = State { program: program.clone(), core, knowledge: knowledge.map(Box::new) };
         state.drive(world, |machine| {
             machine.call(program.main, [Tag::Player.of(0), NONE, NONE]);
             machine.run()
@@ -338,7 +355,7 @@ impl State {
     /// A full state that the seat cannot tell from this one.
     pub fn sample(&self, seat: usize, rng: &mut Rng) -> Result<State, Failure> {
         let mut sample = self.clone();
-        let Some(knowledge) = sample.knowledge.as_deref_mut().filter(|_| seat < self.program.players) else {
+        let Some(knowledge) = sample.knowledge.as_deref_mut().filter(|known| known.can_sample(seat)) else {
             let message = format!("nothing is tracked of what seat {seat} knows");
             return Err(*failure("no-knowledge", message, "sample for a seat of a game that tracks knowledge"));
         };

@@ -1,7 +1,7 @@
 //! The speed of random playouts, and of a search.
 
-use crate::Seeds;
 use crate::bot::count_iterations;
+use crate::{Learner, Seeds};
 use cardwright_engine::{Chance, DeckChoice, Failure, Program, State, World};
 use serde::Serialize;
 use std::sync::Arc;
@@ -76,6 +76,7 @@ pub struct SearchSpeed {
 
 /// Sets up many games, then times whole searches of `ismcts` from the first decision that offers a choice.
 pub fn bench_search(
+    learner: &Learner,
     program: &Arc<Program>,
     decks: &[DeckChoice],
     seed: u64,
@@ -101,7 +102,7 @@ pub fn bench_search(
     while !starts.is_empty() && began.elapsed() < duration {
         let position = speed.searches as usize % starts.len();
         let (state, seat) = &mut starts[position];
-        speed.iterations += count_iterations(state, *seat, iterations, &mut rng)?;
+        speed.iterations += count_iterations(learner, state, *seat, iterations, &mut rng)?;
         speed.searches += 1;
     }
     Ok(SearchSpeed { seconds: began.elapsed().as_secs_f64(), ..speed })

@@ -92,13 +92,17 @@ impl Moments {
         self.mean_among(1)
     }
 
+    /// The standard deviation.
+    pub fn spread(&self) -> f64 {
+        let count = self.count.max(1) as f64;
+        ((self.squares as f64 - self.sum as f64 / count * self.sum as f64).max(0.0) / (count - 1.0).max(1.0)).sqrt()
+    }
+
     /// With Student's interval. One number alone says nothing of the spread, and gets an interval of no width.
     pub fn mean_among(&self, comparisons: usize) -> Estimate {
         let count = self.count.max(1) as f64;
-        let (mean, freedom) = (self.sum as f64 / count, (count - 1.0).max(1.0));
-        let variance = (self.squares as f64 - mean * self.sum as f64).max(0.0) / freedom;
-        let t = StudentsT::ppf(upper_share(comparisons), freedom);
-        Estimate::around(mean, t * (variance / count).sqrt())
+        let t = StudentsT::ppf(upper_share(comparisons), (count - 1.0).max(1.0));
+        Estimate::around(self.sum as f64 / count, t * self.spread() / count.sqrt())
     }
 
     /// The mean of differences that are all -1, 0 or 1, with Agresti and Min's interval for paired rates.

@@ -7,7 +7,9 @@ mod bench;
 mod bot;
 mod error;
 mod estimate;
+pub mod learn;
 mod parallel;
+mod plan;
 mod private;
 mod record;
 mod rulebook;
@@ -23,7 +25,9 @@ pub use bot::{Bot, Budget, Lineup};
 pub use bot::{index_strategy, strategy_schema};
 pub use error::Error;
 pub use estimate::Estimate;
+pub use learn::{Learner, Training};
 pub use parallel::{Batch, DEFAULT_MAX_DECISIONS, Progress};
+pub use plan::Plan;
 pub use record::{
     Concession, Notes, People, Playback, Record, RecordFile, RecordFolder, Verdict, check_files, check_files_with,
     play_back, resume,

@@ -20,6 +20,12 @@ pub struct Batch {
     pub threads: Option<usize>,
 }
 
+/// None for a thread on each core.
+pub(crate) fn thread_pool(threads: Option<usize>) -> Result<rayon::ThreadPool, Error> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build();
+    pool.map_err(|error| Error::call(format!("cannot start the threads: {error}"), "ask for fewer"))
+}
+
 impl Batch {
     /// Has `play` add runs of games to tallies, and merges those. Which tally gets which games varies from run to run,
     /// so `merge` must not care about order. A thread stops at the first run whose first number is not wanted.
@@ -31,8 +37,7 @@ impl Batch {
         play: impl Fn(&mut T, Range<u64>) + Sync,
         merge: impl Fn(T, T) -> T + Sync,
     ) -> Result<T, Error> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0)).build();
-        let pool = pool.map_err(|error| Error::call(format!("cannot start the threads: {error}"), "ask for fewer"))?;
+        let pool = thread_pool(self.threads)?;
         // Long enough that reporting progress costs nothing, short enough that the threads finish together.
         let run_length = (self.games / 512).clamp(1, 256);
         let next_run = AtomicU64::new(0);

@@ -7,6 +7,7 @@ use cardwright_compiler::{CompileError, Settings, check, compile, fault_of, play
 use cardwright_engine::{DeckChoice, Failure, Program};
 use cardwright_format::definition::Definition;
 use cardwright_format::{Diagnostic, Fault, Files, Loaded, Name, Severity};
+use sha2::{Digest, Sha256};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -32,6 +33,7 @@ pub struct Rulebook {
     warnings: OnceLock<Vec<Diagnostic>>,
     programs: Mutex<HashMap<SettingsKey, Arc<Program>>>,
     cards: OnceLock<Vec<Card>>,
+    fingerprint: OnceLock<[u8; 32]>,
 }
 
 impl Rulebook {
@@ -55,6 +57,7 @@ impl Rulebook {
             warnings: OnceLock::new(),
             programs: Mutex::default(),
             cards: OnceLock::new(),
+            fingerprint: OnceLock::new(),
         })
     }
 
@@ -70,6 +73,17 @@ impl Rulebook {
     /// The game as one file that needs no other, with all its cards and without its private fields.
     pub fn to_shared_json(&self) -> serde_json::Value {
         private::without(&self.loaded, &self.private_fields)
+    }
+
+    /// Changes with all that can change play. Display hints cannot.
+    pub(crate) fn fingerprint(&self) -> &[u8; 32] {
+        self.fingerprint.get_or_init(|| {
+            let mut game = self.loaded.to_standalone_json();
+            game.as_object_mut()
+                .into_iter()
+                .for_each(|keys| keys.retain(|key, _| key != "display" && key != "measures"));
+            Sha256::digest(game.to_string()).into()
+        })
     }
 
     /// Where each card's logic came from.

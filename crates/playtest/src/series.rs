@@ -1,9 +1,8 @@
 //! Playing the games of a series.
 
-use crate::balance::Observer;
 use crate::session::refusal;
-use crate::{Batch, Error, Lineup, Progress, Rulebook, Seeds};
-use cardwright_engine::{Chance, DeckChoice, Failure, Program, State, World};
+use crate::{Batch, Bot, Error, Lineup, Progress, Rulebook, Seeds};
+use cardwright_engine::{Chance, DeckChoice, Failure, Move, Program, State, World};
 use cardwright_format::Diagnostic;
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -59,12 +58,24 @@ impl Decks {
 /// How the caller follows a series, and ends it early.
 #[derive(Clone, Copy)]
 pub struct Control<'a> {
+    /// Told what is counted from now on, such as "games", and how many there will be.
+    pub begin: &'a (dyn Fn(&str, u64) + Sync),
     pub progress: Progress<'a>,
     /// Once this is set, games in progress are dropped and no more begin.
     pub stop: &'a AtomicBool,
 }
 
+static NEVER: AtomicBool = AtomicBool::new(false);
+
 impl Control<'_> {
+    /// Tells nobody, and never stops.
+    pub const NONE: Control<'static> = Control { begin: &|_, _| {}, progress: &|_| {}, stop: &NEVER };
+
+    /// For work that the caller counts in its own way, or not at all.
+    pub(crate) fn quiet(self) -> Self {
+        Self { stop: self.stop, ..Control::NONE }
+    }
+
     pub fn is_stopped(&self) -> bool {
         self.stop.load(Ordering::Relaxed)
     }
@@ -103,6 +114,21 @@ impl Control<'_> {
     }
 }
 
+/// Follows games as they are played.
+pub(crate) trait Watcher {
+    fn begin(&mut self, number: u64, seed: u64);
+
+    /// A seat is about to be asked.
+    fn before(&mut self, _state: &mut State) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    /// A move is about to be made.
+    fn see(&mut self, state: &mut State, seat: usize, chosen: &Move) -> Result<(), Failure>;
+
+    fn end(&mut self, _state: &State) {}
+}
+
 /// The error for a series that was stopped too soon to say anything.
 pub(crate) fn nothing_played() -> Error {
     Error::call("stopped before any game had ended", "let it run for longer, or use quicker bots")
@@ -117,15 +143,24 @@ impl Series<'_> {
         bot.unwrap_or(0) + bots.len() * deck.unwrap_or(0)
     }
 
+    /// The games of an experiment, given those that the user asks for. With 1,000 of those, learned bots get this share of the
+    /// time that their training took. It is never fewer than are asked for, nor more than `most` times as many.
+    pub(crate) fn games_for(&self, games: u64, share: f64, most: u64) -> u64 {
+        let cost = self.lineup.bots().iter().map(Bot::cost).max().unwrap_or(1);
+        let most = games.saturating_mul((most / cost.min(8)).max(1));
+        let pace = self.lineup.learner().pace().filter(|_| cost == 1);
+        pace.map_or(most, |pace| (pace as f64 * share * games as f64 / 1000.0) as u64).clamp(games, most)
+    }
+
     /// Plays to the end, or to the limit on decisions. None if it was stopped first.
     pub(crate) fn play(
         &self,
         batch: &Batch,
         number: u64,
         control: Control<'_>,
-        observer: Option<&mut Observer>,
+        watcher: Option<&mut dyn Watcher>,
     ) -> Result<Option<State>, Box<Diagnostic>> {
-        self.play_or_fail(batch, number, control, observer).map_err(|mut failure| {
+        self.play_or_fail(batch, number, control, watcher).map_err(|mut failure| {
             failure.message = format!("{} (in game number {number})", failure.message);
             Box::new(self.lineup.diagnose(self.rulebook, &failure))
         })
@@ -136,27 +171,32 @@ impl Series<'_> {
         batch: &Batch,
         number: u64,
         control: Control<'_>,
-        mut observer: Option<&mut Observer>,
+        mut watcher: Option<&mut dyn Watcher>,
     ) -> Result<Option<State>, Failure> {
         let Seeds { chance, choices: mut rng } = Seeds::of_game(batch.seed, number);
         let (mut world, is_random) = (World::checking_texts(Chance::seeded(chance)), self.lineup.is_all_random());
-        let mut state = State::start(&self.program, &self.decks.of_game(&self.lineup, number), !is_random, &mut world)?;
-        match &mut observer {
+        let decks = self.decks.of_game(&self.lineup, number);
+        let mut state = match is_random || self.lineup.looks_ahead() {
+            true => State::start(&self.program, &decks, !is_random, &mut world)?,
+            false => State::start_for_sight(&self.program, &decks, &mut world)?,
+        };
+        match &mut watcher {
             None if is_random => state.play_out(&mut rng, &mut world, batch.max_decisions)?,
             None => {}
-            Some(observer) => observer.begin(),
+            Some(watcher) => watcher.begin(number, batch.seed),
         }
         while let Some(seat) = state.deciders().next().filter(|_| state.decisions() < batch.max_decisions) {
             if control.is_stopped() {
                 return Ok(None);
             }
-            let chosen = self.lineup.bot(seat, number).choose(&mut state, seat, &mut rng)?;
-            if let Some(observer) = &mut observer {
-                observer.see(&mut state, seat, &chosen)?;
+            watcher.iter_mut().try_for_each(|watcher| watcher.before(&mut state))?;
+            let chosen = self.lineup.bot(seat, number).choose(self.lineup.learner(), &mut state, seat, &mut rng)?;
+            if let Some(watcher) = &mut watcher {
+                watcher.see(&mut state, seat, &chosen)?;
             }
             state.apply(seat, &chosen, &mut world).map_err(|error| refusal(seat, error))?;
         }
-        observer.into_iter().for_each(|observer| observer.end(&state));
+        watcher.into_iter().for_each(|watcher| watcher.end(&state));
         Ok(Some(state))
     }
 }

@@ -1,6 +1,7 @@
 //! A game in progress that remembers how it got there, so that it can be written as a record.
 
 use crate::Bot;
+use crate::Learner;
 use cardwright_engine::{
     Chance, ChanceMark, DeckChoice, Failure, LogLine, Move, MoveError, Program, Rng, State, World,
 };
@@ -10,7 +11,7 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Transcript {
     pub program: Arc<Program>,
-    pub(crate) decks: Vec<DeckChoice>,
+    pub decks: Vec<DeckChoice>,
     pub(crate) seed: u64,
     pub(crate) world: World,
     pub(crate) steps: Vec<(usize, Happening)>,
@@ -116,12 +117,12 @@ impl Session {
         self.apply(seat, offered).map_err(|error| refusal(seat, error))
     }
 
-    pub fn choose(&mut self, seat: usize, bot: &Bot, rng: &mut Rng) -> Result<Move, Failure> {
-        bot.choose(&mut self.state, seat, rng)
+    pub fn choose(&mut self, seat: usize, bot: &Bot, learner: &Learner, rng: &mut Rng) -> Result<Move, Failure> {
+        bot.choose(learner, &mut self.state, seat, rng)
     }
 
-    pub fn play_bot(&mut self, seat: usize, bot: &Bot, rng: &mut Rng) -> Result<(), Failure> {
-        let chosen = self.choose(seat, bot, rng)?;
+    pub fn play_bot(&mut self, seat: usize, bot: &Bot, learner: &Learner, rng: &mut Rng) -> Result<(), Failure> {
+        let chosen = self.choose(seat, bot, learner, rng)?;
         self.apply_offered(seat, &chosen)
     }
 

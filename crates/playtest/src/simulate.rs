@@ -1,11 +1,10 @@
 //! Who wins over many games.
 
+use crate::estimate::Moments;
 use crate::series::{Outcome, nothing_played};
-use crate::{Batch, Control, Decks, Error, Estimate, Lineup, Progress, Rulebook, Series};
-use cardwright_engine::{DeckChoice, Program, State};
+use crate::{Batch, Control, Error, Estimate, Series};
+use cardwright_engine::State;
 use serde::Serialize;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 /// The results of a series of games.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -27,6 +26,23 @@ pub struct Statistics {
     pub bots: Vec<EntrantStatistics>,
     /// The results of each deck that was chosen, in the order given.
     pub decks: Vec<EntrantStatistics>,
+    #[serde(skip)]
+    pub(crate) edges: Option<Edges>,
+}
+
+/// By how much each seat and each deck is paid more than the mean, where payoffs say more than who won.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Edges {
+    pub seats: Vec<Edge>,
+    pub decks: Vec<Edge>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Edge {
+    /// The intervals of one list all hold at once.
+    pub mean: Estimate,
+    /// The standard deviation from game to game.
+    pub spread: f64,
 }
 
 /// How one seat, or one team, fared.
@@ -106,16 +122,8 @@ pub fn win_rows(statistics: &Statistics) -> Vec<WinRow> {
 }
 
 /// Plays a series. If games fail, the error is that of the first by number.
-pub fn simulate(
-    rulebook: &Rulebook,
-    program: &Arc<Program>,
-    decks: &[DeckChoice],
-    lineup: &Lineup,
-    batch: &Batch,
-    progress: Progress<'_>,
-) -> Result<Statistics, Error> {
-    let series = Series { rulebook, program: Arc::clone(program), decks: Decks::fixed(decks), lineup: lineup.clone() };
-    simulate_if_played(&series, batch, Control { progress, stop: &AtomicBool::new(false) })?.ok_or_else(nothing_played)
+pub fn simulate(series: &Series<'_>, batch: &Batch, control: Control<'_>) -> Result<Statistics, Error> {
+    simulate_if_played(series, batch, control)?.ok_or_else(nothing_played)
 }
 
 /// None if it was stopped before any game had ended.
@@ -124,6 +132,8 @@ pub(crate) fn simulate_if_played(
     batch: &Batch,
     control: Control<'_>,
 ) -> Result<Option<Statistics>, Error> {
+    series.lineup.prepare(control)?;
+    (control.begin)("games", batch.games);
     let play = |tally: &mut Tally, number| {
         series.play(batch, number, control, None)?.iter().for_each(|state| tally.add(series, state, number));
         Ok(())
@@ -139,13 +149,17 @@ pub(crate) struct Tally {
     capped: u64,
     /// Of seats, teams, bots and decks.
     scores: [Vec<Score>; 4],
+    /// The least and the greatest payoff of those who lost a decided game, and of those who won one.
+    payoffs: [(i64, i64); 2],
 }
 
 #[derive(Clone, Copy, Default)]
 struct Score {
     wins: u64,
     /// Each game's total over the seats that it had.
-    payoffs: crate::estimate::Moments,
+    payoffs: Moments,
+    /// The same, less the mean of all seats, times the number of players.
+    edges: Moments,
     seats: u64,
 }
 
@@ -154,7 +168,14 @@ impl Tally {
         let program = &series.program;
         let teams = if program.has_teams { program.sides } else { 0 };
         let counts = [program.players, teams, series.lineup.bots().len(), series.decks.choices.len()];
-        Self { games: 0, decisions: 0, draws: 0, capped: 0, scores: counts.map(|count| vec![Score::default(); count]) }
+        Self {
+            games: 0,
+            decisions: 0,
+            draws: 0,
+            capped: 0,
+            scores: counts.map(|count| vec![Score::default(); count]),
+            payoffs: [(i64::MAX, i64::MIN); 2],
+        }
     }
 
     pub fn add(&mut self, series: &Series<'_>, state: &State, number: u64) {
@@ -163,6 +184,12 @@ impl Tally {
         self.decisions += state.decisions();
         self.draws += u64::from(outcome.is_draw);
         self.capped += u64::from(outcome.is_capped);
+        let mut total = 0;
+        for seat in 0..program.players {
+            let (payoff, range) = (Outcome::payoff(state, seat), &mut self.payoffs[usize::from(outcome.has_won(seat))]);
+            total += payoff;
+            *range = if outcome.is_decided() { (range.0.min(payoff), range.1.max(payoff)) } else { *range };
+        }
         let entry_of: [&dyn Fn(usize) -> usize; 4] =
             [&|seat| seat, &|seat| seat % program.sides, &|seat| lineup.index(seat, number), &|seat| {
                 decks.index(lineup, seat, number)
@@ -177,6 +204,7 @@ impl Tally {
             for (score, (has_won, payoff, seats)) in scores.iter_mut().zip(game) {
                 (score.wins, score.seats) = (score.wins + u64::from(has_won), score.seats + seats);
                 score.payoffs.add(payoff);
+                score.edges.add(payoff * program.players as i64 - total * seats as i64);
             }
         }
     }
@@ -189,13 +217,31 @@ impl Tally {
         for (sum, more) in self.scores.iter_mut().flatten().zip(other.scores.iter().flatten()) {
             (sum.wins, sum.seats) = (sum.wins + more.wins, sum.seats + more.seats);
             sum.payoffs.merge(&more.payoffs);
+            sum.edges.merge(&more.edges);
+        }
+        for (range, more) in self.payoffs.iter_mut().zip(other.payoffs) {
+            *range = (range.0.min(more.0), range.1.max(more.1));
         }
         self
     }
 
     /// None if no game was added.
     pub fn finish(self, series: &Series<'_>) -> Option<Statistics> {
-        let Self { games, decisions, draws, capped, scores: [seats, teams, bots, decks] } = self;
+        let Self { games, decisions, draws, capped, scores: [seats, teams, bots, decks], payoffs } = self;
+        let edges = |scores: &[Score]| {
+            let edge = |score: &Score| {
+                let (found, unit) = (
+                    score.edges.mean_among(scores.len() - 1),
+                    (series.program.players as u64 * score.seats) as f64 / games as f64,
+                );
+                Edge {
+                    mean: Estimate::around(found.value / unit, found.margin() / unit),
+                    spread: score.edges.spread() / unit,
+                }
+            };
+            scores.iter().map(edge).collect()
+        };
+        let is_graded = payoffs.iter().any(|(least, most)| least < most);
         let side = |score: &Score| SeatStatistics {
             wins: score.wins,
             win_rate: Estimate::rate(score.wins, games),
@@ -211,6 +257,7 @@ impl Tally {
             decisions,
             draws,
             capped,
+            edges: is_graded.then(|| Edges { seats: edges(&seats), decks: edges(&decks) }),
             seats: seats.iter().map(side).collect(),
             teams: teams.iter().map(side).collect(),
             bots: bots.iter().zip(series.lineup.bots().iter().map(ToString::to_string)).map(entrant).collect(),

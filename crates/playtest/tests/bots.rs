@@ -1,7 +1,10 @@
 //! The bots, on every built-in game and on games made to tempt them to cheat.
 
 use cardwright_engine::{Chance, Program, Rng, State, World};
-use cardwright_playtest::{Batch, Bot, Lineup, Rulebook, Setup, Source, Statistics, simulate};
+use cardwright_playtest::learn::features::{Layout, Reader};
+use cardwright_playtest::{
+    Batch, Bot, Control, Decks, Learner, Lineup, Rulebook, Series, Setup, Source, Statistics, Training, simulate,
+};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -15,12 +18,20 @@ fn load(path: &str) -> (Rulebook, Arc<Program>) {
     (rulebook, program)
 }
 
+fn learner(rulebook: &Rulebook, program: &Arc<Program>, effort: f64) -> Arc<Learner> {
+    Learner::new(rulebook, program, &[], Training { effort, is_cached: false, ..Training::default() })
+}
+
 fn play(path: &str, bots: &[&str], rotates: bool, games: u64) -> Statistics {
+    play_after(0.002, path, bots, rotates, games)
+}
+
+fn play_after(effort: f64, path: &str, bots: &[&str], rotates: bool, games: u64) -> Statistics {
     let (rulebook, program) = load(path);
-    let names: Vec<String> = bots.iter().map(|&name| name.into()).collect();
-    let lineup = Lineup::new(&names, program.players).unwrap().rotating(rotates);
+    let bots = bots.iter().map(|name| name.parse().unwrap()).collect();
+    let lineup = Lineup::seat(bots, program.players, learner(&rulebook, &program, effort)).unwrap().rotating(rotates);
     let batch = Batch { games, seed: 1, max_decisions: 10_000, threads: None };
-    simulate(&rulebook, &program, &[], &lineup, &batch, &|_| {}).unwrap()
+    simulate(&Series { rulebook: &rulebook, program, decks: Decks::default(), lineup }, &batch, Control::NONE).unwrap()
 }
 
 #[test]
@@ -28,7 +39,8 @@ fn states_that_differ_only_in_secrets_give_the_same_move() {
     let folders = std::fs::read_dir(root().join("games")).unwrap().map(|entry| entry.unwrap().file_name());
     let mut differing = 0;
     for name in folders.map(|name| name.into_string().unwrap()).filter(|name| !name.contains('.')) {
-        let (_, program) = load(&format!("games/{name}"));
+        let (rulebook, program) = load(&format!("games/{name}"));
+        let (learner, layout) = (learner(&rulebook, &program, 0.0002), Layout::new(&program));
         for seed in 0..2 {
             let (mut world, mut rng) = (World::new(Chance::seeded(seed)), Rng::new(seed, 0));
             let mut state = State::start(&program, &[], true, &mut world).unwrap();
@@ -36,12 +48,19 @@ fn states_that_differ_only_in_secrets_give_the_same_move() {
                 if rng.below(6) == 0 {
                     let mut twin = state.sample(seat, &mut rng).unwrap();
                     differing += usize::from(twin != state);
-                    for bot in ["greedy", "ismcts:20"].map(|name| name.parse::<Bot>().unwrap()) {
+                    let place = format!("{name}, seed {seed}, decision {}", state.decisions());
+                    let [real, other] = [&mut state, &mut twin].map(|state| {
+                        let mut features = Vec::new();
+                        Reader::default().read(&layout, &mut state.sight(seat).unwrap(), &mut features);
+                        features
+                    });
+                    assert_eq!(real, other, "the features in {place}");
+                    for bot in ["learned", "greedy", "ismcts:8"].map(|name| name.parse::<Bot>().unwrap()) {
                         let [real, other] = [&mut state, &mut twin].map(|state| {
-                            let chosen = bot.choose(state, seat, &mut Rng::new(seed, 1)).unwrap();
+                            let chosen = bot.choose(&learner, state, seat, &mut Rng::new(seed, 1)).unwrap();
                             state.write_move(seat, &chosen)
                         });
-                        assert_eq!(real, other, "{bot} in {name}, seed {seed}, decision {}", state.decisions());
+                        assert_eq!(real, other, "{bot} in {place}");
                     }
                 }
                 let chosen = state.random_move(seat, &mut rng).unwrap();
@@ -54,7 +73,7 @@ fn states_that_differ_only_in_secrets_give_the_same_move() {
 
 #[test]
 fn a_card_that_a_paused_script_has_read_stays_secret() {
-    for bot in ["greedy", "ismcts:50"] {
+    for bot in ["learned", "greedy", "ismcts:50"] {
         // One guess in four is right: 100, with a standard deviation of 9.
         let wins = play("tests/games/balance/peek.json", &[bot], false, 400).seats[0].wins;
         assert!((65..=135).contains(&wins), "{bot} guessed {wins} of 400");
@@ -63,39 +82,41 @@ fn a_card_that_a_paused_script_has_read_stays_secret() {
 
 #[test]
 fn an_answer_given_in_secret_stays_secret() {
-    for bot in ["greedy", "ismcts:50"] {
+    for bot in ["learned", "greedy", "ismcts:50"] {
         let wins = play("tests/games/balance/pennies.json", &["random", bot], false, 400).seats[1].wins;
         assert!((160..=240).contains(&wins), "{bot} matched {wins} of 400");
     }
 }
 
 #[test]
-fn greedy_beats_random_nine_times_in_ten() {
-    for game in ["games/grid_tactics", "games/starforge"] {
-        let wins = play(game, &["greedy", "random"], true, 30).bots[0].wins;
-        assert!(wins >= 27, "greedy won {wins} of 30 in {game}");
+fn greedy_beats_random_by_the_games_own_evaluation() {
+    let wins = play("games/grid_tactics", &["greedy", "random"], true, 30).bots[0].wins;
+    assert!(wins >= 27, "greedy won {wins} of 30");
+}
+
+#[test]
+fn a_little_training_beats_random_alone_and_with_a_partner() {
+    for (game, bots, least) in [
+        ("games/starforge", &["learned", "random"][..], 36),
+        ("games/skybid", &["learned", "random", "learned", "random"], 30),
+        ("games/goofspiel", &["learned", "random"], 26),
+    ] {
+        let wins = play_after(0.01, game, bots, true, 40).bots[0].wins;
+        assert!(wins >= least, "learned won {wins} of 40 in {game}");
     }
 }
 
 #[test]
-fn ismcts_beats_random_alone_and_with_a_partner() {
-    for game in ["games/grid_tactics", "games/starforge"] {
-        assert!(play(game, &["ismcts:30", "random"], true, 8).bots[0].wins >= 7, "in {game}");
-    }
-    assert!(play("games/skybid", &["ismcts:40", "random", "ismcts:40", "random"], true, 8).bots[0].wins >= 7);
+fn search_improves_on_a_bot_that_has_learned_little() {
+    let wins =
+        play_after(0.001, "games/euchre", &["ismcts:60", "learned", "ismcts:60", "learned"], true, 24).bots[0].wins;
+    assert!(wins >= 16, "ismcts won {wins} of 24");
 }
 
 #[test]
-fn ismcts_plans_a_turn_better_than_greedy() {
-    let wins = play("games/grid_tactics", &["ismcts:30", "greedy"], true, 16).bots[0].wins;
-    assert!(wins >= 12, "ismcts won {wins} of 16");
-}
-
-#[test]
-fn greedy_counts_what_a_sealed_bid_gives_up() {
-    // Always bidding the highest card wins half.
-    let wins = play("games/goofspiel", &["greedy", "random"], true, 60).bots[0].wins;
-    assert!(wins >= 42, "greedy won {wins} of 60");
+fn self_play_finds_the_value_of_kuhn_poker() {
+    let payoff = play_after(0.1, "games/kuhn_poker", &["learned"], false, 40_000).seats[0].mean_payoff;
+    assert!((payoff + 1.0 / 18.0).abs() < 0.03, "the first player is paid {payoff}");
 }
 
 #[test]

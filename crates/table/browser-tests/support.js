@@ -13,6 +13,8 @@ import { chromium } from "playwright-core";
 /** @typedef {import("playwright-core").Page} Page */
 
 export const ROOT = resolve(import.meta.dirname, "../../..");
+// Bots train for a moment, and keep nothing outside the test.
+Object.assign(process.env, { CARDWRIGHT_EFFORT: "0.002", CARDWRIGHT_CACHE: "" });
 export const CARDWRIGHT = resolve(ROOT, process.env.CARDWRIGHT ?? "target/debug/cardwright");
 
 function chromiumPath() {

@@ -31,7 +31,7 @@ mod visit;
 
 pub use saved::SavedTable;
 
-use cardwright_playtest::{Bot, Error, Setup, Shelf, Source};
+use cardwright_playtest::{Bot, Error, Setup, Shelf, Source, Training};
 use std::net::{IpAddr, SocketAddr, TcpListener};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -47,6 +47,7 @@ pub struct Options {
     pub featured: Option<(Source, Setup)>,
     /// Offered besides the usual strengths.
     pub bots: Vec<Bot>,
+    pub training: Training,
     pub address: SocketAddr,
     /// Host names by which others reach the server.
     pub hosts: Vec<String>,
@@ -66,6 +67,7 @@ struct App {
     replays: replay::Replays,
     guard: guard::Guard,
     strengths: bots::Strengths,
+    learners: bots::Learners,
     options: Options,
 }
 
@@ -91,6 +93,7 @@ impl Server {
             rooms: room::Rooms::default(),
             replays: replay::Replays::default(),
             guard: guard::Guard::new(address.ip(), &options.hosts),
+            learners: bots::Learners::default(),
             strengths: bots::Strengths::new(&options.bots, options.bot_time),
             options,
         };

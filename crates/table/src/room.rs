@@ -6,8 +6,8 @@ use crate::settings::{Role, TableSettings, new_table_id, split_token};
 use crate::table::Table;
 use crate::{App, blocking, lock};
 use axum::http::StatusCode;
-use cardwright_engine::{Failure, Move, Rng, State};
-use cardwright_playtest::{Bot, Seeds};
+use cardwright_engine::{DeckChoice, Failure, Move, Rng, State};
+use cardwright_playtest::{Bot, Learner, Seeds};
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
@@ -213,6 +213,9 @@ struct BotTurn {
     seat: usize,
     question: u64,
     bot: Bot,
+    learner: Arc<Learner>,
+    /// How long it may wait for training to get going.
+    patience: Duration,
     state: State,
     rng: Rng,
     /// Lets people see the move before.
@@ -222,8 +225,13 @@ struct BotTurn {
 impl BotTurn {
     fn due(table: &Table, app: &App) -> Option<Self> {
         let seat = table.state().deciders().find(|&seat| table.bot_of(seat).is_some() && !table.is_paused())?;
+        // Bots learn with all the game's decks, so that they need not begin again for each, and know no secret list.
+        let program = table.state().program();
+        let decks: Vec<_> = program.deck_ids().into_iter().map(|id| DeckChoice::Named(id.to_owned())).collect();
         Some(Self {
             seat,
+            learner: app.learners.share(Learner::new(&table.rules.rulebook, program, &decks, app.options.training)),
+            patience: (app.options.bot_time / 4).min(Duration::from_secs(1)),
             question: table.question(seat)?,
             bot: app.strengths.bot(table.bot_of(seat)?),
             state: table.state().clone(),
@@ -233,7 +241,10 @@ impl BotTurn {
     }
 
     fn choose(mut self) -> Result<Move, Failure> {
-        self.bot.choose(&mut self.state, self.seat, &mut self.rng)
+        if self.bot != Bot::Random {
+            self.learner.train_meanwhile(self.patience);
+        }
+        self.bot.choose(&self.learner, &mut self.state, self.seat, &mut self.rng)
     }
 }
 

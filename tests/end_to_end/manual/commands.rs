@@ -4,9 +4,9 @@ use super::checks::Checks;
 use crate::end_to_end::support::Desk;
 
 /// What these print depends on chance or on the clock, so their figures are not compared.
-const PLAYS_GAMES: [&str; 7] = ["run", "play", "smoke", "simulate", "compare", "sweep", "bench"];
+const PLAYS_GAMES: [&str; 9] = ["run", "play", "smoke", "simulate", "compare", "sweep", "tune", "metagame", "bench"];
 /// These play many games, and are cut short unless the page shows what they find.
-const PLAYS_MANY: [&str; 4] = ["smoke", "simulate", "compare", "sweep"];
+const PLAYS_MANY: [&str; 6] = ["smoke", "simulate", "compare", "sweep", "tune", "metagame"];
 
 /// Runs a block of `sh`, which is a command a line, or of `console`, in which output follows each `$ command`.
 pub fn run_block(desk: &Desk, checks: &mut Checks, language: &str, text: &str) -> Result<(), String> {

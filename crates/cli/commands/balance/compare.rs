@@ -5,12 +5,12 @@ use crate::options::{Rotation, Start, Threads};
 use crate::progress::Meter;
 use crate::shelf::SHELF;
 use cardwright_playtest::balance::{Change, compare};
-use cardwright_playtest::{Error, Source};
+use cardwright_playtest::{Bot, Error, Source};
 use std::path::PathBuf;
 
 /// Play two versions of a game on the same seeds, and say what changed
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  cardwright compare starforge my_game --bots greedy --report change.html")]
+#[command(after_help = "Example:\n  cardwright compare starforge my_game --report change.html")]
 pub struct Compare {
     /// The first version: a JSON file, a folder that holds game.json, or the name of a built-in game
     #[arg(value_name = "A")]
@@ -34,12 +34,12 @@ pub struct Compare {
 impl Compare {
     pub fn run(&self, console: &mut Console) -> Result<Status, Error> {
         let (a, b) = (Source::find(&self.a, SHELF)?.load()?, Source::find(&self.b, SHELF)?.load()?);
-        let (a, b) = (self.start.series(&a, &self.rotation)?, self.start.series(&b, &self.rotation)?);
-        self.outputs.check()?;
+        let plan = |rulebook| self.start.plan(rulebook, Bot::Learned, &self.rotation, &self.threads);
+        let (a, b) = (plan(&a)?.series(&a)?, plan(&b)?.series(&b)?);
+        self.outputs.check(None)?;
         let (names, batch) =
             ([&self.a, &self.b].map(|path| path.to_string_lossy()), self.start.batch(self.games, &self.threads));
-        let comparison =
-            Meter::run(self.games, |control| compare([(&names[0], &a), (&names[1], &b)], &batch, control))?;
+        let comparison = Meter::run(|control| compare([(&names[0], &a), (&names[1], &b)], &batch, control))?;
 
         for ((letter, name), conditions) in ["A", "B"].iter().zip(&names).zip(&comparison.conditions) {
             console.line(format_args!("{letter}: {} ({})", paint(BOLD, name), plain(conditions.settings_in_words())));

@@ -4,7 +4,7 @@ use crate::console::{BOLD, Console, DIM, GOOD, NOTICE, paint, plain};
 use crate::files;
 use cardwright_playtest::Error;
 use cardwright_playtest::balance::{Finding, Results, Tone};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use textwrap::core::display_width;
 
 const IF_EXISTS: &str = "add --force to replace it, or choose another name";
@@ -25,13 +25,16 @@ pub struct Outputs {
 }
 
 impl Outputs {
-    /// Finds out before the games are played whether their results could be saved.
-    pub fn check(&self) -> Result<(), Error> {
-        let [report, csv] = [&self.report, &self.csv].map(|path| path.as_deref().map(files::real_path));
-        if report.is_some() && report == csv {
-            return Err(Error::call("--report and --csv name the same file", "give each its own"));
-        }
-        for path in self.report.iter().chain(&self.csv) {
+    /// Finds out before the games are played whether their results could be saved, and the command's `own` file.
+    pub fn check(&self, own: Option<&PathBuf>) -> Result<(), Error> {
+        let paths: Vec<&PathBuf> = self.report.iter().chain(&self.csv).chain(own).collect();
+        for (position, path) in paths.iter().enumerate() {
+            if paths[..position].iter().any(|other| files::real_path(other) == files::real_path(path)) {
+                return Err(Error::call(
+                    format!("two results would go to the same file, `{}`", path.display()),
+                    "give each its own",
+                ));
+            }
             files::check_writable(path, self.force).map_err(|error| files::write_error(path, &error, IF_EXISTS))?;
         }
         Ok(())
@@ -42,9 +45,14 @@ impl Outputs {
         console.document(&serde_json::json!(results));
         let page = self.report.as_ref().map(|path| (path, results.to_html().into_bytes()));
         for (path, bytes) in page.into_iter().chain(self.csv.as_ref().map(|path| (path, results.to_csv()))) {
-            files::write(path, &bytes, self.force).map_err(|error| files::write_error(path, &error, IF_EXISTS))?;
-            console.line(paint(DIM, format_args!("Wrote {}", path.display())));
+            self.write(console, path, &bytes)?;
         }
+        Ok(())
+    }
+
+    pub fn write(&self, console: &mut Console, path: &Path, bytes: &[u8]) -> Result<(), Error> {
+        files::write(path, bytes, self.force).map_err(|error| files::write_error(path, &error, IF_EXISTS))?;
+        console.line(paint(DIM, format_args!("Wrote {}", path.display())));
         Ok(())
     }
 }

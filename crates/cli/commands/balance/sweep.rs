@@ -3,8 +3,8 @@ use crate::commands::Status;
 use crate::console::{BOLD, Console, counted, paint, plain};
 use crate::options::{GameName, Rotation, Start, Threads};
 use crate::progress::Meter;
-use cardwright_playtest::Error;
 use cardwright_playtest::balance::{self, Axis, SweepResults};
+use cardwright_playtest::{Bot, Error};
 
 /// The width of the terminal's plot, in characters.
 const PLOT_WIDTH: usize = 21;
@@ -12,7 +12,7 @@ const PLOT_WIDTH: usize = 21;
 /// Play a game at every point of a grid of params or card fields
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  cardwright sweep starforge --vary starting_authority=20..60:10 --bots greedy
+  cardwright sweep starforge --vary starting_authority=20..60:10
   cardwright sweep grid_tactics --vary bolt.cost=1,2,3 --vary sky_archer.atk=800,1200")]
 pub struct Sweep {
     #[command(flatten)]
@@ -37,15 +37,10 @@ impl Sweep {
     pub fn run(&self, console: &mut Console) -> Result<Status, Error> {
         let rulebook = self.game.find()?.load()?;
         let sweep = balance::Sweep::new(&rulebook, self.vary.clone())?;
-        self.outputs.check()?;
+        self.outputs.check(None)?;
         let batch = self.start.batch(self.games, &self.threads);
-        let results = Meter::run(self.games.saturating_mul(sweep.points() as u64), |control| {
-            sweep.run(
-                &|variant, params| self.start.variant_series(&rulebook, variant, params, &self.rotation),
-                &batch,
-                control,
-            )
-        })?;
+        let plan = self.start.plan(&rulebook, Bot::Learned, &self.rotation, &self.threads)?;
+        let results = Meter::run(|control| sweep.run(&plan, &batch, control))?;
 
         let conditions = &results.conditions;
         console.line(format_args!("{} ({})", paint(BOLD, &conditions.game), plain(conditions.settings_in_words())));

@@ -11,15 +11,18 @@ mod screen;
 mod undo;
 
 use super::Status;
+use crate::console::note;
 use crate::console::{Console, NOTICE, paint};
 use crate::options::{Language, Start, Table};
 use crate::shelf::SHELF;
 use crate::stored::Stored;
 use crate::story;
-use cardwright_playtest::{Error, Lineup, Rulebook, Seeds, Session, Source, Transcript};
+use cardwright_playtest::{Bot, Error, Learner, Lineup, Rulebook, Seeds, Session, Source, Transcript};
 use repl::Repl;
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 /// Play against bots in the terminal
@@ -48,6 +51,9 @@ pub struct Play {
     start: Start,
 }
 
+/// How long a person may wait for bots to learn, which is enough for a small game.
+const PATIENCE: Duration = Duration::from_secs(1);
+
 /// A game at the point where the person sits down.
 struct Opening {
     rulebook: Arc<Rulebook>,
@@ -72,10 +78,20 @@ impl Play {
             let hint = format!("give --seat a number from 0 to {}", program.players - 1);
             return Err(Error::call(format!("there is no seat {seat}"), hint));
         }
-        let lineup = match self.start.bots.is_empty() && !saved_bots.is_empty() {
-            true => Lineup::from_saved(&saved_bots, &rulebook, program)?,
-            false => self.start.bots(&rulebook, program)?,
+        let bots = match &self.start.bots[..] {
+            [] if !saved_bots.is_empty() => Lineup::saved_bots(&saved_bots, &rulebook, program)?,
+            // A program that feeds in moves needs the seed to decide the game, which bots that are still learning would undo.
+            [] if std::io::stdin().is_terminal() && program.players > 1 => vec![Bot::Learned],
+            names => Lineup::find_bots(names, &rulebook, &rulebook, program, SHELF)?,
         };
+        let learner = Learner::new(&rulebook, program, &session.transcript().decks, self.start.training()?);
+        let lineup = Lineup::seat(bots, program.players, learner)?;
+        if lineup.bots().iter().any(|bot| *bot != Bot::Random) {
+            lineup.learner().train_meanwhile(PATIENCE);
+        }
+        if lineup.needs_training() && !lineup.learner().is_trained() {
+            note("the bots are learning this game while you play, and will be at their best in about a minute");
+        }
         if self.resume.is_some() && self.start.bots.is_empty() && saved_bots.is_empty() && program.players > 1 {
             console.line(paint(NOTICE, "The file does not say which bots played. You can choose them with --bots."));
         }

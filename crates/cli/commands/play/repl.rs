@@ -149,7 +149,7 @@ impl<'a> Repl<'a> {
                 continue;
             }
             let Some(seat) = state.deciders().next().filter(|_| !waiting) else { break };
-            self.session.play_bot(seat, self.rules.lineup.bot(seat, 0), &mut self.rng)?;
+            self.session.play_bot(seat, self.rules.lineup.bot(seat, 0), self.rules.lineup.learner(), &mut self.rng)?;
         }
         Ok(())
     }

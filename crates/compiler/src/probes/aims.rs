@@ -72,7 +72,7 @@ impl Compiler<'_> {
             let known = measures.len();
             self.rankings(&winner, measures);
             // The condition then says only when the game ends, unless the winner is named from `me`.
-            if measures.len() > known || !is_about_me(&winner) {
+            if measures.len() > known || !self.concerns_me(&winner) {
                 return Some(());
             }
             is_good = !winner.any(&|part| matches!(part.op, Op::Opponent | Op::Opponents));
@@ -90,7 +90,7 @@ impl Compiler<'_> {
             Comparator::Unequal => return Some(()),
         };
         let is_good = is_good != (condition.target == Some(Target::Opponent));
-        let expr = self.measured(metric).filter(is_about_me)?;
+        let expr = self.measured(metric).filter(|expr| self.concerns_me(expr))?;
         measures.push(Measure { expr, wants_more: is_met_by_more == is_good, threshold });
         Some(())
     }
@@ -133,7 +133,7 @@ impl Compiler<'_> {
     /// The numbers that a condition compares.
     fn margins(&self, test: &Expr, is_good: bool, measures: &mut Vec<Measure>) {
         let mut add = |expr: Expr, is_met_by_more: bool, threshold: Option<i64>| {
-            if expr.ty == Type::Integer && is_about_me(&expr) {
+            if expr.ty == Type::Integer && self.concerns_me(&expr) {
                 // What is bad for an opponent is counted once, as that opponent's own aim.
                 let (mut expr, is_theirs) = (expr.clone(), expr.any(&|part| part.op == Op::Opponent));
                 replace_opponent(&mut expr);
@@ -157,6 +157,11 @@ impl Compiler<'_> {
             }
             _ => {}
         }
+    }
+
+    /// With only one side, all that can change is its concern.
+    fn concerns_me(&self, expr: &Expr) -> bool {
+        is_about_me(expr) || self.program.sides == 1 && self.known_at_load(expr).is_none()
     }
 
     fn known_at_load(&self, expr: &Expr) -> Option<i64> {

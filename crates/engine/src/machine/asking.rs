@@ -180,6 +180,10 @@ impl<'a> Machine<'a> {
             if !is_mid_effect || cards.peek().is_some() {
                 knowledge.chosen_afresh(cards, 1 << seat);
             }
+            let question = self.eval.core.regs.question;
+            if let Some(action) = answer.action.filter(|_| !question.sealed && !self.eval.core.plans.is_open()) {
+                knowledge.open_move(self.eval.program, question.menu, seat, action);
+            }
         }
         if !is_mid_effect && !self.core.moment.thwarted.is_empty() {
             self.retry_thwarted()?;

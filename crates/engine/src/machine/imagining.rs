@@ -64,7 +64,8 @@ impl Machine<'_> {
     #[inline(always)]
     pub(super) fn keeps_guesses(&self) -> bool {
         !self.program.doubts.stretches.is_empty()
-            && (self.knowledge.is_some() && !self.is_in_script || self.imagining.bounds.is_some())
+            && (self.knowledge.as_ref().is_some_and(|known| !known.is_for_sight_only) && !self.is_in_script
+                || self.imagining.bounds.is_some())
     }
 
     /// Comes before each instruction. False if this is a twin that has played its stretch.

@@ -6,6 +6,7 @@ mod bulk;
 mod cards;
 mod creation;
 mod direct;
+mod exchange;
 mod imagining;
 mod moving;
 mod plans;
@@ -184,6 +185,7 @@ impl<'a> Machine<'a> {
         while let Some(goal) = self.eval.reached.as_mut().and_then(Vec::pop) {
             self.world.reach(goal);
         }
+        self.world.work += (steps + self.fuel_spent()) as u64;
         if self.is_in_script { outcome.and_then(|()| self.spend_time(steps)) } else { outcome }
     }
 

@@ -5,7 +5,7 @@ use crate::eval::Eval;
 use crate::failure::{Failure, Fallible};
 use crate::instr::{ActionId, MenuId};
 use crate::picks::{Cursor, Move};
-use crate::program::Size;
+use crate::program::{Pick, Size};
 use crate::state::State;
 use crate::value::{MAX_INTEGER, Tag, Value, index};
 
@@ -14,7 +14,7 @@ use crate::value::{MAX_INTEGER, Tag, Value, index};
 pub struct Step {
     pub(crate) action: ActionId,
     /// None for an action that has no picks.
-    pub(crate) pick: Option<Value>,
+    pub pick: Option<Value>,
     /// The same for the same choice in any sample, whichever copy of a card it takes.
     pub key: u64,
     /// If true, the move is then complete. If false it may be, which shows in there being no further steps.
@@ -43,13 +43,45 @@ impl Move {
             && self.picks.get(so_far.picks.len()).copied() == step.pick
     }
 
+    /// What it has picked so far.
+    pub fn picks(&self) -> &[Value] {
+        &self.picks
+    }
+
     /// Its action's position in the program.
     pub fn action_id(&self) -> Option<ActionId> {
         self.action
     }
 }
 
-impl Eval<'_> {
+impl<'a> Eval<'a> {
+    pub(super) fn list_steps(
+        &mut self,
+        seat: usize,
+        so_far: &Move,
+        steps: &mut Vec<Step>,
+    ) -> Fallible<Option<&'a Pick>> {
+        steps.clear();
+        self.walk(|eval, mark| {
+            if let Some(action) = so_far.action {
+                let cursor = eval.follow(seat, so_far, mark)?.filter(|cursor| !cursor.is_complete());
+                let Some(cursor) = cursor else { return Ok(None) };
+                add_steps(eval, action, &cursor, steps)?;
+                return Ok(cursor.action.picks.get(cursor.level));
+            }
+            for action in eval.likely_actions() {
+                match eval.open(action, seat, mark)? {
+                    Some(cursor) if cursor.is_complete() => {
+                        steps.push(Step { action, pick: None, key: eval.key_of(action, 0), is_last: true })
+                    }
+                    Some(cursor) => add_steps(eval, action, &cursor, steps)?,
+                    None => {}
+                }
+            }
+            if steps.is_empty() { Err(eval.stuck(seat)) } else { Ok(None) }
+        })
+    }
+
     #[inline]
     fn key_of(&self, action: ActionId, pick: Value) -> u64 {
         if !(self.core.regs.has_copies && Tag::Card.is(pick)) {
@@ -78,24 +110,7 @@ fn add_steps<'a>(eval: &mut Eval<'a>, action: ActionId, cursor: &Cursor<'a>, ste
 impl State {
     /// Puts in `steps` the ways to go on from a partial move: none if it is complete.
     pub fn steps(&mut self, seat: usize, so_far: &Move, steps: &mut Vec<Step>) -> Result<(), Failure> {
-        steps.clear();
-        let listed = Eval::new(&self.program, &mut self.core).walk(|eval, mark| {
-            if let Some(action) = so_far.action {
-                let cursor = eval.follow(seat, so_far, mark)?.filter(|cursor| !cursor.is_complete());
-                return cursor.map_or(Ok(()), |cursor| add_steps(eval, action, &cursor, steps));
-            }
-            for &action in eval.offered_actions() {
-                match eval.open(action, seat, mark)? {
-                    Some(cursor) if cursor.is_complete() => {
-                        steps.push(Step { action, pick: None, key: eval.key_of(action, 0), is_last: true })
-                    }
-                    Some(cursor) => add_steps(eval, action, &cursor, steps)?,
-                    None => {}
-                }
-            }
-            if steps.is_empty() { Err(eval.stuck(seat)) } else { Ok(()) }
-        });
-        listed.map_err(|failure| *failure)
+        Eval::new(&self.program, &mut self.core).list_steps(seat, so_far, steps).map(drop).map_err(|failure| *failure)
     }
 
     /// All the seat's complete moves, or if there are more than `limit`, about half that many, drawn at random.

@@ -37,9 +37,9 @@ impl Lookout {
         self.noticed.clear();
     }
 
-    /// Gives the kind of each card that is now in the zones. It skips most of those that it has given before.
+    /// Gives the number and the kind of each card that is now in the zones. It skips most of those that it has given before.
     #[inline]
-    pub fn notice(&mut self, state: &State, mut found: impl FnMut(usize)) {
+    pub fn notice(&mut self, state: &State, mut found: impl FnMut(usize, usize)) {
         let core = &state.core;
         // A new card may have the number of one that was removed.
         if std::mem::replace(&mut self.cards_in_game, core.regs.cards_in_game) != core.regs.cards_in_game {
@@ -48,7 +48,9 @@ impl Lookout {
         self.noticed.resize(core.regs.width, 0);
         for (word, noticed) in self.noticed.iter_mut().enumerate() {
             let present = self.instances.iter().fold(0, |present, &instance| present | core.set(instance)[word]);
-            bits(present & !*noticed).for_each(|bit| found(core.cards[word * 64 + bit].kind.into()));
+            bits(present & !*noticed)
+                .map(|bit| word * 64 + bit)
+                .for_each(|card| found(card, core.cards[card].kind.into()));
             *noticed |= present;
         }
     }
@@ -83,10 +85,11 @@ impl State {
         CardFacts { number, kind: card.kind.into(), zone, holders: program.seats_of_holder(holder) }
     }
 
-    /// The kind of the card that a step picks.
+    /// The kind of the card that a step picks, and the instance that it is in.
     #[inline]
-    pub fn picked_kind(&self, step: &Step) -> Option<usize> {
-        step.pick.filter(|&pick| Tag::Card.is(pick)).map(|card| self.core.cards[index(card)].kind.into())
+    pub fn picked_kind(&self, step: &Step) -> Option<(usize, usize)> {
+        let card = &self.core.cards[index(step.pick.filter(|&pick| Tag::Card.is(pick))?)];
+        Some((card.kind.into(), card.place.instance.into()))
     }
 
     /// Every card that a move picks, in order.

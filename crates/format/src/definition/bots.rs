@@ -8,7 +8,7 @@ use serde::Deserialize;
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Bots {
-    /// How well `me` stands, as a number: higher is better. Bots try to raise their side's above the other sides'.
-    /// Default: one derived from the ways to win and lose, the trackers' roles and the costs of cards.
+    /// How well `me` stands, as a number: higher is better. The bot `greedy` tries to raise its side's above the
+    /// other sides'. Default: it goes by what has been learned of the game.
     pub evaluation: Option<Expression>,
 }

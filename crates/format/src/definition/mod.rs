@@ -10,6 +10,7 @@ mod economy;
 mod effect;
 mod flow;
 mod logic;
+mod measures;
 mod rule;
 mod schema;
 mod topology;
@@ -24,6 +25,7 @@ pub use economy::*;
 pub use effect::*;
 pub use flow::*;
 pub use logic::*;
+pub use measures::*;
 pub use rule::*;
 pub use schema::*;
 pub use topology::*;
@@ -71,6 +73,8 @@ pub struct Definition {
     pub card_logic: CardLogic,
     /// Advice for the computer players.
     pub bots: Bots,
+    /// Figures for the balance report, by id, such as the win rate by location.
+    pub measures: IndexMap<Name, Measure>,
     /// Hints for drawing the game at the table.
     pub display: Display,
 }

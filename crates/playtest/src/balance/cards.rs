@@ -1,19 +1,22 @@
 //! What each card is used for, and how it goes with winning.
 
+use super::effects::Effect;
 use super::observer::{Observer, mark};
 use crate::estimate::deviations;
 use crate::series::Outcome;
 use crate::{Estimate, Series};
 use cardwright_engine::Program;
-use cardwright_engine::program::Storage;
-use cardwright_engine::value::bits;
+use cardwright_engine::program::{Property, Storage, TYPE};
+use cardwright_engine::value::{Tag, Value, bits};
 use serde::Serialize;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A card is compared only if this many seats had it, and this many did not.
 const FEWEST_SEATS: u64 = 20;
-/// A card stands out only if it is this far from its peers.
-const LEAST_EXCESS: f64 = 0.10;
+/// A card stands out if its effect is this many times the usual spread of effects, but no less than the first of these
+/// and no more than the second.
+const ODDNESS: f64 = 2.5;
+const ODD_EFFECTS: (f64, f64) = (0.02, 0.10);
 /// A card's peers are at least this many other cards, nearest to it in cost.
 const PEERS: usize = 8;
 /// With fewer other cards than this, a card is compared with no difference at all.
@@ -24,8 +27,14 @@ pub struct CardStatistics {
     pub id: String,
     pub name: String,
     pub cost: i64,
+    pub text: Option<String>,
+    /// The game's decks that hold it.
+    pub decks: Vec<String>,
     #[serde(skip)]
     pub is_token: bool,
+    /// Whether it lies where moves pick cards, and is of a type that players use. Enemies and locations are not.
+    #[serde(skip)]
+    pub is_for_players: bool,
     /// The games in which some seat saw it, could pick it, bought it, played it, and used it in any way.
     pub seen: u64,
     pub offered: u64,
@@ -44,6 +53,12 @@ pub struct CardStatistics {
     pub difference: Option<Estimate>,
     /// The median difference of the cards nearest in cost.
     pub usual_difference: Option<f64>,
+    /// The win rate that a seat gains by one copy in the place of a typical peer, from an experiment.
+    pub effect: Option<Estimate>,
+    /// The times that the experiment gave it to a seat.
+    pub effect_trials: u64,
+    #[serde(skip)]
+    pub least_odd_effect: f64,
     pub outlier: Option<Outlier>,
 }
 
@@ -59,6 +74,8 @@ type Uses = [u64; 7];
 
 pub(super) struct CardTally {
     uses: Vec<Uses>,
+    /// By kind, the zones that it was seen in, and the zones that moves could pick from.
+    zones: (Vec<u64>, u64),
     /// A card that only the better deck holds, or the better bot buys, would seem strong. So seats are compared only
     /// with those that have the same deck and bot.
     classes: BTreeMap<usize, Class>,
@@ -85,18 +102,24 @@ struct Contrast {
 
 impl CardTally {
     pub fn new(program: &Program) -> Self {
-        Self { uses: vec![Uses::default(); program.kinds.len()], classes: BTreeMap::new() }
+        Self {
+            uses: vec![Uses::default(); program.kinds.len()],
+            zones: (vec![0; program.kinds.len()], 0),
+            classes: BTreeMap::new(),
+        }
     }
 
     pub fn add(&mut self, observer: &Observer, outcome: &Outcome, series: &Series<'_>, number: u64) {
         for &kind in &observer.kinds_met {
             let card = &observer.cards[kind];
+            self.zones.0[kind] |= card.zones;
             let marks = card.marks.iter().fold(0, |all, mark| all | mark);
             let [seen, offered, used] =
                 [mark::SEEN, mark::OFFERED, mark::PICKED].map(|mark| u64::from(marks & mark != 0));
             let (bought, played) = (u64::from(card.bought), u64::from(card.played));
             add_all(&mut self.uses[kind], &[seen, offered, bought.min(1), played.min(1), used, bought, played]);
         }
+        self.zones.1 |= observer.offering_zones;
         let mut left: u32 = if outcome.is_decided() { (1 << series.program.players) - 1 } else { 0 };
         while let Some(first) = bits(left.into()).next() {
             let key = series.class(first, number);
@@ -115,6 +138,8 @@ impl CardTally {
 
     pub fn merge(&mut self, other: &Self) {
         self.uses.iter_mut().zip(&other.uses).for_each(|(sums, more)| add_all(sums, more));
+        self.zones.0.iter_mut().zip(&other.zones.0).for_each(|(zones, more)| *zones |= more);
+        self.zones.1 |= other.zones.1;
         for (&key, more) in &other.classes {
             let class = self.classes.entry(key).or_insert_with(|| Class::new(self.uses.len()));
             add_all(&mut class.seats, &more.seats);
@@ -123,10 +148,14 @@ impl CardTally {
     }
 
     pub fn finish(&self, program: &Program) -> Vec<CardStatistics> {
-        let costs = program.properties.iter().find_map(|property| match property.storage {
-            Storage::Field(column) if property.id == "cost" => Some(&program.fields[column]),
-            _ => None,
-        });
+        let (costs, types) = (costs(program), types(program));
+        let used_types: BTreeSet<_> =
+            types.iter().zip(&self.uses).filter(|(_, uses)| uses[4] > 0).map(|(used, _)| used).collect();
+        let mut decks = vec![Vec::new(); program.kinds.len()];
+        for deck in &program.decks {
+            let kinds = BTreeSet::from_iter(program.lists[deck.list].iter().filter(|&&card| Tag::Symbol.is(card)));
+            kinds.into_iter().for_each(|&card| decks[cardwright_engine::value::index(card)].push(deck.id.clone()));
+        }
         let by_class = |kind| self.classes.iter().filter_map(|(&key, class)| class.contrast(key, kind)).collect();
         let contrasts: Vec<Vec<Contrast>> = (0..self.uses.len()).map(by_class).collect();
         let card = |(kind, &[seen, offered, bought, played, used, times_bought, times_played]): (usize, &Uses)| {
@@ -140,7 +169,11 @@ impl CardTally {
             CardStatistics {
                 name: program.kinds[kind].name.get("en").unwrap_or(&id).to_owned(),
                 id,
-                cost: costs.map_or(0, |costs| costs[kind]),
+                cost: costs[kind],
+                text: program.kinds[kind].text.get("en").map(str::to_owned),
+                decks: decks[kind].clone(),
+                is_for_players: used_types.contains(&types[kind])
+                    && (offered > 0 || self.zones.0[kind] & self.zones.1 != 0),
                 is_token: program.kinds[kind].token,
                 seen,
                 offered,
@@ -155,6 +188,9 @@ impl CardTally {
                 win_rate_without: rate(without),
                 difference: (with[0].min(without[0]) >= FEWEST_SEATS).then(|| pooled(contrasts)),
                 usual_difference: None,
+                effect: None,
+                effect_trials: 0,
+                least_odd_effect: 0.0,
                 outlier: None,
             }
         };
@@ -163,7 +199,7 @@ impl CardTally {
         for found in cards.iter_mut().filter_map(|card| card.difference.as_mut()) {
             *found = Estimate::around(found.value, z * found.margin()).within_one();
         }
-        mark_outliers(&mut cards, &contrasts);
+        set_usual_differences(&mut cards, &contrasts);
         cards
     }
 }
@@ -222,7 +258,7 @@ fn add_all(sums: &mut [u64], more: &[u64]) {
 }
 
 /// `contrasts` is by card.
-fn mark_outliers(cards: &mut [CardStatistics], contrasts: &[Vec<Contrast>]) {
+fn set_usual_differences(cards: &mut [CardStatistics], contrasts: &[Vec<Contrast>]) {
     let compared: Vec<(usize, i64)> = cards
         .iter()
         .enumerate()
@@ -230,15 +266,57 @@ fn mark_outliers(cards: &mut [CardStatistics], contrasts: &[Vec<Contrast>]) {
         .map(|(at, card)| (at, card.cost))
         .collect();
     for &(at, cost) in &compared {
-        let usual = usual_difference((at, cost), &compared, contrasts);
-        let card = &mut cards[at];
-        card.usual_difference = Some(usual);
-        card.outlier = card.difference.and_then(|found| match found.value - usual {
-            excess if excess >= LEAST_EXCESS && found.low > usual.max(0.0) => Some(Outlier::Strong),
-            excess if excess <= -LEAST_EXCESS && found.high < usual.min(0.0) => Some(Outlier::Weak),
-            _ => None,
-        });
+        cards[at].usual_difference = Some(usual_difference((at, cost), &compared, contrasts));
     }
+}
+
+fn printed(program: &Program, property: Option<&Property>) -> Vec<Value> {
+    match property.map(|property| property.storage) {
+        Some(Storage::Field(column)) => program.fields[column].clone(),
+        _ => vec![0; program.kinds.len()],
+    }
+}
+
+/// By kind.
+pub(super) fn costs(program: &Program) -> Vec<Value> {
+    printed(
+        program,
+        program.properties.iter().find(|field| field.id == "cost" && matches!(field.storage, Storage::Field(_))),
+    )
+}
+
+/// By kind.
+pub(super) fn types(program: &Program) -> Vec<Value> {
+    printed(program, program.properties.get(TYPE))
+}
+
+/// Gives each card its effect. If the bots `are_fit`, it also marks those that stand out.
+pub(super) fn add_effects(cards: &mut [CardStatistics], effects: &[Effect], are_fit: bool) {
+    let judged = effects.iter().filter(|effect| effect.can_be_judged());
+    // For a bell curve, the standard deviation is 1.48 times the median distance from the middle.
+    let spread = 1.48 * median(judged.map(|effect| effect.gain.value.abs()).collect());
+    let least = (ODDNESS * spread).clamp(ODD_EFFECTS.0, ODD_EFFECTS.1);
+    let demand = |card: &CardStatistics| card.times_bought as f64 / card.offered.max(1) as f64;
+    let usual_demand =
+        median(cards.iter().zip(effects).filter(|(_, effect)| effect.is_taken).map(|(card, _)| demand(card)).collect());
+    for (card, effect) in cards.iter_mut().zip(effects) {
+        let gain = effect.gain;
+        (card.effect, card.effect_trials, card.least_odd_effect) = (Some(gain), effect.trials, least);
+        // A card that players take gladly is good at the moments that they choose, if not at a random one.
+        let is_wanted = effect.is_taken && demand(card) > usual_demand;
+        card.outlier = match gain.value {
+            _ if !are_fit || !effect.can_be_judged() || !gain.excludes(0.0) => None,
+            value if value >= least => Some(Outlier::Strong),
+            value if value <= -least && !is_wanted => Some(Outlier::Weak),
+            _ => None,
+        };
+    }
+}
+
+/// 0 if there are no values.
+pub(super) fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).map_or(0.0, |upper| (upper + values[(values.len() - 1) / 2]) / 2.0)
 }
 
 /// Winners tend to have seen more cards, and dearer ones, so a card is judged against others of about its cost. A deck
@@ -257,12 +335,8 @@ fn usual_difference((card, cost): (usize, i64), compared: &[(usize, i64)], contr
 fn median_of_nearest(mut peers: Vec<(u64, f64)>) -> f64 {
     peers.sort_by_key(|peer| peer.0);
     let reach = peers.get(PEERS - 1).map_or(u64::MAX, |peer| peer.0);
-    let mut values: Vec<f64> = peers.iter().filter(|peer| peer.0 <= reach).map(|peer| peer.1).collect();
-    values.sort_by(f64::total_cmp);
-    match values.len() {
-        count if count < FEWEST_PEERS => 0.0,
-        count => (values[count / 2] + values[(count - 1) / 2]) / 2.0,
-    }
+    let values: Vec<f64> = peers.iter().filter(|peer| peer.0 <= reach).map(|peer| peer.1).collect();
+    if values.len() < FEWEST_PEERS { 0.0 } else { median(values) }
 }
 
 #[cfg(test)]

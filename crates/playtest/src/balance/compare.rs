@@ -2,6 +2,7 @@
 
 use super::cards::{CardStatistics, CardTally};
 use super::findings::{Finding, Tone};
+use super::fitness::Fitness;
 use super::observer::{Clock, Observer, mark};
 use super::words::{capitalised, counted, list, percent, points, signed};
 use super::{CLOCKS, Conditions};
@@ -23,6 +24,7 @@ pub struct Comparison {
     /// What the caller calls the two versions.
     pub versions: [String; 2],
     pub conditions: [Conditions; 2],
+    pub fitness: [Fitness; 2],
     pub interrupted: bool,
     /// The pairs of games played.
     pub games: u64,
@@ -203,6 +205,8 @@ pub fn compare(versions: [(&str, &Series<'_>); 2], batch: &Batch, control: Contr
         let message = format!("the first version has {}, and the second {}", shape(a), shape(b));
         return Err(Error::call(message, "give --players a number that both allow, or `simulate` each alone"));
     }
+    let fitness = [Fitness::of(series[0], batch, control)?, Fitness::of(series[1], batch, control)?];
+    (control.begin)("games", batch.games);
     let clock = Clock::of(a, &series[0].decks.choices);
     let measures = Measure::all(series[0], clock);
     let [ids_of_a, ids_of_b] =
@@ -274,6 +278,7 @@ pub fn compare(versions: [(&str, &Series<'_>); 2], batch: &Batch, control: Contr
         findings: Vec::new(),
         versions: versions.map(|(name, _)| name.to_owned()),
         conditions: series.map(|series| Conditions::of(series, batch)),
+        fitness,
         interrupted: games < batch.games,
         games,
         differing_games: differing,
@@ -340,5 +345,11 @@ fn findings(comparison: &Comparison) -> Vec<Finding> {
         );
     }
     findings.extend(comparison.interrupted.then(|| Finding::interrupted(comparison.games)));
-    findings
+    let [of_a, of_b] = comparison.fitness.each_ref().map(Fitness::findings);
+    let are_alike = of_a.iter().map(|finding| &finding.text).eq(of_b.iter().map(|finding| &finding.text));
+    let of_version = |letter: &'static str, found: Vec<Finding>| {
+        found.into_iter().map(move |finding| Finding { text: format!("In {letter}: {}", finding.text), ..finding })
+    };
+    let first = if are_alike { of_a } else { of_version("A", of_a).chain(of_version("B", of_b)).collect() };
+    [first, findings].concat()
 }

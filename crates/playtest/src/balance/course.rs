@@ -66,6 +66,8 @@ impl Histogram {
 #[derive(Debug, Clone, Serialize)]
 pub struct ActionStatistics {
     pub id: String,
+    /// For a choice inside an effect, which is counted apart from actions and from other choices: its question.
+    pub question: Option<String>,
     /// The decisions at which it could be taken, and at which it was.
     pub offered: u64,
     pub taken: u64,
@@ -159,14 +161,29 @@ impl CourseTally {
 
     /// Actions of one id count as one. A choice inside an effect is listed only if it arose.
     pub fn actions(&self, program: &Program) -> Vec<ActionStatistics> {
-        let mut by_id: IndexMap<&str, (u64, u64)> = IndexMap::new();
-        for (action, &(offered, taken)) in program.actions.iter().zip(&self.actions) {
+        let mut questions = vec![None; program.actions.len()];
+        for (menu, &action) in
+            program.menus.iter().flat_map(|menu| menu.actions.iter().map(move |action| (menu, action)))
+        {
+            let declared = &program.actions[action];
+            let prompt = menu.prompt.as_ref().map(|prompt| prompt.texts().collect::<Vec<_>>().join("…"));
+            let of_pick = || declared.picks.first().map(|pick| pick.name.replace('_', " ")).unwrap_or_default();
+            questions[action] = declared.is_choice.then(|| prompt.unwrap_or_else(of_pick));
+        }
+        let mut by_id: IndexMap<(&str, Option<String>), (u64, u64)> = IndexMap::new();
+        for ((action, question), &(offered, taken)) in program.actions.iter().zip(questions).zip(&self.actions) {
             if offered > 0 || !action.is_choice {
-                let sums = by_id.entry(&action.name).or_default();
+                let sums = by_id.entry((&action.name, question)).or_default();
                 *sums = (sums.0 + offered, sums.1 + taken);
             }
         }
-        by_id.into_iter().map(|(id, (offered, taken))| ActionStatistics { id: id.to_owned(), offered, taken }).collect()
+        let statistics = |((id, question), (offered, taken)): ((&str, _), _)| ActionStatistics {
+            id: id.to_owned(),
+            question,
+            offered,
+            taken,
+        };
+        by_id.into_iter().map(statistics).collect()
     }
 
     /// Those that never change are left out.

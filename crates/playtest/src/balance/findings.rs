@@ -5,10 +5,13 @@ use super::words::{capitalised, counted, grouped, list, percent, points, rate};
 use super::{Detail, Report};
 use crate::Estimate;
 use crate::estimate::deviations;
+use crate::simulate::Edge;
 use serde::Serialize;
 
 /// A side's edge is a concern once it is this far above an even share.
 const WORRYING_EDGE: f64 = 0.05;
+/// The same for an edge in payoff, in its standard deviations. Five points of an even chance are as much.
+const WORRYING_PAYOFF: f64 = 0.1;
 const WORRYING_DRAWS: f64 = 0.10;
 const WORRYING_CAPS: f64 = 0.01;
 /// With fewer games than this, that a card went unused means little.
@@ -54,25 +57,24 @@ impl Finding {
     }
 }
 
-/// Concerns come first.
+/// The bots' fitness comes first, and then the concerns.
 pub(super) fn of(report: &Report) -> Vec<Finding> {
     let mut findings = Vec::new();
     findings.extend(report.interrupted.then(|| Finding::interrupted(report.statistics.games)));
-    findings.push(seats(report));
-    findings.extend(entrants(report));
+    let mut verdicts = vec![seats(report)];
+    verdicts.extend(entrants(report));
     findings.extend(endings(report));
     if let Some(detail) = &report.detail {
-        findings.extend(outliers(&detail.cards));
-        findings.extend(unused(report, detail));
+        verdicts.extend(outliers(&detail.cards).into_iter().filter(|_| report.fitness.is_fit));
+        verdicts.extend(unused(report, detail));
         findings.extend(lead(detail));
     }
+    let toned =
+        |verdict: Finding| if report.fitness.is_fit { verdict } else { Finding { tone: Tone::Note, ..verdict } };
+    findings.splice(..0, verdicts.into_iter().map(toned));
     findings.extend(skill(report));
-    if report.conditions.bots.iter().all(|bot| bot == "random") {
-        let text = "These bots move at random, which shows little of skilled play. Try --bots greedy.";
-        findings.push(Finding::new("random-bots", Tone::Note, text.into()));
-    }
     findings.sort_by_key(|finding| finding.tone);
-    findings
+    [report.fitness.findings(), findings].concat()
 }
 
 fn differ(names: &[String]) -> bool {
@@ -86,6 +88,37 @@ fn best_of(wins: &[u64], decided: u64) -> (usize, Estimate, f64, bool) {
     // Of two, the one's edge is the other's lack, which is one comparison.
     let z = deviations(if wins.len() == 2 { 1 } else { wins.len() });
     (best, Estimate::rate(wins[best], decided), even, Estimate::rate_within(wins[best], decided, z).low > even)
+}
+
+/// How clearly the best of some seats or decks is ahead.
+struct Lead {
+    /// "seat 0 wins 56.4% …", from the verb on.
+    figures: String,
+    best: usize,
+    is_clear: bool,
+    is_large: bool,
+    /// Whether a large lead could hide in the interval.
+    is_in_doubt: bool,
+}
+
+impl Lead {
+    /// Payoffs decide where there are `edges`, and wins otherwise.
+    fn of(wins: &[u64], decided: u64, edges: Option<&[Edge]>) -> Self {
+        let (best, found, even, is_clear) = best_of(wins, decided);
+        let edges = edges.into_iter().flatten().take(wins.len()).enumerate();
+        let Some((best, Edge { mean, spread })) = edges.max_by(|a, b| a.1.mean.value.total_cmp(&b.1.mean.value)) else {
+            let figures = format!("wins {} of decided games, where an even share is {}", rate(&found), percent(even));
+            let (is_large, is_in_doubt) = (found.value - even > WORRYING_EDGE, found.high - even > 2.0 * WORRYING_EDGE);
+            return Self { figures, best, is_clear, is_large, is_in_doubt };
+        };
+        let Estimate { value, low, high } = *mean;
+        let figures = format!(
+            "is paid {value:.2} ({low:.2} to {high:.2}) a game more than the mean, and wins {} of decided games",
+            percent(Estimate::rate(wins[best], decided).value)
+        );
+        let worrying = WORRYING_PAYOFF * spread;
+        Self { figures, best, is_clear: low > 0.0, is_large: value > worrying, is_in_doubt: high > 2.0 * worrying }
+    }
 }
 
 fn seats(report: &Report) -> Finding {
@@ -102,9 +135,8 @@ fn seats(report: &Report) -> Finding {
     }
     let noun = if statistics.teams.is_empty() { "seat" } else { "team" };
     let wins: Vec<u64> = statistics.seats[..report.sides].iter().map(|seat| seat.wins).collect();
-    let (best, found, even, is_clear) = best_of(&wins, statistics.decided());
-    let figures =
-        format!("{noun} {best} wins {} of decided games, where an even share is {}", rate(&found), percent(even));
+    let lead = Lead::of(&wins, statistics.decided(), statistics.edges.as_ref().map(|edges| &edges.seats[..]));
+    let figures = format!("{noun} {} {}", lead.best, lead.figures);
     let fixed = [
         ("bots", &conditions.bots, conditions.bots_rotate, "--rotate"),
         ("decks", &conditions.decks, conditions.decks_rotate, "--rotate-decks"),
@@ -116,12 +148,13 @@ fn seats(report: &Report) -> Finding {
         );
         return Finding::new("seats-confounded", Tone::Note, text);
     }
-    match is_clear {
-        true if found.value - even > WORRYING_EDGE => {
+    match lead.is_clear {
+        _ if !report.fitness.is_fit => Finding::new("seat-figures", Tone::Note, format!("{}.", capitalised(&figures))),
+        true if lead.is_large => {
             Finding::new("seat-advantage", Tone::Concern, format!("The {noun}s are not even: {figures}."))
         }
         true => Finding::new("seat-edge", Tone::Note, format!("One {noun} has a slight edge: {figures}.")),
-        false if found.high - even > 2.0 * WORRYING_EDGE => {
+        false if lead.is_in_doubt => {
             Finding::new("seats-unclear", Tone::Note, format!("More games are needed to judge the {noun}s: {figures}."))
         }
         false => Finding::new("seats-even", Tone::Good, format!("No {noun} has a clear edge: at most, {figures}.")),
@@ -141,10 +174,10 @@ fn entrants(report: &Report) -> Vec<Finding> {
     });
     let finding = |(noun, entrants, _): (&str, &Vec<crate::EntrantStatistics>, bool)| {
         let wins: Vec<u64> = entrants.iter().map(|entrant| entrant.wins).collect();
-        let (best, found, even, is_clear) = best_of(&wins, statistics.decided());
-        let figures = format!("{} wins {} of decided games", entrants[best].name, rate(&found));
-        let tone =
-            if noun == "deck" && is_clear && found.value - even > WORRYING_EDGE { Tone::Concern } else { Tone::Note };
+        let edges = statistics.edges.as_ref().filter(|_| noun == "deck").map(|edges| &edges.decks[..]);
+        let Lead { figures, best, is_clear, is_large, .. } = Lead::of(&wins, statistics.decided(), edges);
+        let figures = format!("{} {figures}", entrants[best].name);
+        let tone = if noun == "deck" && is_clear && is_large { Tone::Concern } else { Tone::Note };
         let text =
             if is_clear { format!("The {noun} {figures}.") } else { format!("No {noun} is clearly best: {figures}.") };
         Finding::new(if noun == "deck" { "decks" } else { "bots" }, tone, text)
@@ -172,9 +205,7 @@ fn endings(report: &Report) -> Vec<Finding> {
 }
 
 fn outliers(cards: &[CardStatistics]) -> Vec<Finding> {
-    let excess = |card: &CardStatistics| {
-        card.difference.zip(card.usual_difference).map_or(0.0, |(found, usual)| found.value - usual)
-    };
+    let excess = |card: &CardStatistics| card.effect.unwrap_or_default().value;
     let mut findings = Vec::new();
     for (kind, code, verdict) in
         [(Outlier::Strong, "strong-card", "too strong"), (Outlier::Weak, "weak-card", "too weak")]
@@ -183,32 +214,33 @@ fn outliers(cards: &[CardStatistics]) -> Vec<Finding> {
         found.sort_by(|a, b| excess(b).abs().total_cmp(&excess(a).abs()));
         let rest = found.split_off(found.len().min(MOST_OUTLIERS));
         for card in found {
-            let [with, without] =
-                [card.win_rate_with, card.win_rate_without].map(|rate| percent(rate.unwrap_or_default().value));
+            let Estimate { value, low, high } = card.effect.unwrap_or_default();
             let text = format!(
-                "{} may be {verdict}: players win {with} with it and {without} without. That is {} points, where cards of \
-                 about its cost make {}. This is correlation, not proof.",
+                "{} is {verdict}: one copy, in the place of a typical card of about its cost, changes a player's chance of \
+                 winning by {} points ({} to {}).",
                 card.name,
-                points(card.difference.unwrap_or_default().value),
-                points(card.usual_difference.unwrap_or_default()),
+                points(value),
+                points(low),
+                points(high),
             );
             findings.push(Finding::new(code, Tone::Concern, text).naming([&card.id]));
         }
         if !rest.is_empty() {
-            let text = format!("These may be {verdict} as well: {}.", list(rest.iter().map(|card| &card.name)));
+            let text = format!("These are {verdict} as well: {}.", list(rest.iter().map(|card| &card.name)));
             findings.push(Finding::new(code, Tone::Concern, text).naming(rest.iter().map(|card| &card.id)));
         }
     }
-    let margins: Vec<f64> =
-        cards.iter().filter_map(|card| card.difference).map(|found| (found.high - found.low) / 2.0).collect();
+    let margins: Vec<f64> = (cards.iter().filter(|card| card.effect_trials > 0))
+        .filter_map(|card| Some(card.effect?.margin().max(card.least_odd_effect)))
+        .collect();
     if findings.is_empty() && !margins.is_empty() {
         let usual = margins.iter().sum::<f64>() / margins.len() as f64;
         let text = format!(
-            "No card stands out for going with wins or losses, of {} compared. Differences under about {:.0} points would not show.",
+            "No card stands out from its peers, of {} tried. Effects under about {:.0} points would not show.",
             margins.len(),
-            100.0 * usual.max(0.1)
+            100.0 * usual
         );
-        findings.push(Finding::new("cards-even", if usual < 0.2 { Tone::Good } else { Tone::Note }, text));
+        findings.push(Finding::new("cards-even", if usual < 0.15 { Tone::Good } else { Tone::Note }, text));
     }
     findings
 }
@@ -227,18 +259,18 @@ fn unused(report: &Report, detail: &Detail) -> Vec<Finding> {
     let picks_cards = detail.cards.iter().any(|card| card.used > 0);
     let all_offers_known = detail.unlisted_decisions == 0;
     add_cards("unused-cards", tone, "Cards that were on offer, but never used", &|card| {
-        picks_cards && card.used == 0 && card.offered > 0
+        card.is_for_players && card.used == 0 && card.offered > 0
     });
     let words = format!("Cards that were used in under {}% of the games that offered them", 100 / RARELY);
     add_cards("rare-cards", Tone::Note, &words, &|card| card.used > 0 && card.used * RARELY < card.offered);
     add_cards("unusable-cards", tone, "Cards that were seen, but that no move could ever use", &|card| {
-        picks_cards && all_offers_known && card.used + card.offered == 0 && card.seen > 0 && !card.is_token
+        card.is_for_players && all_offers_known && card.used + card.offered == 0 && card.seen > 0 && !card.is_token
     });
     add_cards("unseen-cards", Tone::Note, "Cards that never came up", &|card| {
         picks_cards && card.seen + card.used + card.offered == 0 && !card.is_token
     });
     if picks_cards && findings.iter().all(|finding| finding.code == "unseen-cards") {
-        findings.push(Finding::new("cards-used", Tone::Good, "Every card that came up was used.".into()));
+        findings.push(Finding::new("cards-used", Tone::Good, "Every card that a player could use was used.".into()));
     }
     for (code, words, was_offered) in
         [("unused-actions", "on offer, but never taken", true), ("unoffered-actions", "never possible", false)]

@@ -3,39 +3,56 @@
 mod cards;
 mod compare;
 mod course;
+mod effects;
 mod findings;
+mod fitness;
 mod html;
+mod measures;
+mod metagame;
 mod observer;
 mod rows;
 mod skill;
 mod sweep;
+mod tune;
+mod versions;
 pub mod words;
 
 pub use compare::{Change, Comparison, compare};
 pub use findings::{Finding, Tone};
-pub(crate) use observer::Observer;
-pub use skill::skill_games;
+pub use metagame::{Metagame, metagame};
+pub use rows::{games_as_csv, games_as_lines};
 pub use sweep::{Axis, Column, Sweep, SweepResults};
+pub use tune::{Tuning, Wishes, tune};
 
-use crate::series::{Outcome, nothing_played};
+use crate::series::{Outcome, Watcher, nothing_played};
 use crate::simulate::Tally;
 use crate::{Batch, Control, Error, Estimate, Series, Statistics};
 use cards::{CardStatistics, CardTally};
 use cardwright_engine::{Scalar, State};
 use course::{ActionStatistics, CourseTally, Distribution, Histogram, Lead, Length, TrackerStatistics};
+use effects::Experiment;
+use fitness::Fitness;
 use indexmap::IndexMap;
-use observer::Clock;
+use measures::{GameRow, MeasureStatistics, MeasureTally};
+use observer::{Clock, Observer};
 use serde::Serialize;
 use skill::Matchup;
 use std::collections::BTreeMap;
 
+/// The experiment on cards grows with a series, up to one of this many games.
+const MOST_GAMES_TO_MATCH: u64 = 4_000;
+
 /// How much to measure.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Depth {
     /// Whether to watch every decision, for the figures on choices, cards, trackers and the lead.
     pub watches: bool,
     /// The games of each match between a stronger and a weaker bot.
     pub skill_games: u64,
+    /// The games of the experiment that gives each card its effect. None for as many as suit the series.
+    pub effect_games: Option<u64>,
+    /// Whether to keep a row for each game.
+    pub keeps_rows: bool,
 }
 
 /// What was played, without which no figure means anything.
@@ -91,6 +108,7 @@ pub struct Detail {
 pub struct Report {
     pub findings: Vec<Finding>,
     pub conditions: Conditions,
+    pub fitness: Fitness,
     /// Whether it was stopped before all its games were played.
     pub interrupted: bool,
     #[serde(flatten)]
@@ -100,6 +118,9 @@ pub struct Report {
     pub endings: Vec<EndingStatistics>,
     pub length: Length,
     pub skill: Vec<Matchup>,
+    pub measures: Vec<MeasureStatistics>,
+    #[serde(skip)]
+    pub rows: Vec<GameRow>,
     #[serde(flatten)]
     pub detail: Option<Detail>,
     #[serde(skip)]
@@ -117,6 +138,8 @@ struct FullTally {
     endings: BTreeMap<String, u64>,
     /// In rounds, turns and decisions.
     lengths: [Histogram; 3],
+    measures: MeasureTally,
+    rows: Vec<(u64, GameRow)>,
     watch: Option<Watch>,
 }
 
@@ -139,6 +162,8 @@ impl FullTally {
 
     fn merge(mut self, other: Self) -> Self {
         self.scores = self.scores.merge(other.scores);
+        self.measures.merge(other.measures);
+        self.rows.extend(other.rows);
         other.endings.into_iter().for_each(|(reason, games)| *self.endings.entry(reason).or_default() += games);
         self.lengths.iter_mut().zip(&other.lengths).for_each(|(lengths, more)| lengths.merge(more));
         if let Some((watch, more)) = self.watch.as_mut().zip(other.watch) {
@@ -149,18 +174,22 @@ impl FullTally {
     }
 }
 
-/// Plays a series and reports on it. None if it was stopped before any game had ended.
+/// Plays a series and gives its figures. None if it was stopped before any game had ended.
 fn study_if_played(
     series: &Series<'_>,
     batch: &Batch,
     depth: Depth,
     control: Control<'_>,
 ) -> Result<Option<Report>, Error> {
+    series.lineup.prepare(control)?;
+    (control.begin)("games", batch.games);
     let (program, clock) = (&series.program, Clock::of(&series.program, &series.decks.choices));
     let empty = || FullTally {
         scores: Tally::new(series),
         endings: BTreeMap::new(),
         lengths: Default::default(),
+        measures: MeasureTally::default(),
+        rows: Vec::new(),
         watch: depth.watches.then(|| Watch {
             observer: Observer::new(program, clock),
             cards: CardTally::new(program),
@@ -168,11 +197,18 @@ fn study_if_played(
         }),
     };
     let play = |tally: &mut FullTally, number| {
-        let observer = tally.watch.as_mut().map(|watch| &mut watch.observer);
-        series.play(batch, number, control, observer)?.iter().for_each(|state| tally.add(series, state, number));
+        let observer = tally.watch.as_mut().map(|watch| &mut watch.observer as &mut dyn Watcher);
+        let Some(mut state) = series.play(batch, number, control, observer)? else { return Ok(()) };
+        let row = tally.measures.add(series, &mut state, number, depth.keeps_rows);
+        tally
+            .rows
+            .extend(row.map_err(|failure| Box::new(series.rulebook.diagnose(&failure)))?.map(|row| (number, row)));
+        tally.add(series, &state, number);
         Ok(())
     };
-    let FullTally { scores, endings, lengths, watch } = control.tally(batch, empty, play, FullTally::merge)?;
+    let FullTally { scores, endings, lengths, measures, mut rows, watch } =
+        control.tally(batch, empty, play, FullTally::merge)?;
+    rows.sort_by_key(|(number, _)| *number);
     let Some(statistics) = scores.finish(series) else { return Ok(None) };
 
     let games = statistics.games;
@@ -180,10 +216,13 @@ fn study_if_played(
     let mut endings: Vec<_> = endings.into_iter().map(ending).collect();
     endings.sort_by_key(|ending| std::cmp::Reverse(ending.games));
     let [rounds, turns, decisions] = lengths.map(|lengths| lengths.finish());
-    let mut report = Report {
+    Ok(Some(Report {
         findings: Vec::new(),
         conditions: Conditions::of(series, batch),
-        skill: skill::matches(series, &Batch { games: depth.skill_games, ..*batch }, control)?,
+        fitness: Fitness::default(),
+        skill: Vec::new(),
+        measures: measures.finish(program),
+        rows: rows.into_iter().map(|(_, row)| row).collect(),
         interrupted: control.is_stopped(),
         draw_rate: Estimate::rate(statistics.draws, games),
         capped_rate: Estimate::rate(statistics.capped, games),
@@ -199,14 +238,27 @@ fn study_if_played(
             trackers: course.trackers(program, &observer, games),
         }),
         sides: program.sides,
-    };
-    report.findings = findings::of(&report);
-    Ok(Some(report))
+    }))
 }
 
 /// Plays a series and reports on it. If it is stopped, the report is of the games that had ended.
 pub fn study(series: &Series<'_>, batch: &Batch, depth: Depth, control: Control<'_>) -> Result<Report, Error> {
-    study_if_played(series, batch, depth, control)?.ok_or_else(nothing_played)
+    let mut report = study_if_played(series, batch, depth, control)?.ok_or_else(nothing_played)?;
+    report.fitness = Fitness::of(series, batch, control)?;
+    if let Some(detail) = &mut report.detail {
+        // Random bots give no verdict, so their figures need not be as close.
+        let asked = batch.games.min(MOST_GAMES_TO_MATCH);
+        let usual = || if series.lineup.is_all_random() { asked } else { series.games_for(asked, 0.75, 20) };
+        let batch = Batch { games: depth.effect_games.unwrap_or_else(usual), ..*batch };
+        if batch.games > 0 {
+            let effects = Experiment::new(series, &batch, control)?.run(&batch, control)?;
+            cards::add_effects(&mut detail.cards, &effects, report.fitness.is_fit);
+        }
+    }
+    report.skill = skill::matches(series, &Batch { games: depth.skill_games, ..*batch }, control)?;
+    report.interrupted = control.is_stopped();
+    report.findings = findings::of(&report);
+    Ok(report)
 }
 
 /// Results that can be saved as a page and as a spreadsheet, besides as JSON.
@@ -222,7 +274,7 @@ impl Results for Report {
     }
 
     fn to_csv(&self) -> Vec<u8> {
-        rows::report(self)
+        rows::by_figure(self)
     }
 }
 
@@ -243,5 +295,25 @@ impl Results for SweepResults {
 
     fn to_csv(&self) -> Vec<u8> {
         rows::sweep(self)
+    }
+}
+
+impl Results for Tuning {
+    fn to_html(&self) -> String {
+        html::tuning(self)
+    }
+
+    fn to_csv(&self) -> Vec<u8> {
+        rows::by_figure(self)
+    }
+}
+
+impl Results for Metagame {
+    fn to_html(&self) -> String {
+        html::metagame(self)
+    }
+
+    fn to_csv(&self) -> Vec<u8> {
+        rows::by_figure(self)
     }
 }

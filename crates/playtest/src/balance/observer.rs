@@ -1,5 +1,6 @@
 //! Watches one game at a time, decision by decision.
 
+use crate::series::Watcher;
 use cardwright_engine::ir::{PropertyId, Type};
 use cardwright_engine::program::{Ownership, Storage};
 use cardwright_engine::search::{CardFacts, Lookout, Step};
@@ -82,6 +83,8 @@ pub(super) struct Gauge {
 #[derive(Clone, Copy, Default)]
 pub(super) struct CardUse {
     pub marks: [u8; cardwright_engine::program::MAX_PLAYERS],
+    /// The zones that it has been seen in, as bits. Zones may share one.
+    pub zones: u64,
     pub bought: u32,
     pub played: u32,
 }
@@ -98,6 +101,8 @@ pub(crate) struct Observer {
     /// By kind. Only those in `kinds_met` are not blank.
     pub(super) cards: Vec<CardUse>,
     pub(super) kinds_met: Vec<usize>,
+    /// The zones that a move could pick a card from, as in `CardUse`.
+    pub(super) offering_zones: u64,
     /// The number of options at each decision.
     pub(super) options: Vec<u16>,
     /// The decisions whose options were not listed.
@@ -153,6 +158,7 @@ impl Observer {
             leaders: Vec::new(),
             cards: vec![CardUse::default(); program.kinds.len()],
             kinds_met: Vec::new(),
+            offering_zones: 0,
             options: Vec::new(),
             unlisted: 0,
             actions: vec![(0, 0); program.actions.len()],
@@ -163,8 +169,10 @@ impl Observer {
             steps: Vec::new(),
         }
     }
+}
 
-    pub fn begin(&mut self) {
+impl Watcher for Observer {
+    fn begin(&mut self, _: u64, _: u64) {
         self.kinds_met.drain(..).for_each(|kind| self.cards[kind] = CardUse::default());
         self.lookouts.iter_mut().for_each(|(lookout, ..)| lookout.forget());
         self.actions.fill((0, 0));
@@ -176,18 +184,21 @@ impl Observer {
         self.period = None;
     }
 
-    /// Notes a decision and the move that is about to be made.
-    pub fn see(&mut self, state: &mut State, seat: usize, chosen: &Move) -> Result<(), Failure> {
+    fn see(&mut self, state: &mut State, seat: usize, chosen: &Move) -> Result<(), Failure> {
         self.settle_bids(state, false);
         self.keep_time(state);
         for (lookout, seats, mark) in &mut self.lookouts {
-            lookout.notice(state, |kind| note(&mut self.cards, &mut self.kinds_met, kind, *seats, *mark));
+            lookout.notice(state, |card, kind| {
+                note(&mut self.cards, &mut self.kinds_met, kind, *seats, *mark);
+                self.cards[kind].zones |= state.card_facts(card).zone.map_or(0, |zone| 1 << (zone % 64));
+            });
         }
         let is_listed = self.list_options(state, seat)?;
         for offers in self.steps.chunk_by(|a, b| a.action_id() == b.action_id()) {
             self.actions[offers[0].action_id()].0 += 1;
         }
-        for kind in self.steps.iter().filter_map(|step| state.picked_kind(step)) {
+        for (kind, instance) in self.steps.iter().filter_map(|step| state.picked_kind(step)) {
+            self.offering_zones |= self.program.instances.get(instance).map_or(0, |instance| 1 << (instance.zone % 64));
             note(&mut self.cards, &mut self.kinds_met, kind, 1 << seat, mark::OFFERED);
         }
         let Some(action) = chosen.action_id() else { return Ok(()) };
@@ -212,6 +223,12 @@ impl Observer {
         Ok(())
     }
 
+    fn end(&mut self, state: &State) {
+        self.settle_bids(state, true);
+    }
+}
+
+impl Observer {
     /// A bot may find a move where listing them all is past the limit on work. That costs the measure, and not the game.
     fn list_options(&mut self, state: &mut State, seat: usize) -> Result<bool, Failure> {
         // Each try that fails takes all the work that is allowed, so a game makes only one.
@@ -227,10 +244,6 @@ impl Observer {
         }
         self.unlisted += 1;
         Ok(false)
-    }
-
-    pub fn end(&mut self, state: &State) {
-        self.settle_bids(state, true);
     }
 
     /// A card that was nobody's is bought if it is the picker's once the move has run its course.

@@ -1,6 +1,6 @@
 //! Results as CSV, for spreadsheets.
 
-use super::{Comparison, Report, SweepResults};
+use super::{Comparison, GameRow, SweepResults};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -8,12 +8,23 @@ use serde_json::Value;
 const NAMING_KEYS: [&str; 6] = ["id", "reason", "measure", "holder", "code", "name"];
 
 /// Every figure of the JSON in a row of its own: its section, what it is about, what it measures, and its interval.
-pub(super) fn report(report: &Report) -> Vec<u8> {
+pub(super) fn by_figure(report: &impl Serialize) -> Vec<u8> {
     let mut sheet = Sheet::new(["section", "subject", "measure", "value", "low", "high"]);
     for Figure { section, subject, measure, values } in figures(report) {
         sheet.row([section, subject, measure].map(Value::from).into_iter().chain(values));
     }
     sheet.finish()
+}
+
+pub fn games_as_csv(games: &[GameRow]) -> Vec<u8> {
+    let mut sheet = Sheet::new(games.first().into_iter().flat_map(|game| game.keys()).map(String::as_str));
+    games.iter().for_each(|game| sheet.row(game.values().cloned()));
+    sheet.finish()
+}
+
+/// As JSON Lines.
+pub fn games_as_lines(games: &[GameRow]) -> Vec<u8> {
+    games.iter().flat_map(|game| format!("{}\n", Value::from(game.clone())).into_bytes()).collect()
 }
 
 pub(super) fn comparison(comparison: &Comparison) -> Vec<u8> {

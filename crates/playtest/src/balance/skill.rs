@@ -1,7 +1,7 @@
 //! How much skill matters: matches between stronger and weaker bots.
 
 use crate::simulate::simulate_if_played;
-use crate::{Batch, Bot, Budget, Control, Error, Estimate, Lineup, Series};
+use crate::{Batch, Bot, Budget, Control, Error, Estimate, Series};
 use serde::Serialize;
 
 const SEARCH: Bot = Bot::Ismcts(Budget::Iterations(100));
@@ -23,17 +23,12 @@ pub struct Matchup {
     pub weaker_mean_payoff: f64,
 }
 
-/// All the games that matches of this length come to.
-pub fn skill_games(series: &Series<'_>, games: u64) -> u64 {
-    games.saturating_mul(MATCHES.len() as u64 * if series.program.sides == 1 { 2 } else { 1 })
-}
-
 pub(super) fn matches(series: &Series<'_>, batch: &Batch, control: Control<'_>) -> Result<Vec<Matchup>, Error> {
     let (players, sides) = (series.program.players, series.program.sides);
     let mut series = series.clone();
     series.decks.rotates = true;
     let mut play = |bots: Vec<Bot>| {
-        series.lineup = Lineup::of(bots).rotating(true);
+        series.lineup = series.lineup.with_bots(bots).rotating(true);
         match simulate_if_played(&series, batch, control) {
             // The bots that were asked for could play, so this costs only the match.
             Err(Error::Faults(faults)) if faults.iter().all(|fault| fault.code == "too-costly") => Ok(None),

@@ -2,19 +2,18 @@
 
 use super::cards::CardStatistics;
 use super::findings::{Finding, Tone};
+use super::fitness::Fitness;
+use super::versions::{Knob, Versions, label};
 use super::words::{counted, percent, points, rate};
 use super::{Conditions, Depth, study_if_played};
 use crate::series::nothing_played;
-use crate::{Batch, Control, Error, Estimate, Rulebook, Series, Statistics, win_rows};
-use cardwright_format::MemoryFiles;
+use crate::{Batch, Control, Error, Estimate, Plan, Rulebook, Series, Statistics, win_rows};
 use indexmap::IndexMap;
 use serde::Serialize;
-use serde_json::Value;
+use std::collections::BTreeMap;
 use std::str::FromStr;
 
 const MOST_POINTS: usize = 1_000;
-/// The name of a version whose fields are changed.
-const VARIANT: &str = "variant.json";
 const HOW_TO_VARY: &str = "write PARAM=1,2,3 or CARD.FIELD=1..5, with a step if you like: 10..50:10";
 
 /// A param, or a field of a card, with the values to try.
@@ -53,34 +52,21 @@ impl FromStr for Axis {
     }
 }
 
-/// Where an axis puts its values.
-enum Knob {
-    Param,
-    /// The position of an entry of `content.cards`, and the keys from there.
-    Field {
-        entry: usize,
-        id: String,
-        path: Vec<String>,
-    },
-}
-
 /// A grid of versions of one game.
 pub struct Sweep<'a> {
-    rulebook: &'a Rulebook,
-    /// The game as one file, in which fields are changed.
-    standalone: Value,
+    versions: Versions<'a>,
     axes: Vec<Axis>,
-    knobs: Vec<Knob>,
+    /// The ids of the cards that vary.
+    cards: Vec<String>,
 }
-
-/// Makes a version ready to play, given the params that the grid sets for it.
-pub type Seating<'s> = &'s dyn for<'r> Fn(&'r Rulebook, Vec<(String, String)>) -> Result<Series<'r>, Error>;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct SweepResults {
     pub findings: Vec<Finding>,
     /// Without the params that vary.
     pub conditions: Conditions,
+    /// In the game as it stands.
+    pub fitness: Fitness,
     pub interrupted: bool,
     pub axes: Vec<Axis>,
     /// The unit of `length`.
@@ -159,16 +145,15 @@ impl SweepResults {
 impl Point {
     /// "hand_size=5, bolt.cost=2".
     pub fn label(&self) -> String {
-        label(self.values.iter())
+        label(&self.values)
     }
-}
-
-fn label<'v>(values: impl Iterator<Item = (&'v String, &'v String)>) -> String {
-    values.map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(", ")
 }
 
 impl<'a> Sweep<'a> {
     pub fn new(rulebook: &'a Rulebook, axes: Vec<Axis>) -> Result<Self, Error> {
+        if axes.is_empty() {
+            return Err(Error::call("nothing is varied", HOW_TO_VARY));
+        }
         if let Some((_, axis)) =
             axes.iter().enumerate().find(|(at, axis)| axes[..*at].iter().any(|other| other.name == axis.name))
         {
@@ -177,9 +162,11 @@ impl<'a> Sweep<'a> {
         if axes.iter().fold(1_usize, |points, axis| points.saturating_mul(axis.values.len())) > MOST_POINTS {
             return Err(Error::call(format!("the grid has more than {MOST_POINTS} points"), "try fewer values"));
         }
-        let standalone = rulebook.loaded.to_standalone_json();
-        let knobs = axes.iter().map(|axis| knob(rulebook, &standalone, &axis.name)).collect::<Result<_, _>>()?;
-        Ok(Self { rulebook, standalone, axes, knobs })
+        let versions = Versions::new(rulebook);
+        let knobs: Vec<_> = axes.iter().map(|axis| versions.knob(&axis.name)).collect::<Result<_, _>>()?;
+        let cards =
+            knobs.into_iter().filter_map(|knob| if let Knob::Field { id, .. } = knob { Some(id) } else { None });
+        Ok(Self { versions, axes, cards: cards.collect() })
     }
 
     pub fn points(&self) -> usize {
@@ -198,65 +185,26 @@ impl<'a> Sweep<'a> {
         values
     }
 
-    /// Runs something on the version at a point.
-    fn with_series<T>(
-        &self,
-        values: &IndexMap<String, String>,
-        seat: Seating<'_>,
-        run: impl FnOnce(&Series<'_>) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        let (mut params, mut changed) = (Vec::new(), None);
-        for (knob, (name, value)) in self.knobs.iter().zip(values) {
-            match knob {
-                Knob::Param => params.push((name.clone(), value.clone())),
-                Knob::Field { entry, path, .. } => {
-                    let card = &mut changed.get_or_insert_with(|| self.standalone.clone())["content"]["cards"][entry];
-                    let written = serde_json::from_str(value)
-                        .ok()
-                        .filter(|value: &Value| value.is_number() || value.is_boolean());
-                    *path.iter().fold(card, child) = written.unwrap_or_else(|| value.as_str().into());
-                }
-            }
-        }
-        let Some(changed) = changed else { return run(&seat(self.rulebook, params)?) };
-        // A fault's place would be in a file that exists only in memory.
-        let blame = |error| match error {
-            Error::Faults(found) if found.iter().any(|fault| fault.file == VARIANT) => {
-                let first = found
-                    .iter()
-                    .find(|fault| fault.severity == cardwright_format::Severity::Error)
-                    .unwrap_or(&found[0]);
-                Error::Call {
-                    message: format!("with {}: {}", label(values.iter()), first.message),
-                    hint: first.hint.clone(),
-                }
-            }
-            other => other,
-        };
-        let rulebook =
-            Rulebook::load(&MemoryFiles::from_iter([(VARIANT, changed.to_string())]), VARIANT).map_err(blame)?;
-        seat(&rulebook, params).and_then(|series| run(&series)).map_err(blame)
-    }
-
-    /// Plays the same seeds at every point. If it is stopped, the results are of the points that had begun.
-    pub fn run(&self, seat: Seating<'_>, batch: &Batch, control: Control<'_>) -> Result<SweepResults, Error> {
+    /// Plays the same seeds at every point. If it is stopped, the results are of the points that had begun. Bots learn the
+    /// game as it stands, and adapt to each point.
+    pub fn run(&self, plan: &Plan, batch: &Batch, control: Control<'_>) -> Result<SweepResults, Error> {
+        let original = plan.series(self.versions.rulebook)?;
+        let adapted = |_: &Rulebook, program: &_| original.lineup.learner().adapted(program, &plan.setup.decks);
         // A bad value must not come to light only after an hour of play.
         for point in (0..self.points()).take_while(|_| !control.is_stopped()) {
-            self.with_series(&self.values_at(point), seat, |_| Ok(()))?;
+            self.versions.with_series(plan, &self.values_at(point), adapted, |_| Ok(()))?;
         }
-        let ids: Vec<&String> = self
-            .knobs
-            .iter()
-            .filter_map(|knob| if let Knob::Field { id, .. } = knob { Some(id) } else { None })
-            .collect();
-        let depth = Depth { watches: !ids.is_empty(), skill_games: 0 };
+        let (ids, fitness) = (&self.cards, Fitness::of(&original, batch, control)?);
+        let depth = Depth { watches: !ids.is_empty(), ..Depth::default() };
         let (mut first, mut points) = (None, Vec::new());
+        (control.begin)("games", batch.games.saturating_mul(self.points() as u64));
         for values in (0..self.points()).map(|point| self.values_at(point)) {
-            let Some(report) =
-                self.with_series(&values, seat, |series| study_if_played(series, batch, depth, control))?
-            else {
-                break;
+            let play = |series: &Series<'_>| match series.lineup.prepare(control.quiet()) {
+                Err(_) if control.is_stopped() => Ok(None),
+                prepared => prepared
+                    .and_then(|()| study_if_played(series, batch, depth, Control { begin: &|_, _| {}, ..control })),
             };
+            let Some(report) = self.versions.with_series(plan, &values, adapted, play)? else { break };
             let &mut (_, clock, _) = first.get_or_insert((report.conditions, report.length.clock, report.sides));
             let cards = report.detail.into_iter().flat_map(|detail| detail.cards);
             points.push(Point {
@@ -265,83 +213,69 @@ impl<'a> Sweep<'a> {
                 draw_rate: report.draw_rate,
                 capped_rate: report.capped_rate,
                 length: report.length.in_unit(clock).mean,
-                cards: cards.filter(|card| ids.contains(&&card.id)).collect(),
+                cards: cards.filter(|card| ids.contains(&card.id)).collect(),
             });
         }
         let (mut conditions, clock, sides) = first.ok_or_else(nothing_played)?;
         conditions.params.retain(|name, _| !self.axes.iter().any(|axis| axis.name == *name));
         let (axes, interrupted) = (self.axes.clone(), control.is_stopped());
-        let mut results =
-            SweepResults { findings: Vec::new(), conditions, interrupted, axes, clock: clock.noun(), points, sides };
+        let mut results = SweepResults {
+            findings: Vec::new(),
+            conditions,
+            fitness,
+            interrupted,
+            axes,
+            clock: clock.noun(),
+            points,
+            sides,
+        };
         results.findings = findings(&results);
         Ok(results)
     }
 }
 
-fn knob(rulebook: &Rulebook, standalone: &Value, name: &str) -> Result<Knob, Error> {
-    let params = &rulebook.definition().params;
-    if params.contains_key(name) {
-        return Ok(Knob::Param);
-    }
-    let Some((first_word, _)) = name.split_once('.') else {
-        return Err(match Error::unknown("param", name, params.keys().map(|name| name.as_str())) {
-            Error::Call { message, hint } => {
-                Error::call(message, hint.map_or(String::new(), |hint| hint + "; ") + "for a card, write CARD.FIELD")
-            }
-            other => other,
-        });
-    };
-    let cards = standalone["content"]["cards"].as_array().map_or(&[][..], Vec::as_slice);
-    let ids = || cards.iter().map(|card| card["id"].as_str().unwrap_or_default());
-    let matching =
-        ids().enumerate().filter_map(|(entry, id)| Some((entry, id, name.strip_prefix(id)?.strip_prefix('.')?)));
-    let Some((entry, id, keys)) = matching.max_by_key(|(_, id, _)| id.len()) else {
-        return Err(Error::unknown("card", first_word, ids()));
-    };
-    let mut path: Vec<String> = keys.split('.').map(str::to_owned).collect();
-    if path.len() == 1 && !matches!(keys, "cost" | "count") {
-        path.insert(0, "attributes".into());
-    }
-    // A field may be left to its default, and loading will check its name. Anything deeper must be there already.
-    if path.len() > 1 && path[0] != "attributes" || path.len() > 2 {
-        path.iter().try_fold(&cards[entry], |value, key| {
-            let found = key.parse::<usize>().ok().and_then(|at| value.get(at)).or_else(|| value.get(key));
-            found.ok_or_else(|| match value {
-                Value::Array(items) => Error::call(
-                    format!("`{name}` has `{key}` where a list is"),
-                    format!("give a position below {}", items.len()),
-                ),
-                _ => Error::unknown("key", key, value.as_object().into_iter().flat_map(|members| members.keys())),
-            })
-        })?;
-    }
-    Ok(Knob::Field { entry, id: id.to_owned(), path })
-}
-
-/// The member of an object or a list. Where there is none, an object gets it.
-fn child<'v>(value: &'v mut Value, key: &String) -> &'v mut Value {
-    if let Some(at) = key.parse::<usize>().ok().filter(|&at| value.get(at).is_some()) {
-        return &mut value[at];
-    }
-    if !value.is_object() {
-        *value = Value::Object(serde_json::Map::new());
-    }
-    &mut value[key]
-}
-
 fn findings(results: &SweepResults) -> Vec<Finding> {
     let note = |code, text| Finding::new(code, Tone::Note, text);
-    let mut findings = Vec::new();
-    let best_side = |point: &Point| {
-        let wins = point.statistics.seats[..results.sides].iter().map(|seat| seat.wins).max();
+    let mut findings = results.fitness.findings();
+    let is_idle = |axis: &&Axis| {
+        let rest = |point: &Point| {
+            point.values.iter().filter(|(name, _)| **name != axis.name).map(|(_, value)| value.clone()).collect()
+        };
+        let mut lines: BTreeMap<Vec<String>, Vec<&Point>> = BTreeMap::new();
+        results.points.iter().for_each(|point| lines.entry(rest(point)).or_default().push(point));
+        let are_alike = |line: &Vec<&Point>| {
+            line.iter().all(|point| (&point.statistics, point.length) == (&line[0].statistics, line[0].length))
+        };
+        axis.values.len() > 1 && !results.interrupted && lines.values().all(are_alike)
+    };
+    let idle: Vec<&Axis> = results.axes.iter().filter(is_idle).collect();
+    for axis in &idle {
+        let text = format!(
+            "{} changes nothing: the games came out the same at each of its values. If it is a card's, see that a deck which is played holds the card, and that the rules read the value.",
+            axis.name
+        );
+        findings.push(Finding::new("changes-nothing", Tone::Concern, text));
+    }
+    if idle.len() == results.axes.len() {
+        return findings;
+    }
+    // Where decks move round the seats, the seats even out whatever the decks do.
+    let conditions = &results.conditions;
+    let is_of_decks = conditions.decks_rotate && conditions.decks.iter().any(|deck| *deck != conditions.decks[0]);
+    let best = |point: &Point| {
+        let (seats, decks) = (point.statistics.seats[..results.sides].iter(), point.statistics.decks.iter());
+        let wins = if is_of_decks { decks.map(|deck| deck.wins).max() } else { seats.map(|seat| seat.wins).max() };
         Estimate::rate(wins.unwrap_or(0), point.statistics.decided())
     };
     let decided = results.points.iter().filter(|point| results.sides > 1 && point.statistics.decided() > 0);
-    if let Some(evenest) = decided.min_by(|a, b| best_side(a).value.total_cmp(&best_side(b).value)) {
+    if let Some(evenest) =
+        decided.min_by(|a, b| best(a).value.total_cmp(&best(b).value)).filter(|_| results.fitness.is_fit)
+    {
+        let noun = if is_of_decks { "deck" } else { "side" };
         let text = format!(
-            "Wins are shared most evenly at {}, where the best side takes {} of decided games.",
+            "Wins are shared most evenly at {}, where the best {noun} takes {} of decided games.",
             evenest.label(),
-            rate(&best_side(evenest))
+            rate(&best(evenest))
         );
         findings.push(note("evenest", text));
     }

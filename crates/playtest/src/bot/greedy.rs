@@ -1,4 +1,4 @@
-//! The bot that takes whichever move looks best a short way ahead.
+//! `greedy` in a game that declares an evaluation: it takes whichever move that likes best a short way ahead.
 
 use super::outlook::{Broken, Horizon, Outlook};
 use cardwright_engine::search::BySide;
@@ -11,19 +11,19 @@ const SHORTLIST: usize = 12;
 /// The samples over which lines are averaged if they hold random moves.
 const SAMPLES: usize = 8;
 /// Smaller differences of worth are rounding errors.
-pub const NEGLIGIBLE: f64 = 1e-6;
+const NEGLIGIBLE: f64 = 1e-6;
 
 /// A move, and what is expected of it.
-pub struct Prospect {
-    pub chosen: Move,
-    pub worth: f64,
+struct Prospect {
+    chosen: Move,
+    worth: f64,
     /// Whether it is better than passing, both at once and at the horizon, and spends no resource.
-    pub is_free_gain: bool,
+    is_free_gain: bool,
     is_pass: bool,
 }
 
 pub fn choose(state: &mut State, seat: usize, rng: &mut Rng) -> Result<Move, Failure> {
-    let mut moves = candidates(state, seat, rng)?;
+    let mut moves = state.some_moves(seat, MOVES_TRIED, rng)?;
     if moves.len() == 1 {
         return Ok(moves.swap_remove(0));
     }
@@ -35,16 +35,6 @@ pub fn choose(state: &mut State, seat: usize, rng: &mut Rng) -> Result<Move, Fai
     }
     let first = greedy.best_opening(&prospects)?;
     Ok(prospects.swap_remove(first).chosen)
-}
-
-/// The seat's moves, or a selection if they are too many to try.
-pub fn candidates(state: &mut State, seat: usize, rng: &mut Rng) -> Result<Vec<Move>, Failure> {
-    state.some_moves(seat, MOVES_TRIED, rng)
-}
-
-/// The most promising of some moves, best first.
-pub fn prospects(moves: Vec<Move>, outlook: &mut Outlook, count: usize) -> Result<Vec<Prospect>, Failure> {
-    Greedy::new(outlook).rank(moves, count)
 }
 
 struct Greedy<'a> {
@@ -83,18 +73,15 @@ impl<'a> Greedy<'a> {
     fn worth(&mut self, moves: &[&Move], horizon: Horizon) -> Result<Option<f64>, Failure> {
         self.outlook.reseed(self.seed);
         let worth = self.begin(moves).and_then(|present| self.outlook.worth(&mut self.line, &present, horizon));
-        Ok(Broken::sift(worth)?.map(|worth| worth[self.outlook.side]))
+        Ok(Broken::sift(worth)?.map(|worth| worth[self.outlook.seat]))
     }
 
     fn rank(&mut self, moves: Vec<Move>, count: usize) -> Result<Vec<Prospect>, Failure> {
         let mut prospects = self.shortlist(moves, count)?;
-        let horizon = self.horizon();
-        self.weigh(&mut prospects, horizon)?;
+        self.weigh(&mut prospects, Horizon::Turn)?;
         // A bid, say, makes no difference until the round is over.
-        if horizon == Horizon::Turn
-            && prospects.windows(2).all(|pair| (pair[0].worth - pair[1].worth).abs() < NEGLIGIBLE)
-        {
-            self.weigh(&mut prospects, Horizon::Rounds(1))?;
+        if prospects.windows(2).all(|pair| (pair[0].worth - pair[1].worth).abs() < NEGLIGIBLE) {
+            self.weigh(&mut prospects, Horizon::Round)?;
         }
         let passing = prospects.iter().find(|prospect| prospect.is_pass).map_or(f64::INFINITY, |pass| pass.worth);
         prospects.iter_mut().for_each(|prospect| prospect.is_free_gain &= prospect.worth > passing + NEGLIGIBLE);
@@ -104,24 +91,16 @@ impl<'a> Greedy<'a> {
         Ok(prospects)
     }
 
-    /// A sealed bid gives something up. If the evaluation puts no price on cards, only the end of the game shows the cost.
-    fn horizon(&mut self) -> Horizon {
-        let advice = &self.sample.program().advice;
-        let is_unpriced = advice.evaluation.is_none() && advice.worth.is_empty();
-        let is_bid = self.sample.is_simultaneous() && !self.outlook.can_pass;
-        if is_bid && is_unpriced && self.outlook.is_end_in_sight() { Horizon::End } else { Horizon::Turn }
-    }
-
     /// The moves that look best at once, in a random order. Each action has its share, since some pay off only later.
     fn shortlist(&mut self, mut moves: Vec<Move>, count: usize) -> Result<Vec<Prospect>, Failure> {
-        shuffle(&mut moves, &mut self.outlook.rng);
+        self.outlook.rng.shuffle(&mut moves);
         let mut prospects = Vec::with_capacity(moves.len());
         let has_resources = !self.sample.program().advice.resources.is_empty();
-        let now = self.sample.advantages()?[self.outlook.side];
+        let now = self.sample.advantages()?[self.outlook.seat];
         for chosen in moves {
             let Some(present) = Broken::sift(self.begin(&[&chosen]))? else { continue };
             let is_pass = self.sample.is_pass(&chosen);
-            let worth = present[self.outlook.side];
+            let worth = present[self.outlook.seat];
             let is_free_gain = has_resources
                 && worth > now + NEGLIGIBLE
                 && !self.line.has_spent_since(&self.sample, self.outlook.seat);
@@ -139,7 +118,7 @@ impl<'a> Greedy<'a> {
             }
             ranked.sort_by_key(|(rank, _)| *rank);
             prospects = ranked.into_iter().take(count).map(|(_, prospect)| prospect).collect();
-            shuffle(&mut prospects, &mut self.outlook.rng);
+            self.outlook.rng.shuffle(&mut prospects);
         }
         Ok(prospects)
     }
@@ -186,8 +165,4 @@ impl<'a> Greedy<'a> {
         }
         Ok(opening.0)
     }
-}
-
-pub fn shuffle<T>(items: &mut [T], rng: &mut Rng) {
-    (1..items.len()).rev().for_each(|last| items.swap(last, rng.below(last + 1)));
 }

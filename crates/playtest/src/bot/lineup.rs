@@ -1,7 +1,7 @@
 //! Who sits where.
 
 use super::strategy::Strategy;
-use crate::{Bot, Document, Error, Rulebook, Shelf, read_documents};
+use crate::{Bot, Control, Document, Error, Learner, Rulebook, Shelf, read_documents};
 use cardwright_engine::{Failure, Program};
 use cardwright_format::Diagnostic;
 use std::path::Path;
@@ -14,27 +14,18 @@ const STRATEGIES: &str = "strategies";
 pub struct Lineup {
     bots: Vec<Bot>,
     rotates: bool,
+    learner: Arc<Learner>,
 }
 
 impl Lineup {
-    /// No names means `random` in every seat. It reads no files, so there can be no strategies.
-    pub fn new(names: &[String], players: usize) -> Result<Self, Error> {
-        Self::seat(names.iter().map(|name| name.parse()).collect::<Result<_, _>>()?, players)
-    }
-
-    /// As `new`, where a name may also be a strategy's.
-    pub fn load(names: &[String], rulebook: &Rulebook, program: &Program, shelf: Shelf) -> Result<Self, Error> {
-        Self::load_for_variant(names, rulebook, rulebook, program, shelf)
-    }
-
-    /// As `load`, for a version of a game that has no files, and so uses the strategies of the `original`.
-    pub fn load_for_variant(
+    /// The bots that some names stand for. A version of a game that has no files uses the strategies of the `original`.
+    pub fn find_bots(
         names: &[String],
         original: &Rulebook,
         rulebook: &Rulebook,
         program: &Program,
         shelf: Shelf,
-    ) -> Result<Self, Error> {
+    ) -> Result<Vec<Bot>, Error> {
         let game = &original.loaded.sources.place(cardwright_format::Span::default()).0;
         let bot = |name: &String| match name.parse() {
             Err(_) if name != "ismcts" && !name.starts_with("ismcts:") => {
@@ -43,15 +34,11 @@ impl Lineup {
             }
             parsed => parsed,
         };
-        Self::seat(names.iter().map(bot).collect::<Result<_, _>>()?, program.players)
+        names.iter().map(bot).collect()
     }
 
-    /// The bots take the seats in turn, starting again if there are more seats.
-    pub(crate) fn of(bots: Vec<Bot>) -> Self {
-        Self { bots, rotates: false }
-    }
-
-    pub(super) fn seat(mut bots: Vec<Bot>, players: usize) -> Result<Self, Error> {
+    /// No bots means `random` in every seat.
+    pub fn seat(mut bots: Vec<Bot>, players: usize, learner: Arc<Learner>) -> Result<Self, Error> {
         if bots.is_empty() {
             bots.push(Bot::default());
         }
@@ -61,7 +48,29 @@ impl Lineup {
                 "give one bot for all seats, or one for each",
             ));
         }
-        Ok(Self::of(bots))
+        Ok(Self { bots, rotates: false, learner })
+    }
+
+    /// Other bots that know the same. They take the seats in turn, starting again if there are more seats.
+    pub(crate) fn with_bots(&self, bots: Vec<Bot>) -> Self {
+        Self { bots, rotates: false, learner: Arc::clone(&self.learner) }
+    }
+
+    pub(crate) fn with_learner(&self, learner: Arc<Learner>) -> Self {
+        Self { learner, ..self.clone() }
+    }
+
+    pub fn learner(&self) -> &Arc<Learner> {
+        &self.learner
+    }
+
+    pub fn needs_training(&self) -> bool {
+        self.bots.iter().any(|bot| bot.needs_training(self.learner.program()))
+    }
+
+    /// Trains the bots, if they need it.
+    pub fn prepare(&self, control: Control<'_>) -> Result<(), Error> {
+        if self.needs_training() { self.learner.prepare(control) } else { Ok(()) }
     }
 
     /// With `rotates`, every bot moves one seat clockwise from each game to the next.
@@ -91,6 +100,11 @@ impl Lineup {
 
     pub(crate) fn is_all_random(&self) -> bool {
         self.bots.iter().all(|bot| *bot == Bot::Random)
+    }
+
+    /// Whether some bot needs samples.
+    pub(crate) fn looks_ahead(&self) -> bool {
+        self.bots.iter().any(|bot| matches!(bot, Bot::Greedy | Bot::Ismcts(_) | Bot::Strategy(_)))
     }
 
     /// A failure in play, at its place in the game's files or in a strategy's.
@@ -126,7 +140,9 @@ fn find_strategy(name: &str, game: &str, shelf: Shelf) -> Result<Document, Error
         }
         false => Error::call(
             format!("unknown bot `{name}`"),
-            format!("give `random`, `greedy`, `ismcts:1000`, `ismcts:250ms`, the path of a strategy file{own}"),
+            format!(
+                "give `learned`, `random`, `greedy`, `ismcts:1000`, `ismcts:250ms`, the path of a strategy file{own}"
+            ),
         ),
     })
 }

@@ -4,7 +4,7 @@ use cardwright_engine::search::{BySide, Sampler};
 use cardwright_engine::{Chance, Failure, Move, Rng, State, World};
 
 /// Outweighs any evaluation.
-pub const DECISIVE: f64 = 1e12;
+const DECISIVE: f64 = 1e12;
 /// The share of a position's worth that is its evaluation before the seat passes. It is what makes it worth gaining
 /// something that will not last, such as money that must be spent this turn.
 const PRESENT_SHARE: f64 = 0.25;
@@ -14,13 +14,11 @@ const LONGEST_EFFECT: usize = 12;
 /// The answers that are tried to a question that the seat's own move leads to.
 const ANSWERS_TRIED: usize = 24;
 
-/// How far to look: to the seat's first decision in a later turn, in a round this many later, or to the end
-/// of the game.
+/// How far to look: to the seat's first decision in a later turn, or in a later round.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Horizon {
     Turn,
-    Rounds(u32),
-    End,
+    Round,
 }
 
 /// Why a line of play has no worth.
@@ -45,7 +43,6 @@ impl Broken {
 /// One seat's means of looking ahead from one decision. It never holds the real state.
 pub struct Outlook {
     pub seat: usize,
-    pub side: usize,
     /// Whether the seat could pass at this decision.
     pub can_pass: bool,
     pub sampler: Sampler,
@@ -66,7 +63,6 @@ impl Outlook {
         let spare = sampler.sample(&mut rng);
         Ok(Self {
             seat,
-            side: seat % state.program().sides,
             can_pass: state.pass(seat)?.is_some(),
             sampler,
             rng,
@@ -93,20 +89,6 @@ impl Outlook {
         (state.turn(), state.round()) == (self.turn, self.round)
     }
 
-    /// Whether the seat is still in its turn, and free to end it.
-    pub fn may_end_turn(&self, state: &mut State) -> bool {
-        self.is_same_turn(state)
-            && state.deciders().next() == Some(self.seat)
-            && matches!(state.pass(self.seat), Ok(Some(_)))
-    }
-
-    /// Whether random play ends the game before a look ahead would stop.
-    pub fn is_end_in_sight(&mut self) -> bool {
-        self.sampler.sample_into(&mut self.spare, &mut self.rng);
-        let played = self.spare.play_out(&mut self.rng, &mut self.world, self.decisions + LONGEST_LOOK);
-        played.is_ok() && self.spare.ending().is_some()
-    }
-
     pub fn apply(&mut self, state: &mut State, seat: usize, chosen: &Move) -> Result<(), Broken> {
         state.apply(seat, chosen, &mut self.world).map_err(|_| Broken::Line)
     }
@@ -118,7 +100,8 @@ impl Outlook {
         };
         // One side alone has nobody to be ahead of, and must still mind losing.
         let has_lost = state.program().sides == 1 && state.ending().is_some_and(|ending| ending.winners.is_empty());
-        payoffs.iter_mut().for_each(|payoff| *payoff = (*payoff - f64::from(has_lost)) * DECISIVE);
+        // Then a loss is worse than any position that is still open, whatever it pays.
+        payoffs.iter_mut().for_each(|payoff| *payoff = if has_lost { *payoff - DECISIVE } else { *payoff * DECISIVE });
         Ok(payoffs)
     }
 
@@ -147,7 +130,7 @@ impl Outlook {
             for answer in answers.iter().filter(|_| answers.len() > 1) {
                 self.spare.clone_from(state);
                 if self.spare.apply(seat, answer, &mut self.world).is_ok() && self.spare.ending().is_none() {
-                    let worth = self.spare.advantages().map_err(Broken::Evaluation)?[self.side];
+                    let worth = self.spare.advantages().map_err(Broken::Evaluation)?[self.seat];
                     best = if worth > best.0 { (worth, answer) } else { best };
                 }
             }
@@ -165,14 +148,13 @@ impl Outlook {
         state.play_out(&mut self.rng, &mut self.world, state.decisions() + 1).map_err(|_| Broken::Line)
     }
 
-    pub fn has_reached(&self, state: &State, horizon: Horizon) -> bool {
+    fn has_reached(&self, state: &State, horizon: Horizon) -> bool {
         let Some(seat) = state.deciders().next() else { return true };
         let is_asked = seat == self.seat || state.is_simultaneous() && state.deciders().any(|seat| seat == self.seat);
         let is_later = match horizon {
             Horizon::Turn if !self.can_pass && state.question() == self.question => state.decisions() > self.decisions,
             Horizon::Turn => !self.is_same_turn(state) && !state.is_mid_effect(),
-            Horizon::Rounds(rounds) => state.round() >= self.round.saturating_add(rounds),
-            Horizon::End => false,
+            Horizon::Round => state.round() > self.round,
         };
         is_asked && is_later || state.decisions() >= self.decisions + LONGEST_LOOK
     }

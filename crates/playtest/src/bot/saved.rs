@@ -16,7 +16,7 @@ impl Lineup {
         self.bots().iter().map(saved).collect()
     }
 
-    pub fn from_saved(saved: &[Value], rulebook: &Rulebook, program: &Program) -> Result<Self, Error> {
+    pub fn saved_bots(saved: &[Value], rulebook: &Rulebook, program: &Program) -> Result<Vec<Bot>, Error> {
         let bot = |saved: &Value| match (saved, &saved["name"], saved.get("strategy")) {
             (Value::String(name), ..) => name.parse(),
             (_, Value::String(name), Some(rules)) => {
@@ -25,6 +25,6 @@ impl Lineup {
             }
             _ => Err(Error::call(format!("the saved game's bot {saved} cannot be read"), "choose one with --bots")),
         };
-        Self::seat(saved.iter().map(bot).collect::<Result<_, _>>()?, program.players)
+        saved.iter().map(bot).collect()
     }
 }

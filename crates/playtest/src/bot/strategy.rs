@@ -4,8 +4,7 @@ mod file;
 
 pub use file::{index_strategy, strategy_schema};
 
-use super::greedy;
-use crate::{Document, Error, Rulebook};
+use crate::{Bot, Document, Error, Learner, Rulebook};
 use cardwright_compiler::{Settings, compile_strategy, fault_of};
 use cardwright_engine::search::{Preference, Sampler};
 use cardwright_engine::{Failure, Move, Program, Rng, State};
@@ -51,7 +50,18 @@ impl Strategy {
         Ok(Self { name: name.to_owned(), json, program, rules, otherwise: keys.otherwise, sources })
     }
 
-    pub(super) fn choose(&self, state: &mut State, seat: usize, rng: &mut Rng) -> Result<Move, Failure> {
+    /// Whether it plays as `greedy` wherever no rule applies.
+    pub(super) fn turns_greedy(&self) -> bool {
+        matches!(self.otherwise, Otherwise::Greedy)
+    }
+
+    pub(super) fn choose(
+        &self,
+        learner: &Learner,
+        state: &mut State,
+        seat: usize,
+        rng: &mut Rng,
+    ) -> Result<Move, Failure> {
         let mut moves = state.some_moves(seat, MOVES_TRIED, rng)?;
         if moves.len() == 1 {
             return Ok(moves.swap_remove(0));
@@ -67,7 +77,7 @@ impl Strategy {
         match (self.otherwise, state.pass(seat)?) {
             (Otherwise::Random, _) => state.random_move(seat, rng),
             (Otherwise::Pass, Some(pass)) => Ok(pass),
-            _ => greedy::choose(state, seat, rng),
+            _ => Bot::Greedy.choose(learner, state, seat, rng),
         }
     }
 

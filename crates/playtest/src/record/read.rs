@@ -112,7 +112,7 @@ pub struct Record {
     pub name: String,
     /// The seat of the person who saved the game.
     pub human_seat: Option<usize>,
-    /// Their opponents, for `Lineup::from_saved`.
+    /// Their opponents, for `Lineup::saved_bots`.
     pub bots: Vec<serde_json::Value>,
     pub people: People,
     pub(super) span: Span,

@@ -3,9 +3,11 @@
 mod changes;
 mod charts;
 mod report;
+mod searches;
 
 pub(super) use changes::{comparison, sweep};
 pub(super) use report::report;
+pub(super) use searches::{metagame, tuning};
 
 use super::{Finding, Tone};
 use maud::{DOCTYPE, Markup, PreEscaped, html};

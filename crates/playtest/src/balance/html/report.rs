@@ -16,6 +16,7 @@ pub fn report(report: &Report) -> String {
     let body = html! {
         (wins(report))
         (course(report))
+        (measures(report))
         @if let Some(detail) = &report.detail {
             (cards(report, detail))
             (actions(detail))
@@ -70,12 +71,35 @@ fn course(report: &Report) -> Markup {
     }
 }
 
+fn measures(report: &Report) -> Markup {
+    html! {
+        @for measure in &report.measures {
+            @let ends = || measure.groups.iter().flat_map(|group| [group.value.low, group.value.high]);
+            @let range = if measure.is_rate { (0.0, 1.0) } else { (ends().fold(0.0, f64::min), ends().fold(0.0, f64::max)) };
+            @let most = measure.groups.iter().map(|group| group.seats).max().unwrap_or(1) as f64;
+            @let written = |value: f64| if measure.is_rate { percent(value) } else { format!("{value:.2}") };
+            h2 { (capitalised(&measure.name)) }
+            (table(&["", "Players", "", "Value", "95% interval", &format!("{} to {}", written(range.0), written(range.1))], html! {
+                @for group in &measure.groups {
+                    tr {
+                        th { (group.name) } td { (grouped(group.seats)) }
+                        td.plot { (interval(&Estimate { value: group.seats as f64, low: 0.0, high: group.seats as f64 }, (0.0, most), None, true)) }
+                        td { (written(group.value.value)) } td.faint { (written(group.value.low)) " to " (written(group.value.high)) }
+                        td.plot { (interval(&group.value, range, None, false)) }
+                    }
+                }
+            }))
+        }
+    }
+}
+
 fn cards(report: &Report, detail: &Detail) -> Markup {
     let mut cards: Vec<&CardStatistics> = detail.cards.iter().filter(|card| card.seen + card.offered > 0).collect();
-    let order = |card: &CardStatistics| card.difference.map_or(f64::NEG_INFINITY, |difference| difference.value);
+    let effect = |card: &CardStatistics| card.effect.filter(|_| card.effect_trials > 0);
+    let order = |card: &CardStatistics| effect(card).map_or(f64::NEG_INFINITY, |effect| effect.value);
     cards.sort_by(|a, b| order(b).total_cmp(&order(a)));
     let reach =
-        cards.iter().filter_map(|card| card.difference).map(|found| found.high.max(-found.low)).fold(0.1, f64::max);
+        cards.iter().filter_map(|card| effect(card)).map(|found| found.high.max(-found.low)).fold(0.1, f64::max);
     let reach = (reach * 10.0).ceil() / 10.0;
     let share = |games: u64| format!("{:.0}%", 100.0 * games as f64 / report.statistics.games as f64);
     let rate = |rate: &Option<Estimate>| {
@@ -85,7 +109,7 @@ fn cards(report: &Report, detail: &Detail) -> Markup {
     };
     let (has_costs, has_buying) = (cards.iter().any(|card| card.cost != 0), cards.iter().any(|card| card.bought > 0));
     let range = format!("{:.0} to +{:.0} points", -100.0 * reach, 100.0 * reach);
-    let headings = ["Card", "Cost", "Seen", "Bought", "Played", "Wins with", "Wins without", "Difference", &range];
+    let headings = ["Card", "Cost", "Seen", "Bought", "Played", "Wins with", "Wins without", "Effect", &range];
     let headings: Vec<_> = headings
         .into_iter()
         .filter(|&name| (has_costs || name != "Cost") && (has_buying || name != "Bought"))
@@ -94,25 +118,27 @@ fn cards(report: &Report, detail: &Detail) -> Markup {
         @if !cards.is_empty() {
             h2 { "Cards" }
             p.faint {
-                "Seen, bought and played are shares of games. A player is with a card who had it in hand or bought it, "
-                "and is compared only with those of the same deck and bot. "
-                b { "The difference is correlation, not cause:" }
-                " a card may come to those who are winning already. Its interval is widened for the many comparisons. "
-                "The dashed line is the usual difference for cards of about that cost."
+                "Seen, bought and played are shares of games. Wins with and without a card only show what goes with it. "
+                b { "Its effect is what it causes:" }
+                " the change in a player's chance of winning when chance gives them one copy in the place of a typical "
+                "card of about its cost. The intervals are widened for the many comparisons."
             }
             (table(&headings, html! {
                 @for card in cards {
                     tr.marked[card.outlier.is_some()] {
-                        th { (card.name) }
+                        th {
+                            (card.name) @if !card.decks.is_empty() { " " span.faint { "in " (card.decks.join(", ")) } }
+                            @if let Some(text) = &card.text { .rules { (text) } }
+                        }
                         @if has_costs { td { (card.cost) } }
                         td { (share(card.seen)) }
                         @if has_buying { td { (share(card.bought)) } }
                         td { (share(card.played)) }
                         (rate(&card.win_rate_with)) (rate(&card.win_rate_without))
-                        @if let Some(found) = &card.difference {
+                        @if let Some(found) = &effect(card) {
                             td { (points(found.value)) " " span.faint { (format!("± {:.1}", 100.0 * found.margin())) } }
-                            td.plot { (interval(found, (-reach, reach), card.usual_difference, card.outlier.is_some())) }
-                        } @else { td {} td.faint { "too few with or without it" } }
+                            td.plot { (interval(found, (-reach, reach), Some(0.0), card.outlier.is_some())) }
+                        } @else { td {} td.faint { "no player gets it" } }
                     }
                 }
             }))
@@ -126,7 +152,7 @@ fn actions(detail: &Detail) -> Markup {
         (table(&["Action", "Decisions that offered it", "Taken", "Taken when offered"], html! {
             @for action in &detail.actions {
                 tr.marked[action.taken == 0] {
-                    th { (action.id) } td { (grouped(action.offered)) } td { (grouped(action.taken)) }
+                    th { (action.id) @if let Some(question) = &action.question { " " span.faint { "in an effect: " (question) } } } td { (grouped(action.offered)) } td { (grouped(action.taken)) }
                     td { @if action.offered > 0 { (percent(action.taken as f64 / action.offered as f64)) } }
                 }
             }

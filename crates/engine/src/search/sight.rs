@@ -1,0 +1,184 @@
+//! One seat's cheap look at a state. Whatever is built from this alone holds no secret.
+
+use super::Step;
+use crate::eval::Eval;
+use crate::failure::{Failure, failure};
+use crate::instr::{ActionId, MenuId};
+use crate::ir::PropertyId;
+use crate::knowledge::Knowledge;
+use crate::picks::Move;
+use crate::program::{Pick, Program, Storage};
+use crate::state::State;
+use crate::value::{NONE, Place, Tag, Value, index};
+use smallvec::SmallVec;
+
+pub struct Sight<'a> {
+    eval: Eval<'a>,
+    knowledge: &'a Knowledge,
+    pub seat: usize,
+}
+
+/// A card that the seat sees or remembers.
+#[derive(Debug, Clone, Copy)]
+pub struct SeenCard {
+    /// Names it to `Sight::read`.
+    pub value: Value,
+    /// The kind whose fields it has.
+    pub face: usize,
+    pub place: Place,
+    /// A player, or none.
+    pub owner: Value,
+}
+
+impl State {
+    /// The state is borrowed mutably only as scratch space. It must track knowledge.
+    pub fn sight(&mut self, seat: usize) -> Result<Sight<'_>, Failure> {
+        let Some(knowledge) = self.knowledge.as_deref().filter(|_| seat < self.program.players) else {
+            let message = format!("nothing is tracked of what seat {seat} knows");
+            return Err(*failure("no-knowledge", message, "start the game so that it tracks knowledge"));
+        };
+        Ok(Sight { eval: Eval::new(&self.program, &mut self.core), knowledge, seat })
+    }
+}
+
+impl<'a> Sight<'a> {
+    pub fn program(&self) -> &'a Program {
+        self.eval.program
+    }
+
+    /// The list work that has been done for this look, which is the same on every machine.
+    pub fn work(&self) -> u64 {
+        self.eval.fuel_spent() as u64
+    }
+
+    /// What the seat is asked, if it must decide.
+    pub fn question(&self) -> Option<MenuId> {
+        let regs = &self.eval.core.regs;
+        (regs.waiting >> self.seat & 1 != 0).then_some(regs.question.menu)
+    }
+
+    /// The card whose ability asks, and the card of the effect that is next to resolve.
+    pub fn occasion(&self) -> impl Iterator<Item = Value> {
+        let question = &self.eval.core.regs.question;
+        let source = (self.question().is_some() && Tag::Card.is(question.source)).then_some(question.source);
+        let waiting = self.eval.core.stack.last().map(|item| item.card).filter(|&card| Tag::Card.is(card));
+        source.into_iter().chain(waiting)
+    }
+
+    pub fn is_out(&self, seat: usize) -> bool {
+        self.eval.core.regs.out >> seat & 1 != 0
+    }
+
+    /// The latest open moves, newest first, each as its seat and action.
+    pub fn recent_moves(&self) -> impl Iterator<Item = (usize, ActionId)> {
+        self.knowledge.recent_moves.iter().flatten().map(|&(seat, action)| (seat.into(), action as usize))
+    }
+
+    /// As `State::steps`. For a move that is begun it gives the pick that they make, which may be an ability's.
+    pub fn steps(&mut self, so_far: &Move, steps: &mut Vec<Step>) -> Result<Option<&'a Pick>, Failure> {
+        self.eval.list_steps(self.seat, so_far, steps).map_err(|failure| *failure)
+    }
+
+    #[inline]
+    pub fn count(&self, instance: usize) -> usize {
+        self.eval.core.piles[instance].len.into()
+    }
+
+    #[inline]
+    pub fn sees(&self, instance: usize) -> bool {
+        self.eval.core.sees(self.eval.program, self.seat, instance)
+    }
+
+    #[inline]
+    fn seen(&self, card: usize, is_in_sight: bool) -> SeenCard {
+        let found = &self.eval.core.cards[card];
+        let owner = if is_in_sight { self.eval.core.vars_of(self.eval.program, card)[0] } else { NONE };
+        let face = if is_in_sight { found.face } else { found.kind };
+        let place = if is_in_sight { found.place } else { Place::whole(found.place.instance.into()) };
+        SeenCard { value: Tag::Card.of(card), face: face.into(), place, owner }
+    }
+
+    #[inline]
+    fn is_in_sight(&self, card: usize) -> bool {
+        let place = self.eval.core.cards[card].place;
+        place != Place::NOWHERE && self.sees(place.instance.into())
+    }
+
+    /// None unless it is a card that the seat knows.
+    #[inline]
+    pub fn card(&self, value: Value) -> Option<SeenCard> {
+        let is_known = Tag::Card.is(value) && self.knowledge.knows(self.seat, index(value));
+        is_known.then(|| self.seen(index(value), self.is_in_sight(index(value))))
+    }
+
+    /// Adds the cards that the seat knows in a zone: top first if it sees the zone, and else by kind.
+    #[inline]
+    pub fn known_cards(&self, instance: usize, cards: &mut Vec<SeenCard>) {
+        let all = self.eval.core.cards_in(Place::whole(instance));
+        if self.sees(instance) {
+            return cards.extend(all.map(|card| self.seen(card, true)));
+        }
+        let first = cards.len();
+        cards.extend(all.filter(|&card| self.knowledge.knows(self.seat, card)).map(|card| self.seen(card, false)));
+        cards[first..].sort_unstable_by_key(|card| card.face);
+    }
+
+    /// Visits the kind of each card that the seat knows to be in the game, but not where. With it comes the player or
+    /// team whose zones must hold it, or none. The order is a secret, so the visitor must only count.
+    pub fn each_unseen(&self, mut visit: impl FnMut(usize, Value)) {
+        let (core, program) = (&*self.eval.core, self.eval.program);
+        let unknown = || {
+            (core.cards.iter().enumerate()).filter_map(|(number, card)| {
+                let group = self.knowledge.group(self.seat, number)?;
+                let holder = program.instances.get(card.place.instance as usize).map_or(NONE, |at| at.holder);
+                Some((number, (group, card.kind, holder)))
+            })
+        };
+        let mut holders: SmallVec<[(u32, Value); 8]> = SmallVec::new();
+        for (_, (group, _, holder)) in unknown() {
+            match holders.iter_mut().find(|known| known.0 == group) {
+                Some(known) if known.1 != holder => known.1 = NONE,
+                Some(_) => {}
+                None => holders.push((group, holder)),
+            }
+        }
+        // What the seat has never seen, such as the rest of another's chosen deck, is not known to be in the game.
+        let has_seen = |number: usize| self.knowledge.guesses.cards[number].seen_by >> self.seat & 1 != 0;
+        for (group, kind, _) in unknown().filter_map(|(number, found)| has_seen(number).then_some(found)) {
+            visit(kind.into(), holders.iter().find(|known| known.0 == group).map_or(NONE, |known| known.1));
+        }
+    }
+
+    #[inline]
+    fn may_read(&self, property: PropertyId, subject: Value) -> bool {
+        let declared = &self.eval.program.properties[property];
+        match declared.storage {
+            Storage::Field(_) | Storage::Card(_) if !Tag::Card.is(subject) => false,
+            Storage::Field(_) => self.is_in_sight(index(subject)),
+            Storage::Card(_) if !self.is_in_sight(index(subject)) => false,
+            _ => self.eval.may_read(self.seat, property, subject),
+        }
+    }
+
+    /// A tracker before modifiers. None if it is hidden from the seat.
+    #[inline]
+    pub fn stored(&self, property: PropertyId, subject: Value) -> Option<Value> {
+        let storage = self.eval.program.properties[property].storage;
+        self.may_read(property, subject).then(|| self.eval.stored(storage, subject).ok())?
+    }
+
+    /// A tracker or a field as a view shows it. None if it is hidden from the seat.
+    #[inline]
+    pub fn read(&mut self, property: PropertyId, subject: Value) -> Option<Value> {
+        if self.eval.program.properties[property].modifiers.is_empty() || !self.may_read(property, subject) {
+            return self.stored(property, subject);
+        }
+        let read = self.eval.scratch(|eval| eval.read(property, subject));
+        read.ok().filter(|&value| !Tag::List.is(value)).or_else(|| self.stored(property, subject))
+    }
+
+    /// The members of a list that `stored` gave.
+    pub fn members(&self, list: Value) -> &[Value] {
+        self.eval.core.members(list)
+    }
+}
