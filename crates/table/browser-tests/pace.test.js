@@ -87,8 +87,6 @@ atTheClub(
       await prompt(page),
       "You can still play 1 card and attack opponent, and your combat (1) would be lost. End the turn?",
     );
-    // The same place is guarded for a moment.
-    await page.waitForTimeout(1100);
     await doubleClick(page, "Back");
     assert.match(await prompt(page), /^Play a card/);
     assert.equal(await moves(page), 1);
@@ -112,13 +110,13 @@ atTheClub("two clicks on End turn end one turn, and so does a double click on wh
   await start(page, { seats: ["", "easy"], author: false });
   await doubleClick(page, "Go on");
   assert.equal(await moves(page), 1);
-  await page.waitForTimeout(500);
-  // The page's own clock times the second click, however slow this machine is.
+  // The second click is 0.8 seconds after the first, however slow this machine is.
   await page.getByRole("button", { name: "End turn" }).evaluate((button) => {
     const { x, y } = button.getBoundingClientRect();
-    const [first, second] = [1, 2].map(
-      () => new PointerEvent("click", { bubbles: true, detail: 1, clientX: x + 5, clientY: y + 5 }),
-    );
+    const [first, second] = [0, 800].map((delay) => {
+      const click = new PointerEvent("click", { bubbles: true, detail: 1, clientX: x + 5, clientY: y + 5 });
+      return Object.defineProperty(click, "timeStamp", { value: 1e6 + delay });
+    });
     Object.assign(globalThis, { second });
     button.dispatchEvent(first);
   });

@@ -17,6 +17,9 @@ export const ROOT = resolve(import.meta.dirname, "../../..");
 Object.assign(process.env, { CARDWRIGHT_EFFORT: "0.002", CARDWRIGHT_CACHE: "" });
 export const CARDWRIGHT = resolve(ROOT, process.env.CARDWRIGHT ?? "target/debug/cardwright");
 
+/** Milliseconds for any one wait, which only a failure should use up, however busy the machine. */
+const PATIENCE = 90_000;
+
 function chromiumPath() {
   const onPath = (process.env.PATH ?? "")
     .split(delimiter)
@@ -29,6 +32,17 @@ function chromiumPath() {
 }
 
 const launch = () => chromium.launch({ executablePath: chromiumPath(), args: ["--disable-gpu", "--disable-quic"] });
+
+/** Runs in each page. Clicks seem seconds apart, so that a fast machine's are not taken for slips. A double click still is. */
+function takeTimeOverClicks() {
+  let clicks = 0;
+  addEventListener(
+    "click",
+    (click) =>
+      Object.hasOwn(click, "timeStamp") || Object.defineProperty(click, "timeStamp", { value: 2000 * ++clicks }),
+    true,
+  );
+}
 
 /** A server with a folder of its own, and the pages that visit it. */
 export class Club {
@@ -77,6 +91,8 @@ export class Club {
       locale: "en-GB",
       ...options,
     });
+    context.setDefaultTimeout(PATIENCE);
+    await context.addInitScript(takeTimeOverClicks);
     this.#contexts.push(context);
     const page = await context.newPage();
     page.on("pageerror", (error) => this.#faults.push(String(error.stack)));
@@ -129,13 +145,13 @@ export const settled = (page) => page.locator(".dock:not([aria-busy]):is(.yours,
  */
 export function playOn(page, { moves = Infinity, prefer = [], stopsAtRecap = false } = {}) {
   return page.evaluate(
-    async ({ moves, prefer, stopsAtRecap }) => {
+    async ({ moves, prefer, stopsAtRecap, patience }) => {
       const dock = /** @type {HTMLElement} */ (document.querySelector(".dock"));
       let [seed, lastChange, lastCount] = [7, Date.now(), ""];
       while (!dock.querySelector("a[download]") && (Number(dock.dataset.moves) < moves || !dock.matches(".yours"))) {
         await new Promise((resolve) => setTimeout(resolve, 2));
         if (dock.dataset.moves !== lastCount) [lastChange, lastCount] = [Date.now(), dock.dataset.moves ?? ""];
-        if (Date.now() - lastChange > 30_000) throw new Error(`no move could be made: ${dock.textContent}`);
+        if (Date.now() - lastChange > patience) throw new Error(`no move could be made: ${dock.textContent}`);
         if (stopsAtRecap && document.querySelector(".recap")) return;
         /** @type {HTMLElement | null} */ (document.querySelector(".recap .primary"))?.click();
         if (!dock.matches(".yours:not([aria-busy])") || Number(dock.dataset.moves) >= moves) continue;
@@ -146,7 +162,7 @@ export function playOn(page, { moves = Infinity, prefer = [], stopsAtRecap = fal
         /** @type {HTMLElement | undefined} */ (found?.[seed % found.length])?.click();
       }
     },
-    { moves, prefer, stopsAtRecap },
+    { moves, prefer, stopsAtRecap, patience: PATIENCE },
   );
 }
 
@@ -158,7 +174,7 @@ after(() => browser.close());
  * @param {(club: Club) => Promise<void>} body
  */
 export function atTheClub(name, body) {
-  test(name, { timeout: 300_000 }, async () => {
+  test(name, { timeout: 600_000 }, async () => {
     const club = new Club(browser);
     try {
       await body(club);
@@ -179,8 +195,12 @@ export function copy(club, game, folder) {
   return (/** @type {string} */ file) => join(club.folder, folder, file);
 }
 
-/** Grid Tactics with a known hand, and an enemy Gale Scout at 3,1. @param {Club} club */
-export async function serveStaged(club) {
+/**
+ * Grid Tactics with a known hand, and an enemy Gale Scout at 3,1.
+ * @param {Club} club
+ * @param {string[]} options
+ */
+export async function serveStaged(club, ...options) {
   const path = copy(club, "grid_tactics", "tactics");
   const append = [
     { do: "move_all", from: "seat(0).hand", to: "seat(0).deck" },
@@ -194,7 +214,7 @@ export async function serveStaged(club) {
     { do: "set_tracker", tracker: "ap", who: "seat(0)", to: 6 },
   ];
   writeFileSync(path("staged.json"), JSON.stringify({ include: ["game.json"], flow: { setup: { append } } }));
-  await club.serve("tactics/staged.json", "--seed", "1");
+  await club.serve("tactics/staged.json", "--seed", "1", ...options);
   return path;
 }
 

@@ -19,10 +19,11 @@ import {
 
 atTheClub("the seven steps that verify Grid Tactics", async (club) => {
   // 1 and 2: start a local server, and open the page.
-  await serveStaged(club);
+  // What the normal CPU has learned by a given move depends on the clock.
+  await serveStaged(club, "--bots", "greedy");
   const page = await club.visit("/games/staged/index.html", { reducedMotion: "no-preference" });
   // 3: start the game, and see the hand.
-  await start(page, { seats: ["", "normal"], pace: "Normal", author: false });
+  await start(page, { seats: ["", "custom 1"], pace: "Normal", author: false });
   assert.equal(await page.locator(".near .hand .card").count(), 7);
   assert.equal(await page.locator(".cell").count(), 18);
   assert.deepEqual(

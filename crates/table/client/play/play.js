@@ -276,7 +276,8 @@ class Play {
     return this.slips.isSlip(click, {
       endsTurn: Boolean("endsTurn" in element.dataset || isEnding || choice?.outlook?.ends_turn),
       isHarmless: choice?.outlook?.batch === "play" && others.length === 0,
-      byKeyboard: this.byKeyboard,
+      // The Enter that confirms a move's picks comes straight after the last of them.
+      byKeyboard: this.byKeyboard && !picker?.picked.length,
     });
   }
 
