@@ -32,6 +32,27 @@ fn only_fit_bots_raise_a_concern() {
 }
 
 #[test]
+fn the_experiment_gives_up_on_games_that_its_exchanges_make_endless() {
+    // If the key is exchanged for the stone, the game cannot end.
+    let desk = Desk::new();
+    desk.write(
+        "game.json",
+        json!({
+            "topology": { "zones": [{ "id": "hand", "owner": "player" }] },
+            "content": { "cards": [{ "id": "key" }, { "id": "stone" }] },
+            "flow": {
+                "setup": { "do": "create", "for": "players", "cards": "all_cards", "to": "hand" },
+                "phases": [{ "id": "only", "allowed_actions": [{ "id": "wait" }] }],
+                "win_conditions": [{ "id": "out", "when": "round > 1 && me == active && hand.any(it.id == 'key')" }],
+            },
+        }),
+    );
+    let report =
+        desk.json(&["simulate", ".", "--bots", "random", "--games", "300", "--max-decisions", "4000000000"], 0);
+    assert!(card(&report, "key")["effect"]["low"].as_f64().unwrap() > 0.0);
+}
+
+#[test]
 fn a_seat_that_wins_as_often_but_more_is_a_concern() {
     let paid = |sign: &str| format!("if n == 0 {{ {sign}10 }} else {{ {sign}(0 - 1) }}");
     let flip = json!([

@@ -44,7 +44,7 @@ impl Eval<'_> {
     /// Every way to take at least `least` members whose keys go up one at a time.
     pub fn runs(&mut self, keyed: &mut [(Value, Value)], least: Value) -> Fallible<Value> {
         keyed.sort_by_key(|&(_, key)| key);
-        let mut runs: SmallVec<[Value; 16]> = SmallVec::new();
+        let mut runs: SmallVec<[Value; 64]> = SmallVec::new();
         // The positions of the run so far. Each step tries to extend it with the member at `next`.
         let (mut run, mut next) = (SmallVec::<[usize; 16]>::new(), 0);
         loop {

@@ -240,6 +240,7 @@ impl Dealer {
         }
         for cards in &self.uneven {
             let mut shuffled = cards.clone();
+            shuffled.sort_by_key(|&card| &self.card_vars[card * stride..][..stride]);
             rng.shuffle(&mut shuffled);
             cards.iter().zip(shuffled).for_each(|(&position, old)| pass_on(core, old, self.successor[position]));
         }

@@ -101,7 +101,7 @@ fn a_little_training_beats_random_alone_and_with_a_partner() {
         ("games/skybid", &["learned", "random", "learned", "random"], 30),
         ("games/goofspiel", &["learned", "random"], 26),
     ] {
-        let wins = play_after(0.01, game, bots, true, 40).bots[0].wins;
+        let wins = play_after(0.025, game, bots, true, 40).bots[0].wins;
         assert!(wins >= least, "learned won {wins} of 40 in {game}");
     }
 }

@@ -82,6 +82,9 @@ fn arguments<'a>(command: &[&'a str], full_length: bool) -> Vec<&'a str> {
         if !command.contains(&"--max-decisions") {
             arguments.extend(["--max-decisions", "6"]);
         }
+    } else if PLAYS_MANY.contains(&command[0]) {
+        // Enough for a small game, in a fiftieth of the time.
+        arguments.extend(["--effort", "0.02"]);
     }
     arguments
 }

@@ -12,6 +12,7 @@ use std::fs;
 const HOMES: &[(&str, &str)] = &[
     ("format#the-files-shape", "Game Economy Topology Content Bots"),
     ("expressions#expressions", "Expression"),
+    ("balance#your-own-measures", "Measure"),
     ("format#briefing", "Briefing Mechanic PlayerMode"),
     ("format#params", "Param"),
     ("format#schema", "Schema CardType Field Subtype Behaviour ValueType"),

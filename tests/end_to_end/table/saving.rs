@@ -16,7 +16,7 @@ impl Race {
     fn new(seats: Value, params: Value) -> Self {
         let desk = Desk::new();
         desk.write("race.json", fs::read_to_string(game("race.json")).unwrap());
-        let server = serve(&desk, &["race.json"]);
+        let server = serve(&desk, &["race.json", "--bots", "greedy"]);
         let tokens = server.table(json!({ "game": "race", "author": true, "seats": seats, "params": params }));
         Self { author: server.join(tokens.last().unwrap()), desk, server, tokens }
     }
@@ -33,7 +33,7 @@ impl Race {
     }
 
     fn restart(&mut self) {
-        self.server = serve(&self.desk, &["race.json"]);
+        self.server = serve(&self.desk, &["race.json", "--bots", "greedy"]);
         self.author = self.server.join(self.tokens.last().unwrap());
     }
 
@@ -48,7 +48,7 @@ impl Race {
 
 #[test]
 fn an_edit_that_forbids_a_move_keeps_the_old_line_to_go_back_to() {
-    let mut race = Race::new(json!([{ "bot": "normal" }, {}]), json!({}));
+    let mut race = Race::new(json!([{ "bot": "custom 1" }, {}]), json!({}));
     play(&mut race.author, "step 1");
     let before = race.author.until(|frame| moves(frame) == 3)["picture"]["scene"].clone();
     let file = race.desk.read(&race.file());

@@ -91,7 +91,8 @@ fn variant(tuning: &Tuning, main: Option<&Path>, out: &Path) -> Value {
     let folder = files::real_path(out).with_file_name("");
     let Some(relative) = main.and_then(|main| main.strip_prefix(&folder).ok()) else { return tuning.whole.clone() };
     let parts: Vec<_> = relative.iter().map(|part| part.to_string_lossy()).collect();
-    let summary: Vec<&str> = tuning.findings.iter().map(|finding| finding.text.as_str()).collect();
+    let about_the_game = tuning.findings.iter().filter(|finding| finding.code != "bots-fit");
+    let summary: Vec<&str> = about_the_game.map(|finding| finding.text.as_str()).collect();
     let mut variant = json!({ "$comment": summary.join(" "), "include": [parts.join("/")] });
     tuning.variant.as_object().into_iter().flatten().for_each(|(key, value)| variant[key] = value.clone());
     variant

@@ -73,7 +73,9 @@ fn compare(program: &Arc<Program>, seed: u64) -> Result<usize, String> {
     let Some(order) = shuffles.get_mut(which).filter(|order| order.len() > 1) else { return Ok(0) };
     let (a, b) = (rng.below(order.len()), rng.below(order.len()));
     order.swap(a, b);
-    let (one, other, watcher) = (order[a].clone(), order[b].clone(), rng.below(program.players));
+    // A shuffle may name a copy, as `brace#2`, but sightings are of ids.
+    let [one, other] = [a, b].map(|at| order[at].split('#').next().unwrap().to_owned());
+    let watcher = rng.below(program.players);
     let exchanged = |text: &str| {
         let word = |word| {
             if word == one {

@@ -24,6 +24,7 @@ pub use rows::{games_as_csv, games_as_lines};
 pub use sweep::{Axis, Column, Sweep, SweepResults};
 pub use tune::{Tuning, Wishes, tune};
 
+use crate::learn::LONGEST_GAME;
 use crate::series::{Outcome, Watcher, nothing_played};
 use crate::simulate::Tally;
 use crate::{Batch, Control, Error, Estimate, Series, Statistics};
@@ -41,6 +42,20 @@ use std::collections::BTreeMap;
 
 /// The experiment on cards grows with a series, up to one of this many games.
 const MOST_GAMES_TO_MATCH: u64 = 4_000;
+
+/// The games that show how long a game should take, and how many times as long a changed one may.
+const GAMES_TO_TIME: u64 = 12;
+const PATIENCE: u64 = 8;
+
+/// The batch for games with other cards or numbers. Those may never end, and a few would then take all the time.
+fn impatient(series: &Series<'_>, batch: &Batch, control: Control<'_>) -> Batch {
+    let lengths = (0..GAMES_TO_TIME.min(batch.games)).filter_map(|number| {
+        let state = series.play(batch, number, control, None).ok()??;
+        state.ending().map(|_| state.decisions())
+    });
+    let most = lengths.max().map_or(LONGEST_GAME, |longest| (PATIENCE * longest).max(100));
+    Batch { max_decisions: batch.max_decisions.min(most), ..*batch }
+}
 
 /// How much to measure.
 #[derive(Debug, Clone, Copy, Default)]
@@ -251,6 +266,7 @@ pub fn study(series: &Series<'_>, batch: &Batch, depth: Depth, control: Control<
         let usual = || if series.lineup.is_all_random() { asked } else { series.games_for(asked, 0.75, 20) };
         let batch = Batch { games: depth.effect_games.unwrap_or_else(usual), ..*batch };
         if batch.games > 0 {
+            let batch = impatient(series, &batch, control);
             let effects = Experiment::new(series, &batch, control)?.run(&batch, control)?;
             cards::add_effects(&mut detail.cards, &effects, report.fitness.is_fit);
         }

@@ -66,6 +66,13 @@ impl<'a> Search<'a> {
         let mut sampler = Sampler::with_knowledge(state, self.seat)?;
         let mut sample = sampler.sample(rng);
         let (mut line, mut results) = (sample.clone(), Vec::new());
+        // A move at which the rules fail would spoil every comparison, and end a person's game.
+        let is_playable = |candidate: &Candidate| {
+            line.clone_from(&sample);
+            line.apply(self.seat, &candidate.chosen, &mut World::new(Chance::seeded(0))).is_ok()
+        };
+        let (playable, failing): (Vec<_>, _) = candidates.into_iter().partition(is_playable);
+        candidates = if playable.is_empty() { failing } else { playable };
         let (mut rounds, mut squares, mut freedom) = (0.0, 0.0, 0.0);
         while candidates.len() > 1 {
             let luck = rng.next_word();

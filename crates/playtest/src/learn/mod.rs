@@ -9,7 +9,7 @@ mod train;
 mod update;
 
 pub(crate) use policy::{Mind, Model, draw};
-pub(crate) use selfplay::utilities;
+pub(crate) use selfplay::{LONGEST_GAME, utilities};
 
 use crate::parallel::thread_pool;
 use crate::series::nothing_played;

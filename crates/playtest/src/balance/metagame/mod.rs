@@ -3,10 +3,10 @@
 
 mod breeding;
 
-use super::Conditions;
 use super::findings::{Finding, Tone};
 use super::fitness::Fitness;
 use super::words::{list, percent, rate};
+use super::{Conditions, impatient};
 use crate::learn::Learner;
 use crate::series::Outcome;
 use crate::{Batch, Control, Decks, Error, Estimate, Plan, Rulebook, Series};
@@ -214,6 +214,7 @@ pub fn metagame(rulebook: &Rulebook, plan: &Plan, batch: &Batch, control: Contro
     let (conditions, fitness) = (Conditions::of(&series, batch), Fitness::of(&series, batch, control)?);
 
     let budget = series.games_for(batch.games, 1.5, 40);
+    let batch = &impatient(&series, batch, control);
     let mut arena = Arena { series, breeder: &breeder, batch: *batch, rng: Rng::new(batch.seed, 1), control };
     let size = (budget / GENERATIONS / GAMES_OF_A_DECK).clamp(FINALISTS as u64, 2_000) as usize;
     let mut population = Vec::new();

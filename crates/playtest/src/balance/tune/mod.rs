@@ -15,7 +15,7 @@ use super::findings::{Finding, Tone};
 use super::fitness::Fitness;
 use super::versions::{Values, Versions};
 use super::words::{capitalised, counted, points};
-use super::{Axis, Conditions, Depth, study};
+use super::{Axis, Conditions, Depth, impatient, study};
 use crate::learn::Learner;
 use crate::{Batch, Control, Error, Estimate, Plan, Rulebook, Series};
 use cardwright_engine::DeckChoice;
@@ -301,7 +301,8 @@ pub fn tune(
 
     let setting = dials.iter().map(|dial| dial.start).collect();
     let learner = Arc::clone(series.lineup.learner());
-    let mut tuner = Tuner { versions, plan: &plan, dials, setting, learner, batch: *batch, budget, control };
+    let batch = if wishes.length.is_some() { *batch } else { impatient(&series, batch, control) };
+    let mut tuner = Tuner { versions, plan: &plan, dials, setting, learner, batch, budget, control };
     let outliers = odd.iter().take(MOST_OUTLIERS).map(|card| tuner.bring_in(card)).collect::<Result<Vec<_>, _>>()?;
     let (mut after, mut confirmed, mut steps_left) = (before.clone(), Values::new(), MOST_STEPS);
     if !outliers.is_empty() {
