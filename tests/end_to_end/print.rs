@@ -161,6 +161,15 @@ fn a_style_sheet_takes_files_from_the_games_folder_and_from_nowhere_else() {
 }
 
 #[test]
+fn the_rules_sheet_gives_no_number_for_what_chance_decides() {
+    let desk = Desk::new();
+    print(&desk, &["masks", "--to", "rules"]);
+    let page = desk.read("cards.html");
+    assert!(page.contains("Players: 2 to 6") && page.contains("Coins: decided by chance"), "{page}");
+    assert_eq!(page.matches("Coins: ").count(), 1);
+}
+
+#[test]
 fn the_rules_sheet_has_the_definitions_words_and_the_readmes_rules_as_text() {
     let desk = Desk::new();
     write_plain_game(&desk, "game", json!([{ "id": "kite", "name": "<i>Kite", "count": 7 }]));

@@ -141,6 +141,40 @@ atTheClub("a card is dragged to its cell or onto the table, and dropped at home 
   await page.locator('[data-zone-id="weather"] [data-id="heatwave"]').waitFor();
 });
 
+atTheClub("a card is dragged to a lane, which the log calls by its name", async (club) => {
+  const append = [
+    { do: "create", cards: "deckhand", to: "seat(0).hand" },
+    { do: "create", cards: "['figurehead', 'ironhull']", to: "seat(0).field.at(0)" },
+  ];
+  const staged = { include: ["game.json"], flow: { setup: { append } } };
+  writeFileSync(copy(club, "harbours", "lanes")("staged.json"), JSON.stringify(staged));
+  await club.serve("lanes/staged.json", "--seed", "1");
+  const page = await club.visit("/games/staged");
+  await start(page, { seats: ["", "easy"], author: false });
+  const lane = (/** @type {number} */ slot) => page.locator(`.lane-row:last-child [data-slot="${slot}"]`);
+  const powers = await lane(0).locator(".stat b").allInnerTexts();
+  assert.equal(Number(await lane(0).locator(".total").innerText()), 2 * (Number(powers[0]) + Number(powers[1])));
+  await page.locator(".log").getByText("goes to the harbours (left)").waitFor();
+  await drag(page, inHand(page, "deckhand"), lane(2));
+  await lane(2).locator('[data-id="deckhand"]').waitFor();
+});
+
+atTheClub("an action that is aimed at a player has a button", async (club) => {
+  await club.serve("--seed", "1");
+  const page = await club.visit("/games/masks");
+  await start(page, { seats: ["", "easy", "easy", "easy"] });
+  await settled(page);
+  assert.match(await prompt(page), /^Your move: earn, borrow, .*pilfer or refit\.$/);
+  await press(page, "Pilfer…");
+  await settled(page);
+  assert.equal(await prompt(page), "Whose pocket do you pick?");
+  await page.locator('[data-seat="2"] .plate').click();
+  await page
+    .locator(".log")
+    .getByText(/picks the pocket of .CPU B/)
+    .waitFor();
+});
+
 atTheClub("a payment is backed out of", async (club) => {
   await club.serve("--seed", "1");
   const page = await club.visit("/games/crystal_duel");

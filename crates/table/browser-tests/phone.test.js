@@ -45,6 +45,17 @@ for (const [way, viewport] of Object.entries({
     await cards.first().dispatchEvent("pointerdown", { pointerType: "touch", button: 0 });
     await page.getByRole("dialog").locator(".details").waitFor();
     await afterMoves(page, 0);
+
+    // Every rank of a large hand without text is in view.
+    await page.goto(`${club.url}games/dou_dizhu`);
+    await start(page, { seats: ["", "easy", "easy"] });
+    await settled(page);
+    assert.ok((await cards.count()) > 8 && (await isInReach(cards.last())));
+
+    await page.goto(`${club.url}games/bridge`);
+    await start(page, { seats: ["", "easy", "easy", "easy"] });
+    await playOn(page, { moves: 16, prefer: ['[data-action="pass"]'] });
+    assert.ok((await page.locator(".laid-out .card:visible").count()) > 8, "the dummy is drawn");
   });
 
 atTheClub("in a large hand, the number of copies lies on its own card", async (club) => {

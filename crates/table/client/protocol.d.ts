@@ -34,6 +34,7 @@ interface ZoneLook {
   group_by: string | null;
   total: string | null;
   under: string | null;
+  slot_names: string[];
   tints_table: boolean;
   grid: [number, number] | null;
   slots: number | null;

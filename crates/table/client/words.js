@@ -69,7 +69,20 @@ export function seatTag(context, seat, name = seatName(context, seat)) {
  * @param {string} text
  */
 export const prose = (context, text) =>
-  withMana(text).flatMap((part) => (typeof part === "string" ? withNames(context, part) : part));
+  withMana(text).flatMap((part) =>
+    typeof part === "string" ? withNames(context, withSlotNames(context.layout, part)) : part,
+  );
+
+/**
+ * "the stage, slot 0" as "the stage (left)".
+ * @param {Layout} layout
+ * @param {string} text
+ */
+const withSlotNames = ({ zones }, text) =>
+  text.replace(/, slot (\d+)/g, (whole, slot, at) => {
+    const zone = Object.values(zones).find(({ name, slots }) => slots && text.endsWith(` ${name}`, at));
+    return zone?.slot_names[slot] ? ` (${zone.slot_names[slot]})` : whole;
+  });
 
 /**
  * @param {CardContext} context
@@ -77,13 +90,15 @@ export const prose = (context, text) =>
  */
 function withNames(context, text) {
   const suits = context.layout.fields.suit?.values;
-  return text.split(/\b((?:Seat|Team) \d+|(?:10|[2-9JQKA])?[CDHS])\b/).map((part, index) => {
+  return text.split(/\b((?:Seat|Team) \d+|(?:10|[1-9JQKA])?[CDHS])\b/).map((part, index) => {
     if (index % 2 === 0) return part;
     const [word, number] = part.split(" ");
     if (number === undefined) return part.slice(0, -1) + (own(suits, part.slice(-1))?.icon ?? part.slice(-1));
     const seat = Number(number);
     if (seat >= context.seats.length) return part;
-    return seatTag(context, seat, word === "Team" ? teamName(context, seat) : undefined);
+    const name = word === "Team" ? teamName(context, seat) : seatName(context, seat);
+    // The line's verb is in the singular.
+    return seatTag(context, seat, name === seatName(context, seat) ? name : `Team ${name}`);
   });
 }
 
@@ -148,6 +163,21 @@ export function actionLook(layout, id) {
   const look = own(layout.actions, id);
   return { name: look?.name ?? sentence(spaced(id)), icon: look?.icon ?? null };
 }
+
+/** The reasons that are not a game's own. @type {Record<string, string>} */
+const USUAL_ENDINGS = {
+  game_length_cap: "The game has reached its greatest length.",
+  last_one_in: "Everyone else is out.",
+  endless_loop: "Play would have gone on for ever.",
+  game_over: "",
+};
+
+/**
+ * @param {Layout} layout
+ * @param {string} reason
+ */
+export const whyItEnded = ({ endings }, reason) =>
+  own(endings, reason) ?? own(USUAL_ENDINGS, reason) ?? sentence(spaced(reason));
 
 /** A handle as one word, for attributes and comparisons. @param {Handle} handle */
 export const keyOf = (handle) => (handle === "game" ? handle : Object.entries(handle)[0].join(":"));

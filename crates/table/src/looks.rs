@@ -161,6 +161,7 @@ impl<'a> Looks<'a> {
             "group_by": hints.and_then(|hints| text(&hints.group_by)),
             "total": hints.and_then(|hints| text(&hints.total)),
             "under": hints.and_then(|hints| text(&hints.under)),
+            "slot_names": hints.map_or(&[][..], |hints| &hints.slot_names),
             "tints_table": hints.is_some_and(|hints| hints.tints_table),
             "grid": if let Spots::Grid(width, height) = zone.spots { Some((width, height)) } else { None },
             "slots": if let Spots::Slots(count) = zone.spots { Some(count) } else { None },

@@ -128,6 +128,8 @@ pub struct ZoneLook {
     pub total: Option<Name>,
     /// Another zone with as many slots. Each slot of this one is drawn under that one's, as in a column of patience.
     pub under: Option<Name>,
+    /// What its slots are called, from slot 0 on. Default: their numbers.
+    pub slot_names: Vec<String>,
     /// True if its top card lends the table its colour, as weather might. Default: false.
     pub tints_table: bool,
 }
@@ -158,7 +160,7 @@ pub struct ActionLook {
     pub icon: Option<Name>,
     /// True if a click on a card or on its button must be confirmed. Default: only if it takes the player's own card out of play.
     pub confirm: Option<bool>,
-    /// For an action with nothing to pick: a pile that can be clicked in place of its button.
+    /// A zone that can be clicked in place of its buttons: a pile if it picks nothing, or the slot whose number or name it picks.
     pub at: Option<Name>,
 }
 

@@ -1,8 +1,8 @@
 // What opens over a game: invitations, settings and the result.
 
-import { button, checkbox, dialog, h, input, own, select } from "../dom.js";
+import { button, checkbox, dialog, h, input, select } from "../dom.js";
 import { recall, remember } from "../storage.js";
-import { grouped, keyOf, listed, seatName, seatTag, sentence, spaced } from "../words.js";
+import { grouped, keyOf, listed, seatName, seatTag, spaced, whyItEnded } from "../words.js";
 import { account, scoresOf } from "./recap.js";
 
 /** The pause before each move of the CPU, in milliseconds. @type {[string, string][]} */
@@ -12,21 +12,6 @@ export const PACES = [
   ["350", "Fast"],
   ["0", "Instant"],
 ];
-
-/** The reasons that are not a game's own. @type {Record<string, string>} */
-const USUAL_ENDINGS = {
-  game_length_cap: "The game has reached its greatest length.",
-  last_one_in: "Everyone else is out.",
-  endless_loop: "Play would have gone on for ever.",
-  game_over: "",
-};
-
-/**
- * @param {Layout} layout
- * @param {string} reason
- */
-const whyItEnded = ({ endings }, reason) =>
-  own(endings, reason) ?? own(USUAL_ENDINGS, reason) ?? sentence(spaced(reason));
 
 /** @param {Link[]} links */
 export function invite(links) {

@@ -93,31 +93,50 @@ export function light(felt, sight, picker, sealed) {
     }
   }
   const unlit = (picker?.choices ?? []).filter((choice) => !reachable.has(choice));
-  if (!isUnderWay) unlit.forEach((choice) => lightPile(felt, sight, choice));
+  unlit.forEach((choice) => lightPlace(felt, sight, choice));
   return unlit;
 }
 
 /**
- * Lets a pile stand for the button of an action, if its hint says so.
+ * Lets a pile or a slot stand for the button of an action, if its hint says so.
  * @param {HTMLElement} felt
  * @param {Sight} sight
  * @param {Choice} choice
  */
-function lightPile(felt, { layout, scene, me }, { action, pick, path }) {
-  const id = pick === null && own(layout.actions, action)?.at;
+function lightPlace(felt, sight, choice) {
+  const { layout, scene, me } = sight;
+  const id = !choice.ready && own(layout.actions, choice.action)?.at;
   const index = scene.zones.findIndex((zone) => zone.id === id && [null, me].includes(seatOf(zone.holder)));
-  const { name } = actionLook(layout, action);
+  const place =
+    choice.pick === null
+      ? `.pile[data-zone="${index}"] > .cards`
+      : `[data-zone="${index}"] [data-slot="${slotOf(sight, choice)?.slot}"]`;
+  const { name } = actionLook(layout, choice.action);
   // The keyboard has the button below.
-  const attributes = { "data-choice": path.join(), title: name, tabindex: -1, "aria-hidden": "true" };
-  felt.querySelector(`.pile[data-zone="${index}"] > .cards`)?.append(h("button.tap", attributes));
+  const attributes = { "data-choice": choice.path.join(), title: name, tabindex: -1, "aria-hidden": "true" };
+  felt.querySelector(place)?.append(h("button.tap", attributes));
+}
+
+/**
+ * The slot that a picked number or symbol stands for, if its action's hint names a zone.
+ * @param {Sight} sight
+ * @param {Choice} choice
+ */
+function slotOf({ layout }, { action, value, pick }) {
+  const zone = own(layout.zones, own(layout.actions, action)?.at);
+  const slot = typeof value === "number" ? value : (zone?.slot_names.indexOf(pick ?? "") ?? -1);
+  return zone?.slots && slot >= 0 ? { slot, name: zone.slot_names[slot] } : null;
 }
 
 /**
  * @param {Sight} sight
  * @param {Choice} choice
  */
-function valueName(sight, { value, pick, keys }) {
+function valueName(sight, choice) {
+  const { value, pick, keys } = choice;
   if (keys.length > 0) return keyName(sight, keys[0]);
+  const slot = slotOf(sight, choice)?.name;
+  if (slot) return sentence(slot);
   const face = own(sight.faces, typeof value === "string" ? value : null);
   if (face && !face.rank_and_suit) return sentence(spaced(face.name));
   return sentence(value === null ? (pick ?? "") : typeof value === "string" ? spaced(value) : shown(sight, value));
@@ -153,7 +172,9 @@ function actionButtons(sight, choices, choose) {
     .filter((choice) => choice.ready || choice.pick === null)
     .map((choice) => {
       const usual = choice.action === "choose" ? "Confirm" : icon ? `${icon} ${name}` : name;
-      const words = (isAmbiguous && choice.description) || usual;
+      // The engine's own description says which phase it is.
+      const isVague = choice.action === "end_phase" && !own(sight.layout.actions, choice.action)?.name;
+      const words = ((isAmbiguous || isVague) && choice.description) || usual;
       return button(words, () => choose([choice]), {
         ...attributes(choice),
         class: choice.ready ? "primary" : "action",
@@ -197,6 +218,24 @@ function actionButtons(sight, choices, choose) {
 }
 
 /**
+ * A button for each action that begins with picking a player, as a lit plate does not say what it is for.
+ * @param {Sight} sight
+ * @param {Picker} picker
+ * @param {(chosen: Choice[]) => void} narrow
+ */
+function aimingButtons(sight, picker, narrow) {
+  const actions = groupBy(picker.steps.length === 0 ? picker.first : [], ({ action }) => action);
+  const isAtPlayers = (/** @type {Choice[]} */ choices) =>
+    choices.every(({ keys, in_set: isSet }) => !isSet && keys[0]?.startsWith("seat"));
+  return (actions.length > 1 ? actions.filter(isAtPlayers) : []).map((choices) => {
+    const [{ action, description }] = choices;
+    const { name, icon } = actionLook(sight.layout, action);
+    const attributes = { class: "action", "data-aims": action, title: description };
+    return button(`${icon ? `${icon} ` : ""}${name}…`, () => narrow(choices), attributes);
+  });
+}
+
+/**
  * A button for each kind of move that can be made many times over with nothing more to choose.
  * @param {Sight} sight
  * @param {Picker} picker
@@ -235,11 +274,12 @@ function batchButtons(sight, picker, makeAll) {
  * @param {object} listener
  * @param {(chosen: Choice[]) => void} listener.choose
  * @param {(isWanted: (choice: Choice) => boolean) => void} listener.makeAll
+ * @param {(chosen: Choice[]) => void} listener.narrow
  * @param {() => void} listener.back
  * @param {(() => void) | null} listener.cancelPayment
  * @param {(keys: string[]) => void} listener.read
  */
-export function choosing(sight, picker, unlit, { choose, makeAll, back, cancelPayment, read }) {
+export function choosing(sight, picker, unlit, { choose, makeAll, narrow, back, cancelPayment, read }) {
   const ready = picker.choices.filter((choice) => choice.ready);
   const piece = pieceAt(sight.scene, picker.picked[0] ?? "");
   const hasText = piece && !picker.steps[0].chosen[0].in_set && faceOf(sight, piece).text;
@@ -261,6 +301,7 @@ export function choosing(sight, picker, unlit, { choose, makeAll, back, cancelPa
       ".choices",
       {},
       batchButtons(sight, picker, makeAll),
+      aimingButtons(sight, picker, narrow),
       groupBy(unlit, ({ action }) => action).flatMap((choices) => actionButtons(sight, choices, choose)),
       piece &&
         !faceOf(sight, piece).rank_and_suit &&

@@ -65,7 +65,7 @@ export function watchGestures(felt, { lift, drop, read }) {
     release();
     if (!ghost || !home) return;
     const under = document.elementFromPoint(x, y);
-    const onto = /** @type {HTMLElement | null} */ (under?.closest("button[data-keys]") ?? null);
+    const onto = /** @type {HTMLElement | null} */ (under?.closest("button[data-keys], .tap") ?? null);
     const isHome = x >= home.left && x <= home.right && y >= home.top && y <= home.bottom;
     isSpent = true;
     drop(onto === card ? null : onto, !isHome && felt.contains(under));

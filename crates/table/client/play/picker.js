@@ -111,6 +111,11 @@ export class Picker {
     return null;
   }
 
+  /** Begins a move by naming its action, which leaves only that action's first picks. @param {Choice[]} chosen */
+  narrow(chosen) {
+    this.steps = [{ key: null, chosen, next: chosen }];
+  }
+
   back() {
     this.steps.pop();
   }

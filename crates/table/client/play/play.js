@@ -27,7 +27,7 @@ const LONGEST_BATCH = 100;
 
 /** On a phone the table scrolls, and all that can be picked may be out of sight. @param {HTMLElement} felt */
 function bringIntoView(felt) {
-  const [lit, [held]] = [all(felt, ".lit"), all(felt, ".held")];
+  const [lit, [held]] = [all(felt, ".lit, .tap"), all(felt, ".held")];
   const { top, bottom } = felt.getBoundingClientRect();
   const isInView = (/** @type {HTMLElement} */ element) => {
     const box = element.getBoundingClientRect();
@@ -341,7 +341,9 @@ class Play {
     const [first] = picker?.steps[0]?.chosen ?? [];
     if (!picker || !first || picker.steps.at(-1)?.chosen[0].in_set) return;
     const [only, ...others] = picker.choices;
-    if (onto && picker.match(this.meantBy(onto))) await this.click(onto);
+    const slot = onto?.matches(".tap") && picker.choices.filter(({ path }) => path.join() === onto.dataset.choice);
+    if (slot) this.choose(slot);
+    else if (onto && picker.match(this.meantBy(onto))) await this.click(onto);
     else if (!hasLeftItsPlace) picker.steps.splice(0);
     else if (only?.ready && others.length === 0 && !this.mustConfirm(first)) await this.send(only);
   }
@@ -416,6 +418,7 @@ class Play {
           choose: (chosen) => this.choose(chosen),
           read: (keys) => this.screen.inspectAlone(keys),
           makeAll: (isWanted) => this.act(() => picker === this.livePicker && this.makeAll(isWanted)),
+          narrow: (chosen) => this.act(() => picker === this.livePicker && picker.narrow(chosen)),
           back: () => this.act(() => picker.back()),
           cancelPayment: picker.isPayment && frame.may_take_back ? () => this.act(() => this.cancelPayment()) : null,
         }),

@@ -29,6 +29,20 @@ const LONGEST_LABEL = 70;
 /** @param {string[]} words */
 const either = (words) => new Intl.ListFormat("en-GB", { type: "disjunction" }).format([...new Set(words)]);
 
+/**
+ * The actions of some choices, as "call, raise or fold".
+ * @param {Sight} sight
+ * @param {Choice[]} choices
+ */
+const verbsOf = ({ layout }, choices) =>
+  either(
+    choices.map(({ action }) =>
+      actionLook(layout, action)
+        .name.toLowerCase()
+        .replace(/ (to|by|for|with)$/, ""),
+    ),
+  );
+
 /** @param {string} text */
 const unstopped = (text) => text.replace(/\.$/, "");
 
@@ -115,21 +129,28 @@ function opening(sight, picker) {
       choices.length > 1 ? "You may respond, or pass to let this resolve. " : "Pass to let this resolve. ",
       ...prose(sight, next.text),
     ];
-  const verbs = either(actions.map(({ action }) => actionLook(layout, action).name.toLowerCase()));
-  if (mayPass && actions.length > 0) return [`You may ${verbs}: pick something highlighted. Or pass.`];
+  const verbs = verbsOf(sight, actions);
+  const label =
+    actions.length === 1 &&
+    (actions[0].description?.length ?? Infinity) <= LONGEST_LABEL &&
+    unstopped(actions[0].description ?? "");
+  if (mayPass && actions.length > 0)
+    return [label ? `${label}, or pass.` : `You may ${verbs}: pick something highlighted. Or pass.`];
   if (mayPass && choices.length === 1) return ["You have nothing to play now, so pass."];
+  // Such actions have buttons, and are not to be asked about as if one had been chosen.
+  const isAtPlayers = aimed.length > 0 && aimed.every(({ keys }) => keys[0].startsWith("seat"));
+  if (isAtPlayers && choices.some(({ action }) => action !== choices[0].action))
+    return [`Your move: ${verbsOf(sight, choices)}.`];
   if (actions.length === 1) {
-    const [{ action, description, prompt: question }] = actions;
+    const [{ action, prompt: question }] = actions;
     if (question) return prose(sight, question);
-    const words = description && description.length <= LONGEST_LABEL && unstopped(description);
     const plain =
       action === "choose" ? `Choose ${kindOf(aimed)}` : `${actionLook(layout, action).name}: pick ${kindOf(aimed)}`;
-    return [`${words || plain}.${receiver(sight, actions[0])}`];
+    return [`${label || plain}.${receiver(sight, actions[0])}`];
   }
   if (actions.length > 0) return [`Your move: ${verbs}.`];
   const descriptions = new Set(choices.map(({ description }) => description));
-  const names = either(choices.map(({ action }) => actionLook(layout, action).name.toLowerCase()));
-  return [(descriptions.size === 1 && choices[0].description) || `Your move: ${names}.`];
+  return [(descriptions.size === 1 && choices[0].description) || `Your move: ${verbsOf(sight, choices)}.`];
 }
 
 /**
@@ -157,7 +178,11 @@ export function prompt(sight, picker) {
   if (question) {
     const { pick_name: pick } = choices[0];
     const picked = names(steps.filter(({ chosen }) => chosen[0].pick_name === pick));
+    const isAboutCard = steps[0].key?.startsWith("card") && !first.in_set && first.pick_name !== pick;
+    const piece = isAboutCard && pieceAt(sight.scene, steps[0].key ?? "");
+    const isNamed = piece && [nameOf(sight, piece), piece.id].some((name) => question.includes(name));
     return [
+      piece && !isNamed && [h("b", {}, nameOf(sight, piece)), ": "],
       ...prose(sight, question),
       picked && [/[.?!]$/.test(question) ? " Picked: " : ". Picked: ", h("b", {}, picked)],
     ].flat();

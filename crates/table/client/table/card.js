@@ -47,6 +47,10 @@ export function nameOf(context, piece) {
 export const isPlayingCard = (face, piece) =>
   face.rank_and_suit !== null && !face.text && !face.image && face.name === (piece.acts_as ?? piece.id);
 
+/** Whether it has nothing to read but its name. @param {Face} face */
+export const isBare = (face) =>
+  !face.text && !face.rank_and_suit && (face.on_face ?? Object.keys(face.fields)).length === 0;
+
 /**
  * The card's value of a field, after modifiers.
  * @param {CardContext} context

@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { seatLook, seatOf } from "../words.js";
+import { faceOf } from "./card.js";
 import { caption, frame, slotted } from "./zones.js";
 
 const MOST_LANES = 8;
@@ -41,12 +42,14 @@ export function lanes(sight, zones) {
     const [seat, look] = [seatOf(zone.holder), sight.layout.zones[zone.id]];
     const isOpen = sight.scene.zones.every((other) => other.id !== zone.id || other.in_sight);
     if (zone.count === 0 && !isOpen) return null;
+    // A place's text says how its lane is played.
+    const size = seat === null && zone.pieces.some((piece) => faceOf(sight, piece).text) ? "full" : "small";
     const row = frame(
       sight,
       index,
       "lane-row",
       caption(sight, zone),
-      h(".cards", { "--lanes": look.slots }, slotted(sight, index, "small")),
+      h(".cards", { "--lanes": look.slots }, slotted(sight, index, size)),
     );
     if (seat !== null) row.style.setProperty("--side", seatLook(sight.layout, seat).colour);
     return row;

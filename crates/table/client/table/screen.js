@@ -2,10 +2,10 @@
 
 import { all, button, dialog, fill, h, own, pause, select } from "../dom.js";
 import { recall, remember } from "../storage.js";
-import { counted, keyOf, keysOf, pieceAt, prose, seatTag, sentence, spaced, zoneTitle } from "../words.js";
+import { counted, keyOf, keysOf, pieceAt, prose, seatTag, sentence, spaced, whyItEnded, zoneTitle } from "../words.js";
 import { animate, passingScene, survey } from "./animate.js";
 import { drawArrows } from "./arrows.js";
-import { card, faceOf, factsOf, fieldOf, isPlayingCard, nameOf } from "./card.js";
+import { card, faceOf, factsOf, fieldOf, isBare, isPlayingCard, nameOf } from "./card.js";
 import { steer } from "./keyboard.js";
 import { withMana } from "./mana.js";
 import { markCards } from "./marks.js";
@@ -195,6 +195,8 @@ export class Screen {
       this.lastMove = this.lastMove.replace("a card", () => nameOf(sight, { id }));
       fill(all(this.#log, ".move").at(-1) ?? h("li"), prose(sight, this.lastMove));
     }
+    // The log has said all that there is to read on it.
+    if (isBare(sight.faces[id])) return;
     const words = line?.cards.includes(id)
       ? prose(sight, line.text)
       : [seatTag(sight, mover), ` plays ${nameOf(sight, { id })}`];
@@ -367,7 +369,9 @@ export class Screen {
       // A phase in which nothing happened needs no heading.
       if (kind !== "move" && kind !== "effect" && log.lastElementChild?.matches(".phase"))
         log.lastElementChild.remove();
-      log.append(h(`li.${kind}`, {}, prose(sight, text)));
+      const reason = kind === "end" && sight.scene.ending?.reason;
+      const words = reason ? text.replace(` (${spaced(reason)})`, () => `. ${whyItEnded(sight.layout, reason)}`) : text;
+      log.append(h(`li.${kind}`, {}, prose(sight, words)));
     }
     while (log.childElementCount > MOST_LOG_LINES) log.firstElementChild?.remove();
     if (isAtEnd) log.scrollTop = log.scrollHeight;

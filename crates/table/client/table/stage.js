@@ -15,7 +15,7 @@ import {
   teamName,
   trackerValue,
 } from "../words.js";
-import { card, coloursOf, faceOf } from "./card.js";
+import { card, coloursOf, faceOf, isBare } from "./card.js";
 import { grid } from "./grid.js";
 import { laneZones, lanes } from "./lanes.js";
 import { marksOn } from "./marks.js";
@@ -240,13 +240,9 @@ function waiting(sight) {
 function commons(sight, nearSeat) {
   const { boards, hands, piles, rows, tricks } = zonesOf(sight, "game");
   const isCrowded = rows.reduce((sum, index) => sum + sight.scene.zones[index].count, 0) > MOST_IN_SMALL;
-  const isBare = (/** @type {Piece} */ piece) => {
-    const face = faceOf(sight, piece);
-    return !face.text && !face.rank_and_suit && (face.on_face ?? Object.keys(face.fields)).length === 0;
-  };
   const sizeOf = (/** @type {number} */ index) => {
     const zone = sight.scene.zones[index];
-    if (isCrowded && zone.in_sight && zone.pieces.every(isBare)) return "mini";
+    if (isCrowded && zone.in_sight && zone.pieces.every((piece) => isBare(faceOf(sight, piece)))) return "mini";
     const isFew = new Set(zone.pieces.map(({ id }) => id)).size <= MOST_IN_FULL;
     const isWordless =
       zone.count > 0 && zone.pieces.every((piece) => !faceOf(sight, piece).text && !faceOf(sight, piece).rank_and_suit);
@@ -303,7 +299,7 @@ export function stage(sight) {
   ).filter(Boolean);
   return h(
     ".stage",
-    { class: classes({ "round-table": hasSides, crowded: seats.length > 2 }) },
+    { class: classes({ "round-table": hasSides, crowded: seats.length > 2, "long-table": others.length > 1 }) },
     teams.length > 0 && h(".teams", {}, teams),
     left !== undefined && h(".left", {}, seatArea(sight, left, "side")),
     others.length > 0 &&

@@ -118,25 +118,28 @@ function remembered(sight, copies, size) {
 function concealed(sight, index, size) {
   const zone = sight.scene.zones[index];
   const known = stacked(placed(sight, index)).map((copies) => remembered(sight, copies, size));
-  const told = (zone.unseen ?? []).map(({ slot, clues }) => spot([cardBack(sight.layout, size)], slot, clues));
+  const told = (zone.unseen ?? []).map(({ slot, clues }) =>
+    spot(sight.layout.zones[zone.id], [cardBack(sight.layout, size)], slot, clues),
+  );
   const blank = Math.min(zone.count - zone.pieces.length - told.length, MOST_BACKS);
   return [...Array.from({ length: blank }, () => cardBack(sight.layout, size)), ...told, ...known];
 }
 
 /**
- * Cards, over the number of their slot and their clues.
+ * Cards, over the name of their slot and their clues.
+ * @param {ZoneLook} look
  * @param {HTMLElement[]} cards
  * @param {number | null} slot
  * @param {string[]} clues
  * @param {HTMLElement | null} [total]
  */
-const spot = (cards, slot, clues, total = null) =>
+const spot = (look, cards, slot, clues, total = null) =>
   h(
     ".spot",
     { "data-slot": slot },
     h(".lying", {}, cards),
     total,
-    slot !== null && h("span.caption", {}, `Slot ${slot}`),
+    slot !== null && h("span.caption", {}, sentence(look.slot_names[slot] ?? `slot ${slot}`)),
     clueList(clues),
   );
 
@@ -207,6 +210,7 @@ export function slotted(sight, index, size, showOwner) {
     ];
     const clues = unseen.flatMap((one) => one.clues);
     return spot(
+      sight.layout.zones[zone.id],
       cards.length > 0 ? cards : [h(`span.card.vacant.${size}`)],
       slot,
       clues,
@@ -257,7 +261,13 @@ export function hand(sight, index, isNear) {
   return frame(
     sight,
     index,
-    classes({ hand: true, open: size === "full", told: zone.unseen !== undefined }),
+    classes({
+      hand: true,
+      open: size === "full",
+      "laid-out": zone.in_sight && !isNear && zone.count > 0,
+      wordless: zone.pieces.every((piece) => !faceOf(sight, piece).text),
+      told: zone.unseen !== undefined,
+    }),
     h(
       ".cards",
       { "--count": cards.length },

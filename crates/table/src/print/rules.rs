@@ -17,7 +17,7 @@ pub const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 /// More kinds of card than this are counted and not named.
 const MOST_NAMED: usize = 16;
 /// How many deals are compared to tell what is always so from what is chance.
-const DEALS: u64 = 6;
+const DEALS: u64 = 12;
 
 /// The sheet of a whole game.
 pub fn whole(game: &Edition<'_>, selection: &Selection, language: &str) -> Result<String, Error> {
@@ -29,9 +29,13 @@ pub(super) fn page(game: &Edition<'_>, inventory: &Inventory, paper: Paper) -> R
     let (definition, (width, height)) = (rulebook.definition(), paper.size());
     let (briefing, flow) = (&definition.briefing, &definition.flow);
     let deals = (0..DEALS).map(|seed| opening(rulebook, program, seed)).collect::<Result<Vec<_>, _>>()?;
-    let counts: Vec<String> = rulebook.player_counts().iter().map(usize::to_string).collect();
+    let counts = rulebook.player_counts();
+    let players = match counts[..] {
+        [least, _, .., most] if most - least + 1 == counts.len() => format!("{least} to {most}"),
+        _ => counts.iter().map(usize::to_string).collect::<Vec<_>>().join(", "),
+    };
     let facts = [
-        Some(format!("Players: {}", counts.join(", "))),
+        Some(format!("Players: {players}")),
         briefing.age_rating.as_ref().map(|age| format!("Ages: {age}")),
         briefing.play_time.as_ref().map(|time| match time.split('_').all(|part| part.parse::<u32>().is_ok()) {
             true => format!("Time: {} minutes", time.replace('_', " to ")),
@@ -172,6 +176,12 @@ fn setup(inventory: &Inventory, deals: &[Scene]) -> Markup {
         let readings = first.trackers.iter().filter(|reading| reading.holder == holder).filter_map(|reading| {
             let look = inventory.layout["trackers"].get(&reading.id).filter(|look| look["style"] != "hidden")?;
             let (Shown::Number(value), name) = (&reading.value, look["name"].as_str()?) else { return None };
+            let is_same = |deal: &Scene| {
+                deal.trackers.iter().any(|it| (&it.id, it.holder, &it.value) == (&reading.id, holder, &reading.value))
+            };
+            if !deals.iter().all(is_same) {
+                return Some(format!("{}: decided by chance", title(name)));
+            }
             (*value != 0).then(|| format!("{}: {value}", title(name)))
         });
         whole.map(|cards| format!("Cards: {cards}")).into_iter().chain(placed).chain(readings).collect::<Vec<_>>()
