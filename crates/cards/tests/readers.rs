@@ -368,6 +368,8 @@ fn a_deck_list_reads_the_same_in_every_form() {
         "4x Elm (tre) 1 [Tree]\n3x 7 Pines (tre) 2\n2x X Wing (tre) 3 *F*\n1x A-1 (tre) 4 [Sideboard]\n9x A-3 (tre) 5 [Ideas{noDeck}]\n",
         "// Woods\n\nA-2 Elm 4\n1764 x 3\nB-1＋ X Wing 2\nSideboard\nA-1 Ash 1\n",
         "Leader: X Wing\n4x Elm ••\n3x 7 Pines ●●●●● ●\n1x X Wing\n\n8 points spent (max 15)\n9 cards\nSB: 1 A-1",
+        "### Woods\n# Class: Druid\n#\n# 4x (2) Elm\n#   1x (1) A-1\n# 3x (10) 7 Pines\n# (1) X Wing\n# (1) X Wing\n#\nV29vZHMgV29vZHMgV29vZHMgV29vZHMgV29vZHM=\n# Copy it\n",
+        r#"{ "name": "Woods", "slots": { "A-2": 4, "1764": 3, "X Wing": 2 }, "sideSlots": { "A-1": 1 } }"#,
         "Qty,ID,Board\n4,A-2,main\n3,1764,\n2,B-1＋,\n1,A-1,side\n",
         r#"<?xml version="1.0"?><Deck><Cards Quantity="4" Name="Elm"/><Cards Quantity="3" Name="7 Pines"/><Cards Quantity="2" Name="X Wing"/><Cards Quantity="1" Sideboard="true" Name="A-1"/></Deck>"#,
         r#"{ "main": { "A-2": 4, "1764": 3, "X Wing": 2 }, "sideboard": ["A-1"] }"#,
@@ -402,11 +404,14 @@ fn what_a_deck_list_leaves_open_is_said() {
         ("Name,Set,Number\nX Wing,TRE,12\n", 1, None),
         ("Name,Number\nX Wing,12\n", 12, Some("assumed-count")),
         ("X Wing (TRE) 187\n", 1, None),
+        (r#"["Made at https://example.org", "A-1", "A-1"]"#, 2, None),
         ("// nothing\n", 0, Some("empty-deck")),
     ] {
         let (read, faults) = decks(text, &Catalog::new(&pool));
         assert_eq!((read[0].size(), codes(&faults)), (size, Vec::from_iter(code)), "{text}");
     }
+    let (read, faults) = decks("V29vZHMgV29vZHMgV29vZHMgV29vZHMgV29vZHM=\n", &Catalog::new(&pool));
+    assert_eq!((read[0].size(), codes(&faults)[0]), (0, "unknown-format"));
 }
 
 #[test]

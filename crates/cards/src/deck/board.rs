@@ -27,7 +27,7 @@ impl Board {
         match words.split('_').filter(|word| !is_filler(word)).collect::<String>().as_str() {
             "" if key_of(heading).starts_with("deck") => Some(Board::Main),
             "main" | "maindeck" | "mainboard" | "commander" | "commanders" | "cmdr" | "about" => Some(Board::Main),
-            "sideboard" | "side" | "sb" | "sidedeck" | "réserve" | "banquillo" | "サイドボード" => {
+            "sideboard" | "side" | "sb" | "sidedeck" | "sideslots" | "réserve" | "banquillo" | "サイドボード" => {
                 Some(Board::Side)
             }
             "extra" | "extradeck" | "エクストラデッキ" => Some(Board::Extra),

@@ -90,7 +90,10 @@ fn deck(node: &Node, unnamed: &Name, faults: &mut Vec<Fault>) -> DeckList {
 
 /// Adds the entries of a list, of a dictionary of copies, or of the sections in a dictionary.
 fn collect(list: &Node, section: &str, entries: &mut Vec<Entry>, faults: &mut Vec<Fault>) {
-    entries.extend(list.items().into_iter().flatten().filter_map(|item| entry(item, section, faults)));
+    // Exports for Tabletop Simulator begin with the address of the site that made them.
+    let items =
+        list.items().into_iter().flatten().filter(|item| item.as_str().is_none_or(|text| !text.contains("://")));
+    entries.extend(items.filter_map(|item| entry(item, section, faults)));
     if member(list, Role::Name.aliases()).and_then(Node::as_str).is_some() && !is_deck(list) {
         return entries.extend(entry(list, section, faults));
     }

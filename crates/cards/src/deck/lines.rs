@@ -9,6 +9,7 @@ const TIMES: [char; 5] = ['x', 'X', '×', 'ｘ', '*'];
 /// With no heading, a last group of at most this many cards is a sideboard, if the deck has enough without it.
 const LARGEST_SIDEBOARD: u32 = 15;
 const SMALLEST_DECK: u32 = 40;
+const SHORTEST_CODE: usize = 32;
 
 struct Reader<'a> {
     text: &'a str,
@@ -39,6 +40,12 @@ pub fn read(text: &str, name: Name, catalog: Option<&Catalog<'_>>, faults: &mut 
         counts_lead: false,
         follows_gap: false,
     };
+    if let Some(code) = text.lines().map(str::trim).find(|line| is_code(line) && !reader.is_card(line)) {
+        let listed = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+        if listed.count() == 1 {
+            return reader.around_code(code);
+        }
+    }
     let counted = Vec::from_iter(text.lines().filter_map(|line| reader.counted(line.trim())));
     reader.has_counts = !counted.is_empty();
     reader.counts_lead = counted.iter().any(|(count, name)| count.as_ptr() < name.as_ptr());
@@ -74,6 +81,11 @@ fn is_tally(words: &str) -> bool {
     is_limit || is_among(&key_of(what), "cards cardstotal totalcards")
 }
 
+/// Whether it is a whole deck in Base64, as digital games export them.
+fn is_code(line: &str) -> bool {
+    line.len() >= SHORTEST_CODE && line.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte))
+}
+
 /// A list that was copied from a page has no-break spaces.
 fn spaced(text: &str) -> String {
     text.replace('\u{a0}', " ")
@@ -88,6 +100,29 @@ impl<'a> Reader<'a> {
 
     fn is_card(&self, name: &str) -> bool {
         self.catalog.is_some_and(|catalog| catalog.knows(&spaced(name)))
+    }
+
+    /// A deck code comes with its cards in comments, each after its cost: `# 2x (4) Name`. A sideboard's are indented.
+    fn around_code(mut self, code: &'a str) -> DeckList {
+        for comment in self.text.lines().filter_map(|line| line.trim().strip_prefix('#')) {
+            let parts = comment.split_once('(').and_then(|(count, rest)| Some((count.trim(), rest.split_once(')')?)));
+            if let Some(name) = comment.strip_prefix("## ") {
+                self.deck.name = self.placed(name.trim());
+            } else if let Some((count, (cost, name))) = parts
+                && cost.parse::<u32>().is_ok()
+                && (count.is_empty() || count.ends_with(TIMES))
+            {
+                self.section = if comment.starts_with("  ") { "Sideboard" } else { "" }.to_owned();
+                let count = count.strip_suffix(TIMES).and_then(|rest| rest.split_whitespace().next_back());
+                self.add(count, name.trim());
+            }
+        }
+        if self.deck.entries.is_empty() {
+            let fault =
+                Fault::error("unknown-format", self.placed(code).span, "this is a deck code, which names no cards");
+            self.faults.push(fault.hint("export the deck as text, with the names of its cards"));
+        }
+        self.deck
     }
 
     fn line(&mut self, line: &'a str) {
