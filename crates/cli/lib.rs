@@ -51,7 +51,7 @@ pub use cardwright_engine::{CardView, Ending, Holder, PropertyView, TrackerView,
 #[doc(inline)]
 pub use cardwright_format::{Diagnostic, Severity};
 #[doc(inline)]
-pub use cardwright_playtest::{EntrantStatistics, Estimate, SeatStatistics, Statistics};
+pub use cardwright_playtest::{EntrantStatistics, Estimate, SeatStatistics, SideStatistics, Statistics};
 
 /// Runs the examples of the manual's page as tests.
 #[cfg(doctest)]

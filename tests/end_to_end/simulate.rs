@@ -100,3 +100,25 @@ fn the_table_is_on_standard_output_and_progress_is_not() {
     let output = Desk::new().run(&["simulate", &game("orchard"), "--games", "50"]);
     output.exits(0).prints("win rate").prints("seat 1").never_prints("done in").complains("done in");
 }
+
+#[test]
+fn sides_that_form_in_play_have_their_own_wins() {
+    let desk = Desk::new();
+    let draw = json!([{ "do": "choose", "as": "one", "from": "players", "by": "chance" },
+                      { "do": "set_tracker", "tracker": "loner", "to": "one" }]);
+    let finish = json!({ "id": "finish", "effect": { "do": "end", "scope": "game", "winner": "loner.left" } });
+    let flow = json!({ "setup": draw, "side": "if me == loner { 'alone' } else { 'rest' }",
+                       "phases": [{ "id": "only", "allowed_actions": [finish] }] });
+    let trackers = json!([{ "id": "loner", "per_game": true, "type": "player" }]);
+    desk.write(
+        "g.json",
+        json!({ "briefing": { "player_count_min": 3 }, "content": { "cards": [{ "id": "unused" }] },
+                "economy": { "trackers": trackers }, "flow": flow }),
+    );
+    let report = desk.json(&["simulate", "g.json", "--games", "30", "--bots", "random", "--brief"], 0);
+    let sides = report["sides"].as_array().unwrap().iter();
+    let sides =
+        Vec::from_iter(sides.map(|side| json!([side["name"], side["games"], side["wins"], side["mean_payoff"]])));
+    assert_eq!(sides, [json!(["alone", 30, 0, 0.0]), json!(["rest", 30, 30, 1.0])]);
+    assert!(wins(&report["seats"]).iter().all(|wins| (1..30).contains(wins)), "{report}");
+}

@@ -37,6 +37,6 @@ pub use rulebook::{Rulebook, Setup};
 pub use seeds::Seeds;
 pub use series::{Control, Decks, Series};
 pub use session::{Checkpoint, FailedStart, Session, Transcript};
-pub use simulate::{EntrantStatistics, SeatStatistics, Statistics, simulate, win_rows};
+pub use simulate::{EntrantStatistics, SeatStatistics, SideStatistics, Statistics, simulate, win_rows};
 pub use smoke::{Cause, SmokeReport, smoke};
 pub use source::{Document, Shelf, Source, allow_read, read_documents};

@@ -5,6 +5,7 @@ use crate::series::{Outcome, nothing_played};
 use crate::{Batch, Control, Error, Estimate, Series};
 use cardwright_engine::State;
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 /// The results of a series of games.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -22,6 +23,9 @@ pub struct Statistics {
     pub seats: Vec<SeatStatistics>,
     /// The results of each team, if the game has teams.
     pub teams: Vec<SeatStatistics>,
+    /// The results of each named side, by name, if sides form in play.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sides: Vec<SideStatistics>,
     /// The results of each bot, in the order given.
     pub bots: Vec<EntrantStatistics>,
     /// The results of each deck that was chosen, in the order given.
@@ -57,6 +61,22 @@ pub struct SeatStatistics {
     pub mean_payoff: f64,
 }
 
+/// How a side that forms in play fared, whoever was on it at the end.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SideStatistics {
+    /// Its value of `flow.side`.
+    pub name: String,
+    /// The games that ended with someone on it.
+    pub games: u64,
+    /// Those in which one of its players won.
+    pub wins: u64,
+    /// Those as a share of its games.
+    pub win_rate: Estimate,
+    /// The mean payoff of its players.
+    pub mean_payoff: f64,
+}
+
 /// How one bot, or one deck, fared.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -80,7 +100,7 @@ pub struct WinRow {
     pub wins: u64,
     pub win_rate: Estimate,
     pub mean_payoff: f64,
-    /// False for a seat whose wins only repeat its team's.
+    /// False for a seat whose wins only repeat its team's, and for a side that other games may lack.
     pub is_side_or_entrant: bool,
 }
 
@@ -91,7 +111,7 @@ impl Statistics {
     }
 }
 
-/// Seats, teams, bots and decks. One bot or deck in every seat has nobody to be compared with, and is left out.
+/// Seats, teams, bots, decks and sides. One bot or deck in every seat has nobody to be compared with, and is left out.
 pub fn win_rows(statistics: &Statistics) -> Vec<WinRow> {
     let mut rows = Vec::new();
     for (noun, sides, is_side) in
@@ -118,6 +138,10 @@ pub fn win_rows(statistics: &Statistics) -> Vec<WinRow> {
             },
         ));
     }
+    rows.extend(statistics.sides.iter().map(|&SideStatistics { ref name, games, wins, win_rate, mean_payoff }| {
+        let part = if games < statistics.games { format!(" (in {games} of the games)") } else { String::new() };
+        WinRow { label: format!("side: {name}{part}"), wins, win_rate, mean_payoff, is_side_or_entrant: false }
+    }));
     rows
 }
 
@@ -149,6 +173,7 @@ pub(crate) struct Tally {
     capped: u64,
     /// Of seats, teams, bots and decks.
     scores: [Vec<Score>; 4],
+    sides: BTreeMap<String, SideScore>,
     /// The least and the greatest payoff of those who lost a decided game, and of those who won one.
     payoffs: [(i64, i64); 2],
 }
@@ -163,6 +188,23 @@ struct Score {
     seats: u64,
 }
 
+#[derive(Clone, Copy, Default)]
+struct SideScore {
+    games: u64,
+    wins: u64,
+    seats: u64,
+    payoffs: i128,
+}
+
+impl SideScore {
+    fn merge(&mut self, other: Self) {
+        self.games += other.games;
+        self.wins += other.wins;
+        self.seats += other.seats;
+        self.payoffs += other.payoffs;
+    }
+}
+
 impl Tally {
     pub fn new(series: &Series<'_>) -> Self {
         let program = &series.program;
@@ -174,6 +216,7 @@ impl Tally {
             draws: 0,
             capped: 0,
             scores: counts.map(|count| vec![Score::default(); count]),
+            sides: BTreeMap::new(),
             payoffs: [(i64::MAX, i64::MIN); 2],
         }
     }
@@ -189,6 +232,15 @@ impl Tally {
             let (payoff, range) = (Outcome::payoff(state, seat), &mut self.payoffs[usize::from(outcome.has_won(seat))]);
             total += payoff;
             *range = if outcome.is_decided() { (range.0.min(payoff), range.1.max(payoff)) } else { *range };
+        }
+        for side in state.ending().iter().flat_map(|ending| &ending.sides) {
+            let Some(name) = &side.name else { continue };
+            self.sides.entry(name.clone()).or_default().merge(SideScore {
+                games: 1,
+                wins: side.seats.iter().any(|&seat| outcome.has_won(seat)).into(),
+                seats: side.seats.len() as u64,
+                payoffs: side.seats.iter().map(|&seat| i128::from(Outcome::payoff(state, seat))).sum(),
+            });
         }
         let entry_of: [&dyn Fn(usize) -> usize; 4] =
             [&|seat| seat, &|seat| seat % program.sides, &|seat| lineup.index(seat, number), &|seat| {
@@ -219,6 +271,9 @@ impl Tally {
             sum.payoffs.merge(&more.payoffs);
             sum.edges.merge(&more.edges);
         }
+        for (name, more) in other.sides {
+            self.sides.entry(name).or_default().merge(more);
+        }
         for (range, more) in self.payoffs.iter_mut().zip(other.payoffs) {
             *range = (range.0.min(more.0), range.1.max(more.1));
         }
@@ -227,7 +282,7 @@ impl Tally {
 
     /// None if no game was added.
     pub fn finish(self, series: &Series<'_>) -> Option<Statistics> {
-        let Self { games, decisions, draws, capped, scores: [seats, teams, bots, decks], payoffs } = self;
+        let Self { games, decisions, draws, capped, scores: [seats, teams, bots, decks], sides, payoffs } = self;
         let edges = |scores: &[Score]| {
             let edge = |score: &Score| {
                 let (found, unit) = (
@@ -252,6 +307,13 @@ impl Tally {
             let mean_payoff_interval = [total.low, total.high].map(|end| end * games as f64 / score.seats as f64);
             EntrantStatistics { name, wins, win_rate, mean_payoff, mean_payoff_interval }
         };
+        let formed = |(name, SideScore { games, wins, seats, payoffs })| SideStatistics {
+            name,
+            games,
+            wins,
+            win_rate: Estimate::rate(wins, games),
+            mean_payoff: payoffs as f64 / seats as f64,
+        };
         (games > 0).then(|| Statistics {
             games,
             decisions,
@@ -260,6 +322,7 @@ impl Tally {
             edges: is_graded.then(|| Edges { seats: edges(&seats), decks: edges(&decks) }),
             seats: seats.iter().map(side).collect(),
             teams: teams.iter().map(side).collect(),
+            sides: sides.into_iter().map(formed).collect(),
             bots: bots.iter().zip(series.lineup.bots().iter().map(ToString::to_string)).map(entrant).collect(),
             decks: decks.iter().zip(series.decks.names.iter().cloned()).map(entrant).collect(),
         })

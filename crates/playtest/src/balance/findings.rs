@@ -62,6 +62,7 @@ pub(super) fn of(report: &Report) -> Vec<Finding> {
     let mut findings = Vec::new();
     findings.extend(report.interrupted.then(|| Finding::interrupted(report.statistics.games)));
     let mut verdicts = vec![seats(report)];
+    verdicts.extend(sides(report));
     verdicts.extend(entrants(report));
     findings.extend(endings(report));
     if let Some(detail) = &report.detail {
@@ -159,6 +160,14 @@ fn seats(report: &Report) -> Finding {
         }
         false => Finding::new("seats-even", Tone::Good, format!("No {noun} has a clear edge: at most, {figures}.")),
     }
+}
+
+/// Sides that form in play differ in size and in stakes, so no share is an even one for them.
+fn sides(report: &Report) -> Option<Finding> {
+    let sides = report.statistics.sides.iter();
+    let shares = Vec::from_iter(sides.map(|side| format!("{} {}", side.name, rate(&side.win_rate))));
+    let text = format!("Each side wins this share of the games in which it forms: {}.", shares.join("; "));
+    (!shares.is_empty()).then(|| Finding::new("sides", Tone::Note, text))
 }
 
 /// Which of different bots, and of different decks, does best.
