@@ -214,3 +214,19 @@ fn a_pick_among_numbers_takes_the_number_itself() {
     let output = desk.type_into(&["play", ".", "--seed", "1"], "load barge\n1\n2\n").exits(0);
     output.prints("Type one of those numbers").prints("Seat 0 loads 2").never_prints("1. 2");
 }
+
+#[test]
+fn a_combination_is_listed_once() {
+    let desk = Desk::new();
+    let meld = json!({ "id": "meld", "from": "hand.subsets(2)", "to": "pile" });
+    desk.write(
+        "g.json",
+        json!({
+            "content": { "cards": [{ "id": "ash" }, { "id": "elm" }] },
+            "topology": { "zones": [{ "id": "hand", "owner": "per_player", "visibility": "owner" }, { "id": "pile" }] },
+            "flow": { "setup": { "do": "create", "cards": "all_cards", "to": "hand" },
+                      "phases": [{ "id": "main", "allowed_actions": [meld] }] },
+        }),
+    );
+    desk.type_into(&["play", "g.json"], "").exits(0).prints("1. meld").never_prints("2. meld");
+}

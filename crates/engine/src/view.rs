@@ -188,7 +188,11 @@ impl Onlooker<'_> {
             teams: (0..program.sides).filter(|_| program.has_teams).map(|side| seats(program.side(side))).collect(),
             eliminated: seats(regs.out),
             ending: self.eval.core.ending.clone(),
-            prompt: self.prompt(),
+            prompt: self.prompt().or_else(|| {
+                let other =
+                    regs.question.acts_for.filter(|_| self.viewer.is_in(regs.waiting, program) && regs.waiting != 0)?;
+                Some(format!("Your move, for Seat {other}"))
+            }),
             stack: self.eval.core.stack.iter().rev().map(|item| self.waiting(item)).collect(),
             trackers,
             zones: (0..program.instances.len()).map(|instance| self.zone(instance)).collect(),

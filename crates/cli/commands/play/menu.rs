@@ -3,6 +3,7 @@
 use super::screen::columns;
 use crate::console::{BOLD, Console, DIM, paint, plain, text_width};
 use cardwright_engine::{Failure, Holder, Move, MoveOption, State, View, Viewer, ZoneView};
+use std::collections::HashSet;
 
 /// With more first options than this, the action is asked for before its first pick.
 const LONGEST_FLAT_LIST: usize = 14;
@@ -150,6 +151,12 @@ impl Menu {
 
     fn turn_to(&mut self, state: &State, so_far: String, mut entries: Vec<Entry>) -> Result<(), Failure> {
         entries.iter_mut().take(MOST_LISTED).try_for_each(|entry| entry.finish_if_forced(state, self.seat))?;
+        // Each member of a set may lead to the same move.
+        let mut listed = HashSet::new();
+        entries.retain(|entry| match &entry.leads_to {
+            Next::Complete(whole) if so_far.is_empty() => listed.insert(state.write_move(self.seat, whole)),
+            _ => true,
+        });
         self.pages.push(Page { so_far, entries });
         Ok(())
     }

@@ -15,6 +15,8 @@ fn one_seat_decides_for_another_whose_hand_lies_open() {
     let steps = ["0 end_phase", "1 may ", "0 play b", "? seat(1).table.top.id == 'b' && seat(0).hand.len == 3"];
     assert!(log_of(&game, &steps, 0).contains(&"Seat 1: play b".to_owned()));
     let mut state = play(game, &steps);
+    let prompts = [0, 1].map(|seat| state.view(Viewer::Seat(seat), "en").prompt);
+    assert_eq!(prompts, [Some("Your move, for Seat 1".to_owned()), None]);
     state.play_out(&mut Rng::new(0, 0), &mut World::new(Chance::seeded(0)), 60).unwrap();
     assert_eq!(state.view(Viewer::Spectator, "en").zones[4].count, 3);
 }
