@@ -260,6 +260,7 @@ impl<'a> Compiler<'a> {
         self.program.rules.push(program::Rule {
             source,
             crossing: None,
+            zones: held.zones.clone(),
             condition,
             routine,
             goal: held.goal,

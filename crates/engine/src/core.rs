@@ -68,14 +68,14 @@ pub(crate) struct Frame {
 pub(crate) struct StoredCall {
     pub routine: RoutineId,
     pub slots: Value,
+    /// The clock as it was queued or put on the stack, or as its rule was attached.
+    pub stamp: u32,
 }
 
 /// An effect that waits on the stack.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Stacked {
     pub call: StoredCall,
-    /// The clock as it was put there.
-    pub since: u32,
     /// What players see of it: its card or none, and a list of its targets.
     pub card: Value,
     pub targets: Value,

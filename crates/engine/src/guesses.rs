@@ -1,4 +1,4 @@
-//! What a seat takes the values for that it cannot know: secret trackers, the names of a paused effect, the kinds of cards
+//! What a seat takes the values for that it cannot know: secret trackers, the names of a paused or waiting effect, the kinds of cards
 //! that were made in secret, and other seats' decks.
 //!
 //! Each seat has a number of *stories*, each a way that things may have gone for all that it can tell. Whenever a secret
@@ -8,9 +8,9 @@
 mod decks;
 
 use crate::chance::Rng;
-use crate::core::Core;
+use crate::core::{Attachment, Core, StoredCall};
 use crate::eval::Eval;
-use crate::instr::{ActionId, RoutineId, Slot};
+use crate::instr::{ActionId, EVENT, FIXED_SLOTS, RoutineId, Slot};
 use crate::ir::PropertyId;
 use crate::program::{Program, Spots, Storage};
 use crate::value::{Place, Tag, Value, index, members};
@@ -51,8 +51,8 @@ pub(crate) enum Holder {
     Tracker(PropertyId, Value),
     /// By its position among all frames' slots.
     Local(usize),
-    /// A slot of the attached rule with this stamp.
-    Attached(u32, Slot),
+    /// A slot of the calls with this stamp and routine that wait: in the queue, on the stack or as an attached rule.
+    Waiting(u32, RoutineId, Slot),
     Kind(usize),
 }
 
@@ -60,14 +60,40 @@ pub(crate) enum Holder {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Guess {
     One(Value),
-    List(Vec<Value>),
+    List(Vec<Guess>),
 }
 
 impl Guess {
-    pub fn values(&mut self) -> &mut [Value] {
+    fn of(core: &Core, value: Value) -> Guess {
+        match Tag::List.is(value) {
+            true => Guess::List(core.members(value).iter().map(|&member| Guess::of(core, member)).collect()),
+            false => Guess::One(value),
+        }
+    }
+
+    fn value_in(&self, core: &mut Core) -> Value {
         match self {
-            Guess::One(value) => std::slice::from_mut(value),
-            Guess::List(values) => values,
+            Guess::One(value) => *value,
+            Guess::List(members) => {
+                let members = Vec::from_iter(members.iter().map(|member| member.value_in(core)));
+                core.new_list(members)
+            }
+        }
+    }
+
+    pub fn rename_cards(&mut self, new_number: &impl Fn(usize) -> usize) {
+        match self {
+            Guess::One(value) if Tag::Card.is(*value) => *value = Tag::Card.of(new_number(index(*value))),
+            Guess::One(_) => {}
+            Guess::List(members) => members.iter_mut().for_each(|member| member.rename_cards(new_number)),
+        }
+    }
+
+    /// Whether it names no card that a state with this many lacks.
+    pub fn is_within(&self, cards: usize) -> bool {
+        match self {
+            Guess::One(value) => !Tag::Card.is(*value) || index(*value) < cards,
+            Guess::List(members) => members.iter().all(|member| member.is_within(cards)),
         }
     }
 }
@@ -150,21 +176,38 @@ impl Guesses {
 
     /// Makes what is about each card be about the one that has taken its place. What has been seen of a kind stays with it.
     pub fn permute(&mut self, successors: &[usize]) {
-        let rename = |value: &mut Value| {
-            if Tag::Card.is(*value) {
-                *value = Tag::Card.of(successors[index(*value)]);
-            }
-        };
         for (holder, guess) in self.stories.iter_mut().flatten().flatten() {
-            guess.values().iter_mut().for_each(rename);
-            if let Holder::Tracker(_, subject) = holder {
-                rename(subject);
+            guess.rename_cards(&|card| successors[card]);
+            if let Holder::Tracker(_, subject) = holder
+                && Tag::Card.is(*subject)
+            {
+                *subject = Tag::Card.of(successors[index(*subject)]);
             }
         }
     }
 
-    /// Puts one of a seat's stories in a state.
+    /// Moves what has waited with a call into its frame, which is the top one.
+    pub fn call_begins(&mut self, eval: &Eval<'_>, call: StoredCall) {
+        let own_slot = |holder: Holder| match holder {
+            Holder::Waiting(stamp, routine, slot) if (stamp, routine) == (call.stamp, call.routine) => Some(slot),
+            _ => None,
+        };
+        for story in self.stories.iter_mut().flatten() {
+            let as_local = |(holder, guess): &(Holder, Guess)| {
+                Some((Holder::Local(eval.base + own_slot(*holder)?), guess.clone()))
+            };
+            let locals = Story::from_iter(story.iter().filter_map(as_local));
+            self.may_hold_locals |= !locals.is_empty();
+            story.retain(|(holder, _)| own_slot(*holder).is_none() || eval.guess_at(*holder).is_some());
+            story.extend(locals);
+        }
+    }
+
+    /// Puts one of a seat's stories in a state. The triggers that a secret has set off have already run in it.
     pub fn follow(&self, program: &Program, core: &mut Core, seat: usize, story: usize) {
+        if !self.of(seat).is_empty() {
+            core.queue.retain(|call| !program.doubts.secret_triggers.contains(&call.routine));
+        }
         let mut eval = Eval::new(program, core);
         for (holder, guess) in self.of(seat).get(story).into_iter().flatten() {
             if !self.is_plain_to(&eval, seat, *holder) {
@@ -187,7 +230,7 @@ impl Guesses {
         match holder {
             Holder::Tracker(tracker, subject) => eval.may_read(seat, tracker, subject),
             Holder::Kind(card) => self.cards[card].seen_by >> seat & 1 != 0,
-            Holder::Local(_) | Holder::Attached(..) => false,
+            Holder::Local(_) | Holder::Waiting(..) => false,
         }
     }
 
@@ -199,38 +242,40 @@ impl Guesses {
 }
 
 impl Eval<'_> {
-    fn attached_slot(&self, stamp: u32, slot: Slot) -> Option<usize> {
-        members(self.core.attachments.iter().find(|attached| attached.stamp == stamp)?.slots).nth(slot)
+    /// Each value that waits with a call, and its position in the heap. An attached rule is given its event later.
+    pub fn waiting_values(&self) -> impl Iterator<Item = (Holder, usize)> {
+        let core = &*self.core;
+        let calls = core.queue.iter().chain(core.stack.iter().map(|item| &item.call)).map(|&call| (call, EVENT));
+        let attached = core.attachments.iter().filter_map(|&Attachment { rule, slots, stamp, .. }| {
+            Some((StoredCall { routine: self.program.rules.get(rule)?.routine, slots, stamp }, FIXED_SLOTS))
+        });
+        calls.chain(attached).flat_map(|(call, first)| {
+            let slots = members(call.slots).enumerate().skip(first);
+            slots.map(move |(slot, position)| (Holder::Waiting(call.stamp, call.routine, slot), position))
+        })
     }
 
-    /// None if there is no such place, or if it holds a list of lists.
+    /// None if there is no such place.
     pub fn guess_at(&self, holder: Holder) -> Option<Guess> {
         let value = match holder {
             Holder::Tracker(tracker, subject) => self.stored(self.program.properties[tracker].storage, subject).ok()?,
             Holder::Local(position) => *self.core.locals.get(position)?,
-            Holder::Attached(stamp, slot) => self.core.heap[self.attached_slot(stamp, slot)?],
+            Holder::Waiting(..) => self.core.heap[self.waiting_values().find(|&(own, _)| own == holder)?.1],
             Holder::Kind(card) => self.core.cards.get(card)?.kind.into(),
         };
-        if !Tag::List.is(value) {
-            return Some(Guess::One(value));
-        }
-        let list = self.core.members(value);
-        (!list.iter().any(|&member| Tag::List.is(member))).then(|| Guess::List(list.to_vec()))
+        Some(Guess::of(self.core, value))
     }
 
     fn put(&mut self, holder: Holder, guess: &Guess) -> Option<()> {
-        let value = match guess {
-            Guess::One(value) => *value,
-            Guess::List(list) => self.core.new_list(list.iter().copied()),
-        };
+        let value = guess.value_in(self.core);
         match holder {
             Holder::Tracker(tracker, subject) => {
                 *self.variable(self.program.properties[tracker].storage, subject).ok()? = value
             }
             Holder::Local(position) => *self.core.locals.get_mut(position)? = value,
-            Holder::Attached(stamp, slot) => {
-                let position = self.attached_slot(stamp, slot)?;
-                self.core.heap[position] = value;
+            Holder::Waiting(..) => {
+                let places = Vec::from_iter(self.waiting_values().filter(|&(own, _)| own == holder));
+                places.into_iter().for_each(|(_, position)| self.core.heap[position] = value);
             }
             Holder::Kind(card) => self.change_kind(card, value as u16),
         }

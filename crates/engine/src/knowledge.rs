@@ -17,6 +17,17 @@ pub(crate) struct Clue {
     pub fields: Vec<Option<PropertyId>>,
 }
 
+impl Clue {
+    /// What is known of a card that is one of two. It does not tell which came first.
+    fn or(mut self, other: Clue) -> Clue {
+        self.could_be.iter_mut().zip(other.could_be).for_each(|(own, other)| *own |= other);
+        self.fields.extend(other.fields);
+        self.fields.sort_unstable();
+        self.fields.dedup();
+        self
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Knowledge {
     /// The seats, and one more for spectators.
@@ -238,10 +249,17 @@ impl Knowledge {
 
     /// Merges the viewer's groups that have cards in a place, and if `forget`, the cards there that they knew.
     fn confuse(&mut self, core: &Core, viewer: usize, place: Place, forget: bool) {
-        // They can no longer tell which card a clue was about.
+        // They can no longer tell which card a clue was about, so only what is true of all is left.
         if !self.clues.is_empty() && core.cards_in(place).nth(1).is_some() {
-            for card in core.cards_in(place) {
+            let (known, unknown): (Vec<_>, Vec<_>) = core.cards_in(place).partition(|&card| self.knows(viewer, card));
+            let clues = Vec::from_iter(unknown.iter().map(|&card| self.clues.remove(&(card, viewer))));
+            let mut shared = clues.into_iter().reduce(|one, other| Some(one?.or(other?))).flatten();
+            for card in known {
                 self.clues.remove(&(card, viewer));
+                shared.iter_mut().for_each(|clue| clue.could_be[usize::from(core.cards[card].kind)] = true);
+            }
+            if let Some(shared) = shared.filter(|clue| clue.could_be.contains(&false)) {
+                self.clues.extend(core.cards_in(place).map(|card| ((card, viewer), shared.clone())));
             }
         }
         let mut merged: smallvec::SmallVec<[u32; 4]> = smallvec::SmallVec::new();

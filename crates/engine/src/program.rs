@@ -425,6 +425,8 @@ pub enum Crossing {
 pub struct Rule {
     pub source: Source,
     pub crossing: Option<Crossing>,
+    /// Those in which a card has it.
+    pub zones: Vec<ZoneId>,
     pub condition: Option<ExprId>,
     pub routine: RoutineId,
     pub goal: Option<usize>,

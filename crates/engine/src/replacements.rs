@@ -38,7 +38,7 @@ impl Eval<'_> {
             if !self.apply_until_rivals(event, details, &mut applied, calls)?.is_empty() {
                 let applied = if applied.is_empty() { EMPTY_LIST } else { self.core.new_list(applied) };
                 let slots = [self.local(ME), NONE, details, applied, particulars];
-                calls.push(StoredCall { routine, slots: self.core.new_list(slots) });
+                calls.push(StoredCall { routine, slots: self.core.new_list(slots), stamp: 0 });
                 return Ok(Fate::PutOff);
             }
         } else {
@@ -111,7 +111,7 @@ impl Eval<'_> {
         self.core.heap[start + EVENT_CANCELLED] = Value::from(rule.changes.is_empty());
         // A routine that only returns has nothing to do.
         if self.program.routines[rule.routine].code.len() > 1 {
-            calls.push(self.stored_call(id)?);
+            calls.push(self.stored_call(id, 0)?);
         }
         self.use_up(id, stamp);
         Ok(!rule.changes.is_empty())

@@ -185,10 +185,10 @@ impl<'a> Eval<'a> {
         }
     }
 
-    pub fn stored_call(&mut self, rule: RuleId) -> Fallible<StoredCall> {
+    pub fn stored_call(&mut self, rule: RuleId, stamp: u32) -> Fallible<StoredCall> {
         let slots = self.base..self.core.locals.len();
         self.spend(slots.len())?;
-        Ok(StoredCall { routine: self.program.rules[rule].routine, slots: self.core.capture(slots) })
+        Ok(StoredCall { routine: self.program.rules[rule].routine, slots: self.core.capture(slots), stamp })
     }
 
     /// An event's triggers that may have a holder now, in order. `moving` are the cards that it moves.
@@ -222,11 +222,16 @@ impl<'a> Eval<'a> {
                 rules.insert(place, witnesses[0].rule);
             }
         }
+        let mut now = None;
         rules.into_iter().try_for_each(|rule| {
             self.for_each_holder(rule, details, &mut |eval, stamp| {
                 if !(Tag::Card.is(eval.local(SELF)) && eval.is_silenced(eval.local(ME))) {
                     eval.use_up(rule, stamp);
-                    let call = eval.stored_call(rule)?;
+                    let stamp = match eval.program.rules[rule].source {
+                        Source::Attached => stamp,
+                        _ => *now.get_or_insert_with(|| eval.core.tick()),
+                    };
+                    let call = eval.stored_call(rule, stamp)?;
                     eval.core.queue.push(call);
                 }
                 Ok(true)

@@ -1,16 +1,16 @@
 //! Finds the stretches of code by which a secret can reach a value that no view shows: see the engine's `guesses.rs`. To find
 //! one too many costs only time, since its stories then agree with the real game.
 
-use super::flows::{end_of_branch, follow, has_part, is_hidden_zone, may_hide};
+use super::flows::{end_of_branch, follow, has_part, is_ever_read, is_hidden_zone, is_left_waiting, may_hide};
 use super::holds_cards;
 use cardwright_engine::Program;
 use cardwright_engine::guesses::{Doubts, Stretch};
 use cardwright_engine::instr::{
     ActionId, EVENT, EventId, ExprId, FIXED_SLOTS, Instr, Operand, RoutineId, SELF, Slot, Template, TemplatePart,
 };
-use cardwright_engine::ir::{Expr, Op, PropertyId};
+use cardwright_engine::ir::{Expr, Op, PropertyId, Type};
 use cardwright_engine::program::{Action, Pick, Rule, Source, Watched};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{ControlFlow, Range};
 
 /// What a value may depend on.
@@ -30,6 +30,12 @@ struct Finder<'p> {
     secret: BTreeSet<PropertyId>,
     /// The events that have been found to hold a secret.
     secret_events: BTreeSet<EventId>,
+    /// The moves and changes of trackers that set off a rule, or not, by a secret.
+    secretly_heard: BTreeSet<EventId>,
+    /// What the slots of an effect on the stack, or of an attached rule, hold as it begins.
+    captured: BTreeMap<(RoutineId, Slot), Taint>,
+    /// Whether an ability has a secret pick.
+    has_secret_ability: bool,
     doubts: Doubts,
 }
 
@@ -41,13 +47,16 @@ pub fn find_doubts(program: &mut Program, concealed: &[PropertyId], open_lists: 
         open_lists,
         secret: BTreeSet::new(),
         secret_events: BTreeSet::new(),
+        secretly_heard: BTreeSet::new(),
+        captured: BTreeMap::new(),
+        has_secret_ability: false,
         doubts: Doubts::default(),
     };
     // Trackers read each other, so this is repeated until none is added.
     loop {
-        let known = (finder.secret.len(), finder.secret_events.len());
+        let known = finder.findings();
         finder.survey();
-        if (finder.secret.len(), finder.secret_events.len()) == known {
+        if finder.findings() == known {
             break;
         }
     }
@@ -68,15 +77,90 @@ fn deciders(rule: &Rule) -> impl Iterator<Item = ExprId> {
     let holders = if let Source::Cards(cards) = rule.source { Some(cards) } else { None };
     holders.into_iter().chain(rule.condition)
 }
+
+/// Whether it is what the stack shows to all as a target.
+fn is_target(ty: &Type) -> bool {
+    if let Type::List(member) = ty { is_target(member) } else { matches!(ty, Type::Card | Type::Player | Type::Target) }
+}
+
 impl Finder<'_> {
+    /// Grows with everything that is found.
+    fn findings(&self) -> usize {
+        let captured: usize = self.captured.values().map(|&taint| taint as usize).sum();
+        let events = self.secret_events.len() + self.secretly_heard.len();
+        self.secret.len() + events + captured + usize::from(self.has_secret_ability)
+    }
+
+    /// The rules about a move or a tracker's change, which no instruction of their own sets off.
+    fn survey_hearers(&mut self, event: EventId, tracker: Option<PropertyId>) {
+        let (program, declared) = (self.program, &self.program.events[event]);
+        for &id in declared.triggers.iter().chain(&declared.replacements) {
+            let rule = &program.rules[id];
+            let is_tainted =
+                |expr: ExprId, slots: &[Taint]| self.of_expr(&program.exprs[expr], slots) != Taint::Nothing;
+            let is_unseen = match (tracker, rule.crossing) {
+                (Some(tracker), _) => self.secret.contains(&tracker),
+                (None, Some(_)) => rule.zones.iter().any(|&zone| !program.is_always_public(zone)),
+                (None, None) => {
+                    let mut slots = [Taint::Nothing; FIXED_SLOTS];
+                    slots[EVENT] = Taint::Cards;
+                    rule.condition.is_some_and(|condition| is_tainted(condition, &slots))
+                }
+            };
+            let changes = rule.changes.iter().map(|&(_, value)| value);
+            if !is_unseen && !deciders(rule).chain(changes).any(|expr| is_tainted(expr, &[])) {
+                continue;
+            }
+            let (is_trigger, writes) = (declared.triggers.contains(&id), self.conceal_all([rule.routine]));
+            let altered = tracker.filter(|tracker| !is_trigger && self.concealed.contains(tracker));
+            self.secret.extend(altered);
+            self.secretly_heard.extend((writes || altered.is_some()).then_some(event));
+            self.doubts.secret_triggers.extend((writes && is_trigger).then_some(rule.routine));
+        }
+    }
+
+    /// Whether it may move a card, or change a tracker, that a rule hears of by a secret.
+    fn is_secretly_heard(&self, instr: &Instr) -> bool {
+        let program = self.program;
+        let event = match *instr {
+            Instr::Set { property, silent: false, .. }
+            | Instr::Add { property, .. }
+            | Instr::Conclude(Some(property)) => program.properties[property].event,
+            Instr::Move(_) | Instr::Draw { .. } | Instr::Swap(..) | Instr::Create { .. } | Instr::Conclude(None) => {
+                program.move_event
+            }
+            // The moves of state rules are told of when the last has acted.
+            Instr::Settle if !program.state_rules.is_empty() => program.move_event,
+            Instr::Script(script) => {
+                let mut code =
+                    program.scripts[script].calls.iter().flat_map(|call| &program.routines[call.routine].code);
+                return code.any(|inner| !matches!(inner, Instr::Script(_)) && self.is_secretly_heard(inner));
+            }
+            _ => None,
+        };
+        event.is_some_and(|event| self.secretly_heard.contains(&event))
+    }
+
+    /// Notes what a routine that runs later is given. True if a secret is among it.
+    fn capture(&mut self, routine: RoutineId, slots: &[Taint]) -> bool {
+        let mut is_secret = false;
+        for (slot, &taint) in slots.iter().enumerate().filter(|&(_, &taint)| taint != Taint::Nothing) {
+            let known = self.captured.entry((routine, slot)).or_insert(taint);
+            *known = taint.max(*known);
+            is_secret |= taint == Taint::Secret;
+        }
+        is_secret
+    }
+
     fn survey(&mut self) {
         let program = self.program;
         self.doubts = Doubts { secret_picks: vec![Vec::new(); program.actions.len()], ..Doubts::default() };
-        // Moves and changes of trackers are too many to play in every story.
-        let is_named = |&event: &EventId| {
-            program.move_event != Some(event) && program.properties.iter().all(|it| it.event != Some(event))
-        };
-        for event in (0..program.events.len()).filter(is_named) {
+        for event in 0..program.events.len() {
+            let tracker = program.properties.iter().position(|it| it.event == Some(event));
+            if tracker.is_some() || program.move_event == Some(event) {
+                self.survey_hearers(event, tracker);
+                continue;
+            }
             for rule in program.events[event].triggers.iter().map(|&rule| &program.rules[rule]) {
                 if self.is_secretly_run(rule.routine, deciders(rule))
                     || self.secret_events.contains(&event) && self.conceal_all([rule.routine])
@@ -144,9 +228,13 @@ impl Finder<'_> {
     }
 
     /// Whether a sample could show what is in a slot: by what comes of it, or because it outlasts a decision.
-    fn matters(&self, start: (RoutineId, usize), slot: Slot) -> bool {
+    fn matters(&self, start: (RoutineId, usize), slot: Slot, is_target: bool) -> bool {
         let found = follow(self.program, start, slot, |used| {
-            let is_kept = matches!(*used.instr, Instr::Attach { captured, .. } if used.lowest_slot < captured);
+            let is_kept = match *used.instr {
+                Instr::Push { .. } | Instr::Emit { .. } if is_target => false,
+                Instr::Emit { event, .. } => used.is_read() && self.is_read_later(event),
+                _ => is_left_waiting(self.program, used),
+            };
             let is_sunk = self.is_sink(used.instr) && (used.is_read() || used.governs);
             if is_kept || is_sunk || used.is_read() && used.has_paused {
                 ControlFlow::Break(())
@@ -155,6 +243,12 @@ impl Finder<'_> {
             }
         });
         slot >= FIXED_SLOTS && found.is_some()
+    }
+
+    /// Whether a trigger that waits with the event reads it.
+    fn is_read_later(&self, event: EventId) -> bool {
+        let mut triggers = self.program.events[event].triggers.iter().map(|&rule| self.program.rules[rule].routine);
+        triggers.any(|routine| is_ever_read(self.program, routine, EVENT))
     }
 
     fn of_expr(&self, expr: &Expr, slots: &[Taint]) -> Taint {
@@ -204,7 +298,10 @@ impl Finder<'_> {
                 _ => false,
             });
         let is_secret = pick.is_secret == Some(true) || is_left_out || from_hidden;
-        if is_secret && !is_followed && self.matters(start, pick.slot) {
+        let is_target = is_target(&pick.ty);
+        let waits = action.rechecked.is_some() && !is_target;
+        if is_secret && !is_followed && (waits || self.matters(start, pick.slot, is_target)) {
+            self.has_secret_ability |= action.rechecked.is_some();
             self.doubts.secret_picks[id].push(number);
             return Taint::Secret;
         }
@@ -237,6 +334,14 @@ impl Finder<'_> {
         }
         let mut slots = vec![Taint::Nothing; program.routines[routine].slots];
         (slots[SELF], slots[EVENT]) = (Taint::Cards, Taint::Cards);
+        for (&(_, slot), &taint) in self.captured.range((routine, 0)..(routine + 1, 0)) {
+            slots[slot] = taint;
+        }
+        let is_heard =
+            |event: &EventId| program.events[*event].triggers.iter().any(|&it| program.rules[it].routine == routine);
+        if self.secret_events.iter().any(is_heard) {
+            slots[EVENT] = Taint::Secret;
+        }
         for (id, number) in
             action.into_iter().flat_map(|id| (0..program.actions[id].picks.len()).map(move |it| (id, it)))
         {
@@ -284,8 +389,12 @@ impl Finder<'_> {
                 Instr::Create { .. } => is_tainted && self.is_sink(instr),
                 Instr::Emit { event, .. } => {
                     self.secret_events.extend((read == Taint::Secret).then_some(event));
-                    self.is_sink(instr)
+                    self.is_sink(instr) || read == Taint::Secret && self.is_read_later(event)
                 }
+                Instr::Push { routine, captured, ability, .. } => {
+                    self.capture(routine, &slots[..captured]) || ability.is_some() && self.has_secret_ability
+                }
+                Instr::Attach { rule, captured, .. } => self.capture(program.rules[rule].routine, &slots[..captured]),
                 Instr::Replace { event, .. } => {
                     let rules = program.events[event].replacements.iter().map(|&rule| &program.rules[rule]);
                     rules.filter(|rule| self.is_secretly_run(rule.routine, deciders(rule))).count() > 0
@@ -300,7 +409,8 @@ impl Finder<'_> {
                 }
                 _ => false,
             };
-            found[position] = is_doubted.then(|| self.stretch(routine, position..branch.unwrap_or(position + 1)));
+            found[position] = (is_doubted || self.is_secretly_heard(instr))
+                .then(|| self.stretch(routine, position..branch.unwrap_or(position + 1)));
         }
         let look_alikes = action.map(|action| self.look_alikes(action)).unwrap_or_default();
         if look_alikes.len() > 1
@@ -324,7 +434,7 @@ impl Finder<'_> {
             let is_own_value =
                 matches!(code[position], Instr::Store { .. } | Instr::Next { .. } | Instr::Choose { by: None, .. });
             let written = code[position].written_slots(self.program).filter(|_| is_own_value);
-            results.extend(written.filter(|&slot| self.matters((routine, position + 1), slot)));
+            results.extend(written.filter(|&slot| self.matters((routine, position + 1), slot, false)));
         }
         results.into_iter().collect()
     }
@@ -349,7 +459,7 @@ impl Finder<'_> {
             sources: (0..program.routines[routine].slots)
                 .filter(|&slot| reads(&|part| part.op == Op::Local(slot)))
                 .collect(),
-            is_blind: code.iter().any(looks_further)
+            is_blind: code.iter().any(|instr| looks_further(instr) || self.is_secretly_heard(instr))
                 || reads(&|part| self.gives_hidden_cards(part) || part.op == Op::ChosenDeck),
             results: self.results(routine, range),
             look_alikes: Vec::new(),

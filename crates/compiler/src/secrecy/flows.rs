@@ -63,14 +63,19 @@ pub(super) struct Use<'p> {
     pub reads: Vec<bool>,
     /// Whether the value has a part in whether it runs.
     pub governs: bool,
-    /// The lowest slot that still holds the value, or one that came of it.
-    pub lowest_slot: Slot,
+    /// The slots that still hold the value, or one that came of it.
+    pub slots: &'p [Slot],
     pub has_paused: bool,
 }
 
 impl Use<'_> {
     pub fn is_read(&self) -> bool {
         self.reads.contains(&true)
+    }
+
+    /// Whether a copy of the frame's first slots holds the value.
+    pub fn is_among(&self, captured: usize) -> bool {
+        self.slots.iter().any(|&slot| slot < captured)
     }
 }
 
@@ -87,15 +92,15 @@ pub(super) fn follow<T>(
         let governs = position < governed_until;
         let holds_it = |part: &Expr| matches!(part.op, Op::Local(slot) if slots.contains(&slot));
         let reads = instr.operands(program).into_iter().map(|operand| has_part(program, operand, &holds_it)).collect();
-        let used =
-            Use { instr, reads, governs, lowest_slot: slots.iter().copied().min().unwrap_or(Slot::MAX), has_paused };
+        let used = Use { instr, reads, governs, slots: &slots, has_paused };
         if let ControlFlow::Break(found) = visit(&used) {
             return Some(found);
         }
+        let is_read = used.is_read();
         for written in instr.written_slots(program) {
             // A name that is set in one branch only, or blanked where its effect was skipped, may still hold the value.
             let is_blanked = matches!(code[position.saturating_sub(1)], Instr::Jump(_));
-            if used.is_read() || governs {
+            if is_read || governs {
                 slots.push(written);
             } else if position >= branch_until && !is_blanked {
                 slots.retain(|&slot| slot != written);
@@ -103,13 +108,36 @@ pub(super) fn follow<T>(
         }
         let end = end_of_branch(code, position).unwrap_or(0);
         branch_until = branch_until.max(end);
-        governed_until = governed_until.max(if used.is_read() { end } else { 0 });
+        governed_until = governed_until.max(if is_read { end } else { 0 });
         has_paused |= may_pause(instr);
         if slots.is_empty() && position + 1 >= governed_until {
             break;
         }
     }
     None
+}
+
+/// Whether a routine, or an effect that it leaves for later, reads what a slot holds as it begins.
+pub(super) fn is_ever_read(program: &Program, routine: RoutineId, slot: Slot) -> bool {
+    let visit = |used: &Use<'_>| {
+        if used.is_read() || is_left_waiting(program, used) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    };
+    follow(program, (routine, 0), slot, visit).is_some()
+}
+
+/// Whether the value goes on the stack, or into an attached rule.
+pub(super) fn is_left_waiting(program: &Program, used: &Use<'_>) -> bool {
+    match *used.instr {
+        Instr::Attach { captured, .. } => used.is_among(captured),
+        Instr::Push { routine, captured, .. } => {
+            used.slots.iter().any(|&slot| slot < captured && is_ever_read(program, routine, slot))
+        }
+        _ => false,
+    }
 }
 
 /// Says of each pick that does not say so itself whether the log must keep it secret. A player's is if it goes into a
@@ -177,7 +205,7 @@ fn is_secret_roll(program: &Program, start: (RoutineId, usize), slot: Slot, conc
                 has_part_in_it && [a, b].iter().any(|&card| has_part(program, card, &names_hidden_zone))
             }
             Instr::Reveal { .. } | Instr::Return(Some(_)) => has_part_in_it,
-            Instr::Attach { captured, .. } => used.governs || used.lowest_slot < captured && !has_been_read,
+            Instr::Attach { captured, .. } => used.governs || used.is_among(captured) && !has_been_read,
             _ => false,
         };
         // A number that nothing has used when a player is asked something may be what they are to guess.

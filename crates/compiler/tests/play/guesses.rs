@@ -111,6 +111,67 @@ fn a_rule_that_a_hidden_card_decides_leaves_a_secret() {
 }
 
 #[test]
+fn a_rule_about_a_move_or_a_change_that_a_secret_sets_off_leaves_a_secret() {
+    let (draw, earn) = (json!({ "do": "draw" }), json!({ "do": "increment_tracker", "tracker": "gold" }));
+    let is_red = "deck.top.colour == 'red'";
+    let roll = json!([{ "do": "choose", "as": "roll", "from": "0..=1", "by": "chance" },
+                      { "do": "set_tracker", "tracker": "luck", "to": "roll" }]);
+    let cases = [
+        (&draw, json!({ "on": "move", "when": "event.from == deck && event.card.colour == 'red'" })),
+        (&draw, json!({ "in": "hand", "on": "enters", "when": "self.id == 'd'" })),
+        (&draw, json!({ "instead_of": "move", "when": "event.card.id == 'd'", "change": { "to": "event.to" } })),
+        (&earn, json!({ "on": "tracker_change", "tracker": "gold", "when": is_red })),
+        (&roll, json!({ "on": "tracker_change", "tracker": "luck" })),
+    ];
+    for (effect, rule) in cases {
+        let game = telling(unshown(), json!({ "id": "go", "effect": effect }), "seat(0).secret");
+        let trackers = json!([{ "id": "secret", "show": false }, { "id": "luck", "visibility": "hidden" }]);
+        let game =
+            and(and(game, "economy.trackers", trackers), "rules", json!([and(rule.clone(), "effect", keep("1"))]));
+        assert_eq!(pots(&game, &["0 go"]), [0, 1], "{rule}");
+    }
+    let game = telling(unshown(), json!({ "id": "go", "effect": keep("1") }), "seat(0).secret");
+    let rule =
+        json!({ "instead_of": "tracker_change", "tracker": "secret", "when": is_red, "change": { "amount": 5 } });
+    assert_eq!(pots(&and(game, "rules", json!([rule])), &["0 go"]), [1, 5]);
+}
+
+#[test]
+fn what_waits_with_an_effect_on_the_stack_is_guessed() {
+    let tell = |value: &str| json!({ "do": "set_tracker", "tracker": "pot", "to": value });
+    let pick = json!([{ "as": "n", "from": "1..=3", "secret": true }]);
+    let stacked = |action: Value| json!({ "flow": { "interrupt_rules": "stack", "phases": [{ "id": "main", "repeat": "priority", "allowed_actions": [action] }] } });
+    let of_action = stacked(json!({ "id": "go", "uses_stack": true, "choose": pick, "effect": tell("n") }));
+    let of_ability = and(
+        stacked(json!({ "id": "play", "uses_stack": true, "ability": "on_play" })),
+        "content.cards",
+        json!([{ "id": "a", "abilities": { "on_play": { "choose": pick, "effect": tell("n") } } }]),
+    );
+    let of_event = stacked(json!({ "id": "go", "choose": pick, "effect": { "do": "mark", "n": "n" } }));
+    let of_event = and(of_event, "schema.effects", json!([{ "id": "mark", "params": { "n": { "type": "integer" } } }]));
+    let of_event = and(of_event, "rules", json!([{ "on": "mark", "uses_stack": true, "effect": tell("event.n") }]));
+    for (game, first) in [(of_action, "0 go 2"), (of_ability, "0 play a 2"), (of_event, "0 go 2")] {
+        let waiting = play(game.clone(), &[first, "0 pass"]);
+        assert_eq!(Vec::from_iter(imagined(&waiting, pot_after("pass"))), [1, 2, 3], "{game}");
+        play(game, &[first, "0 pass", "1 pass", "? pot == 2"]);
+    }
+}
+
+#[test]
+fn a_secret_stays_one_when_an_effect_that_waited_puts_it_in_a_tracker() {
+    let pick = json!([{ "as": "n", "from": "1..=3", "secret": true }]);
+    let stacked = json!({ "id": "go", "uses_stack": true, "choose": pick, "effect": keep("n") });
+    let mut game = and(telling(unshown(), stacked, "seat(0).secret"), "flow.interrupt_rules", json!("stack"));
+    game["flow"]["phases"][0]["repeat"] = json!("priority");
+    let resolved = play(game, &["0 go 2", "0 pass", "1 pass", "0 pass"]);
+    assert_eq!(Vec::from_iter(imagined(&resolved, pot_after("tell"))), [1, 2, 3]);
+
+    let attach = json!({ "do": "attach", "until": "end_of_game", "rule": { "on": "play", "effect": keep("n") } });
+    let game = telling(unshown(), json!({ "id": "go", "choose": pick, "effect": attach }), "seat(0).secret");
+    assert_eq!(pots(&game, &["0 go 2", "0 play a"]), [1, 2, 3]);
+}
+
+#[test]
 fn a_secret_is_followed_through_events_and_the_picks_of_abilities() {
     let game = telling(
         unshown(),
@@ -206,10 +267,13 @@ fn a_mark_that_was_seen_stays_with_its_card_and_tells_nothing_of_where_that_is()
 
 #[test]
 fn a_seat_remembers_that_a_hand_holds_at_least_one_until_such_a_card_leaves() {
-    let ask = json!({ "do": "reveal", "cards": "hand", "whether_any": "it.colour == 'red'" });
+    let ask = |test: &str| json!({ "do": "reveal", "cards": "hand", "whether_any": test });
+    let asks =
+        json!([{ "id": "go", "effect": ask("it.colour == 'red'") }, { "id": "more", "effect": ask("it.power > 5") }]);
     let setup = json!([{ "do": "create", "cards": ["d", "e", "f", "g", "h"], "to": "deck" }, { "do": "shuffle", "target": "deck" }, { "do": "draw", "count": 3 }]);
     let program =
-        cardwright_compiler::compile(&loaded(and(going(ask), "flow.setup", setup)), &Settings::default()).unwrap();
+        cardwright_compiler::compile(&loaded(and(with_actions(asks), "flow.setup", setup)), &Settings::default())
+            .unwrap();
     let after = |order: &str, moves: &[&str]| {
         let shuffle = Outcome::Shuffle(order.chars().map(|id| id.to_string()).collect());
         let mut world = World::new(Chance::seeded(0).scripted(vec![shuffle]));
@@ -225,4 +289,9 @@ fn a_seat_remembers_that_a_hand_holds_at_least_one_until_such_a_card_leaves() {
     assert_eq!(unseen[0].clues, ["at least one with colour red"]);
     assert!(after("dfgeh", &["go", "play d"]).0.contains(&"fg".to_owned()));
     assert_eq!(after("fghde", &["go"]).0, ["fgh"]);
+
+    let (hands, unseen) = after("fghde", &["go", "play f", "more"]);
+    assert_eq!(hands, ["gh"]);
+    let clues = Vec::from_iter(unseen.iter().map(|card| card.clues.join(", ")));
+    assert_eq!(clues, ["colour blue, at least one with power 6 or 7", "colour blue"]);
 }

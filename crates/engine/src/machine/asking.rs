@@ -106,15 +106,18 @@ impl<'a> Machine<'a> {
         Ok(self.core.cards_of(&cards).any(is_secret))
     }
 
+    /// The ability whose routine and picks an action keeps as a list in this slot.
+    pub(super) fn picked_ability(&self, picks: Slot) -> Option<StoredCall> {
+        let stored = members(self.local(picks));
+        let routine = self.core.heap[stored.clone().next()?] as usize;
+        Some(StoredCall { routine, slots: value::list(stored.start + 1, stored.len() - 1), stamp: 0 })
+    }
+
     pub(super) fn run_ability(&mut self, card: Operand, slot: usize, picks: Option<Slot>) -> Fallible<()> {
         if let Some(picks) = picks {
-            let stored = members(self.local(picks));
-            if !stored.is_empty() {
-                let routine = self.core.heap[stored.start] as usize;
-                self.call_stored(StoredCall { routine, slots: value::list(stored.start + 1, stored.len() - 1) });
-                self.guess_picks_of_ability(routine)?;
-            }
-            return Ok(());
+            let Some(call) = self.picked_ability(picks) else { return Ok(()) };
+            self.call_stored(call);
+            return self.guess_picks_of_ability(call.routine);
         }
         let card = self.get(card)?;
         let Some(menu) = self.ability_of(card, slot, false) else { return Ok(()) };
@@ -261,6 +264,7 @@ impl<'a> Machine<'a> {
         self.enter(routine, base);
         if let Some(link) = action.ability {
             self.store(link.picks, ability);
+            self.guess_waiting_picks(seat, link.picks);
         }
         self.guess_picks(seat, id);
         Ok(())

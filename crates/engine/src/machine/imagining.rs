@@ -10,7 +10,7 @@ use crate::failure::Fallible;
 use crate::guesses::{Guess, Holder, STORIES, Story, Stretch};
 use crate::instr::{ActionId, Instr, ME, RoutineId, Slot};
 use crate::ir::{Op, PropertyId};
-use crate::program::{Pick, Size, Storage};
+use crate::program::{Action, Pick, Size, Storage};
 use crate::sample::Dealer;
 use crate::value::{NONE, Tag, Value, index, members};
 use std::ops::Range;
@@ -39,7 +39,7 @@ impl Bounds {
 struct Outcome {
     /// The depth and position at which it stopped. Slots mean the same only where the real game stops there too.
     stop: (usize, usize),
-    /// What the seat could see by then.
+    /// What the seat could see by then, before any trigger was run ahead.
     in_sight: Vec<Value>,
     values: Story,
 }
@@ -48,8 +48,6 @@ struct Outcome {
 pub(super) struct Pending {
     bounds: Bounds,
     outcomes: Vec<(usize, Vec<Outcome>)>,
-    /// Whether the stories are ahead of the real game, so that even a value which is the same for now must be kept.
-    is_ahead: bool,
 }
 
 #[derive(Default)]
@@ -100,28 +98,15 @@ impl Machine<'_> {
         }
         let (program, base) = (eval.program, eval.base);
         let mut known: Vec<Holder> = instr.written_slots(program).map(|slot| Holder::Local(base + slot)).collect();
-        match *instr {
-            Instr::Log(_, ref text) => known.extend(text.values().filter_map(|value| match program.exprs[value].op {
+        if let Instr::Log(_, text) = instr {
+            known.extend(text.values().filter_map(|value| match program.exprs[value].op {
                 Op::Local(slot) => Some(Holder::Local(base + slot)),
                 Op::Read(tracker) => match program.exprs[value].args[0].op {
                     Op::Local(slot) => Some(eval.tracker_of(tracker, eval.local(slot))),
                     _ => Some(Holder::Tracker(tracker, NONE)),
                 },
                 _ => None,
-            })),
-            Instr::Attach { captured, .. } => {
-                let stamp = eval.core.regs.clock.wrapping_add(1);
-                for story in knowledge.guesses.stories.iter_mut().flatten() {
-                    let kept = story.iter().filter_map(|(holder, guess)| match *holder {
-                        Holder::Local(at) if (base..base + captured).contains(&at) => {
-                            Some((Holder::Attached(stamp, at - base), guess.clone()))
-                        }
-                        _ => None,
-                    });
-                    story.extend(kept.collect::<Story>());
-                }
-            }
-            _ => {}
+            }));
         }
         let end = if let Instr::Return(_) = instr { base } else { eval.core.locals.len() };
         knowledge.guesses.forget(!0, |holder| match (holder, instr) {
@@ -143,9 +128,6 @@ impl Machine<'_> {
     fn imagine(&mut self, position: usize, stretch: &Stretch) {
         self.imagining.stretches += 1;
         let (bounds, me) = (Bounds { depth: self.core.frames.len(), code: position..stretch.end }, self.local(ME));
-        let code = &self.program.routines[self.core.frames[bounds.depth - 1].routine].code[bounds.code.clone()];
-        let is_ahead =
-            !self.program.doubts.secret_triggers.is_empty() && code.iter().any(|it| matches!(it, Instr::Emit { .. }));
         let mut outcomes = Vec::new();
         for seat in 0..self.program.players {
             let Some(knowledge) = self.knowledge.as_deref() else { return };
@@ -156,21 +138,15 @@ impl Machine<'_> {
             if deals || !look_alikes.is_empty() || !knowledge.guesses.of(seat).is_empty() {
                 let play = |twin: &mut Machine<'_>, rng: &mut Rng| {
                     twin.jump(position);
-                    twin.play_stretch(bounds.clone(), look_alikes, is_ahead, rng)
+                    twin.play_stretch(bounds.clone(), look_alikes, rng)
                 };
                 outcomes.push((seat, self.in_each_story(seat, deals, &stretch.results, play)));
             }
         }
-        self.imagining.pending = Some(Box::new(Pending { bounds, outcomes, is_ahead }));
+        self.imagining.pending = Some(Box::new(Pending { bounds, outcomes }));
     }
 
-    fn play_stretch(
-        &mut self,
-        mut bounds: Bounds,
-        look_alikes: &[ActionId],
-        runs_triggers: bool,
-        rng: &mut Rng,
-    ) -> Fallible<()> {
+    fn play_stretch(&mut self, mut bounds: Bounds, look_alikes: &[ActionId], rng: &mut Rng) -> Fallible<()> {
         let program = self.program;
         let is_possible =
             |id: &usize| program.actions[*id].conditions.iter().all(|&it| matches!(self.test(it), Ok(true)));
@@ -182,15 +158,21 @@ impl Machine<'_> {
             bounds.code = 0..program.routines[routine].code.len() - 1;
         }
         self.imagining.bounds = Some(bounds);
-        self.core.queue.retain(|_| !runs_triggers);
-        self.run()?;
-        if runs_triggers && self.core.regs.waiting == HANDED_BACK {
+        self.run()
+    }
+
+    /// The first of the queued triggers that a secret has set off.
+    fn secret_trigger(&self) -> Option<usize> {
+        self.core.queue.iter().position(|call| self.program.doubts.secret_triggers.contains(&call.routine))
+    }
+
+    /// A twin ends with its stretch, so it cannot leave these to the next settle point.
+    fn run_secret_triggers(&mut self) -> Fallible<()> {
+        for _ in 0..MOST_STRETCHES {
+            let Some(due) = self.secret_trigger().filter(|_| self.core.regs.waiting == HANDED_BACK) else { break };
+            let call = self.core.queue.remove(due);
             self.core.regs.waiting = 0;
-            while let Some(call) = self.core.queue.pop() {
-                if program.doubts.secret_triggers.contains(&call.routine) {
-                    self.call_stored(call);
-                }
-            }
+            self.call_stored(call);
             self.run()?;
         }
         Ok(())
@@ -205,9 +187,44 @@ impl Machine<'_> {
         }
         Ok(())
     }
+
+    /// As `guess_picks`, for an ability that has yet to run, and whose picks are in this slot until it does.
+    #[inline]
+    pub(super) fn guess_waiting_picks(&mut self, picker: usize, slot: Slot) {
+        let Some(call) = self.picked_ability(slot).filter(|_| self.keeps_guesses()) else { return };
+        let is_called = |it: &Action| [it.routine, it.rechecked].contains(&Some(call.routine));
+        let Some(ability) = self.program.actions.iter().position(is_called) else { return };
+        self.guess_with(picker, ability, Some(slot), |twin, picks, rng| {
+            let (Some(call), base) = (twin.picked_ability(slot), twin.base) else { return Ok(()) };
+            twin.call_stored(call);
+            let drawn = twin.draw_picks_afresh(picks, rng);
+            let (start, frame) = (twin.core.heap.len(), twin.base);
+            twin.core.heap.push(call.routine as Value);
+            twin.core.capture(frame..frame + members(call.slots).len());
+            twin.core.frames.pop();
+            twin.core.locals.truncate(frame);
+            twin.base = base;
+            let list = twin.core.list_from(start);
+            twin.store(slot, list);
+            drawn
+        });
+    }
+
     /// Comes after a move's picks have been put in the top frame. In the other seats' stories, the secret ones are drawn afresh.
     #[inline]
     pub(super) fn guess_picks(&mut self, picker: usize, action: ActionId) {
+        self.guess_with(picker, action, None, |twin, picks, rng| twin.draw_picks_afresh(picks, rng));
+    }
+
+    /// `draw` leaves the secret picks in their own slots, or all in `list`.
+    #[inline]
+    fn guess_with(
+        &mut self,
+        picker: usize,
+        action: ActionId,
+        list: Option<Slot>,
+        draw: impl Fn(&mut Machine<'_>, &[&Pick], &mut Rng) -> Fallible<()>,
+    ) {
         let program = self.program;
         let Some(secret) = program.doubts.secret_picks.get(action).filter(|secret| !secret.is_empty()) else { return };
         // In a stretch, each story has made picks of its own.
@@ -215,13 +232,16 @@ impl Machine<'_> {
             return;
         }
         let picks: Vec<&Pick> = secret.iter().map(|&pick| &program.actions[action].picks[pick]).collect();
-        let slots: Vec<Slot> = picks.iter().map(|pick| pick.slot).collect();
-        let draw =
-            |twin: &mut Machine<'_>, rng: &mut Rng| picks.iter().try_for_each(|pick| twin.draw_pick_afresh(pick, rng));
+        let slots = list.map_or_else(|| picks.iter().map(|pick| pick.slot).collect(), |list| vec![list]);
+        let draw = |twin: &mut Machine<'_>, rng: &mut Rng| draw(twin, &picks, rng);
         let others = (0..program.players).filter(|&seat| seat != picker);
         let outcomes = others.map(|seat| (seat, self.in_each_story(seat, true, &slots, draw))).collect();
         let stop = self.core.frames.last().map_or(0, |frame| frame.next);
-        self.keep_outcomes(outcomes, stop, false);
+        self.keep_outcomes(outcomes, stop);
+    }
+
+    fn draw_picks_afresh(&mut self, picks: &[&Pick], rng: &mut Rng) -> Fallible<()> {
+        picks.iter().try_for_each(|pick| self.draw_pick_afresh(pick, rng))
     }
 
     fn draw_pick_afresh(&mut self, pick: &Pick, rng: &mut Rng) -> Fallible<()> {
@@ -257,6 +277,7 @@ impl Machine<'_> {
     ) -> Vec<Outcome> {
         let Some(knowledge) = self.knowledge.as_deref_mut() else { return Vec::new() };
         knowledge.guesses.played += 1;
+        let waited = Vec::from_iter(self.eval.waiting_values().map(|(holder, _)| holder));
         let (program, real, knowledge) = (self.eval.program, &*self.eval.core, &*knowledge);
         let mut rng = Rng::new(knowledge.guesses.played, seat as u64);
         let (mut twin, mut world) = (Core::default(), World::new(Chance::seeded(rng.next_word())));
@@ -288,19 +309,23 @@ impl Machine<'_> {
             guesses.follow(program, &mut twin, seat, story);
             dealer.iter_mut().for_each(|dealer| dealer.deal(program, &mut twin, &mut rng));
             // A story in which the rules fail goes on from what it had come to.
-            let _ = act(&mut Machine::new(self.shared, &mut twin, None, &mut world), &mut rng);
+            let mut machine = Machine::new(self.shared, &mut twin, None, &mut world);
+            let acted = act(&mut machine, &mut rng);
+            let in_sight = machine.in_sight_of(seat);
+            let _ = acted.and_then(|()| machine.run_secret_triggers());
 
             let (stop, eval) =
                 ((twin.frames.len(), twin.frames.last().map_or(0, |it| it.next)), Eval::new(program, &mut twin));
             let earlier = knowledge.guesses.of(seat).get(story).into_iter().flatten().map(|(holder, _)| *holder);
             let written = results.iter().map(|slot| Holder::Local(self.eval.base + slot));
             let mut holders = eval.secret_holders(real.cards.len());
-            for holder in earlier.filter(|holder| !matches!(holder, Holder::Tracker(..))).chain(written) {
+            let stored = eval.waiting_values().map(|(holder, _)| holder).filter(|holder| !waited.contains(holder));
+            for holder in earlier.filter(|holder| !matches!(holder, Holder::Tracker(..))).chain(written).chain(stored) {
                 holders.extend((!holders.contains(&holder)).then_some(holder));
             }
             let values =
                 holders.into_iter().filter_map(|holder| Some((holder, harvest(&eval, dealer.as_deref(), holder)?)));
-            outcomes.push(Outcome { stop, in_sight: eval.in_sight_of(seat), values: values.collect() });
+            outcomes.push(Outcome { stop, in_sight, values: values.collect() });
         }
         outcomes
     }
@@ -308,28 +333,29 @@ impl Machine<'_> {
     /// Comes when the real game has left the stretch that was imagined, or has stopped in it, at this position.
     pub(super) fn finish_guesses(&mut self, position: usize) {
         if let Some(pending) = self.imagining.pending.take() {
-            self.keep_outcomes(pending.outcomes, position, pending.is_ahead);
+            self.keep_outcomes(pending.outcomes, position);
         }
     }
 
-    fn keep_outcomes(&mut self, outcomes: Vec<(usize, Vec<Outcome>)>, position: usize, is_ahead: bool) {
+    fn keep_outcomes(&mut self, outcomes: Vec<(usize, Vec<Outcome>)>, position: usize) {
+        // The stories have run such a trigger already, so even a value that is the same for now must be kept.
+        let is_ahead = self.secret_trigger().is_some();
         let (eval, Some(knowledge)) = (&self.eval, &mut self.knowledge) else { return };
         let (stop, cards) = ((eval.core.frames.len(), position), eval.core.cards.len());
         let is_local = |(holder, _): &&(Holder, Guess)| matches!(holder, Holder::Local(_));
         for (seat, outcomes) in &outcomes {
             // A story that has come to something else than the seat sees is replaced, unless all have.
             let (seat, in_sight) = (*seat, eval.in_sight_of(*seat));
-            let fits = |outcome: &&Outcome| is_ahead || outcome.in_sight == in_sight;
+            let fits = |outcome: &&Outcome| outcome.in_sight == in_sight;
             let mut fitting = outcomes.iter().filter(fits).cycle();
             let outcomes =
                 Vec::from_iter(outcomes.iter().map(|own| if fits(&own) { own } else { fitting.next().unwrap_or(own) }));
             let in_step: Vec<&Outcome> = outcomes.iter().copied().filter(|outcome| outcome.stop == stop).collect();
             let differs = |(holder, guess): &(Holder, Guess)| {
                 let is_kept = is_ahead && matches!(holder, Holder::Tracker(..));
-                let exists = |value: &Value| !Tag::Card.is(*value) || index(*value) < cards;
                 eval.guess_at(*holder).is_some_and(|real| is_kept || real != *guess)
                     && !knowledge.guesses.is_plain_to(eval, seat, *holder)
-                    && guess.clone().values().iter().all(exists)
+                    && guess.is_within(cards)
             };
             let stories = outcomes.iter().enumerate().map(|(number, own)| {
                 let with_slots = if own.stop == stop { Some(own) } else { in_step.get(number % in_step.len().max(1)) };
@@ -351,9 +377,7 @@ fn harvest(twin: &Eval<'_>, dealer: Option<&Dealer>, holder: Holder) -> Option<G
         }
         _ => holder,
     })?;
-    for card in guess.values().iter_mut().filter(|value| Tag::Card.is(**value)) {
-        *card = dealer.successors().iter().position(|&new| new == index(*card)).map_or(*card, |old| Tag::Card.of(old));
-    }
+    guess.rename_cards(&|card| dealer.successors().iter().position(|&new| new == card).unwrap_or(card));
     Some(guess)
 }
 

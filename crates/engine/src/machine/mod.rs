@@ -124,6 +124,9 @@ impl<'a> Machine<'a> {
         let base = core.locals.len();
         core.locals.extend_from_slice(&core.heap[value::members(call.slots)]);
         self.enter(call.routine, base);
+        if let Some(knowledge) = &mut self.knowledge {
+            knowledge.guesses.call_begins(&self.eval, call);
+        }
     }
 
     #[inline]
@@ -440,6 +443,7 @@ impl<'a> Machine<'a> {
                 let (from, base) = (self.base, self.core.locals.len());
                 self.core.locals.extend_from_within(from..from + copied);
                 self.enter(routine, base);
+                self.guess_picks_of_ability(routine)?;
             }
             Instr::AskAll { menu, players, may_skip } => self.ask_all(menu, players, may_skip)?,
             Instr::AskPlans { menu, players } => self.ask_for_plans(menu, players)?,

@@ -20,13 +20,13 @@ impl Machine<'_> {
                 for position in ability.map_or(0..0, |picks| members(self.local(picks))).skip(1 + FIXED_SLOTS) {
                     self.gather_targets(self.core.heap[position], &mut targets);
                 }
-                let call = StoredCall { routine, slots: self.core.capture(base..base + captured) };
-                let (since, targets) = (self.core.tick(), self.core.new_list(targets));
-                self.core.stack.push(Stacked { call, since, card, targets });
+                let (slots, stamp) = (self.core.capture(base..base + captured), self.core.tick());
+                let targets = self.core.new_list(targets);
+                self.core.stack.push(Stacked { call: StoredCall { routine, slots, stamp }, card, targets });
             }
             Instr::Resolve => {
                 if let Some(top) = self.core.stack.pop() {
-                    self.core.regs.resolving_since = Some(top.since);
+                    self.core.regs.resolving_since = Some(top.call.stamp);
                     self.call_stored(top.call);
                 }
             }

@@ -27,11 +27,12 @@ impl Onlooker<'_> {
         let (program, core) = (self.eval.program, &*self.eval.core);
         let zone = &program.zones[program.instances[instance].zone];
         let viewer = if let Viewer::Seat(seat) = self.viewer { seat.min(program.players) } else { program.players };
+        let is_unknown = |card: usize| !self.viewer.is_in(self.eval.viewers_of(self.knowledge, card), program);
         let mut unseen = Vec::new();
         for (depth, card) in core.cards_in(Place::whole(instance)).enumerate() {
             let clue = self.knowledge.and_then(|knowledge| knowledge.clue(viewer, card));
             let has_spot = matches!(zone.spots, Spots::Slots(_) | Spots::Grid(..));
-            if (has_spot || clue.is_some()) && !self.viewer.is_in(self.eval.viewers_of(self.knowledge, card), program) {
+            if (has_spot || clue.is_some()) && is_unknown(card) {
                 unseen.push(UnseenView {
                     slot: matches!(zone.spots, Spots::Slots(_)).then_some(core.cards[card].place.spot.into()),
                     cell: Some(self.eval.cell_of(card)).filter(|&cell| cell != NONE).map(value::coordinates),
@@ -43,18 +44,19 @@ impl Onlooker<'_> {
                 });
             }
         }
-        for clue in self.knowledge.iter().flat_map(|knowledge| knowledge.holdings(core, viewer, instance)) {
-            let told = clue.fields.iter().filter_map(|&field| self.told(clue, field));
-            let clues = told.map(|told| format!("at least one with {told}")).collect();
-            unseen.extend((self.viewer != Viewer::Omniscient).then_some(UnseenView {
-                slot: None,
-                cell: None,
-                depth: None,
-                clues,
-            }));
-        }
         // The order of a hand is a secret.
         unseen.sort_unstable();
+        let unknown = core.cards_in(Place::whole(instance)).filter(|&card| is_unknown(card)).count();
+        for clue in self.knowledge.iter().flat_map(|knowledge| knowledge.holdings(core, viewer, instance)) {
+            let told = clue.fields.iter().filter_map(|&field| self.told(clue, field));
+            // Each entry stands for a card, so there cannot be more of them.
+            if unseen.len() < unknown {
+                unseen.insert(0, UnseenView { slot: None, cell: None, depth: None, clues: Vec::new() });
+            }
+            if let Some(first) = unseen.first_mut() {
+                first.clues.extend(told.map(|told| format!("at least one with {told}")));
+            }
+        }
         unseen
     }
 
