@@ -119,6 +119,7 @@ fn keep_everyone_in(expr: &mut Expr) {
 }
 
 fn rewrite(program: &Program, expr: &mut Expr, masks: &mut Vec<Expr>) {
+    test_only_the_member(expr);
     expr.args.iter_mut().for_each(|arg| rewrite(program, arg, masks));
     // Whose zone it is makes no difference to `every`.
     if let (Op::Every, [zone]) = (expr.op, &mut expr.args[..])
@@ -155,6 +156,20 @@ fn rewrite(program: &Program, expr: &mut Expr, masks: &mut Vec<Expr>) {
         && expr.args[0].ty.is_cards()
     {
         use_masks(program, &mut expr.args[1], temp, masks);
+    }
+}
+
+/// `card in list.filter(test)` becomes `card in list && test(card)`. An aura asks this for each pair of cards.
+fn test_only_the_member(expr: &mut Expr) {
+    let (Op::Contains, [list, member]) = (expr.op, &mut expr.args[..]) else { return };
+    let Op::Filter(temp) = list.op else { return };
+    // The test's own lambdas take higher temps, so they cannot hide a lower one.
+    let is_named = matches!(member.op, Op::Local(_)) || matches!(member.op, Op::Temp(outer) if outer <= temp);
+    if is_named && list.ty == Type::Card.list() && member.ty == Type::Card {
+        let mut test = list.args.swap_remove(1);
+        substitute(&mut test, Op::Temp(temp), member.op);
+        *list = list.args.swap_remove(0);
+        *expr = Expr::new(Op::And, vec![expr.clone(), test], Type::Bool, expr.span);
     }
 }
 

@@ -298,17 +298,10 @@ impl<'a> Eval<'a> {
         self.base = cursor.base;
         if let Size::Many { .. } = pick.size {
             // The set is kept in the pool's order, so that the order of picking makes no difference.
-            let start = self.core.heap.len();
             self.spend(members(cursor.pool).len())
                 .and_then(|()| self.check_set_size(cursor))
                 .map_err(|failure| failure.at(pick.span))?;
-            for position in members(cursor.pool) {
-                let member = self.core.heap[position];
-                if member == value || self.core.members(cursor.chosen).contains(&member) {
-                    self.core.heap.push(member);
-                }
-            }
-            let chosen = self.core.list_from(start);
+            let chosen = self.chosen_with(cursor, |_, member| member == value);
             let mut next = Cursor { chosen, floor: 0, ..*cursor };
             if pick.combinations.is_some() && !self.narrow_combinations(&mut next, value)? {
                 return Ok(None);
@@ -327,6 +320,22 @@ impl<'a> Eval<'a> {
             }
         }
         self.arrive(cursor.action, cursor.level + 1, value)
+    }
+
+    /// The chosen members and some more of the pool, in its order. `is_added` is given a position and its member.
+    #[inline]
+    fn chosen_with(&mut self, cursor: &Cursor<'a>, is_added: impl Fn(usize, Value) -> bool) -> Value {
+        let (heap, mut chosen) = (&mut self.core.heap, members(cursor.chosen));
+        let start = heap.len();
+        for (position, at) in members(cursor.pool).enumerate() {
+            let member = heap[at];
+            let is_chosen = !chosen.is_empty() && heap[chosen.start] == member;
+            chosen.start += usize::from(is_chosen);
+            if is_chosen || is_added(position, member) {
+                heap.push(member);
+            }
+        }
+        self.core.list_from(start)
     }
 
     /// Only a set of unusual size pays for the looks at its members, and counts the action's other sets.
@@ -363,14 +372,7 @@ impl<'a> Eval<'a> {
         }
         self.base = cursor.base;
         self.scratch(|eval| {
-            let start = eval.core.heap.len();
-            for position in pool.clone() {
-                let member = eval.core.heap[position];
-                if position >= pool.start + cursor.floor || eval.core.members(cursor.chosen).contains(&member) {
-                    eval.core.heap.push(member);
-                }
-            }
-            let at_most = eval.core.list_from(start);
+            let at_most = eval.chosen_with(cursor, |position, _| position >= cursor.floor);
             // It may read what the conditions themselves guard against, so a failure decides nothing.
             let holds = |eval: &mut Self| !matches!(eval.test(outlook), Ok(false));
             members(at_most).len() < cursor.least

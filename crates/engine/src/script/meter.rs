@@ -7,7 +7,7 @@
 use super::host::with_host;
 use rhai::{Array, Dynamic, Engine, EvalAltResult, ImmutableString, Position};
 
-pub(super) const MAX_OPERATIONS: usize = 200_000;
+pub(super) const MAX_OPERATIONS: usize = 1_000_000;
 /// For an array or a map in members, and for a string in bytes.
 pub(super) const MAX_LENGTH: usize = 10_000;
 /// In one run, counting each value every time that it is used.
