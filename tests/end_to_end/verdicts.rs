@@ -38,7 +38,7 @@ fn the_experiment_gives_up_on_games_that_its_exchanges_make_endless() {
     desk.write(
         "game.json",
         json!({
-            "topology": { "zones": [{ "id": "hand", "owner": "player" }] },
+            "topology": { "zones": [{ "id": "hand", "owner": "per_player" }] },
             "content": { "cards": [{ "id": "key" }, { "id": "stone" }] },
             "flow": {
                 "setup": { "do": "create", "for": "players", "cards": "all_cards", "to": "hand" },

@@ -292,7 +292,7 @@ fn places_for_holdings<'k>(
 struct Group {
     /// The cards that are really there, as names for their places.
     positions: Vec<usize>,
-    /// The same cards, in the order of their kinds.
+    /// The same cards, in the order of their kinds and marks.
     cards: Vec<usize>,
     /// None if any card fits anywhere.
     limits: Option<Limits>,
@@ -324,7 +324,10 @@ impl Group {
         held: &[(usize, &Clue)],
     ) -> Group {
         let mut cards = positions.clone();
-        cards.sort_by_key(|&card| core.cards[card].kind);
+        // Copies that differ in a mark would otherwise stay in the order in which they really lie.
+        let kind = |card: usize| core.cards[card].kind;
+        let marks = |card: usize| lasting_offsets(program).map(move |at| core.vars_of(program, card)[at]);
+        cards.sort_by(|&a, &b| kind(a).cmp(&kind(b)).then_with(|| marks(a).cmp(marks(b))));
         let mut limits = Limits { rows: Vec::with_capacity(cards.len()), allowed: Vec::new() };
         let holding = |position: usize| held.iter().find(|(taken, _)| *taken == position).map(|(_, clue)| *clue);
         let told = |position: usize| (core.cards[position].place, [knowledge.clue(seat, position), holding(position)]);
