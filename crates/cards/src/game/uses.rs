@@ -39,8 +39,8 @@ impl Uses {
                 .any(|text| ["card.", "self.", "it."].iter().any(|lead| text.contains(&format!("{lead}{word}"))))
         };
         let read = mentions.words().filter(|word| mentions.reads(word) && (!others.contains(word) || is_of_card(word)));
-        let placeholders =
-            of_logic.words().filter(|word| of_logic.texts.iter().any(|text| text.contains(&format!("{{{word}"))));
+        let placeholders = (of_logic.texts.iter().flat_map(|text| text.split('{').skip(1)))
+            .filter_map(|rest| words(rest).next().filter(|word| rest.starts_with(word)));
         let in_quotes = mentions.texts.iter().flat_map(|text| text.split(['\'', '"', '`']).skip(1).step_by(2));
         let tables = game.get("tables").and_then(Node::members).into_iter().flat_map(|tables| tables.values());
         let keys = tables.filter_map(Node::members).flat_map(|table| table.keys()).map(|key| key.as_str());
