@@ -138,7 +138,7 @@ pub fn hinted_fields(game: &Node) -> HashSet<&str> {
     let looks = |key| display.get(key).and_then(Node::members).into_iter().flatten();
     let faces = looks("types").chain(looks("cards")).filter_map(|(_, look)| look.get("face")?.items()).flatten();
     let named = (looks("trackers").filter_map(|(_, look)| look.get("reduces")))
-        .chain(looks("zones").filter_map(|(_, look)| look.get("group_by")))
+        .chain(looks("zones").flat_map(|(_, look)| ["group_by", "total"].map(|key| look.get(key))).flatten())
         .chain(display.get("colour_by"));
     faces.chain(named).filter_map(Node::as_str).chain(looks("fields").map(|(id, _)| id.as_str())).collect()
 }

@@ -212,16 +212,13 @@ atTheClub("a unit on the enemy base attacks with a click on that base", async (c
 
 atTheClub("lanes line up with their places, and have totals", async (club) => {
   const game = {
-    schema: { types: [{ id: "thing", fields: [{ id: "power", default: 0 }] }] },
     topology: {
       zones: [
         { id: "sites", visibility: "public", slots: 3 },
         { id: "field", owner: "per_player", visibility: "public", slots: 3, max_cards: 4 },
       ],
     },
-    content: {
-      cards: [{ id: "hill" }, { id: "imp", attributes: { power: 2 } }, { id: "ogre", attributes: { power: 5 } }],
-    },
+    content: { card_files: ["lanes.csv"] },
     flow: {
       setup: [
         { do: "create", cards: "hill", to: "sites.at(1)" },
@@ -233,6 +230,8 @@ atTheClub("lanes line up with their places, and have totals", async (club) => {
     },
     display: { zones: { field: { total: "power" } } },
   };
+  // Nothing but the hint uses the column of power.
+  writeFileSync(join(club.folder, "lanes.csv"), "Name,Power\nHill,0\nImp,2\nOgre,5\n");
   writeFileSync(join(club.folder, "lanes.json"), JSON.stringify(game));
   await club.serve("lanes.json");
   const page = await club.visit("/games/lanes");

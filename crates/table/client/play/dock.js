@@ -94,6 +94,8 @@ export function light(felt, sight, picker, sealed) {
   }
   const unlit = (picker?.choices ?? []).filter((choice) => !reachable.has(choice));
   unlit.forEach((choice) => lightPlace(felt, sight, choice));
+  // A place that two moves claim stands for neither.
+  all(felt, ":has(> .tap + .tap) > .tap").forEach((tap) => tap.remove());
   return unlit;
 }
 
