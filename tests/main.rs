@@ -8,6 +8,7 @@ mod end_to_end {
     mod catalogs;
     mod commands;
     mod diagnostics;
+    mod environment;
     mod false_passes;
     mod fuzzed;
     mod graph;
@@ -23,6 +24,7 @@ mod end_to_end {
     mod print;
     mod random_play;
     mod records;
+    mod shards;
     mod simulate;
     mod smoke;
     mod stored;

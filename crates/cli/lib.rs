@@ -24,6 +24,7 @@
 //! - A [`Game`] is a checked definition. It starts games, [simulates](Game::simulate) many, and [studies](Study) their balance.
 //! - A [`Setup`] chooses the player count, params, decks and seed.
 //! - A [`State`] is one game in progress. Moves are text, in the notation of records: `play_card QS`, `bid 3`.
+//! - An [`Environment`] is a game as reinforcement learning wants it.
 //!
 //! The same definition, setup and moves give the same game on every platform.
 //!
@@ -32,26 +33,63 @@
 #![deny(missing_docs)]
 
 mod library {
+    pub mod bot;
+    pub mod environment;
+    pub mod environments;
     pub mod error;
     pub mod game;
     pub mod setup;
     pub mod state;
     pub mod study;
+    pub mod worker;
 }
 mod shelf;
 
+#[cfg(feature = "cli")]
+mod command_line;
+#[cfg(feature = "cli")]
+mod commands;
+#[cfg(feature = "cli")]
+mod console;
+#[cfg(feature = "cli")]
+mod decks;
+#[cfg(feature = "cli")]
+mod files;
+#[cfg(feature = "cli")]
+mod options;
+#[cfg(feature = "cli")]
+mod progress;
+#[cfg(feature = "cli")]
+mod sharing;
+#[cfg(feature = "cli")]
+mod stored;
+#[cfg(feature = "cli")]
+mod story;
+#[cfg(feature = "cli")]
+mod watch;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use command_line::run_command;
+
+pub use library::bot::{Bot, Decision};
+pub use library::environment::{Agents, Environment};
+pub use library::environments::{Environments, Steps};
 pub use library::error::Error;
 pub use library::game::Game;
 pub use library::setup::{Setup, Simulation};
 pub use library::state::{Choice, State};
 pub use library::study::{Goals, Study};
+pub use library::worker::Worker;
 
 #[doc(inline)]
 pub use cardwright_engine::{CardView, Ending, Holder, PropertyView, TrackerView, UnseenView, View, Viewer, ZoneView};
 #[doc(inline)]
 pub use cardwright_format::{Diagnostic, Severity};
 #[doc(inline)]
-pub use cardwright_playtest::{EntrantStatistics, Estimate, SeatStatistics, SideStatistics, Statistics};
+pub use cardwright_playtest::{
+    Cluster, EntrantStatistics, Estimate, Part, SeatStatistics, Shard, SideStatistics, Statistics,
+};
 
 /// Runs the examples of the manual's page as tests.
 #[cfg(doctest)]

@@ -89,6 +89,8 @@ impl Start {
             setup: Setup { settings, decks: crate::decks::choose(&self.decks, rulebook)? },
             deck_names: self.decks.clone(),
             bots: if self.bots.is_empty() { vec![usual.to_string()] } else { self.bots.clone() },
+            guests: Vec::new(),
+            keeps_rows: false,
             rotates_bots: rotation.rotate,
             rotates_decks: rotation.rotate_decks,
             training: Training { threads: threads.threads.map(usize::from), ..self.training()? },

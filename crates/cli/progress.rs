@@ -56,6 +56,7 @@ impl Meter {
             begin: &|what, total| meter.begin(what, total),
             progress: &|done| meter.advance(done),
             stop: &IS_STOPPED,
+            sharing: None,
         })?;
         let seconds = meter.began.elapsed().as_secs_f64();
         drop(meter);

@@ -162,7 +162,7 @@ fn try_mutant(mut files: Folder, number: u64) -> Fate {
     rulebook.warnings().iter().for_each(check_shown);
     check_files(&rulebook, &records).iter().flat_map(|verdict| &verdict.diagnostics).for_each(check_shown);
     let batch = Batch { games: 2, seed: number, max_decisions: 80, threads: Some(1) };
-    let control = Control { begin: &|_, _| {}, progress: &|_| {}, stop: &false.into() };
+    let control = Control::NONE;
     let report = smoke(&rulebook, &Setup::default(), &[], &batch, control).unwrap();
     report.causes.iter().for_each(|cause| check_shown(&cause.diagnostic));
     if report.causes.is_empty() { Fate::Played } else { Fate::FailedInPlay }

@@ -1,5 +1,5 @@
 use super::Status;
-use crate::Arguments;
+use crate::command_line::Arguments;
 use crate::console::Console;
 use cardwright_playtest::Error;
 use clap::CommandFactory;

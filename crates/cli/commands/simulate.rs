@@ -2,7 +2,7 @@ use super::Status;
 use super::balance::{Outputs, print_findings, print_table};
 use crate::console::{Console, counted, grouped, plain};
 use crate::options::{GameName, Rotation, Start, Threads};
-use crate::progress::Meter;
+use crate::sharing::Share;
 use crate::story;
 use cardwright_playtest::balance::words::{percent, percent_range};
 use cardwright_playtest::balance::{Depth, Report, games_as_csv, games_as_lines, study};
@@ -41,6 +41,8 @@ pub struct Simulate {
     start: Start,
     #[command(flatten)]
     outputs: Outputs,
+    #[command(flatten)]
+    share: Share,
 }
 
 impl Simulate {
@@ -51,7 +53,7 @@ impl Simulate {
         self.outputs.check(self.rows.as_ref())?;
         let (skill_games, effect_games) = (self.skill_games, self.effect_games);
         let depth = Depth { watches: !self.brief, skill_games, effect_games, keeps_rows: self.rows.is_some() };
-        let report = Meter::run(|control| study(&series, &batch, depth, control))?;
+        let report = self.share.run(|control| study(&series, &batch, depth, control))?;
 
         console.line(format_args!("{}, seed {}", story::title(&series.program), batch.seed));
         print(console, &report);

@@ -37,4 +37,15 @@ impl Error {
     pub(crate) fn argument(message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self::Argument { message: message.into(), hint: Some(hint.into()) }
     }
+
+    pub(crate) fn check_seat(seat: usize, players: usize) -> Result<(), Self> {
+        let refusal =
+            || Self::argument(format!("there is no seat {seat}"), format!("the seats are 0 to {}", players - 1));
+        (seat < players).then_some(()).ok_or_else(refusal)
+    }
+
+    pub(crate) fn check_length(name: &str, length: usize, wanted: usize) -> Result<(), Self> {
+        let refusal = || Self::argument(format!("`{name}` has a length of {length}"), format!("give {wanted}"));
+        (length == wanted).then_some(()).ok_or_else(refusal)
+    }
 }

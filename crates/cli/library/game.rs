@@ -20,6 +20,16 @@ impl Game {
         Self::new(Source::at(path.as_ref()).and_then(|source| source.load()))
     }
 
+    /// As the command line finds a game: what is at the path, or else the built-in game of that name.
+    pub fn find(game: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::new(Source::find(game.as_ref(), SHELF).and_then(|source| source.load()))
+    }
+
+    /// Lets every game that this process loads read the files under a folder, as well as those in its own.
+    pub fn allow_read(folder: impl AsRef<Path>) -> Result<(), Error> {
+        cardwright_playtest::allow_read(folder.as_ref()).map_err(Error::wrap)
+    }
+
     /// Loads one of [`builtin_names`](Self::builtin_names).
     pub fn builtin(name: &str) -> Result<Self, Error> {
         Self::new(SHELF.source(name).and_then(|source| source.load()))
@@ -29,6 +39,21 @@ impl Game {
     pub fn from_json(text: &str) -> Result<Self, Error> {
         const NAME: &str = "game.json";
         Self::new(Rulebook::load(&MemoryFiles::from_iter([(NAME, text)]), NAME))
+    }
+
+    /// All the files that it was loaded from, private columns included, for [`from_bytes`](Self::from_bytes).
+    pub fn to_bytes(&self) -> &[u8] {
+        &self.rulebook.files().bytes
+    }
+
+    /// Loads the same game again, with no need of its files.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        Self::new(Rulebook::from_bytes(bytes))
+    }
+
+    /// The definition as one file that needs no other, without the private columns of its card files.
+    pub fn to_json(&self) -> String {
+        format!("{:#}", self.rulebook.to_shared_json())
     }
 
     pub(crate) fn new(loaded: Result<Rulebook, cardwright_playtest::Error>) -> Result<Self, Error> {

@@ -1,8 +1,10 @@
-use crate::Error;
 use crate::shelf::SHELF;
+use crate::{Bot, Cluster, Error};
 use cardwright_compiler::Settings;
 use cardwright_engine::DeckChoice;
-use cardwright_playtest::{Batch, Control, DEFAULT_MAX_DECISIONS, Plan, Training};
+use cardwright_playtest::balance::Depth;
+use cardwright_playtest::{Batch, Control, DEFAULT_MAX_DECISIONS, Guest, Plan, Sharing, Training};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -76,17 +78,30 @@ impl Setup {
 }
 
 /// A series of games between bots, for [`Game::simulate`](crate::Game::simulate) and for each [`Study`](crate::Study).
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 #[must_use]
 pub struct Simulation {
     games: u64,
     bots: Vec<String>,
     rotate: bool,
     rotate_decks: bool,
-    max_decisions: u64,
+    pub(crate) max_decisions: u64,
     training: Training,
     stop: Arc<AtomicBool>,
-    pub(crate) keeps_rows: bool,
+    pub(crate) depth: Depth,
+    guests: Vec<Guest>,
+    cluster: Option<Arc<dyn Cluster>>,
+    checkpoint: Option<PathBuf>,
+}
+
+impl std::fmt::Debug for Simulation {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter
+            .debug_struct("Simulation")
+            .field("games", &self.games)
+            .field("bots", &self.bots)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Simulation {
@@ -101,7 +116,10 @@ impl Simulation {
             max_decisions: DEFAULT_MAX_DECISIONS,
             training,
             stop,
-            keeps_rows: false,
+            depth: Depth { watches: true, ..Depth::default() },
+            guests: Vec::new(),
+            cluster: None,
+            checkpoint: None,
         }
     }
 
@@ -109,6 +127,13 @@ impl Simulation {
     /// `ismcts:250ms` (time), or that of a strategy file.
     pub fn bots(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.bots = names.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Adds a bot that [`bots`](Self::bots) may name.
+    pub fn own_bot(mut self, bot: Bot) -> Self {
+        self.guests.retain(|known| known.name != bot.0.name);
+        self.guests.push(bot.0);
         self
     }
 
@@ -136,9 +161,39 @@ impl Simulation {
         self
     }
 
-    /// Sets whether a [report](crate::Game::report) keeps a row for each game.
+    /// Sets whether a [study](crate::Study) keeps a row for each game.
     pub fn rows(mut self, keep: bool) -> Self {
-        self.keeps_rows = keep;
+        self.depth.keeps_rows = keep;
+        self
+    }
+
+    /// Sets whether a [report](crate::Game::report) measures only wins, endings and lengths, which is several times faster.
+    pub fn brief(mut self, is_brief: bool) -> Self {
+        self.depth.watches = !is_brief;
+        self
+    }
+
+    /// Sets the games of the experiment by which a report gives each card its effect.
+    pub fn effect_games(mut self, games: u64) -> Self {
+        self.depth.effect_games = Some(games);
+        self
+    }
+
+    /// Sets the games of each of a report's matches among `random`, `greedy` and `ismcts:100`. The default is none.
+    pub fn skill_games(mut self, games: u64) -> Self {
+        self.depth.skill_games = games;
+        self
+    }
+
+    /// Has a cluster play the games. It does not change the results.
+    pub fn cluster(mut self, cluster: Arc<dyn Cluster>) -> Self {
+        self.cluster = Some(cluster);
+        self
+    }
+
+    /// Keeps finished games in a folder, and goes on from those that are there. It does not change the results.
+    pub fn checkpoint(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.checkpoint = Some(folder.into());
         self
     }
 
@@ -170,12 +225,16 @@ impl Simulation {
             setup: setup.to_inner(),
             deck_names: Vec::new(),
             bots: self.bots.clone(),
+            guests: self.guests.clone(),
+            keeps_rows: self.depth.keeps_rows,
             rotates_bots,
             rotates_decks,
             training,
             shelf: SHELF,
         };
         let batch = Batch { games, seed: setup.seed, max_decisions, threads: training.threads };
-        run(&plan, &batch, Control { stop: &self.stop, ..Control::NONE }).map_err(Error::wrap)
+        let sharing = Sharing::new(self.cluster.clone(), self.checkpoint.clone()).map_err(Error::wrap)?;
+        run(&plan, &batch, Control { stop: &self.stop, sharing: sharing.as_ref(), ..Control::NONE })
+            .map_err(Error::wrap)
     }
 }

@@ -46,6 +46,10 @@ impl State {
         Self { game, session, is_sample: false, position: new_position() }
     }
 
+    pub(crate) fn without_past(game: Game, state: cardwright_engine::State) -> Self {
+        Self { is_sample: true, ..Self::new(game, Session::without_past(state, 0)) }
+    }
+
     /// Plays back the text of one record that carries its game, checking all that it claims, and stops at its end.
     pub fn from_record(text: &str) -> Result<Self, Error> {
         let document = Document { name: "record.json".to_owned(), bytes: text.into() };
@@ -170,10 +174,7 @@ impl State {
     }
 
     fn check_seat(&self, seat: usize) -> Result<(), Error> {
-        if seat < self.players() {
-            return Ok(());
-        }
-        Err(Error::argument(format!("there is no seat {seat}"), format!("the seats are 0 to {}", self.players() - 1)))
+        Error::check_seat(seat, self.players())
     }
 }
 

@@ -1,5 +1,6 @@
 use crate::{Error, Game, Setup, Simulation};
-use cardwright_playtest::balance::{self, Axis, Depth, Finding, Results, Sweep, Wishes};
+use cardwright_playtest::balance::{self, Axis, Finding, GameRow, Results, Sweep, Wishes};
+use cardwright_playtest::{Control, Sharing};
 
 /// What a report or an experiment found, in each form that the command of the same name gives.
 ///
@@ -22,8 +23,10 @@ pub struct Study {
     pub html: String,
     /// The bytes of `--csv`.
     pub csv: Vec<u8>,
-    /// A line of JSON for each game of a report, if the [simulation](Simulation::rows) keeps them.
+    /// A line of JSON for each game, if the [simulation](Simulation::rows) keeps them.
     pub rows: Vec<u8>,
+    /// The games that came from the simulation's [checkpoint](Simulation::checkpoint).
+    pub resumed_games: u64,
     /// The game with the changes that tuning found.
     pub tuned: Option<Game>,
 }
@@ -62,13 +65,14 @@ impl Goals {
 }
 
 impl Study {
-    fn of(results: &impl Results, findings: &[Finding]) -> Self {
+    fn of(results: &impl Results, findings: &[Finding], rows: &[GameRow], control: Control<'_>) -> Self {
         Self {
             findings: findings.iter().map(|finding| finding.text.clone()).collect(),
             json: serde_json::json!(results).to_string(),
             html: results.to_html(),
             csv: results.to_csv(),
-            rows: Vec::new(),
+            rows: balance::games_as_lines(rows),
+            resumed_games: control.sharing.map_or(0, Sharing::resumed_games),
             tuned: None,
         }
     }
@@ -82,19 +86,20 @@ fn axes(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Vec<Axis>, E
 impl Game {
     /// The whole balance report, with each card's effect. It gives verdicts only if the bots are fit, as `learned` is.
     pub fn report(&self, setup: &Setup, simulation: &Simulation) -> Result<Study, Error> {
-        let depth = Depth { watches: true, keeps_rows: simulation.keeps_rows, ..Depth::default() };
-        let report = simulation
-            .run(setup, |plan, batch, control| balance::study(&plan.series(&self.rulebook)?, batch, depth, control))?;
-        Ok(Study { rows: balance::games_as_lines(&report.rows), ..Study::of(&report, &report.findings) })
+        simulation.run(setup, |plan, batch, control| {
+            let report = balance::study(&plan.series(&self.rulebook)?, batch, simulation.depth, control)?;
+            Ok(Study::of(&report, &report.findings, &report.rows, control))
+        })
     }
 
     /// Plays this version and another on the same seeds, and says what changed.
     pub fn compare(&self, other: &Game, setup: &Setup, simulation: &Simulation) -> Result<Study, Error> {
-        let comparison = simulation.run(setup, |plan, batch, control| {
+        simulation.run(setup, |plan, batch, control| {
             let (a, b) = (plan.series(&self.rulebook)?, plan.series(&other.rulebook)?);
-            balance::compare([(self.name(), &a), (other.name(), &b)], batch, control)
-        })?;
-        Ok(Study::of(&comparison, &comparison.findings))
+            let comparison =
+                balance::compare([(self.name(), &a), (other.name(), &b)], batch, plan.keeps_rows, control)?;
+            Ok(Study::of(&comparison, &comparison.findings, &comparison.rows, control))
+        })
     }
 
     /// Plays every point of a grid. Each axis is written as "hand_size=4..7" or "bolt.cost=1,2,3".
@@ -105,24 +110,27 @@ impl Game {
         simulation: &Simulation,
     ) -> Result<Study, Error> {
         let axes = axes(vary)?;
-        let results = simulation
-            .run(setup, |plan, batch, control| Sweep::new(&self.rulebook, axes)?.run(plan, batch, control))?;
-        Ok(Study::of(&results, &results.findings))
+        simulation.run(setup, |plan, batch, control| {
+            let results = Sweep::new(&self.rulebook, axes)?.run(plan, batch, control)?;
+            Ok(Study::of(&results, &results.findings, &results.rows, control))
+        })
     }
 
     /// Finds the fewest and smallest changes that meet the goals, and confirms them on fresh seeds.
     pub fn tune(&self, goals: &Goals, setup: &Setup, simulation: &Simulation) -> Result<Study, Error> {
         let axes = axes(&goals.axes)?;
-        let tuning = simulation.run(setup, |plan, batch, control| {
-            balance::tune(&self.rulebook, plan, &axes, goals.wishes, batch, control)
+        let (study, whole) = simulation.run(setup, |plan, batch, control| {
+            let tuning = balance::tune(&self.rulebook, plan, &axes, goals.wishes, batch, control)?;
+            Ok((Study::of(&tuning, &tuning.findings, &tuning.rows, control), tuning.whole))
         })?;
-        Ok(Study { tuned: Some(Game::from_json(&tuning.whole.to_string())?), ..Study::of(&tuning, &tuning.findings) })
+        Ok(Study { tuned: Some(Game::from_json(&whole.to_string())?), ..study })
     }
 
     /// Searches for strong legal decks, and gives their match-ups.
     pub fn metagame(&self, setup: &Setup, simulation: &Simulation) -> Result<Study, Error> {
-        let found =
-            simulation.run(setup, |plan, batch, control| balance::metagame(&self.rulebook, plan, batch, control))?;
-        Ok(Study::of(&found, &found.findings))
+        simulation.run(setup, |plan, batch, control| {
+            let found = balance::metagame(&self.rulebook, plan, batch, control)?;
+            Ok(Study::of(&found, &found.findings, &found.rows, control))
+        })
     }
 }

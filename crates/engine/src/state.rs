@@ -12,7 +12,7 @@ use crate::program::{Program, ROUND, TURN};
 use crate::value::{NONE, Tag, Value, bits, index};
 use crate::view::Onlooker;
 use crate::{LogLine, View, Viewer};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// The most complete moves that are ever listed.
@@ -51,7 +51,7 @@ impl World {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DeckChoice {
     Named(String),
     /// Card ids, repeated for copies.

@@ -1,7 +1,7 @@
 //! Estimates and their intervals, from sums of integers, which come out the same in any order.
 
 use distrs::{Normal, StudentsT};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// The share of intervals that may miss the truth.
 const RISK: f64 = 0.05;
@@ -65,7 +65,7 @@ fn upper_share(comparisons: usize) -> f64 {
 }
 
 /// The count, sum and sum of squares of some numbers.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Moments {
     pub count: u64,
     pub sum: i128,

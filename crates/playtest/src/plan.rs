@@ -1,7 +1,7 @@
 //! Who is to play a game, and with what, in the words that a user gives.
 
 use crate::learn::{Learner, Training};
-use crate::{Decks, Error, Lineup, Rulebook, Series, Setup, Shelf};
+use crate::{Decks, Error, Guest, Lineup, Rulebook, Series, Setup, Shelf};
 use cardwright_engine::Program;
 use std::sync::Arc;
 
@@ -12,9 +12,13 @@ pub struct Plan {
     pub deck_names: Vec<String>,
     /// One for each seat, or one for all.
     pub bots: Vec<String>,
+    /// The caller's own bots, which `bots` may name.
+    pub guests: Vec<Guest>,
     pub rotates_bots: bool,
     pub rotates_decks: bool,
     pub training: Training,
+    /// Whether an experiment keeps a row for each game of its results.
+    pub keeps_rows: bool,
     /// Where the strategies of built-in games are.
     pub shelf: Shelf,
 }
@@ -42,7 +46,13 @@ impl Plan {
             return Err(Error::call(format!("the param `{name}` is given twice"), "give it once"));
         }
         let program = rulebook.prepare(&setup)?;
-        let bots = Lineup::find_bots(&self.bots, original, rulebook, &program, self.shelf)?;
+        let bot = |name: &String| match Guest::seat(&self.guests, name, rulebook) {
+            Some(guest) => guest,
+            None => {
+                Ok(Lineup::find_bots(std::slice::from_ref(name), original, rulebook, &program, self.shelf)?.remove(0))
+            }
+        };
+        let bots = self.bots.iter().map(bot).collect::<Result<_, _>>()?;
         let lineup = Lineup::seat(bots, program.players, learner(&program))?.rotating(self.rotates_bots);
         if self.rotates_decks && setup.decks.len() < 2 {
             return Err(Error::call("there are no decks to move round the seats", "give --deck one for each seat"));

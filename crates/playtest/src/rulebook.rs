@@ -1,5 +1,7 @@
 //! A checked game, and the programs compiled from it.
 
+use crate::bundle::Bundle;
+use crate::shards::{Part, decode};
 use crate::{Error, private};
 use cardwright_cards::{Card, Catalog, DeckList, cards_of};
 use cardwright_compiler::graph::{Graph, Topic, graphs};
@@ -34,15 +36,31 @@ pub struct Rulebook {
     programs: Mutex<HashMap<SettingsKey, Arc<Program>>>,
     cards: OnceLock<Vec<Card>>,
     fingerprint: OnceLock<[u8; 32]>,
+    bundle: Bundle,
+    files: OnceLock<Part>,
 }
 
 impl Rulebook {
     /// Reads and checks a game. The error holds every fault, warnings too.
     pub fn load(files: &dyn Files, path: &str) -> Result<Self, Error> {
-        Self::check(cardwright_cards::load(files, path), files, path)
+        let load = |files: &dyn Files| Self::check(cardwright_cards::load(files, path), files, path);
+        let (checked, bundle) = Bundle::gather(files, path, load);
+        Ok(Self { bundle, ..checked? })
     }
 
-    /// As `load`, for a game that has been read from these files.
+    /// Loads a game again from its `files`.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let unreadable = || Error::call("these are not the bytes of a game", "load it from its files");
+        let bundle: Bundle = decode(bytes).ok_or_else(unreadable)?;
+        Self::load(&bundle, &bundle.main)
+    }
+
+    /// All the files that `load` read, private columns included.
+    pub fn files(&self) -> &Part {
+        self.files.get_or_init(|| Part::of(&self.bundle))
+    }
+
+    /// As `load`, for a game that has been read from these files and need not travel.
     pub fn check(mut loaded: Loaded, files: &dyn Files, path: &str) -> Result<Self, Error> {
         let mut faults = check(&loaded);
         if loaded.definition.is_none() || faults.iter().any(Fault::is_error) {
@@ -58,6 +76,8 @@ impl Rulebook {
             programs: Mutex::default(),
             cards: OnceLock::new(),
             fingerprint: OnceLock::new(),
+            bundle: Bundle::default(),
+            files: OnceLock::new(),
         })
     }
 

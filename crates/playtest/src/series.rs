@@ -1,12 +1,13 @@
 //! Playing the games of a series.
 
 use crate::session::refusal;
-use crate::{Batch, Bot, Error, Lineup, Progress, Rulebook, Seeds};
+use crate::{Batch, Bot, Error, Lineup, Progress, Rulebook, Seeds, Sharing};
 use cardwright_engine::{Chance, DeckChoice, Failure, Move, Program, State, World};
 use cardwright_format::Diagnostic;
+use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A game, and who plays it with what.
 #[derive(Clone)]
@@ -18,7 +19,7 @@ pub struct Series<'a> {
 }
 
 /// None, one for all seats, or one for each.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Decks {
     pub choices: Vec<DeckChoice>,
     /// What to call each.
@@ -55,7 +56,7 @@ impl Decks {
     }
 }
 
-/// How the caller follows a series, and ends it early.
+/// How the caller follows a series, ends it early, and has others play it.
 #[derive(Clone, Copy)]
 pub struct Control<'a> {
     /// Told what is counted from now on, such as "games", and how many there will be.
@@ -63,54 +64,22 @@ pub struct Control<'a> {
     pub progress: Progress<'a>,
     /// Once this is set, games in progress are dropped and no more begin.
     pub stop: &'a AtomicBool,
+    pub sharing: Option<&'a Sharing>,
 }
 
 static NEVER: AtomicBool = AtomicBool::new(false);
 
 impl Control<'_> {
     /// Tells nobody, and never stops.
-    pub const NONE: Control<'static> = Control { begin: &|_, _| {}, progress: &|_| {}, stop: &NEVER };
+    pub const NONE: Control<'static> = Control { begin: &|_, _| {}, progress: &|_| {}, stop: &NEVER, sharing: None };
 
     /// For work that the caller counts in its own way, or not at all.
     pub(crate) fn quiet(self) -> Self {
-        Self { stop: self.stop, ..Control::NONE }
+        Self { stop: self.stop, sharing: self.sharing, ..Control::NONE }
     }
 
     pub fn is_stopped(&self) -> bool {
         self.stop.load(Ordering::Relaxed)
-    }
-
-    /// Has `play` add each game to a tally. If games fail, the error is that of the first by number.
-    pub(crate) fn tally<T: Send>(
-        &self,
-        batch: &Batch,
-        empty: impl Fn() -> T + Sync,
-        play: impl Fn(&mut T, u64) -> Result<(), Box<Diagnostic>> + Sync,
-        merge: impl Fn(T, T) -> T + Sync,
-    ) -> Result<T, Error> {
-        if batch.games == 0 {
-            return Err(Error::call("there are no games to play", "ask for at least 1"));
-        }
-        let first_failed = AtomicU64::new(u64::MAX);
-        // Games before a failed one are still played, as one of them may be the first to fail.
-        let is_wanted = |number: u64| !self.is_stopped() && number < first_failed.load(Ordering::Relaxed);
-        let (tally, failed) = batch.tally_while(
-            is_wanted,
-            self.progress,
-            || (empty(), None),
-            |(tally, failed), numbers| {
-                for number in numbers.take_while(|&number| is_wanted(number)) {
-                    if let Err(diagnostic) = play(tally, number) {
-                        first_failed.fetch_min(number, Ordering::Relaxed);
-                        *failed = Some((number, diagnostic));
-                    }
-                }
-            },
-            |(a, a_failed), (b, b_failed)| {
-                (merge(a, b), a_failed.into_iter().chain(b_failed).min_by_key(|failed| failed.0))
-            },
-        )?;
-        failed.map_or(Ok(tally), |(_, diagnostic)| Err((*diagnostic).into()))
     }
 }
 

@@ -93,6 +93,11 @@ pub struct Checkpoint {
 }
 
 impl Session {
+    /// A game with fresh chance and no past. Its transcript does not lead to its state, so it must not be written as a record.
+    pub fn without_past(state: State, seed: u64) -> Self {
+        Self { transcript: Transcript::new(Arc::clone(state.program()), Vec::new(), seed), state }
+    }
+
     pub fn state(&self) -> &State {
         &self.state
     }
@@ -126,11 +131,10 @@ impl Session {
         self.apply_offered(seat, &chosen)
     }
 
-    /// A game that `seat` cannot tell from this one, with fresh chance. Its transcript does not lead to its state, so
-    /// it must not be written as a record.
+    /// A game that `seat` cannot tell from this one, `without_past`.
     pub fn sample(&self, seat: usize, rng: &mut Rng) -> Result<Self, Failure> {
         let state = self.state.sample(seat, rng)?;
-        Ok(Self { state, transcript: Transcript::new(Arc::clone(self.state.program()), Vec::new(), rng.next_word()) })
+        Ok(Self::without_past(state, rng.next_word()))
     }
 
     pub fn checkpoint(&self) -> Checkpoint {
@@ -168,7 +172,7 @@ impl Session {
 }
 
 /// The failure that it is for an offered move not to be made.
-pub(crate) fn refusal(seat: usize, error: MoveError) -> Failure {
+pub fn refusal(seat: usize, error: MoveError) -> Failure {
     match error {
         MoveError::Failed(failure) => failure,
         MoveError::Illegal { reason } => Failure {

@@ -2,9 +2,11 @@
 
 use crate::estimate::Moments;
 use crate::series::{Outcome, nothing_played};
+use crate::shards::{Games, Job};
 use crate::{Batch, Control, Error, Estimate, Series};
 use cardwright_engine::State;
-use serde::Serialize;
+use cardwright_format::Diagnostic;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// The results of a series of games.
@@ -158,14 +160,32 @@ pub(crate) fn simulate_if_played(
 ) -> Result<Option<Statistics>, Error> {
     series.lineup.prepare(control)?;
     (control.begin)("games", batch.games);
-    let play = |tally: &mut Tally, number| {
-        series.play(batch, number, control, None)?.iter().for_each(|state| tally.add(series, state, number));
-        Ok(())
-    };
-    Ok(control.tally(batch, || Tally::new(series), play, Tally::merge)?.finish(series))
+    Ok(control.tally(&Wins, &[series], batch)?.finish(series))
+}
+
+/// The job that only counts who wins.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Wins;
+
+impl Job for Wins {
+    const NAME: &'static str = "wins";
+    type Tally = Tally;
+
+    fn play(&self, games: &mut Games<'_>) -> Result<Tally, Box<Diagnostic>> {
+        let (series, mut tally) = (games.series[0], Tally::new(games.series[0]));
+        for number in &mut *games.numbers {
+            series.play(games.batch, number, games.control, None)?.iter().for_each(|it| tally.add(series, it, number));
+        }
+        Ok(tally)
+    }
+
+    fn merge(one: Tally, other: Tally) -> Tally {
+        one.merge(other)
+    }
 }
 
 /// Integer sums, which come out the same in any order.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Tally {
     games: u64,
     decisions: u64,
@@ -178,7 +198,7 @@ pub(crate) struct Tally {
     payoffs: [(i64, i64); 2],
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Score {
     wins: u64,
     /// Each game's total over the seats that it had.

@@ -2,7 +2,7 @@ use super::{Outputs, print_findings, print_table};
 use crate::commands::Status;
 use crate::console::{BOLD, Console, counted, paint, plain};
 use crate::options::{Rotation, Start, Threads};
-use crate::progress::Meter;
+use crate::sharing::Share;
 use crate::shelf::SHELF;
 use cardwright_playtest::balance::{Change, compare};
 use cardwright_playtest::{Bot, Error, Source};
@@ -29,6 +29,8 @@ pub struct Compare {
     start: Start,
     #[command(flatten)]
     outputs: Outputs,
+    #[command(flatten)]
+    share: Share,
 }
 
 impl Compare {
@@ -39,7 +41,8 @@ impl Compare {
         self.outputs.check(None)?;
         let (names, batch) =
             ([&self.a, &self.b].map(|path| path.to_string_lossy()), self.start.batch(self.games, &self.threads));
-        let comparison = Meter::run(|control| compare([(&names[0], &a), (&names[1], &b)], &batch, control))?;
+        let comparison =
+            self.share.run(|control| compare([(&names[0], &a), (&names[1], &b)], &batch, false, control))?;
 
         for ((letter, name), conditions) in ["A", "B"].iter().zip(&names).zip(&comparison.conditions) {
             console.line(format_args!("{letter}: {} ({})", paint(BOLD, name), plain(conditions.settings_in_words())));

@@ -2,7 +2,7 @@ use super::{Outputs, print_findings, print_table};
 use crate::commands::Status;
 use crate::console::{BOLD, Console, paint, plain};
 use crate::options::{GameName, Rotation, Start, Threads};
-use crate::progress::Meter;
+use crate::sharing::Share;
 use cardwright_playtest::balance::metagame;
 use cardwright_playtest::balance::words::percent;
 use cardwright_playtest::{Bot, Error};
@@ -29,6 +29,8 @@ pub struct Metagame {
     start: Start,
     #[command(flatten)]
     outputs: Outputs,
+    #[command(flatten)]
+    share: Share,
 }
 
 impl Metagame {
@@ -36,8 +38,9 @@ impl Metagame {
         let rulebook = self.game.find()?.load()?;
         let plan = self.start.plan(&rulebook, Bot::Learned, &Rotation::default(), &self.threads)?;
         self.outputs.check(self.out.as_ref())?;
-        let found =
-            Meter::run(|control| metagame(&rulebook, &plan, &self.start.batch(self.games, &self.threads), control))?;
+        let found = self
+            .share
+            .run(|control| metagame(&rulebook, &plan, &self.start.batch(self.games, &self.threads), control))?;
 
         let conditions = &found.conditions;
         console.line(format_args!("{} ({})", paint(BOLD, &conditions.game), plain(conditions.settings_in_words())));

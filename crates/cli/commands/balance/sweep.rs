@@ -2,7 +2,7 @@ use super::{Outputs, print_findings, print_table};
 use crate::commands::Status;
 use crate::console::{BOLD, Console, counted, paint, plain};
 use crate::options::{GameName, Rotation, Start, Threads};
-use crate::progress::Meter;
+use crate::sharing::Share;
 use cardwright_playtest::balance::{self, Axis, SweepResults};
 use cardwright_playtest::{Bot, Error};
 
@@ -31,6 +31,8 @@ pub struct Sweep {
     start: Start,
     #[command(flatten)]
     outputs: Outputs,
+    #[command(flatten)]
+    share: Share,
 }
 
 impl Sweep {
@@ -40,7 +42,7 @@ impl Sweep {
         self.outputs.check(None)?;
         let batch = self.start.batch(self.games, &self.threads);
         let plan = self.start.plan(&rulebook, Bot::Learned, &self.rotation, &self.threads)?;
-        let results = Meter::run(|control| sweep.run(&plan, &batch, control))?;
+        let results = self.share.run(|control| sweep.run(&plan, &batch, control))?;
 
         let conditions = &results.conditions;
         console.line(format_args!("{} ({})", paint(BOLD, &conditions.game), plain(conditions.settings_in_words())));

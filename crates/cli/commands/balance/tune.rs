@@ -3,7 +3,7 @@ use crate::commands::Status;
 use crate::console::{BOLD, Console, paint, plain};
 use crate::files;
 use crate::options::{GameName, Rotation, Start, Threads};
-use crate::progress::Meter;
+use crate::sharing::Share;
 use cardwright_playtest::balance::{Axis, Tuning, Wishes, tune};
 use cardwright_playtest::{Bot, Error, Source};
 use serde_json::{Value, json};
@@ -40,6 +40,8 @@ pub struct Tune {
     start: Start,
     #[command(flatten)]
     outputs: Outputs,
+    #[command(flatten)]
+    share: Share,
 }
 
 fn positive(text: &str) -> Result<f64, &'static str> {
@@ -66,7 +68,7 @@ impl Tune {
         }
         let (batch, wishes) =
             (self.start.batch(self.games, &self.threads), Wishes { length: self.length, win_rate: self.win_rate });
-        let tuning = Meter::run(|control| tune(&rulebook, &plan, &self.vary, wishes, &batch, control))?;
+        let tuning = self.share.run(|control| tune(&rulebook, &plan, &self.vary, wishes, &batch, control))?;
 
         let conditions = &tuning.conditions;
         console.line(format_args!("{} ({})", paint(BOLD, &conditions.game), plain(conditions.settings_in_words())));

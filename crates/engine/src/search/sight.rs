@@ -39,6 +39,14 @@ impl State {
         };
         Ok(Sight { eval: Eval::new(&self.program, &mut self.core), knowledge, seat })
     }
+
+    /// While another seat tries out a secret turn, the state from which this seat's sight must be taken.
+    pub fn without_others_plans(&self, seat: usize) -> Option<State> {
+        (self.core.plans.is_open() && self.core.plans.planner != seat).then(|| {
+            let (core, knowledge) = self.as_seen_by(crate::Viewer::Seat(seat));
+            State { program: self.program.clone(), core, knowledge: knowledge.cloned().map(Box::new) }
+        })
+    }
 }
 
 impl<'a> Sight<'a> {

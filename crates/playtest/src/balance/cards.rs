@@ -8,7 +8,7 @@ use crate::{Estimate, Series};
 use cardwright_engine::Program;
 use cardwright_engine::program::{Property, Storage, TYPE};
 use cardwright_engine::value::{Tag, Value, bits};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A card is compared only if this many seats had it, and this many did not.
@@ -72,6 +72,7 @@ pub enum Outlier {
 /// The games in which a card was seen, offered, bought, played and used, and the times that it was bought and played.
 type Uses = [u64; 7];
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct CardTally {
     uses: Vec<Uses>,
     /// By kind, the zones that it was seen in, and the zones that moves could pick from.
@@ -83,6 +84,7 @@ pub(super) struct CardTally {
 
 /// Sums over decided games. In each, the class has `n` seats, of which `w` won. Of those seats `h` had a card, and `v`
 /// of these won.
+#[derive(Serialize, Deserialize)]
 struct Class {
     /// n, w, n², w², n·w
     seats: [u64; 5],

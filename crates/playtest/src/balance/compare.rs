@@ -3,14 +3,17 @@
 use super::cards::{CardStatistics, CardTally};
 use super::findings::{Finding, Tone};
 use super::fitness::Fitness;
+use super::measures::{GameRow, Rows, labelled};
 use super::observer::{Clock, Observer, mark};
 use super::words::{capitalised, counted, list, percent, points, signed};
 use super::{CLOCKS, Conditions};
 use crate::estimate::{Moments, deviations};
 use crate::series::{Outcome, nothing_played};
+use crate::shards::{Games, Job};
 use crate::{Batch, Control, Error, Estimate, Series};
 use cardwright_engine::State;
-use serde::Serialize;
+use cardwright_format::Diagnostic;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// Findings name this many cards whose use changed, and as many whose edge did.
@@ -37,6 +40,8 @@ pub struct Comparison {
     pub card_edges: Vec<Change>,
     pub cards_removed: Vec<String>,
     pub cards_added: Vec<String>,
+    #[serde(skip)]
+    pub rows: Vec<GameRow>,
 }
 
 /// One measure in both versions.
@@ -143,7 +148,7 @@ impl Measure {
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Paired {
     sum_of_a: i128,
     differences: Moments,
@@ -173,29 +178,97 @@ impl Paired {
     }
 }
 
-struct Tally {
-    observers: [Observer; 2],
+#[derive(Serialize, Deserialize)]
+pub(super) struct Tally {
     edges: [CardTally; 2],
     games: u64,
     differing: u64,
     measures: Vec<Paired>,
     endings: BTreeMap<String, Paired>,
     cards: Vec<Paired>,
+    rows: [Rows; 2],
 }
 
-impl Tally {
-    fn merge(mut self, other: Self) -> Self {
-        (self.games, self.differing) = (self.games + other.games, self.differing + other.differing);
-        self.edges.iter_mut().zip(&other.edges).for_each(|(edges, more)| edges.merge(more));
-        let sums = self.measures.iter_mut().chain(&mut self.cards);
+/// The job that plays each game in both versions.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Pairs {
+    clock: Clock,
+    /// The kinds, in each version, of the cards that both have.
+    shared: Vec<[usize; 2]>,
+    keeps_rows: bool,
+}
+
+impl Job for Pairs {
+    const NAME: &'static str = "pairs";
+    type Tally = Tally;
+
+    fn play(&self, games: &mut Games<'_>) -> Result<Tally, Box<Diagnostic>> {
+        let series = [games.series[0], games.series[1]];
+        let measures = Measure::all(series[0], self.clock);
+        let mut observers = series.map(|series| Observer::new(&series.program, self.clock));
+        let mut tally = Tally {
+            edges: series.map(|series| CardTally::new(&series.program)),
+            games: 0,
+            differing: 0,
+            measures: vec![Paired::default(); measures.len()],
+            endings: BTreeMap::new(),
+            cards: vec![Paired::default(); self.shared.len()],
+            rows: Default::default(),
+        };
+        for number in &mut *games.numbers {
+            let mut states = Vec::with_capacity(2);
+            for (series, observer) in series.iter().zip(&mut observers) {
+                let Some(state) = series.play(games.batch, number, games.control, Some(observer))? else {
+                    return Ok(tally);
+                };
+                states.push(state);
+            }
+            tally.games += 1;
+            for ((edges, observer), state) in tally.edges.iter_mut().zip(&observers).zip(&states) {
+                edges.add(observer, &Outcome::of(state), series[0], number);
+            }
+            tally.differing +=
+                u64::from((states[0].ending(), states[0].decisions()) != (states[1].ending(), states[1].decisions()));
+            for (measure, sums) in measures.iter().zip(&mut tally.measures) {
+                sums.add([0, 1].map(|at| measure.of(series[at], &states[at], &observers[at], number)));
+            }
+            let reasons = [0, 1].map(|at| Outcome::reason(&states[at]));
+            for reason in &reasons[..if reasons[0] == reasons[1] { 1 } else { 2 }] {
+                tally.endings.entry((*reason).to_owned()).or_default().add(reasons.map(|own| (own == *reason).into()));
+            }
+            for (kinds, sums) in self.shared.iter().zip(&mut tally.cards) {
+                let is_used =
+                    |at: usize| observers[at].cards[kinds[at]].marks.iter().any(|marks| marks & mark::PICKED != 0);
+                match [0, 1].map(|at| i64::from(is_used(at))) {
+                    [0, 0] => {}
+                    used => sums.add(used),
+                }
+            }
+            for at in (0..2).filter(|_| self.keeps_rows) {
+                tally.rows[at].add_game(series[at], &mut states[at], number)?;
+            }
+        }
+        Ok(tally)
+    }
+
+    fn merge(mut all: Tally, other: Tally) -> Tally {
+        (all.games, all.differing) = (all.games + other.games, all.differing + other.differing);
+        all.edges.iter_mut().zip(&other.edges).for_each(|(edges, more)| edges.merge(more));
+        let sums = all.measures.iter_mut().chain(&mut all.cards);
         sums.zip(other.measures.iter().chain(&other.cards)).for_each(|(sums, more)| sums.merge(more));
-        other.endings.into_iter().for_each(|(reason, more)| self.endings.entry(reason).or_default().merge(&more));
-        self
+        other.endings.into_iter().for_each(|(reason, more)| all.endings.entry(reason).or_default().merge(&more));
+        all.rows.iter_mut().zip(other.rows).for_each(|(rows, more)| rows.merge(more));
+        all
     }
 }
 
 /// Plays each game of a series in both versions. If it is stopped, the result is of the pairs that had ended.
-pub fn compare(versions: [(&str, &Series<'_>); 2], batch: &Batch, control: Control<'_>) -> Result<Comparison, Error> {
+pub fn compare(
+    versions: [(&str, &Series<'_>); 2],
+    batch: &Batch,
+    keeps_rows: bool,
+    control: Control<'_>,
+) -> Result<Comparison, Error> {
     let series = versions.map(|(_, series)| series);
     let [a, b] = series.map(|series| &series.program);
     if (a.players, a.sides) != (b.players, b.sides) {
@@ -214,46 +287,9 @@ pub fn compare(versions: [(&str, &Series<'_>); 2], batch: &Batch, control: Contr
     let shared: Vec<[usize; 2]> =
         (0..a.kinds.len()).filter_map(|kind| Some([kind, *ids_of_b.get(&a.symbols[kind])?])).collect();
 
-    let empty = || Tally {
-        observers: [a, b].map(|program| Observer::new(program, clock)),
-        edges: [a, b].map(|program| CardTally::new(program)),
-        games: 0,
-        differing: 0,
-        measures: vec![Paired::default(); measures.len()],
-        endings: BTreeMap::new(),
-        cards: vec![Paired::default(); shared.len()],
-    };
-    let play = |tally: &mut Tally, number| {
-        let mut states = Vec::with_capacity(2);
-        for (series, observer) in series.iter().zip(&mut tally.observers) {
-            let Some(state) = series.play(batch, number, control, Some(observer))? else { return Ok(()) };
-            states.push(state);
-        }
-        tally.games += 1;
-        for ((edges, observer), state) in tally.edges.iter_mut().zip(&tally.observers).zip(&states) {
-            edges.add(observer, &Outcome::of(state), series[0], number);
-        }
-        tally.differing +=
-            u64::from((states[0].ending(), states[0].decisions()) != (states[1].ending(), states[1].decisions()));
-        for (measure, sums) in measures.iter().zip(&mut tally.measures) {
-            sums.add([0, 1].map(|at| measure.of(series[at], &states[at], &tally.observers[at], number)));
-        }
-        let reasons = [0, 1].map(|at| Outcome::reason(&states[at]));
-        for reason in &reasons[..if reasons[0] == reasons[1] { 1 } else { 2 }] {
-            tally.endings.entry((*reason).to_owned()).or_default().add(reasons.map(|own| (own == *reason).into()));
-        }
-        for (kinds, sums) in shared.iter().zip(&mut tally.cards) {
-            let is_used =
-                |at: usize| tally.observers[at].cards[kinds[at]].marks.iter().any(|marks| marks & mark::PICKED != 0);
-            match [0, 1].map(|at| i64::from(is_used(at))) {
-                [0, 0] => {}
-                used => sums.add(used),
-            }
-        }
-        Ok(())
-    };
-    let Tally { games, differing, measures: sums, mut endings, cards, edges, .. } =
-        control.tally(batch, empty, play, Tally::merge)?;
+    let pairs = Pairs { clock, shared: shared.clone(), keeps_rows };
+    let Tally { games, differing, measures: sums, mut endings, cards, edges, rows } =
+        control.tally(&pairs, &series, batch)?;
     if games == 0 {
         return Err(nothing_played());
     }
@@ -287,6 +323,11 @@ pub fn compare(versions: [(&str, &Series<'_>); 2], batch: &Batch, control: Contr
         card_edges: shared.iter().filter_map(|kinds| edge(&judged[0][kinds[0]], &judged[1][kinds[1]])).collect(),
         cards_removed: only_in(&ids_of_a, &ids_of_b),
         cards_added: only_in(&ids_of_b, &ids_of_a),
+        rows: (["a", "b"].into_iter().zip(rows))
+            .flat_map(|(name, rows)| {
+                rows.finish().into_iter().map(move |row| labelled([("version", name.into())], row))
+            })
+            .collect(),
     };
     comparison.findings = findings(&comparison);
     Ok(comparison)

@@ -7,7 +7,7 @@ use crate::series::Outcome;
 use cardwright_engine::Program;
 use cardwright_engine::program::Storage;
 use indexmap::IndexMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// The lead is looked at after each tenth of a game but the last.
@@ -16,7 +16,7 @@ const TENTHS: usize = 9;
 const RAREST_PERIOD: u64 = 10;
 
 /// How often each whole number occurred.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Histogram(BTreeMap<u64, u64>);
 
 #[derive(Debug, Clone, Serialize)]
@@ -100,6 +100,7 @@ pub struct Lead {
     pub leader_wins: Vec<Option<Estimate>>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct CourseTally {
     /// By the number of options.
     options: Vec<u64>,

@@ -4,11 +4,14 @@
 use super::cards::{costs, median, types};
 use crate::estimate::deviations;
 use crate::series::{Outcome, Watcher};
+use crate::shards::{Games, Job};
 use crate::{Batch, Bot, Control, Error, Estimate, Series};
 use cardwright_engine::program::MAX_PLAYERS;
 use cardwright_engine::search::Lookout;
 use cardwright_engine::value::Tag;
 use cardwright_engine::{Failure, Move, Program, Rng, State};
+use cardwright_format::Diagnostic;
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A card's peers come the same way, are of its type if others are, and are at least this many nearest to it in cost.
@@ -27,7 +30,7 @@ const MOST_IN_DOUBT: usize = 6;
 const NOTHING: usize = usize::MAX;
 
 /// How a card comes to a seat.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 enum Way {
     /// It is there at the first decision, or comes later unpicked. The number is that of the seat's deck.
     Given { deck: usize, is_first: bool },
@@ -47,30 +50,56 @@ pub(super) struct Effect {
 }
 
 /// For one kind, over all seats and games: its weight, and the sum and the squares of its luck times the result.
-#[derive(Clone, Copy, Default)]
-struct Sums {
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(super) struct Sums {
     trials: u64,
     weight: i64,
     products: i128,
     squares: i128,
 }
 
+impl Sums {
+    fn add(&mut self, more: Sums) {
+        (self.trials, self.weight) = (self.trials + more.trials, self.weight + more.weight);
+        (self.products, self.squares) = (self.products + more.products, self.squares + more.squares);
+    }
+}
+
 pub(super) struct Experiment<'a> {
     series: &'a Series<'a>,
+    exchanges: Exchanges,
+    sums: Vec<Sums>,
+}
+
+/// The job that exchanges cards.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Exchanges {
     /// By way and kind.
     peers: BTreeMap<(Way, usize), Vec<usize>>,
     /// The chance that a card is exchanged, in thousandths.
     rate: usize,
     /// By seat, its usual share of wins, in thousandths.
     usual: Vec<i64>,
-    sums: Vec<Sums>,
+    /// The kinds that all exchanges are about. With none, they are about all.
+    focus: Vec<usize>,
+}
+
+/// The job that sees which cards come to seats, and how. The second half of its games are played at random.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Pilot;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Arrivals {
+    seen: BTreeSet<(Way, usize)>,
+    count: u64,
+    /// By seat, in the first half.
+    wins: [i64; MAX_PLAYERS],
 }
 
 /// Follows one game after another, and makes the exchanges.
 struct Meddler<'a> {
-    experiment: &'a Experiment<'a>,
-    /// The kinds that all exchanges are about. With none, they are about all.
-    focus: &'a [usize],
+    series: &'a Series<'a>,
+    exchanges: &'a Exchanges,
     lookouts: Vec<Lookout>,
     /// By the number of a card: whether it has been a seat's.
     is_met: Vec<bool>,
@@ -85,13 +114,13 @@ struct Meddler<'a> {
 }
 
 impl<'a> Meddler<'a> {
-    fn new(experiment: &'a Experiment<'a>, focus: &'a [usize]) -> Self {
-        let program = &experiment.series.program;
+    fn new(series: &'a Series<'a>, exchanges: &'a Exchanges) -> Self {
+        let program = &series.program;
         let own =
             |seat| (0..program.instances.len()).filter(move |&at| program.instances[at].holder == Tag::Player.of(seat));
         let lookouts = (0..program.players).map(|seat| Lookout::new(own(seat).collect())).collect();
         let (is_met, luck, seen, lost) = Default::default();
-        Self { experiment, focus, lookouts, is_met, rng: Rng::new(0, 0), number: 0, luck, seen, arrivals: 0, lost }
+        Self { series, exchanges, lookouts, is_met, rng: Rng::new(0, 0), number: 0, luck, seen, arrivals: 0, lost }
     }
 
     /// `chosen` is the move that takes the card, which must stay legal.
@@ -108,15 +137,15 @@ impl<'a> Meddler<'a> {
         if std::mem::replace(&mut self.is_met[card], true) || state.program().kinds[kind].token {
             return Ok(());
         }
-        let experiment = self.experiment;
-        if experiment.peers.is_empty() {
+        let exchanges = self.exchanges;
+        if exchanges.peers.is_empty() {
             self.seen.insert((way, kind));
             self.arrivals += 1;
         }
-        let Some(peers) = experiment.peers.get(&(way, kind)) else { return Ok(()) };
-        let in_focus = |kind: &usize| self.focus.contains(kind);
+        let Some(peers) = exchanges.peers.get(&(way, kind)) else { return Ok(()) };
+        let in_focus = |kind: &usize| exchanges.focus.contains(kind);
         let doubtful: Vec<usize> = peers.iter().chain([&kind]).copied().filter(in_focus).collect();
-        if !self.focus.is_empty() && doubtful.is_empty() || self.rng.below(1000) >= experiment.rate {
+        if !exchanges.focus.is_empty() && doubtful.is_empty() || self.rng.below(1000) >= exchanges.rate {
             return Ok(());
         }
         let subject = doubtful.get(self.rng.below(doubtful.len())).copied();
@@ -168,7 +197,7 @@ impl Watcher for Meddler<'_> {
     }
 
     fn before(&mut self, state: &mut State) -> Result<(), Failure> {
-        let (series, mut arrivals) = (self.experiment.series, Vec::new());
+        let (series, mut arrivals) = (self.series, Vec::new());
         for (seat, lookout) in self.lookouts.iter_mut().enumerate() {
             lookout.notice(state, |card, _| {
                 arrivals.extend((self.is_met.get(card) != Some(&true)).then_some((seat, card)))
@@ -210,60 +239,84 @@ fn peers(program: &Program, seen: &BTreeSet<(Way, usize)>) -> BTreeMap<(Way, usi
     peers
 }
 
+impl Job for Pilot {
+    const NAME: &'static str = "pilot";
+    type Tally = Arrivals;
+
+    fn play(&self, games: &mut Games<'_>) -> Result<Arrivals, Box<Diagnostic>> {
+        let (series, none, mut wins) = (games.series[0], Exchanges::default(), [0; MAX_PLAYERS]);
+        // Random players take what skilled ones never would, and skilled ones get further.
+        let random = Series { lineup: series.lineup.with_bots(vec![Bot::Random]), ..series.clone() };
+        let mut meddler = Meddler::new(series, &none);
+        for number in &mut *games.numbers {
+            let is_random = number >= games.batch.games / 2;
+            let ended =
+                if is_random { &random } else { series }.play(games.batch, number, games.control, Some(&mut meddler));
+            let outcome = ended.ok().flatten().filter(|_| !is_random).map(|state| Outcome::of(&state));
+            (0..series.program.players)
+                .for_each(|seat| wins[seat] += i64::from(outcome.as_ref().is_some_and(|it| it.has_won(seat))));
+        }
+        Ok(Arrivals { seen: meddler.seen, count: meddler.arrivals, wins })
+    }
+
+    fn merge(mut all: Arrivals, other: Arrivals) -> Arrivals {
+        all.seen.extend(other.seen);
+        Arrivals {
+            count: all.count + other.count,
+            wins: std::array::from_fn(|seat| all.wins[seat] + other.wins[seat]),
+            ..all
+        }
+    }
+}
+
+impl Job for Exchanges {
+    const NAME: &'static str = "exchanges";
+    type Tally = Vec<Sums>;
+
+    fn play(&self, games: &mut Games<'_>) -> Result<Vec<Sums>, Box<Diagnostic>> {
+        let series = games.series[0];
+        let (mut meddler, mut sums) = (Meddler::new(series, self), vec![Sums::default(); series.program.kinds.len()]);
+        for number in &mut *games.numbers {
+            // A game may rely on having just the cards that it has. If it fails with others, it says nothing.
+            let Ok(Some(state)) = series.play(games.batch, number, games.control, Some(&mut meddler)) else { continue };
+            let outcome = Outcome::of(&state);
+            for (&(seat, kind), &(luck, weight, trials)) in &meddler.luck {
+                let products = i128::from(luck * (1000 * i64::from(outcome.has_won(seat)) - self.usual[seat]));
+                sums[kind].add(Sums { trials, weight, products, squares: products * products });
+            }
+        }
+        Ok(sums)
+    }
+
+    fn merge(mut all: Vec<Sums>, other: Vec<Sums>) -> Vec<Sums> {
+        all.iter_mut().zip(other).for_each(|(sums, more)| sums.add(more));
+        all
+    }
+}
+
 impl<'a> Experiment<'a> {
     /// Plays a few games, to see which cards come to seats and how.
     pub fn new(series: &'a Series<'a>, batch: &Batch, control: Control<'_>) -> Result<Self, Error> {
         let program = &series.program;
-        let sums = vec![Sums::default(); program.kinds.len()];
-        let mut experiment = Self { series, peers: BTreeMap::new(), rate: 0, usual: vec![0; program.players], sums };
-        // Random players take what skilled ones never would, and skilled ones get further.
-        let random = Series { lineup: series.lineup.with_bots(vec![Bot::Random]), ..series.clone() };
         let pilot = Batch { games: 2 * PILOT_GAMES.min(batch.games), seed: batch.seed ^ 1 << 62, ..*batch };
-        let play = |(meddler, wins): &mut (Meddler<'_>, [i64; MAX_PLAYERS]), number: u64| {
-            let is_random = number >= pilot.games / 2;
-            let ended = if is_random { &random } else { series }.play(&pilot, number, control, Some(meddler));
-            let outcome = ended.ok().flatten().filter(|_| !is_random).map(|state| Outcome::of(&state));
-            (0..program.players)
-                .for_each(|seat| wins[seat] += i64::from(outcome.as_ref().is_some_and(|it| it.has_won(seat))));
-            Ok(())
+        let Arrivals { seen, count, wins } = control.quiet().tally(&Pilot, &[series], &pilot)?;
+        let exchanges = Exchanges {
+            peers: peers(program, &seen),
+            rate: (1000 * EXCHANGES * pilot.games * program.players as u64 / count.max(1)).clamp(1, 500) as usize,
+            usual: wins[..program.players].iter().map(|wins| 2000 * wins / pilot.games as i64).collect(),
+            focus: Vec::new(),
         };
-        let empty = || (Meddler::new(&experiment, &[]), [0; MAX_PLAYERS]);
-        let (found, wins) = control.quiet().tally(&pilot, empty, play, |(mut all, wins), (more, other)| {
-            all.seen.extend(more.seen);
-            all.arrivals += more.arrivals;
-            (all, std::array::from_fn(|seat| wins[seat] + other[seat]))
-        })?;
-        let (peers, arrivals) = (peers(program, &found.seen), found.arrivals.max(1));
-        experiment.rate = (1000 * EXCHANGES * pilot.games * program.players as u64 / arrivals).clamp(1, 500) as usize;
-        experiment.usual = wins[..program.players].iter().map(|wins| 2000 * wins / pilot.games as i64).collect();
-        Ok(Self { peers, ..experiment })
+        Ok(Self { series, exchanges, sums: vec![Sums::default(); program.kinds.len()] })
     }
 
     /// Plays more games. With a `focus`, they tell only of those kinds.
     pub fn play(&mut self, batch: &Batch, focus: &[usize], control: Control<'_>) -> Result<(), Error> {
-        if self.peers.is_empty() || batch.games == 0 {
+        if self.exchanges.peers.is_empty() || batch.games == 0 {
             return Ok(());
         }
-        let add = |sums: &mut Sums, more: Sums| {
-            (sums.trials, sums.weight) = (sums.trials + more.trials, sums.weight + more.weight);
-            (sums.products, sums.squares) = (sums.products + more.products, sums.squares + more.squares);
-        };
-        let play = |(meddler, sums): &mut (Meddler<'_>, Vec<Sums>), number: u64| {
-            // A game may rely on having just the cards that it has. If it fails with others, it says nothing.
-            let Ok(Some(state)) = self.series.play(batch, number, control, Some(meddler)) else { return Ok(()) };
-            let outcome = Outcome::of(&state);
-            for (&(seat, kind), &(luck, weight, trials)) in &meddler.luck {
-                let products = i128::from(luck * (1000 * i64::from(outcome.has_won(seat)) - self.usual[seat]));
-                add(&mut sums[kind], Sums { trials, weight, products, squares: products * products });
-            }
-            Ok(())
-        };
-        let empty = || (Meddler::new(self, focus), vec![Sums::default(); self.sums.len()]);
-        let (_, sums) = control.tally(batch, empty, play, |(meddler, mut sums), (_, more)| {
-            sums.iter_mut().zip(more).for_each(|(sums, more)| add(sums, more));
-            (meddler, sums)
-        })?;
-        self.sums.iter_mut().zip(sums).for_each(|(sums, more)| add(sums, more));
+        self.exchanges.focus = focus.to_vec();
+        let more = control.tally(&self.exchanges, &[self.series], batch)?;
+        self.sums = Exchanges::merge(std::mem::take(&mut self.sums), more);
         Ok(())
     }
 
@@ -293,7 +346,7 @@ impl<'a> Experiment<'a> {
         let z = deviations(2 * self.sums.iter().filter(|sums| sums.trials > 0).count());
         let mut effects = vec![Effect::default(); self.sums.len()];
         let mut peers = vec![BTreeSet::<usize>::new(); self.sums.len()];
-        for (&(way, kind), of_this_way) in &self.peers {
+        for (&(way, kind), of_this_way) in &self.exchanges.peers {
             peers[kind].extend(of_this_way);
             effects[kind].is_taken |= matches!(way, Way::Taken(_));
         }

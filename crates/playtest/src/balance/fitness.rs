@@ -5,8 +5,10 @@ use super::words::{counted, percent};
 use crate::estimate::Moments;
 use crate::learn::utilities;
 use crate::series::Outcome;
+use crate::shards::{Games, Job};
 use crate::{Batch, Bot, Control, Error, Estimate, Series};
-use serde::Serialize;
+use cardwright_format::Diagnostic;
+use serde::{Deserialize, Serialize};
 
 /// A match is played in blocks, each as long as all before it, until its result is clear.
 const FIRST_BLOCK: u64 = 48;
@@ -48,8 +50,8 @@ pub struct Fitness {
     pub bots: Vec<BotFitness>,
 }
 
-#[derive(Default, Clone, Copy)]
-struct Sums {
+#[derive(Default, Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Sums {
     wins: [u64; 2],
     gains: Moments,
     differing: u64,
@@ -69,6 +71,40 @@ impl Sums {
     }
 }
 
+/// The job that plays each game twice. Its first series has the weaker bot everywhere, and then each side has one in which
+/// it is the other bot's.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Trial;
+
+impl Job for Trial {
+    const NAME: &'static str = "trial";
+    type Tally = Sums;
+
+    fn play(&self, games: &mut Games<'_>) -> Result<Sums, Box<Diagnostic>> {
+        let (baseline, by_side, mut sums) = (games.series[0], &games.series[1..], Sums::default());
+        for number in &mut *games.numbers {
+            // Decks that move round the seats do so with each game, so a side keeps the bot for several.
+            let side = (number / baseline.decks.choices.len().max(1) as u64 % by_side.len() as u64) as usize;
+            let [own, theirs] = [by_side[side], baseline]
+                .map(|series| series.play(games.batch, number, games.control, None).ok().flatten());
+            if let Some(states) = own.zip(theirs).map(<[_; 2]>::from) {
+                let [own, theirs] =
+                    states.each_ref().map(|state| (PARTS * utilities(state).nth(side).unwrap_or(0.0)) as i64);
+                let mut gains = Moments::default();
+                gains.add(own.saturating_sub(theirs));
+                let wins = states.each_ref().map(|state| u64::from(Outcome::of(state).has_won(side)));
+                let decisions = states[0].decisions() + states[1].decisions();
+                sums = sums.merge(Sums { wins, gains, differing: u64::from(own != theirs), decisions });
+            }
+        }
+        Ok(sums)
+    }
+
+    fn merge(one: Sums, other: Sums) -> Sums {
+        one.merge(other)
+    }
+}
+
 /// None if it was stopped first, or if the game fails, which the series itself is left to report.
 fn gain(
     series: &Series<'_>,
@@ -81,7 +117,7 @@ fn gain(
         let bots = (0..players).map(|seat| if Some(seat % sides) == side { bot.clone() } else { weaker.clone() });
         Series { lineup: series.lineup.with_bots(bots.collect()), ..series.clone() }
     };
-    let (baseline, by_side): (_, Vec<_>) = (seating(None), (0..sides).map(Some).map(seating).collect());
+    let seatings: Vec<_> = [None].into_iter().chain((0..sides).map(Some)).map(seating).collect();
     let (mut sums, blocks) = (Sums::default(), MOST_BLOCKS);
     let (first_block, weight) = if bot.cost() == 1 {
         (FIRST_BLOCK, 1)
@@ -91,23 +127,7 @@ fn gain(
     for _ in 0..blocks {
         let first = sums.gains.count;
         let block = Batch { games: first.max(first_block), seed: !batch.seed ^ first, ..*batch };
-        let play = |sums: &mut Sums, number: u64| {
-            // Decks that move round the seats do so with each game, so a side keeps the bot for several.
-            let side = (number / series.decks.choices.len().max(1) as u64 % sides as u64) as usize;
-            let [own, theirs] =
-                [&by_side[side], &baseline].map(|series| series.play(&block, number, control, None).ok().flatten());
-            if let Some(states) = own.zip(theirs).map(<[_; 2]>::from) {
-                let [own, theirs] =
-                    states.each_ref().map(|state| (PARTS * utilities(state).nth(side).unwrap_or(0.0)) as i64);
-                let mut gains = Moments::default();
-                gains.add(own.saturating_sub(theirs));
-                let wins = states.each_ref().map(|state| u64::from(Outcome::of(state).has_won(side)));
-                let decisions = states[0].decisions() + states[1].decisions();
-                *sums = sums.merge(Sums { wins, gains, differing: u64::from(own != theirs), decisions });
-            }
-            Ok(())
-        };
-        sums = sums.merge(control.quiet().tally(&block, Sums::default, play, Sums::merge)?);
+        sums = sums.merge(control.quiet().tally(&Trial, &Vec::from_iter(&seatings), &block)?);
         if sums.gains.count == first
             || sums.decisions.saturating_mul(weight) > MOST_DECISIONS
             || sums.gains.mean_among(blocks).low > 0.0

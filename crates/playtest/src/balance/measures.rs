@@ -5,7 +5,8 @@ use crate::estimate::Moments;
 use crate::series::Outcome;
 use crate::{Estimate, Series};
 use cardwright_engine::{Failure, Program, State};
-use serde::Serialize;
+use cardwright_format::Diagnostic;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::collections::BTreeMap;
 
@@ -28,11 +29,46 @@ pub struct GroupStatistics {
 }
 
 /// By measure, then by group. Groups that are numbers are in their order.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct MeasureTally(BTreeMap<(usize, Option<i64>, String), Moments>);
 
 /// One game, as a line of a table.
 pub type GameRow = Map<String, Value>;
+
+/// Rows by their games' numbers. They are JSON text, which can travel in a tally.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Rows(Vec<(u64, String)>);
+
+impl Rows {
+    pub fn add(&mut self, number: u64, row: Option<GameRow>) {
+        self.0.extend(row.map(|row| (number, Value::from(row).to_string())));
+    }
+
+    /// For an experiment that keeps no measures.
+    pub fn add_game(&mut self, series: &Series<'_>, state: &mut State, number: u64) -> Result<(), Box<Diagnostic>> {
+        let row = MeasureTally::default().add(series, state, number, true);
+        self.add(number, row.map_err(|failure| Box::new(series.rulebook.diagnose(&failure)))?);
+        Ok(())
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    pub fn finish(mut self) -> Vec<GameRow> {
+        self.0.sort_by_key(|(number, _)| *number);
+        self.0.iter().map(|(_, row)| serde_json::from_str(row).expect("it was written as JSON")).collect()
+    }
+}
+
+/// Puts in front of a row the columns that say which part of an experiment it is from.
+pub(super) fn labelled<'a>(labels: impl IntoIterator<Item = (&'a str, Value)>, row: GameRow) -> GameRow {
+    // A param may well be called `rounds`.
+    let free = |name: &str| if row.contains_key(name) { format!("given_{name}") } else { name.to_owned() };
+    let mut all = GameRow::from_iter(labels.into_iter().map(|(name, value)| (free(name), value)));
+    all.extend(row);
+    all
+}
 
 impl MeasureTally {
     /// Adds a game that has ended, and gives its row if that is wanted.

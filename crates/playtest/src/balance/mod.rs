@@ -19,6 +19,7 @@ pub mod words;
 
 pub use compare::{Change, Comparison, compare};
 pub use findings::{Finding, Tone};
+pub use measures::GameRow;
 pub use metagame::{Metagame, metagame};
 pub use rows::{games_as_csv, games_as_lines};
 pub use sweep::{Axis, Column, Sweep, SweepResults};
@@ -26,17 +27,19 @@ pub use tune::{Tuning, Wishes, tune};
 
 use crate::learn::LONGEST_GAME;
 use crate::series::{Outcome, Watcher, nothing_played};
-use crate::simulate::Tally;
+use crate::shards::{Games, Job, Task};
+use crate::simulate::{Tally, Wins};
 use crate::{Batch, Control, Error, Estimate, Series, Statistics};
 use cards::{CardStatistics, CardTally};
 use cardwright_engine::{Scalar, State};
+use cardwright_format::Diagnostic;
 use course::{ActionStatistics, CourseTally, Distribution, Histogram, Lead, Length, TrackerStatistics};
 use effects::Experiment;
 use fitness::Fitness;
 use indexmap::IndexMap;
-use measures::{GameRow, MeasureStatistics, MeasureTally};
+use measures::{MeasureStatistics, MeasureTally, Rows};
 use observer::{Clock, Observer};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use skill::Matchup;
 use std::collections::BTreeMap;
 
@@ -142,51 +145,94 @@ pub struct Report {
     sides: usize,
 }
 
-struct Watch {
-    observer: Observer,
-    cards: CardTally,
-    course: CourseTally,
-}
-
+#[derive(Serialize, Deserialize)]
 struct FullTally {
     scores: Tally,
     endings: BTreeMap<String, u64>,
     /// In rounds, turns and decisions.
     lengths: [Histogram; 3],
     measures: MeasureTally,
-    rows: Vec<(u64, GameRow)>,
-    watch: Option<Watch>,
+    rows: Rows,
+    watch: Option<(CardTally, CourseTally)>,
 }
 
 const CLOCKS: [Clock; 3] = [Clock::Round, Clock::Turn, Clock::Decision];
 
 impl FullTally {
-    fn add(&mut self, series: &Series<'_>, state: &State, number: u64) {
+    fn add(&mut self, series: &Series<'_>, state: &State, number: u64, observer: Option<&Observer>) {
         self.scores.add(series, state, number);
         match self.endings.get_mut(Outcome::reason(state)) {
             Some(games) => *games += 1,
             None => drop(self.endings.insert(Outcome::reason(state).to_owned(), 1)),
         }
         self.lengths.iter_mut().zip(CLOCKS).for_each(|(lengths, clock)| lengths.add(clock.read(state), 1));
-        if let Some(Watch { observer, cards, course }) = &mut self.watch {
+        if let Some(((cards, course), observer)) = self.watch.as_mut().zip(observer) {
             let outcome = Outcome::of(state);
             cards.add(observer, &outcome, series, number);
             course.add(observer, &outcome);
         }
     }
+}
 
-    fn merge(mut self, other: Self) -> Self {
-        self.scores = self.scores.merge(other.scores);
-        self.measures.merge(other.measures);
-        self.rows.extend(other.rows);
-        other.endings.into_iter().for_each(|(reason, games)| *self.endings.entry(reason).or_default() += games);
-        self.lengths.iter_mut().zip(&other.lengths).for_each(|(lengths, more)| lengths.merge(more));
-        if let Some((watch, more)) = self.watch.as_mut().zip(other.watch) {
-            watch.cards.merge(&more.cards);
-            watch.course.merge(&more.course);
+/// The job that a report's figures come from.
+#[derive(Serialize, Deserialize)]
+struct Survey {
+    clock: Clock,
+    watches: bool,
+    keeps_rows: bool,
+}
+
+impl Job for Survey {
+    const NAME: &'static str = "survey";
+    type Tally = FullTally;
+
+    fn play(&self, games: &mut Games<'_>) -> Result<FullTally, Box<Diagnostic>> {
+        let (series, program) = (games.series[0], &games.series[0].program);
+        let mut observer = self.watches.then(|| Observer::new(program, self.clock));
+        let mut tally = FullTally {
+            scores: Tally::new(series),
+            endings: BTreeMap::new(),
+            lengths: Default::default(),
+            measures: MeasureTally::default(),
+            rows: Rows::default(),
+            watch: self.watches.then(|| (CardTally::new(program), CourseTally::new(program))),
+        };
+        for number in &mut *games.numbers {
+            let watcher = observer.as_mut().map(|observer| observer as &mut dyn Watcher);
+            let Some(mut state) = series.play(games.batch, number, games.control, watcher)? else { break };
+            let row = tally.measures.add(series, &mut state, number, self.keeps_rows);
+            tally.rows.add(number, row.map_err(|failure| Box::new(series.rulebook.diagnose(&failure)))?);
+            tally.add(series, &state, number, observer.as_ref());
         }
-        self
+        Ok(tally)
     }
+
+    fn merge(mut all: FullTally, other: FullTally) -> FullTally {
+        all.scores = all.scores.merge(other.scores);
+        all.measures.merge(other.measures);
+        all.rows.merge(other.rows);
+        other.endings.into_iter().for_each(|(reason, games)| *all.endings.entry(reason).or_default() += games);
+        all.lengths.iter_mut().zip(&other.lengths).for_each(|(lengths, more)| lengths.merge(more));
+        if let Some(((cards, course), more)) = all.watch.as_mut().zip(other.watch) {
+            cards.merge(&more.0);
+            course.merge(&more.1);
+        }
+        all
+    }
+}
+
+/// Plays a worker's task, whichever job it is of. None if it is of no job that is known here.
+pub(crate) fn play_task(task: &Task<'_>) -> Option<Vec<u8>> {
+    let jobs = [
+        Task::play_as::<Wins>,
+        Task::play_as::<Survey>,
+        Task::play_as::<compare::Pairs>,
+        Task::play_as::<effects::Pilot>,
+        Task::play_as::<effects::Exchanges>,
+        Task::play_as::<fitness::Trial>,
+        Task::play_as::<metagame::Meetings>,
+    ];
+    jobs.into_iter().find_map(|play| play(task))
 }
 
 /// Plays a series and gives its figures. None if it was stopped before any game had ended.
@@ -196,34 +242,11 @@ fn study_if_played(
     depth: Depth,
     control: Control<'_>,
 ) -> Result<Option<Report>, Error> {
-    series.lineup.prepare(control)?;
+    series.lineup.prepare_for_games(control)?;
     (control.begin)("games", batch.games);
     let (program, clock) = (&series.program, Clock::of(&series.program, &series.decks.choices));
-    let empty = || FullTally {
-        scores: Tally::new(series),
-        endings: BTreeMap::new(),
-        lengths: Default::default(),
-        measures: MeasureTally::default(),
-        rows: Vec::new(),
-        watch: depth.watches.then(|| Watch {
-            observer: Observer::new(program, clock),
-            cards: CardTally::new(program),
-            course: CourseTally::new(program),
-        }),
-    };
-    let play = |tally: &mut FullTally, number| {
-        let observer = tally.watch.as_mut().map(|watch| &mut watch.observer as &mut dyn Watcher);
-        let Some(mut state) = series.play(batch, number, control, observer)? else { return Ok(()) };
-        let row = tally.measures.add(series, &mut state, number, depth.keeps_rows);
-        tally
-            .rows
-            .extend(row.map_err(|failure| Box::new(series.rulebook.diagnose(&failure)))?.map(|row| (number, row)));
-        tally.add(series, &state, number);
-        Ok(())
-    };
-    let FullTally { scores, endings, lengths, measures, mut rows, watch } =
-        control.tally(batch, empty, play, FullTally::merge)?;
-    rows.sort_by_key(|(number, _)| *number);
+    let survey = Survey { clock, watches: depth.watches, keeps_rows: depth.keeps_rows };
+    let FullTally { scores, endings, lengths, measures, rows, watch } = control.tally(&survey, &[series], batch)?;
     let Some(statistics) = scores.finish(series) else { return Ok(None) };
 
     let games = statistics.games;
@@ -237,20 +260,20 @@ fn study_if_played(
         fitness: Fitness::default(),
         skill: Vec::new(),
         measures: measures.finish(program),
-        rows: rows.into_iter().map(|(_, row)| row).collect(),
+        rows: rows.finish(),
         interrupted: control.is_stopped(),
         draw_rate: Estimate::rate(statistics.draws, games),
         capped_rate: Estimate::rate(statistics.capped, games),
         statistics,
         endings,
         length: Length { clock, rounds, turns, decisions },
-        detail: watch.map(|Watch { observer, cards, course }| Detail {
+        detail: watch.map(|(cards, course)| Detail {
             choices: course.choices(),
             unlisted_decisions: course.unlisted,
             lead: course.lead(program),
             actions: course.actions(program),
             cards: cards.finish(program),
-            trackers: course.trackers(program, &observer, games),
+            trackers: course.trackers(program, &Observer::new(program, clock), games),
         }),
         sides: program.sides,
     }))

@@ -5,7 +5,7 @@ use cardwright_engine::ir::{PropertyId, Type};
 use cardwright_engine::program::{Ownership, Storage};
 use cardwright_engine::search::{CardFacts, Lookout, Step};
 use cardwright_engine::{Chance, DeckChoice, Failure, Move, Program, Rng, State, World};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// Trackers are followed for this many periods.
@@ -26,7 +26,7 @@ pub(super) mod mark {
 }
 
 /// The unit in which a game's time is told.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Clock {
     Round,

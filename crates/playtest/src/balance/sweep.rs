@@ -3,7 +3,8 @@
 use super::cards::CardStatistics;
 use super::findings::{Finding, Tone};
 use super::fitness::Fitness;
-use super::versions::{Knob, Versions, label};
+use super::measures::{GameRow, labelled};
+use super::versions::{Knob, Versions, label, written};
 use super::words::{counted, percent, points, rate};
 use super::{Conditions, Depth, study_if_played};
 use crate::series::nothing_played;
@@ -13,7 +14,7 @@ use serde::Serialize;
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
-const MOST_POINTS: usize = 1_000;
+const MOST_POINTS: usize = 10_000;
 const HOW_TO_VARY: &str = "write PARAM=1,2,3 or CARD.FIELD=1..5, with a step if you like: 10..50:10";
 
 /// A param, or a field of a card, with the values to try.
@@ -75,6 +76,8 @@ pub struct SweepResults {
     pub points: Vec<Point>,
     #[serde(skip)]
     pub sides: usize,
+    #[serde(skip)]
+    pub rows: Vec<GameRow>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -195,25 +198,37 @@ impl<'a> Sweep<'a> {
             self.versions.with_series(plan, &self.values_at(point), adapted, |_| Ok(()))?;
         }
         let (ids, fitness) = (&self.cards, Fitness::of(&original, batch, control)?);
-        let depth = Depth { watches: !ids.is_empty(), ..Depth::default() };
-        let (mut first, mut points) = (None, Vec::new());
+        let depth = Depth { watches: !ids.is_empty(), keeps_rows: plan.keeps_rows, ..Depth::default() };
         (control.begin)("games", batch.games.saturating_mul(self.points() as u64));
-        for values in (0..self.points()).map(|point| self.values_at(point)) {
-            let play = |series: &Series<'_>| match series.lineup.prepare(control.quiet()) {
-                Err(_) if control.is_stopped() => Ok(None),
-                prepared => prepared
-                    .and_then(|()| study_if_played(series, batch, depth, Control { begin: &|_, _| {}, ..control })),
-            };
-            let Some(report) = self.versions.with_series(plan, &values, adapted, play)? else { break };
+        let play = |series: &Series<'_>| {
+            let prepared = series.lineup.prepare_for_games(control.quiet());
+            match prepared
+                .and_then(|()| study_if_played(series, batch, depth, Control { begin: &|_, _| {}, ..control }))
+            {
+                Err(Error::Call { .. }) if control.is_stopped() => Ok(None),
+                played => played,
+            }
+        };
+        let grid: Vec<_> = (0..self.points()).map(|point| self.values_at(point)).collect();
+        let reports = control.each(&grid, |values| {
+            let mut report =
+                if control.is_stopped() { None } else { self.versions.with_series(plan, values, adapted, play)? };
+            // Thousands of whole reports would fill the memory.
+            let cards = report.as_mut().and_then(|report| report.detail.take()).into_iter().flat_map(|it| it.cards);
+            Ok(report.zip(Some(Vec::from_iter(cards.filter(|card| ids.contains(&card.id))))))
+        })?;
+        let (mut first, mut points, mut rows) = (None, Vec::new(), Vec::new());
+        for (values, (report, cards)) in grid.into_iter().zip(reports).filter_map(|(values, it)| Some((values, it?))) {
             let &mut (_, clock, _) = first.get_or_insert((report.conditions, report.length.clock, report.sides));
-            let cards = report.detail.into_iter().flat_map(|detail| detail.cards);
+            let labels = || values.iter().map(|(name, value)| (name.as_str(), written(value)));
+            rows.extend(report.rows.into_iter().map(|row| labelled(labels(), row)));
             points.push(Point {
                 values,
                 statistics: report.statistics,
                 draw_rate: report.draw_rate,
                 capped_rate: report.capped_rate,
                 length: report.length.in_unit(clock).mean,
-                cards: cards.filter(|card| ids.contains(&card.id)).collect(),
+                cards,
             });
         }
         let (mut conditions, clock, sides) = first.ok_or_else(nothing_played)?;
@@ -228,6 +243,7 @@ impl<'a> Sweep<'a> {
             clock: clock.noun(),
             points,
             sides,
+            rows,
         };
         results.findings = findings(&results);
         Ok(results)

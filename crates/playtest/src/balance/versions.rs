@@ -36,7 +36,7 @@ pub(super) fn label(values: &Values) -> String {
     values.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(", ")
 }
 
-fn written(value: &str) -> Value {
+pub(super) fn written(value: &str) -> Value {
     serde_json::from_str(value)
         .ok()
         .filter(|value: &Value| value.is_number() || value.is_boolean())

@@ -73,6 +73,19 @@ impl Lineup {
         if self.needs_training() { self.learner.prepare(control) } else { Ok(()) }
     }
 
+    /// As `prepare`. Where games are shared, adapting to a version is left to whoever plays them, if anybody has to.
+    pub(crate) fn prepare_for_games(&self, control: Control<'_>) -> Result<(), Error> {
+        match self.learner.parent().filter(|_| control.sharing.is_some() && self.needs_training()) {
+            Some(parent) => parent.prepare(control),
+            None => self.prepare(control),
+        }
+    }
+
+    /// About how many games could be played in the time of the training that was left so.
+    pub(crate) fn games_in_training(&self) -> u64 {
+        if self.needs_training() { self.learner.games_in_adapting() } else { 0 }
+    }
+
     /// With `rotates`, every bot moves one seat clockwise from each game to the next.
     pub fn rotating(self, rotates: bool) -> Self {
         Self { rotates, ..self }
@@ -103,8 +116,8 @@ impl Lineup {
     }
 
     /// Whether some bot needs samples.
-    pub(crate) fn looks_ahead(&self) -> bool {
-        self.bots.iter().any(|bot| matches!(bot, Bot::Greedy | Bot::Ismcts(_) | Bot::Strategy(_)))
+    pub fn looks_ahead(&self) -> bool {
+        self.bots.iter().any(|bot| matches!(bot, Bot::Greedy | Bot::Ismcts(_) | Bot::Strategy(_) | Bot::Guest(_)))
     }
 
     /// A failure in play, at its place in the game's files or in a strategy's.

@@ -1,6 +1,7 @@
 //! Computer players. They look at the game only through their seat's sight and its samples, so they know no more than it does.
 
 mod greedy;
+mod guest;
 mod lineup;
 mod outlook;
 mod saved;
@@ -8,6 +9,7 @@ mod search;
 mod strategy;
 mod tree;
 
+pub use guest::{Choose, Guest};
 pub use lineup::Lineup;
 pub use search::Budget;
 pub use strategy::{index_strategy, strategy_schema};
@@ -47,6 +49,8 @@ pub enum Bot {
     Strategy(Arc<strategy::Strategy>),
     /// Plays as `learned` did at some point of its training.
     Earlier(Earlier),
+    /// Is the caller's own.
+    Guest(guest::SeatedGuest),
 }
 
 #[derive(Clone)]
@@ -89,13 +93,14 @@ impl Bot {
             Self::Greedy => Search::new(&learner.model(), seat, 0).best_move(state, GREEDY_LINES, rng),
             Self::Ismcts(budget) => Search::new(&learner.model(), seat, SEARCH_DEPTH).best_move(state, *budget, rng),
             Self::Strategy(strategy) => strategy.choose(learner, state, seat, rng),
+            Self::Guest(guest) => (guest.choose)(state, seat, rng.next_word()),
         }
     }
 
     /// Whether it is sure to need what can be learned of a game.
     pub fn needs_training(&self, program: &Program) -> bool {
         match self {
-            Self::Random | Self::Earlier(_) => false,
+            Self::Random | Self::Earlier(_) | Self::Guest(_) => false,
             Self::Learned | Self::Ismcts(_) => true,
             Self::Greedy => program.advice.evaluation.is_none(),
             Self::Strategy(strategy) => strategy.turns_greedy() && Self::Greedy.needs_training(program),
@@ -107,7 +112,7 @@ impl Bot {
         match self {
             Self::Random | Self::Learned | Self::Earlier(_) => 1,
             Self::Strategy(strategy) if !strategy.turns_greedy() => 1,
-            Self::Greedy | Self::Strategy(_) => 30,
+            Self::Greedy | Self::Strategy(_) | Self::Guest(_) => 30,
             Self::Ismcts(Budget::Iterations(count)) => 4 * u64::from(*count),
             Self::Ismcts(Budget::Time(time)) => 100 * time.as_millis() as u64,
         }
@@ -168,6 +173,7 @@ impl fmt::Display for Bot {
         match self {
             Self::Random => formatter.write_str("random"),
             Self::Strategy(strategy) => formatter.write_str(&strategy.name),
+            Self::Guest(guest) => formatter.write_str(&guest.name),
             Self::Learned | Self::Earlier(_) => formatter.write_str("learned"),
             Self::Greedy => formatter.write_str("greedy"),
             Self::Ismcts(Budget::Iterations(count)) => write!(formatter, "ismcts:{count}"),

@@ -2,10 +2,10 @@
 
 use super::Training;
 use super::train::Trained;
-use crate::Rulebook;
+use crate::shards::decode;
+use crate::{Rulebook, sealed};
 use cardwright_engine::{DeckChoice, Program};
 use sha2::{Digest, Sha256};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -31,9 +31,7 @@ pub fn key(rulebook: &Rulebook, program: &Program, decks: &[DeckChoice], trainin
 
 pub fn load(key: &str) -> Option<Trained> {
     let path = folder()?.join(key).with_extension(EXTENSION);
-    let bytes = std::fs::read(&path).ok()?;
-    let (digest, saved) = bytes.split_at_checked(Sha256::output_size())?;
-    let trained = postcard::from_bytes(saved).ok().filter(|_| Sha256::digest(saved)[..] == *digest)?;
+    let trained = decode(&sealed::read(&path)?)?;
     std::fs::File::options().append(true).open(path).and_then(|file| file.set_modified(SystemTime::now())).ok();
     Some(trained)
 }
@@ -45,11 +43,7 @@ pub fn save(key: &str, trained: &Trained) {
 }
 
 fn write(folder: &Path, key: &str, saved: &[u8]) -> std::io::Result<()> {
-    std::fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(&Sha256::digest(saved))?;
-    file.write_all(saved)?;
-    file.persist(folder.join(key).with_extension(EXTENSION))?;
+    sealed::write(&folder.join(key).with_extension(EXTENSION), saved)?;
 
     // The folder may be one of the user's, so only files with names of our making are removed.
     let is_ours = |path: &Path| {

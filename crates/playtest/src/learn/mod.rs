@@ -4,16 +4,18 @@ mod cache;
 pub mod features;
 mod network;
 mod policy;
+mod recipe;
 mod selfplay;
 mod train;
 mod update;
 
 pub(crate) use policy::{Mind, Model, draw};
+pub(crate) use recipe::Recipe;
 pub(crate) use selfplay::{LONGEST_GAME, utilities};
 
 use crate::parallel::thread_pool;
 use crate::series::nothing_played;
-use crate::{Control, Error, Rulebook};
+use crate::{Control, Error, Part, Rulebook};
 use cardwright_engine::{DeckChoice, Program};
 use features::Layout;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -61,6 +63,8 @@ pub struct Learner {
     key: Option<String>,
     layout: OnceLock<Arc<Layout>>,
     trained: OnceLock<Trained>,
+    /// What it has learned, as it travels.
+    part: OnceLock<Part>,
     /// Held while it trains.
     busy: Mutex<()>,
     /// Set once it trains in the background: the model so far.
@@ -103,7 +107,7 @@ impl Learner {
         parent: Option<Arc<Self>>,
         key: Option<String>,
     ) -> Arc<Self> {
-        let (layout, trained, busy, so_far, finished) = Default::default();
+        let (layout, trained, part, busy, so_far, finished) = Default::default();
         Arc::new(Self {
             program: Arc::clone(program),
             decks,
@@ -112,6 +116,7 @@ impl Learner {
             key,
             layout,
             trained,
+            part,
             busy,
             so_far,
             finished,

@@ -5,15 +5,18 @@ mod breeding;
 
 use super::findings::{Finding, Tone};
 use super::fitness::Fitness;
+use super::measures::{GameRow, Rows, labelled};
 use super::words::{list, percent, rate};
 use super::{Conditions, impatient};
 use crate::learn::Learner;
 use crate::series::Outcome;
+use crate::shards::{Games, Job};
 use crate::{Batch, Control, Decks, Error, Estimate, Plan, Rulebook, Series};
 use breeding::{Breeder, Deck};
 use cardwright_engine::{DeckChoice, Rng};
+use cardwright_format::Diagnostic;
 use indexmap::IndexMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 const ROUNDS: u64 = 3;
 const GENERATIONS: u64 = 12;
@@ -50,6 +53,9 @@ pub struct Metagame {
     /// The cards that every strong deck holds, and that none does.
     pub staples: Vec<String>,
     pub unplayed: Vec<String>,
+    /// The games of the match-ups.
+    #[serde(skip)]
+    pub rows: Vec<GameRow>,
 }
 
 struct Arena<'a> {
@@ -60,53 +66,115 @@ struct Arena<'a> {
     control: Control<'a>,
 }
 
-impl Arena<'_> {
-    /// For each deck, its wins and its decided games. `rivals` gives each game's other deck, by the game's number.
-    fn play(
-        &mut self,
-        decks: &[Deck],
-        games: u64,
-        rivals: &(dyn Fn(usize, u64) -> DeckChoice + Sync),
-    ) -> Result<Vec<[u64; 2]>, Error> {
-        let (series, control) = (&self.series, self.control);
+/// The job in which each of some decks plays the same number of games, from each side in turn.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Meetings {
+    decks: Vec<DeckChoice>,
+    rivals: Vec<DeckChoice>,
+    /// How far along the rivals each further deck begins, and how far it moves once it has had every side.
+    strides: [usize; 2],
+    keeps_rows: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Scores {
+    /// For each deck, its wins and its decided games.
+    decks: Vec<[u64; 2]>,
+    rows: Rows,
+}
+
+impl Job for Meetings {
+    const NAME: &'static str = "meetings";
+    type Tally = Scores;
+
+    fn play(&self, games: &mut Games<'_>) -> Result<Scores, Box<Diagnostic>> {
+        let (mut series, each) = (games.series[0].clone(), games.batch.games / self.decks.len() as u64);
         let (players, sides) = (series.program.players, series.program.sides);
-        let choices: Vec<_> = decks.iter().map(|deck| self.breeder.choice(deck)).collect();
-        let batch = Batch { games: games * decks.len() as u64, seed: self.rng.next_word(), ..self.batch };
-        let play = |scores: &mut Vec<[u64; 2]>, number: u64| {
-            let (deck, game) = ((number / games) as usize, number % games);
-            let (side, rival) = ((game % sides as u64) as usize, rivals(deck, game / sides as u64));
+        let mut scores = Scores { decks: vec![[0; 2]; self.decks.len()], rows: Rows::default() };
+        for number in &mut *games.numbers {
+            let (deck, game) = ((number / each) as usize, (number % each) as usize);
+            let rival = (deck * self.strides[0] + game / sides * self.strides[1]) % self.rivals.len();
+            let side = game % sides;
             let choices =
-                (0..players).map(|seat| if seat % sides == side { choices[deck].clone() } else { rival.clone() });
-            let series = Series { decks: Decks { choices: choices.collect(), ..Decks::default() }, ..series.clone() };
+                (0..players).map(|seat| if seat % sides == side { &self.decks[deck] } else { &self.rivals[rival] });
+            series.decks = Decks { choices: choices.cloned().collect(), ..Decks::default() };
             // A deck with which the game fails has not won. `smoke` tries such decks, and reports the fault.
-            let outcome = series.play(&batch, number, control, None).ok().flatten().map(|state| Outcome::of(&state));
-            scores[deck][0] += u64::from(outcome.as_ref().is_some_and(|outcome| outcome.has_won(side)));
-            scores[deck][1] += u64::from(sides == 1 || outcome.is_some_and(|outcome| outcome.is_decided()));
-            Ok(())
-        };
-        let add = |all: Vec<[u64; 2]>, more: Vec<[u64; 2]>| {
-            all.iter().zip(more).map(|(a, b)| [a[0] + b[0], a[1] + b[1]]).collect()
-        };
-        let scores = control.tally(&batch, || vec![[0; 2]; decks.len()], play, add)?;
-        match control.is_stopped() {
+            let state = series.play(games.batch, number, games.control, None).ok().flatten();
+            let outcome = state.as_ref().map(Outcome::of);
+            scores.decks[deck][0] += u64::from(outcome.as_ref().is_some_and(|outcome| outcome.has_won(side)));
+            scores.decks[deck][1] += u64::from(sides == 1 || outcome.is_some_and(|outcome| outcome.is_decided()));
+            if let Some(mut state) = state.filter(|_| self.keeps_rows) {
+                scores.rows.add_game(&series, &mut state, number)?;
+            }
+        }
+        Ok(scores)
+    }
+
+    fn merge(mut all: Scores, other: Scores) -> Scores {
+        all.decks.iter_mut().zip(other.decks).for_each(|(a, b)| *a = [a[0] + b[0], a[1] + b[1]]);
+        all.rows.merge(other.rows);
+        all
+    }
+}
+
+fn deck_name(breeder: &Breeder<'_>, number: usize) -> String {
+    let found = || format!("found_{}", number + 1 - breeder.starters.len());
+    breeder.starters.get(number).map_or_else(found, |(id, _)| id.clone())
+}
+
+impl Arena<'_> {
+    fn meetings<'d>(
+        &self,
+        decks: impl IntoIterator<Item = &'d Deck>,
+        rivals: &[DeckChoice],
+        strides: [usize; 2],
+    ) -> Meetings {
+        let decks = decks.into_iter().map(|deck| self.breeder.choice(deck)).collect();
+        Meetings { decks, rivals: rivals.to_vec(), strides, keeps_rows: false }
+    }
+
+    /// Each deck plays this many games.
+    fn play(&mut self, meetings: &Meetings, games: u64) -> Result<Scores, Error> {
+        let batch = Batch { games: games * meetings.decks.len() as u64, seed: self.rng.next_word(), ..self.batch };
+        let scores = self.control.tally(meetings, &[&self.series], &batch)?;
+        match self.control.is_stopped() {
             true => Err(Error::call("stopped before the search was done", "give it fewer --games")),
             false => Ok(scores),
         }
     }
 
-    fn matchups(&mut self, decks: &[Deck], games: u64) -> Result<Vec<Vec<Estimate>>, Error> {
+    /// Adds a row for each game, if it is given somewhere to.
+    fn matchups(
+        &mut self,
+        decks: &[Deck],
+        games: u64,
+        rows: Option<&mut Vec<GameRow>>,
+    ) -> Result<Vec<Vec<Estimate>>, Error> {
         let (count, program) = (decks.len(), &self.series.program);
         let (has_rivals, is_duel) = (program.sides > 1, program.sides == 2);
         let is_played = |&(own, rival): &(usize, usize)| if is_duel { own < rival } else { has_rivals || own == rival };
         let pairs: Vec<_> =
             (0..count).flat_map(|own| (0..count).map(move |rival| (own, rival))).filter(is_played).collect();
-        let choices: Vec<_> = decks.iter().map(|deck| self.breeder.choice(deck)).collect();
-        let entrants: Vec<_> = pairs.iter().map(|&(own, _)| decks[own].clone()).collect();
+        let rivals: Vec<_> = pairs.iter().map(|&(_, rival)| self.breeder.choice(&decks[rival])).collect();
+        let meetings = self.meetings(pairs.iter().map(|&(own, _)| &decks[own]), &rivals, [1, 0]);
+        let sides = program.sides as u64;
         let mut table = vec![vec![Estimate::around(0.5, 0.0); count]; count];
         if !pairs.is_empty() {
             (self.control.begin)("games between the decks", games * pairs.len() as u64);
-            let scores = self.play(&entrants, games, &|pair, _| choices[pairs[pair].1].clone())?;
-            for (&(own, rival), [wins, decided]) in pairs.iter().zip(scores) {
+            let scores = self.play(&Meetings { keeps_rows: rows.is_some(), ..meetings }, games)?;
+            let label = |row: GameRow| {
+                let number = row["game"].as_u64().unwrap_or(0);
+                let [own, rival] =
+                    <[_; 2]>::from(pairs[(number / games) as usize]).map(|it| deck_name(self.breeder, it));
+                labelled(
+                    [("deck", own.into()), ("rival", rival.into()), ("side", (number % games % sides).into())],
+                    row,
+                )
+            };
+            if let Some(rows) = rows {
+                rows.extend(scores.rows.finish().into_iter().map(label));
+            }
+            for (&(own, rival), [wins, decided]) in pairs.iter().zip(scores.decks) {
                 table[own][rival] = Estimate::rate(wins, decided);
                 if is_duel {
                     table[rival][own] = Estimate::rate(decided - wins, decided);
@@ -136,9 +204,7 @@ impl Arena<'_> {
         );
         for _ in 0..GENERATIONS {
             self.rng.shuffle(&mut rivals);
-            let scores = self.play(population, GAMES_OF_A_DECK, &|deck, game| {
-                rivals[(3 * deck + game as usize) % rivals.len()].clone()
-            })?;
+            let scores = self.play(&self.meetings(&*population, &rivals, [3, 1]), GAMES_OF_A_DECK)?.decks;
             let rng = &mut self.rng;
             let mut parent =
                 || (0..4).map(|_| rng.below(scores.len())).max_by_key(|&deck| scores[deck][0]).unwrap_or(0);
@@ -154,7 +220,7 @@ impl Arena<'_> {
         finalists.extend(population.iter().take(FINALISTS - 1).cloned());
         while finalists.len() > 1 {
             let games = (budget / 8 / finalists.len() as u64).max(GAMES_OF_A_DECK);
-            let scores = self.play(&finalists, games, &|_, game| rivals[game as usize % rivals.len()].clone())?;
+            let scores = self.play(&self.meetings(&finalists, &rivals, [0, 1]), games)?.decks;
             let mut ranked: Vec<_> = scores.into_iter().zip(finalists).collect();
             ranked.sort_by_key(|(score, _)| std::cmp::Reverse(score[0]));
             let kept = ranked.len().div_ceil(3);
@@ -219,7 +285,7 @@ pub fn metagame(rulebook: &Rulebook, plan: &Plan, batch: &Batch, control: Contro
     let size = (budget / GENERATIONS / GAMES_OF_A_DECK).clamp(FINALISTS as u64, 2_000) as usize;
     let mut population = Vec::new();
     for _ in 0..ROUNDS {
-        let mix = best_mix(&arena.matchups(&known, (batch.games / 8).max(GAMES_OF_A_DECK))?);
+        let mix = best_mix(&arena.matchups(&known, (batch.games / 8).max(GAMES_OF_A_DECK), None)?);
         // Part of each round's decks are new, or the search would stay where the last one ended.
         population.truncate(size * 2 / 3);
         population.resize_with(size, || breeder.random(&mut arena.rng));
@@ -228,13 +294,11 @@ pub fn metagame(rulebook: &Rulebook, plan: &Plan, batch: &Batch, control: Contro
         arena.adapt(&known, &population)?;
     }
 
-    let matchups = arena.matchups(&known, batch.games)?;
+    let mut rows = Vec::new();
+    let matchups = arena.matchups(&known, batch.games, plan.keeps_rows.then_some(&mut rows))?;
     let mix = best_mix(&matchups);
     let deck = |(number, deck): (usize, &Deck)| DeckStatistics {
-        name: breeder
-            .starters
-            .get(number)
-            .map_or_else(|| format!("found_{}", number + 1 - breeder.starters.len()), |(id, _)| id.clone()),
+        name: deck_name(&breeder, number),
         is_starter: number < breeder.starters.len(),
         cards: breeder.ids(deck).chunk_by(|a, b| a == b).map(|copies| (copies[0].clone(), copies.len())).collect(),
         share: mix[number],
@@ -251,7 +315,7 @@ pub fn metagame(rulebook: &Rulebook, plan: &Plan, batch: &Batch, control: Contro
         ids.filter(|id| holders(id).iter().all(|&holds| holds == all)).cloned().collect()
     };
     let (staples, unplayed) = (cards_with(true), cards_with(false));
-    let mut metagame = Metagame { findings: Vec::new(), conditions, fitness, decks, matchups, staples, unplayed };
+    let mut metagame = Metagame { findings: Vec::new(), conditions, fitness, decks, matchups, staples, unplayed, rows };
     metagame.findings = metagame.findings(program.sides > 1);
     Ok(metagame)
 }

@@ -13,10 +13,12 @@ use super::cards::CardStatistics;
 use super::effects::Experiment;
 use super::findings::{Finding, Tone};
 use super::fitness::Fitness;
+use super::measures::{GameRow, labelled};
 use super::versions::{Values, Versions};
 use super::words::{capitalised, counted, points};
-use super::{Axis, Conditions, Depth, impatient, study};
+use super::{Axis, Conditions, Depth, impatient, study, study_if_played};
 use crate::learn::Learner;
+use crate::series::nothing_played;
 use crate::{Batch, Control, Error, Estimate, Plan, Rulebook, Series};
 use cardwright_engine::DeckChoice;
 use dials::{Dial, Setting};
@@ -68,6 +70,9 @@ pub struct Tuning {
     /// The whole game with the changes, for where it cannot be included.
     #[serde(skip)]
     pub whole: serde_json::Value,
+    /// The games of the two measurements.
+    #[serde(skip)]
+    pub rows: Vec<GameRow>,
 }
 
 /// One dial, moved.
@@ -134,17 +139,16 @@ impl Tuner<'_> {
         &mut self,
         mut steps: Vec<Step>,
         budget: u64,
-        gap: &dyn Fn(&Series<'_>, &Batch) -> Result<f64, Error>,
+        gap: &(dyn Fn(&Series<'_>, &Batch) -> Result<f64, Error> + Sync),
     ) -> Result<(Vec<Step>, f64), Error> {
         let heats = u64::from(steps.len().max(1).ilog(3).max(1));
         let (mut running, mut progress) = (steps.len(), 0.0);
         (self.control.begin)("heats", heats);
         for _ in 0..heats {
             let batch = self.fresh(budget / heats / (running as u64 + 1));
-            let mut gaps = Vec::new();
-            for step in steps.drain(..running).collect::<Vec<_>>() {
-                gaps.extend(self.try_step(Some(step), |series| gap(series, &batch))?.map(|gap| (gap, step)));
-            }
+            let heat: Vec<_> = steps.drain(..running).collect();
+            let gaps = self.control.each(&heat, |&step| self.try_step(Some(step), |series| gap(series, &batch)))?;
+            let mut gaps: Vec<_> = gaps.into_iter().zip(heat).filter_map(|(gap, step)| Some((gap?, step))).collect();
             gaps.sort_by(|a, b| a.0.total_cmp(&b.0));
             let now = self.try_step(None, |series| gap(series, &batch))?;
             progress = now.zip(gaps.first()).map_or(0.0, |(now, best)| now - best.0);
@@ -283,12 +287,14 @@ pub fn tune(
     let budget = series.games_for(batch.games, 0.6, 30);
     let games = (budget / 8).max(batch.games);
     let effect_games = if dials.iter().any(|dial| dial.card.is_some()) { budget / 2 } else { 0 };
-    let original = study(
+    let depth = Depth { keeps_rows: plan.keeps_rows, ..Depth::default() };
+    let mut original = study(
         &series,
         &Batch { games, ..*batch },
-        Depth { watches: effect_games > 0, effect_games: Some(effect_games), ..Depth::default() },
+        Depth { watches: effect_games > 0, effect_games: Some(effect_games), ..depth },
         control,
     )?;
+    let mut rows = [std::mem::take(&mut original.rows), Vec::new()];
     let (conditions, fitness) = (original.conditions.clone(), original.fitness.clone());
     let cards = original.detail.iter().flat_map(|detail| &detail.cards);
     let mut odd: Vec<_> = cards
@@ -321,9 +327,10 @@ pub fn tune(
             let afresh =
                 |rulebook: &Rulebook, program: &_| Learner::new(rulebook, program, &plan.setup.decks, plan.training);
             let confirm = |series: &Series<'_>| {
-                Ok((goals.read(&brief_report(series, &batch, control)?), Arc::clone(series.lineup.learner())))
+                let report = study_if_played(series, &batch, depth, control)?.ok_or_else(nothing_played)?;
+                Ok((goals.read(&report), Arc::clone(series.lineup.learner()), report.rows))
             };
-            (after, tuner.learner) = tuner.versions.with_series(&plan, &values, afresh, confirm)?;
+            (after, tuner.learner, rows[1]) = tuner.versions.with_series(&plan, &values, afresh, confirm)?;
             confirmed = values;
         }
         if after.iter().all(Reading::is_met) || confirmed.is_empty() {
@@ -349,6 +356,9 @@ pub fn tune(
         games,
         variant: tuner.versions.overlay(&confirmed)?,
         whole: tuner.versions.whole(&confirmed)?,
+        rows: (["before", "after"].into_iter().zip(rows))
+            .flat_map(|(name, rows)| rows.into_iter().map(move |row| labelled([("version", name.into())], row)))
+            .collect(),
     };
     tuning.findings = tuning.findings();
     Ok(tuning)

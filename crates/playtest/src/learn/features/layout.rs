@@ -107,6 +107,16 @@ impl Layout {
         Self::with_scales(program, &self.scales)
     }
 
+    /// How its numbers are measured, for `scaled`.
+    pub(crate) fn scales(&self) -> Vec<(u64, u32)> {
+        self.scales.iter().map(|(&key, scale)| (key, scale.0)).collect()
+    }
+
+    /// As `for_version` of a layout with these scales, or with none, as `new`.
+    pub(crate) fn scaled(program: &Arc<Program>, scales: &[(u64, u32)]) -> Self {
+        Self::with_scales(program, &scales.iter().map(|&(key, scale)| (key, Scale(scale))).collect())
+    }
+
     /// How many features a position has.
     pub fn size(&self) -> usize {
         self.keys.len()
@@ -221,7 +231,7 @@ impl Layout {
 
     /// A player or a team, counted from a seat.
     #[inline]
-    pub(super) fn relative(&self, holder: Value, seat: usize) -> usize {
+    pub(crate) fn relative(&self, holder: Value, seat: usize) -> usize {
         let count = if Tag::Team.is(holder) { self.program.sides } else { self.program.players };
         let ahead = cardwright_engine::value::index(holder) + count - seat % count;
         if ahead >= count { ahead - count } else { ahead }
@@ -229,7 +239,7 @@ impl Layout {
 
     /// The entry of `zones` that an instance is to a seat.
     #[inline]
-    pub(super) fn zone_seen_from(&self, instance: usize, seat: usize) -> usize {
+    pub(crate) fn zone_seen_from(&self, instance: usize, seat: usize) -> usize {
         match &self.program.instances[instance] {
             shared if shared.holder == NONE => instance,
             held => self.program.zones[held.zone].instances.start + self.relative(held.holder, seat),
