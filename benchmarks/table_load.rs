@@ -12,6 +12,8 @@ use serde_json::{Value, json};
 use std::sync::Barrier;
 use std::time::{Duration, Instant};
 
+/// The server is timed, and not the training of bots that no table here uses.
+const QUICK_BOTS: [(&str, &str); 2] = [("CARDWRIGHT_EFFORT", "0.002"), ("CARDWRIGHT_CACHE", "")];
 const TABLES: u64 = 100;
 const MOVES: u64 = 60;
 const GAMES: [(&str, usize); 3] = [("grid_tactics", 2), ("starforge", 2), ("skybid", 4)];

@@ -7,7 +7,7 @@ mod saving;
 mod seats;
 mod trust;
 
-use super::support::{Desk, assert_holds, game};
+use super::support::{Desk, QUICK_BOTS, assert_holds, game};
 use client::{Page, Server};
 use serde_json::{Value, json};
 

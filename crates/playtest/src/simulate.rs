@@ -208,7 +208,7 @@ struct Score {
     seats: u64,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct SideScore {
     games: u64,
     wins: u64,

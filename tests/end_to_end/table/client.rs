@@ -33,7 +33,7 @@ impl Server {
     /// `command` runs the program, and has none of its arguments yet.
     pub fn start_with(mut command: Command, folder: &Path, arguments: &[&str]) -> Self {
         command.args(["serve", "--port", "0"]).args(arguments).current_dir(folder).stdout(Stdio::piped());
-        command.envs(crate::end_to_end::support::QUICK_BOTS);
+        command.envs(super::QUICK_BOTS);
         let (mut child, mut line) = (command.spawn().unwrap(), String::new());
         BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
         let lobby = line.trim().trim_start_matches("Play at ").to_owned();
