@@ -1,7 +1,7 @@
 //! Telling a game: its log and how it ended.
 
 use crate::console::{BOLD, Console, DIM, GOOD, paint, plain};
-use cardwright_engine::{Ending, LogKind, LogLine, Program, State, Viewer};
+use cardwright_engine::{Ending, LogKind, LogLine, Program, State, Trace, Viewer};
 use serde_json::{Value, json};
 
 /// The game's name, its number of players and its params.
@@ -15,7 +15,7 @@ pub fn title(program: &Program) -> String {
 pub fn print_log(console: &mut Console, lines: &[LogLine], viewer: Viewer, language: &str) {
     let lines: Vec<&LogLine> = lines.iter().filter(|line| line.is_for(viewer)).collect();
     for (index, line) in lines.iter().enumerate() {
-        let text = line.text(viewer, language);
+        let text = line.text(viewer, language) + exact_changes(line, viewer).as_str();
         let next = lines.get(index + 1).map(|next| &next.kind);
         match line.kind {
             LogKind::Round => console.line(format_args!("\n{}", paint(BOLD, format_args!("== {text} ==")))),
@@ -28,6 +28,18 @@ pub fn print_log(console: &mut Console, lines: &[LogLine], viewer: Viewer, langu
             LogKind::End => console.line(format_args!("\n{}", paint(GOOD, text))),
         }
     }
+}
+
+/// For the author, who sees everything, a sum is also given by the tracker's id and with its sign, so that it can be
+/// searched for. The sentence has the tracker's name, and one of several verbs.
+fn exact_changes(line: &LogLine, viewer: Viewer) -> String {
+    let change = |trace: &Trace| match trace {
+        Trace::Added { tracker, amount, .. } if viewer == Viewer::Omniscient => {
+            Some(format!(" [{tracker} {amount:+}]"))
+        }
+        _ => None,
+    };
+    line.traces.iter().filter_map(change).collect()
 }
 
 pub fn log_json(lines: &[LogLine], viewer: Viewer, language: &str) -> Value {

@@ -36,7 +36,7 @@ pub mod why;
 pub use audit::{AuditFailure, Auditor};
 pub use chance::{Chance, ChanceMark, Outcome, Rng, Scalar};
 pub use failure::{Failure, MoveError, Span};
-pub use log::{LogKind, LogLine, Viewer};
+pub use log::{LogKind, LogLine, Trace, Viewer};
 pub use notation::{SAY_WHICH, split_move};
 pub use picks::Move;
 pub use program::{ProbeId, Program};
