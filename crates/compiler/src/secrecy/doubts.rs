@@ -297,7 +297,9 @@ impl Finder<'_> {
                 Instr::Reveal { cards, .. } | Instr::Remove(cards) => has_part(program, cards, &is_it),
                 _ => false,
             });
-        let is_secret = pick.is_secret == Some(true) || is_left_out || from_hidden;
+        // An action's own words are told to all, whatever the pick says.
+        let is_told = action.log.as_ref().is_some_and(|log| log.values().any(|value| is_it(&program.exprs[value])));
+        let is_secret = pick.is_secret == Some(true) && !is_told || is_left_out || from_hidden;
         let is_target = is_target(&pick.ty);
         let waits = action.rechecked.is_some() && !is_target;
         if is_secret && !is_followed && (waits || self.matters(start, pick.slot, is_target)) {

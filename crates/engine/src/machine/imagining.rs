@@ -382,9 +382,10 @@ fn harvest(twin: &Eval<'_>, dealer: Option<&Dealer>, holder: Holder) -> Option<G
 }
 
 impl Eval<'_> {
-    /// The sizes of the zones, and the plain values of the trackers that a seat reads.
+    /// Who is asked, the sizes of the zones, and the plain values of the trackers that a seat reads.
     fn in_sight_of(&self, seat: usize) -> Vec<Value> {
-        let mut seen = Vec::from_iter(self.core.piles.iter().map(|pile| Value::from(pile.len)));
+        let mut seen = vec![Value::from(self.core.regs.waiting & !HANDED_BACK)];
+        seen.extend(self.core.piles.iter().map(|pile| Value::from(pile.len)));
         for (id, tracker) in self.program.properties.iter().enumerate().filter(|(_, tracker)| tracker.shown) {
             let subjects = self.program.holders(tracker.storage).filter(|&subject| self.may_read(seat, id, subject));
             let values = subjects.filter_map(|subject| self.stored(tracker.storage, subject).ok());
