@@ -62,8 +62,12 @@ impl Machine<'_> {
     #[inline(always)]
     pub(super) fn keeps_guesses(&self) -> bool {
         !self.program.doubts.stretches.is_empty()
-            && (self.knowledge.as_ref().is_some_and(|known| !known.is_for_sight_only) && !self.is_in_script
-                || self.imagining.bounds.is_some())
+            && (self.may_be_sampled() && !self.is_in_script || self.imagining.bounds.is_some())
+    }
+
+    #[inline(always)]
+    fn may_be_sampled(&self) -> bool {
+        self.knowledge.as_ref().is_some_and(|known| !known.is_for_sight_only)
     }
 
     /// Comes before each instruction. False if this is a twin that has played its stretch.
@@ -228,7 +232,7 @@ impl Machine<'_> {
         let program = self.program;
         let Some(secret) = program.doubts.secret_picks.get(action).filter(|secret| !secret.is_empty()) else { return };
         // In a stretch, each story has made picks of its own.
-        if self.knowledge.is_none() || self.core.plans.is_open() || self.imagining.pending.is_some() {
+        if !self.may_be_sampled() || self.core.plans.is_open() || self.imagining.pending.is_some() {
             return;
         }
         let picks: Vec<&Pick> = secret.iter().map(|&pick| &program.actions[action].picks[pick]).collect();
