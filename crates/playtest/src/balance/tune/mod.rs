@@ -28,6 +28,7 @@ use std::sync::Arc;
 
 const MOST_STEPS: usize = 10;
 const MOST_OUTLIERS: usize = 3;
+const MOST_CONFIRMATIONS: usize = 3;
 /// Of more candidates than this, an even selection is raced.
 const MOST_CANDIDATES: usize = 200;
 /// The runners-up of a race, which are tried again before all the rest are.
@@ -316,8 +317,8 @@ pub fn tune(
         after =
             tuner.try_step(None, |series| Ok(goals.read(&brief_report(series, &batch, control)?)))?.unwrap_or_default();
     }
-    // Bots that are trained afresh may see the game otherwise, and then the search goes on once more with them.
-    for _ in 0..2 {
+    // Bots that are trained afresh may see the game otherwise, and then the search goes on with them.
+    for _ in 0..MOST_CONFIRMATIONS {
         if !after.iter().all(Reading::is_met) || !confirmed.is_empty() {
             tuner.meet(&goals, after.clone(), &mut steps_left)?;
         }
