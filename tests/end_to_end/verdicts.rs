@@ -32,6 +32,35 @@ fn only_fit_bots_raise_a_concern() {
 }
 
 #[test]
+fn enemies_that_are_picked_and_a_hero_get_no_verdict() {
+    // Only the rat can be beaten, so no good player faces the other foes, and nobody wins without the hero.
+    let desk = Desk::new();
+    let foe = |id: &str, might: i64| json!({ "id": id, "type": "foe", "attributes": { "might": might } });
+    let mut cards = vec![foe("rat", 1), foe("ogre", 9), foe("troll", 9), foe("wyrm", 9), foe("lich", 9)];
+    cards.push(json!({ "id": "hero", "type": "hero", "attributes": { "might": 2 } }));
+    cards.extend(["a", "b", "c", "d"].map(|id| json!({ "id": id, "type": "tool", "attributes": { "might": 0 } })));
+    let create = |kind: &str, to: &str| json!({ "do": "create", "cards": format!("all_cards.filter(it.type == '{kind}')"), "to": to });
+    let own = |id: &str| json!({ "id": id, "owner": "per_player", "visibility": "public" });
+    desk.write(
+        "game.json",
+        json!({
+            "players": 1,
+            "schema": { "types": [{ "id": "foe" }, { "id": "hero" }, { "id": "tool" }] },
+            "topology": { "zones": [own("pack"), own("party"), { "id": "road", "visibility": "public" }, { "id": "fight", "visibility": "public" }] },
+            "content": { "cards": cards },
+            "flow": {
+                "setup": [create("foe", "road"), create("hero", "party"), create("tool", "pack")],
+                "phases": [{ "id": "only", "allowed_actions": [{ "id": "face", "from": "road", "to": "fight" }] }],
+                "win_conditions": [{ "id": "won", "when": "fight.any(it.might < party.sum(|own| own.might))" }],
+                "loss_conditions": [{ "id": "lost", "when": "fight.any(it.might >= party.sum(|own| own.might))" }],
+            },
+        }),
+    );
+    let report = desk.json(&["simulate", "game.json"], 0);
+    assert_eq!((&report["findings"][0]["code"], concerns(&report)), (&json!("bots-fit"), vec![]));
+}
+
+#[test]
 fn the_experiment_gives_up_on_games_that_its_exchanges_make_endless() {
     // If the key is exchanged for the stone, the game cannot end.
     let desk = Desk::new();

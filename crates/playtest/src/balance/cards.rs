@@ -32,7 +32,7 @@ pub struct CardStatistics {
     pub decks: Vec<String>,
     #[serde(skip)]
     pub is_token: bool,
-    /// Whether it lies where moves pick cards, and is of a type that players use. Enemies and locations are not.
+    /// Whether it lies where moves pick cards, and is of a type that players use as their own. Enemies and locations are not.
     #[serde(skip)]
     pub is_for_players: bool,
     /// The games in which some seat saw it, could pick it, bought it, played it, and used it in any way.
@@ -69,8 +69,9 @@ pub enum Outlier {
     Weak,
 }
 
-/// The games in which a card was seen, offered, bought, played and used, and the times that it was bought and played.
-type Uses = [u64; 7];
+/// The games in which a card was seen, offered, bought, played and used, the times that it was bought and played, and
+/// the games in which it was bought or used as a seat's own.
+type Uses = [u64; 8];
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct CardTally {
@@ -119,7 +120,8 @@ impl CardTally {
             let [seen, offered, used] =
                 [mark::SEEN, mark::OFFERED, mark::PICKED].map(|mark| u64::from(marks & mark != 0));
             let (bought, played) = (u64::from(card.bought), u64::from(card.played));
-            add_all(&mut self.uses[kind], &[seen, offered, bought.min(1), played.min(1), used, bought, played]);
+            let own = u64::from(bought > 0 || marks & mark::USED_OWN != 0);
+            add_all(&mut self.uses[kind], &[seen, offered, bought.min(1), played.min(1), used, bought, played, own]);
         }
         self.zones.1 |= observer.offering_zones;
         let mut left: u32 = if outcome.is_decided() { (1 << series.program.players) - 1 } else { 0 };
@@ -152,7 +154,7 @@ impl CardTally {
     pub fn finish(&self, program: &Program) -> Vec<CardStatistics> {
         let (costs, types) = (costs(program), types(program));
         let used_types: BTreeSet<_> =
-            types.iter().zip(&self.uses).filter(|(_, uses)| uses[4] > 0).map(|(used, _)| used).collect();
+            types.iter().zip(&self.uses).filter(|(_, uses)| uses[7] > 0).map(|(used, _)| used).collect();
         let mut decks = vec![Vec::new(); program.kinds.len()];
         for deck in &program.decks {
             let kinds = BTreeSet::from_iter(program.lists[deck.list].iter().filter(|&&card| Tag::Symbol.is(card)));
@@ -160,7 +162,7 @@ impl CardTally {
         }
         let by_class = |kind| self.classes.iter().filter_map(|(&key, class)| class.contrast(key, kind)).collect();
         let contrasts: Vec<Vec<Contrast>> = (0..self.uses.len()).map(by_class).collect();
-        let card = |(kind, &[seen, offered, bought, played, used, times_bought, times_played]): (usize, &Uses)| {
+        let card = |(kind, &[seen, offered, bought, played, used, times_bought, times_played, _]): (usize, &Uses)| {
             let contrasts = &contrasts[kind];
             let total = |of: fn(&Contrast) -> [u64; 2]| {
                 contrasts.iter().map(of).fold([0, 0], |a, b| [a[0] + b[0], a[1] + b[1]])

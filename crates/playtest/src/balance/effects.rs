@@ -32,9 +32,10 @@ const NOTHING: usize = usize::MAX;
 /// How a card comes to a seat.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 enum Way {
-    /// It is there at the first decision, or comes later unpicked. The number is that of the seat's deck.
-    Given { deck: usize, is_first: bool },
-    /// A move picks it while it is nobody's, in this zone.
+    /// It is there at the first decision, or comes later unpicked. The number is that of the seat's deck. The zone
+    /// keeps a hero or a base apart from the cards of a deck.
+    Given { deck: usize, is_first: bool, zone: Option<usize> },
+    /// A move picks it while it is nobody's, in this zone, and it becomes a seat's.
     Taken(usize),
 }
 
@@ -109,6 +110,8 @@ struct Meddler<'a> {
     luck: BTreeMap<(usize, usize), (i64, i64, u64)>,
     seen: BTreeSet<(Way, usize)>,
     arrivals: u64,
+    /// In the pilot, the cards that have been picked and are not yet a seat's. An enemy or a location never is.
+    picked: Vec<(usize, Way)>,
     /// The cards that seats are to do without, once they have them.
     lost: Vec<usize>,
 }
@@ -119,8 +122,27 @@ impl<'a> Meddler<'a> {
         let own =
             |seat| (0..program.instances.len()).filter(move |&at| program.instances[at].holder == Tag::Player.of(seat));
         let lookouts = (0..program.players).map(|seat| Lookout::new(own(seat).collect())).collect();
-        let (is_met, luck, seen, lost) = Default::default();
-        Self { series, exchanges, lookouts, is_met, rng: Rng::new(0, 0), number: 0, luck, seen, arrivals: 0, lost }
+        let (is_met, luck, seen, picked, lost) = Default::default();
+        Self {
+            series,
+            exchanges,
+            lookouts,
+            is_met,
+            rng: Rng::new(0, 0),
+            number: 0,
+            luck,
+            seen,
+            arrivals: 0,
+            picked,
+            lost,
+        }
+    }
+
+    fn note_acquired(&mut self, state: &State) {
+        for (card, way) in self.picked.extract_if(.., |&mut (card, _)| state.card_facts(card).holders != 0) {
+            self.seen.insert((way, state.card_facts(card).kind));
+            self.arrivals += 1;
+        }
     }
 
     /// `chosen` is the move that takes the card, which must stay legal.
@@ -138,7 +160,9 @@ impl<'a> Meddler<'a> {
             return Ok(());
         }
         let exchanges = self.exchanges;
-        if exchanges.peers.is_empty() {
+        if exchanges.peers.is_empty() && chosen.is_some() {
+            self.picked.push((card, way));
+        } else if exchanges.peers.is_empty() {
             self.seen.insert((way, kind));
             self.arrivals += 1;
         }
@@ -192,6 +216,7 @@ impl Watcher for Meddler<'_> {
         self.lookouts.iter_mut().for_each(Lookout::forget);
         self.is_met.clear();
         self.luck.clear();
+        self.picked.clear();
         self.lost.clear();
         (self.rng, self.number) = (Rng::new(!seed, number), number);
     }
@@ -205,8 +230,10 @@ impl Watcher for Meddler<'_> {
         }
         for (seat, card) in arrivals {
             let deck = series.decks.index(&series.lineup, seat, self.number);
-            self.meet(state, seat, card, Way::Given { deck, is_first: state.decisions() == 0 }, None)?;
+            let way = Way::Given { deck, is_first: state.decisions() == 0, zone: state.card_facts(card).zone };
+            self.meet(state, seat, card, way, None)?;
         }
+        self.note_acquired(state);
         self.lost.drain(..).for_each(|card| state.take_away(card));
         Ok(())
     }
@@ -217,6 +244,10 @@ impl Watcher for Meddler<'_> {
             Some((card, zone)) => self.meet(state, seat, card, Way::Taken(zone), Some(chosen)),
             None => Ok(()),
         }
+    }
+
+    fn end(&mut self, state: &State) {
+        self.note_acquired(state);
     }
 }
 

@@ -21,6 +21,8 @@ const PILOT_DECISIONS: u64 = 2_000;
 pub(super) mod mark {
     pub const SEEN: u8 = 1;
     pub const HAD: u8 = 2;
+    /// An action picked it while it was the seat's own.
+    pub const USED_OWN: u8 = 16;
     pub const OFFERED: u8 = 4;
     pub const PICKED: u8 = 8;
 }
@@ -211,7 +213,11 @@ impl Watcher for Observer {
             let is_subject = *first_zone.get_or_insert(card.zone) == card.zone;
             let is_mine = card.holders >> seat & 1 != 0;
             if is_subject && (is_action || !is_mine) {
-                let marks = if is_action { mark::OFFERED | mark::PICKED } else { mark::OFFERED };
+                let marks = match (is_action, is_mine) {
+                    (true, true) => mark::OFFERED | mark::PICKED | mark::USED_OWN,
+                    (true, false) => mark::OFFERED | mark::PICKED,
+                    (false, _) => mark::OFFERED,
+                };
                 note(&mut self.cards, &mut self.kinds_met, card.kind, 1 << seat, marks);
             }
             if is_subject && card.holders == 0 {
