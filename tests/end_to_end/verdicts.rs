@@ -32,6 +32,22 @@ fn only_fit_bots_raise_a_concern() {
 }
 
 #[test]
+fn a_planted_card_is_named_in_a_game_of_secret_turns() {
+    let phase = json!({ "id": "main", "turn_order": "simultaneous", "repeat": "until_ended_by_player" });
+    let cards = json!([{ "id": "flourish", "attributes": { "power": 9 } }]);
+    let desk = desk_with_duel(json!({ "flow": { "phases": [phase] }, "content": { "cards": cards } }));
+    let report = desk.json(&["simulate", "changed.json", "--effect-games", "4000"], 0);
+    assert_eq!(finding(&report, "strong-card").unwrap()["ids"], json!(["flourish"]));
+}
+
+#[test]
+fn a_measure_by_a_zone_is_by_its_cards() {
+    let desk = desk_with_duel(json!({ "measures": { "by_card": { "by": "discard" } } }));
+    let report = desk.json(&["simulate", "changed.json", "--games", "50", "--bots", "random"], 0);
+    assert_eq!(report["measures"][0]["groups"].as_array().unwrap().len(), 10);
+}
+
+#[test]
 fn enemies_that_are_picked_and_a_hero_get_no_verdict() {
     // Only the rat can be beaten, so no good player faces the other foes, and nobody wins without the hero.
     let desk = Desk::new();
@@ -44,8 +60,8 @@ fn enemies_that_are_picked_and_a_hero_get_no_verdict() {
     desk.write(
         "game.json",
         json!({
-            "players": 1,
-            "schema": { "types": [{ "id": "foe" }, { "id": "hero" }, { "id": "tool" }] },
+            "briefing": { "player_mode": "solo" },
+            "schema": { "types": (["foe", "hero", "tool"].map(|id| json!({ "id": id, "fields": [{ "id": "might" }] }))) },
             "topology": { "zones": [own("pack"), own("party"), { "id": "road", "visibility": "public" }, { "id": "fight", "visibility": "public" }] },
             "content": { "cards": cards },
             "flow": {

@@ -30,6 +30,10 @@ impl Compiler<'_> {
         let when = self.optional(&declared.when, &Type::Bool);
         let [value, by] =
             [&declared.value, &declared.by].map(|given| given.as_ref().map(|given| self.expression(given)));
+        let by = by.map(|by| match by? {
+            zone if matches!(zone.ty, Type::Zone(_)) => self.coerce(zone, &Type::Card.list()),
+            other => Some(other),
+        });
         let is_rate = value.iter().flatten().all(|value| value.ty == Type::Bool);
         let value = value.map(|value| self.coerce(value?, if is_rate { &Type::Bool } else { &Type::Integer }));
         let [value, by, when] = [value, by, when?.map(Some)].map(|expr| expr.flatten().map(|expr| self.expr_id(expr)));

@@ -5,10 +5,28 @@ use crate::picks::Move;
 use crate::program::{Order, Spots};
 use crate::value::Place;
 use crate::{Chance, State, World};
+use std::sync::Arc;
 
 impl State {
+    /// Changes a card. While players plan, the state is only a trial, so it is also changed in the one that they will go back to.
+    fn change_card<T>(&mut self, card: usize, change: impl Fn(&mut State) -> T) -> T {
+        if let Some(mut base) = self.core.plans.base.take() {
+            if card < base.cards.len() {
+                std::mem::swap(&mut self.core, Arc::make_mut(&mut base));
+                change(self);
+                std::mem::swap(&mut self.core, Arc::make_mut(&mut base));
+            }
+            self.core.plans.base = Some(base);
+        }
+        change(self)
+    }
+
     /// Makes a card one of another kind, where it lies.
     pub fn exchange(&mut self, card: usize, kind: usize) -> Result<(), Failure> {
+        self.change_card(card, |state| state.set_kind(card, kind))
+    }
+
+    fn set_kind(&mut self, card: usize, kind: usize) -> Result<(), Failure> {
         let (program, core, kind) = (&*self.program, &mut self.core, kind as u16);
         let place = core.cards[card].place;
         if core.cards[card].kind == kind || place == Place::NOWHERE {
@@ -27,10 +45,12 @@ impl State {
 
     /// Takes a card out of the game.
     pub fn take_away(&mut self, card: usize) {
-        if self.core.cards[card].place != Place::NOWHERE {
-            self.core.unlink(&self.program, card);
-            self.core.regs.cards_in_game -= 1;
-        }
+        self.change_card(card, |state| {
+            if state.core.cards[card].place != Place::NOWHERE {
+                state.core.unlink(&state.program, card);
+                state.core.regs.cards_in_game -= 1;
+            }
+        });
     }
 
     /// Whether a move is legal and complete. The state is borrowed mutably only as scratch space.

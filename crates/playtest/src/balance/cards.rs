@@ -17,6 +17,8 @@ const FEWEST_SEATS: u64 = 20;
 /// and no more than the second.
 const ODDNESS: f64 = 2.5;
 const ODD_EFFECTS: (f64, f64) = (0.02, 0.10);
+/// A card is shunned if players take it at under this share of the usual rate.
+const SHUNNED: f64 = 0.125;
 /// A card's peers are at least this many other cards, nearest to it in cost.
 const PEERS: usize = 8;
 /// With fewer other cards than this, a card is compared with no difference at all.
@@ -308,10 +310,13 @@ pub(super) fn add_effects(cards: &mut [CardStatistics], effects: &[Effect], are_
         (card.effect, card.effect_trials, card.least_odd_effect) = (Some(gain), effect.trials, least);
         // A card that players take gladly is good at the moments that they choose, if not at a random one.
         let is_wanted = effect.is_taken && demand(card) > usual_demand;
+        // One blank in a bought deck costs little, so there the players' own verdict counts too.
+        let is_shunned = effect.is_taken && demand(card) < SHUNNED * usual_demand;
         card.outlier = match gain.value {
             _ if !are_fit || !effect.can_be_judged() || !gain.excludes(0.0) => None,
             value if value >= least => Some(Outlier::Strong),
             value if value <= -least && !is_wanted => Some(Outlier::Weak),
+            value if value <= -ODD_EFFECTS.0 && is_shunned => Some(Outlier::Weak),
             _ => None,
         };
     }
