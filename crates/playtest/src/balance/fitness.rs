@@ -197,8 +197,13 @@ impl Fitness {
                     ),
                 };
             };
+            // In a betting game skill shows in the size of the wins, and not in their number.
+            let by_payoff = match gain.payoff.low > 0.0 && gain.win_rate.low <= gain.weaker_win_rate.high {
+                true => format!(", and it gains {:.2} a game in payoff over the others", gain.payoff.value),
+                false => String::new(),
+            };
             let figures = format!(
-                "among random players {name} wins {} of {}, where one more of them wins {}",
+                "among random players {name} wins {} of {}, where one more of them wins {}{by_payoff}",
                 percent(gain.win_rate.value),
                 counted(gain.games, "game"),
                 percent(gain.weaker_win_rate.value),
