@@ -115,8 +115,8 @@ fn search_improves_on_a_bot_that_has_learned_little() {
 
 #[test]
 fn self_play_finds_the_value_of_kuhn_poker() {
-    let payoff = play_after(0.1, "games/kuhn_poker", &["learned"], false, 40_000).seats[0].mean_payoff;
-    assert!((payoff + 1.0 / 18.0).abs() < 0.03, "the first player is paid {payoff}");
+    let payoff = play_after(0.5, "games/kuhn_poker", &["learned"], false, 40_000).seats[0].mean_payoff;
+    assert!((payoff + 1.0 / 18.0).abs() < 0.02, "the first player is paid {payoff}");
 }
 
 #[test]

@@ -1,7 +1,8 @@
 """Measures the environments against their peers, interleaved in one run, by processor time.
 
 Every side builds an observation and a mask at each step, draws a legal action at random, and begins a new game when one
-ends. It needs an optimised cardwright, and the packages open-spiel, rlcard, pettingzoo[classic] and pgx.
+ends. It needs an optimised cardwright, and the packages open-spiel, rlcard, pgx and pettingzoo[classic]==1.25.0,
+which still has Gin Rummy.
 """
 
 import random

@@ -106,6 +106,17 @@ impl Network {
         self.rows.len() == 1
     }
 
+    /// Moves this share of the way to a later state of itself. Rows are only ever added, so they keep their places.
+    pub fn move_towards(&mut self, later: &Network, share: f32) {
+        for (own, new) in self.rows.iter_mut().zip(&later.rows) {
+            *own = each_eighth(|part| own[part] + (new[part] - own[part]) * f32x8::splat(share));
+        }
+        if self.rows.len() < later.rows.len() {
+            self.rows.extend_from_slice(&later.rows[self.rows.len()..]);
+            self.places.clone_from(&later.places);
+        }
+    }
+
     #[inline(always)]
     fn row(&self, key: u32) -> &Row {
         &self.rows[usize::from(self.places[slot(key)])]

@@ -20,6 +20,13 @@ const MOST_GAMES: f64 = 600_000.0;
 const SHARDS: usize = 8;
 /// The moves that a round should give to learn from.
 const SAMPLES_OF_A_ROUND: f64 = 2_000.0;
+/// Self-play circles round a mixed strategy and does not settle on it, so the policy that is kept is the mean from this share
+/// of training on.
+const AVERAGED_FROM: f64 = 0.6;
+/// Where a seat makes fewer choices than this in a game, each is easily read and must be mixed more, by up to `MOST_MIXING`
+/// times. In a long game that much mixing only adds mistakes.
+const FEW_CHOICES: f32 = 12.0;
+const MOST_MIXING: f32 = 3.0;
 
 /// A setting at the start of training and at its end.
 struct Schedule(f32, f32);
@@ -111,7 +118,7 @@ impl Course {
         let (mut policy, mut value) =
             (Trainee::new(start.policy.clone(), self.seed), Trainee::new(start.value.clone(), !self.seed));
         let mut model = Model { layout: Arc::clone(&self.layout), weights: start };
-        let mut halfway = None;
+        let (mut halfway, mut mean_policy, mut averaged, mut mixing) = (None, policy.network.clone(), 0.0, 1.0);
         let [mut playing, mut played]: [Vec<Experience>; 2] =
             [(); 2].map(|()| (0..SHARDS).map(|_| Experience::default()).collect());
         let (mut payoffs, mut standings) = (Gauge::default(), Gauge::default());
@@ -120,8 +127,11 @@ impl Course {
         let known = if self.start.is_some() { 0.6 } else { 0.0 };
         for round in 0_u64.. {
             let stage = known + (1.0 - known) * progress as f32;
-            let rates =
-                Rates { policy: POLICY_RATE.at(stage), value: VALUE_RATE.at(stage), entropy: ENTROPY.at(stage) };
+            let rates = Rates {
+                policy: POLICY_RATE.at(stage),
+                value: VALUE_RATE.at(stage),
+                entropy: mixing * ENTROPY.at(stage),
+            };
             let play = |(number, shard): (usize, &mut Experience)| {
                 let edge = |number: usize| games + round_games * number as u64 / SHARDS as u64;
                 self.play_shard(shard, edge(number)..edge(number + 1), &model, stage)
@@ -152,6 +162,10 @@ impl Course {
                 (work + round_work, games + round_games, decisions + total(|shard| shard.decisions));
             let before = progress;
             progress = (work as f64 / WORK).max(games as f64 / MOST_GAMES) / self.effort;
+            averaged += f32::from(progress >= AVERAGED_FROM);
+            mean_policy.move_towards(&policy.network, 1.0 / averaged.max(1.0));
+            let seats = round_games * self.layout.program.players as u64;
+            mixing = (FEW_CHOICES * seats as f32 / samples.max(1) as f32).sqrt().clamp(1.0, MOST_MIXING);
             if progress >= 0.5 {
                 halfway.get_or_insert_with(|| Arc::clone(&model.weights));
             }
@@ -167,6 +181,7 @@ impl Course {
             let for_work = 0.01 / (progress - before);
             round_games = ((round_games as f64 * for_samples.min(for_work).min(4.0)) as u64).max(SHARDS as u64);
         }
+        Arc::make_mut(&mut model.weights).policy = mean_policy;
         Some(Trained {
             halfway: halfway.unwrap_or_else(|| Arc::clone(&model.weights)),
             weights: model.weights,
