@@ -21,10 +21,10 @@ const PILOT_DECISIONS: u64 = 2_000;
 pub(super) mod mark {
     pub const SEEN: u8 = 1;
     pub const HAD: u8 = 2;
-    /// An action picked it while it was the seat's own.
-    pub const USED_OWN: u8 = 16;
     pub const OFFERED: u8 = 4;
     pub const PICKED: u8 = 8;
+    /// An action picked it while it was the seat's own.
+    pub const USED_OWN: u8 = 16;
 }
 
 /// The unit in which a game's time is told.

@@ -2,7 +2,7 @@
 
 use super::Training;
 use super::train::Trained;
-use crate::shards::decode;
+use crate::shards::{decode, encode};
 use crate::{Rulebook, sealed};
 use cardwright_engine::{DeckChoice, Program};
 use sha2::{Digest, Sha256};
@@ -37,8 +37,8 @@ pub fn load(key: &str) -> Option<Trained> {
 }
 
 pub fn save(key: &str, trained: &Trained) {
-    if let Some((folder, saved)) = folder().zip(postcard::to_stdvec(trained).ok()) {
-        write(&folder, key, &saved).ok();
+    if let Some(folder) = folder() {
+        write(&folder, key, &encode(trained)).ok();
     }
 }
 
