@@ -3,11 +3,11 @@
 use crate::context::{Compiler, Scope, names};
 use crate::emit::{and, equal};
 use crate::picks::Signature;
-use cardwright_engine::instr::Instr;
-use cardwright_engine::ir::{Expr, PropertyId, Type};
-use cardwright_engine::program::{self, Menu, Storage};
 use cardwright_format::definition::{Ability, Effect};
 use cardwright_format::{Expression, Fault, Name, OneOrMany};
+use cardwright_ir::expr::{Expr, PropertyId, Type};
+use cardwright_ir::instr::Instr;
+use cardwright_ir::program::{self, Menu, Storage};
 
 fn speaks_of_paid(effect: &Effect) -> bool {
     let conditions = effect.when.iter().chain(&effect.for_players).map(|it| &it.0);

@@ -4,11 +4,11 @@ use crate::context::{Binding, Compiler, engine_span};
 use crate::emit::{arithmetic, compare, negated, not};
 use crate::picks::{Draft, PickText, Signature};
 use crate::stack::{Target, Waiting};
-use cardwright_engine::instr::{ActionId, Instr, Operand, SELF};
-use cardwright_engine::ir::{Arithmetic, Comparison, Expr, Op, PropertyId, Type};
-use cardwright_engine::program::{self, AbilityLink, Storage};
 use cardwright_format::definition::{Action, ActionEffect, Effect, Face, Period, Pick};
 use cardwright_format::{Expression, Name, Node, NodeKind, Span, Spanned};
+use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, PropertyId, Type};
+use cardwright_ir::instr::{ActionId, Instr, Operand, SELF};
+use cardwright_ir::program::{self, AbilityLink, Storage};
 
 /// What an action takes from the rule or the phase that offers it.
 #[derive(Default)]
@@ -484,7 +484,7 @@ impl Compiler<'_> {
     }
 
     pub fn bind_event(&mut self, event: Option<usize>) {
-        let binding = event.map_or(Binding::Broken, |event| Binding::Event(cardwright_engine::instr::EVENT, event));
+        let binding = event.map_or(Binding::Broken, |event| Binding::Event(cardwright_ir::instr::EVENT, event));
         self.scope.names.push(("event".into(), binding));
     }
 }

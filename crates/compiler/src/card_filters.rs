@@ -1,10 +1,10 @@
 //! Works out, before any game, which cards pass a test such as the one in `all_cards.filter(it.cost > 0)`.
 
 use crate::{Settings, compiler_for};
-use cardwright_engine::ir::Type;
-use cardwright_engine::program::KINDS;
-use cardwright_engine::value::Tag;
 use cardwright_format::{Expression, Loaded, Node, Span};
+use cardwright_ir::expr::Type;
+use cardwright_ir::program::KINDS;
+use cardwright_ir::value::Tag;
 
 /// For each test of `it`, whether each kind of card passes. `None` for a test whose answer depends on the play.
 pub fn filter_cards(loaded: &Loaded, settings: &Settings, tests: &[&str]) -> Vec<Option<Vec<bool>>> {

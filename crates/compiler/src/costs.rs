@@ -4,11 +4,11 @@ use crate::context::{Binding, Compiler};
 use crate::emit::{and, arithmetic, compare, concat, len, member_type, negated, not};
 use crate::picks::{Draft, PickText, Signature};
 use cardwright_engine::LogKind;
-use cardwright_engine::instr::{Instr, Operand, Template, TemplatePart};
-use cardwright_engine::ir::{Arithmetic, Comparison, Expr, Op, PaymentQuery, PropertyId, Type};
-use cardwright_engine::program::{Action, Menu, Size};
 use cardwright_format::definition::Cost;
 use cardwright_format::{Expression, Spanned};
+use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, PaymentQuery, PropertyId, Type};
+use cardwright_ir::instr::{Instr, Operand, Template, TemplatePart};
+use cardwright_ir::program::{Action, Menu, Size};
 
 /// What a list of costs comes to, once its picks are named.
 pub struct Bill {
@@ -197,9 +197,7 @@ impl Compiler<'_> {
             let opening = if number == 0 { "Pay " } else { " and " };
             match part {
                 [charged, total] if total.ty == Type::Nothing => add(self, opening, charged),
-                [charged, total] if charged.constant() == Some(cardwright_engine::value::NONE) => {
-                    add(self, opening, total)
-                }
+                [charged, total] if charged.constant() == Some(cardwright_ir::value::NONE) => add(self, opening, total),
                 _ => {
                     add(self, opening, &part[1]);
                     let is_colours = matches!(part[0].ty, Type::SymbolSet(_));
@@ -236,7 +234,7 @@ impl Compiler<'_> {
     }
 
     fn own_card(&mut self) -> Expr {
-        let own = self.scope.has_self.then(|| self.local(cardwright_engine::instr::SELF, Type::Card));
+        let own = self.scope.has_self.then(|| self.local(cardwright_ir::instr::SELF, Type::Card));
         own.map_or(self.list_of(Vec::new(), Type::Card), |card| card.then(Op::AsList, [], Type::Card.list()))
     }
 

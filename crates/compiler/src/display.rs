@@ -66,7 +66,7 @@ impl Compiler<'_> {
     }
 
     fn symbols_of(&self, field: usize) -> Option<Vec<String>> {
-        use cardwright_engine::ir::Type::{Symbol, SymbolSet};
+        use cardwright_ir::expr::Type::{Symbol, SymbolSet};
         let (Symbol(Some(domain)) | SymbolSet(domain)) = self.program.properties[field].ty else { return None };
         Some(self.program.domains[domain].values.iter().map(|&symbol| self.program.symbols[symbol].clone()).collect())
     }

@@ -1,11 +1,11 @@
 //! Building routines and typed expressions.
 
 use crate::context::Compiler;
-use cardwright_engine::explain::{Notes, Variable};
-use cardwright_engine::instr::{ExprId, FIXED_SLOTS, Instr, ME, Operand, Routine, RoutineId, Slot};
-use cardwright_engine::ir::{Arithmetic, Comparison, Expr, MAX_TEMPS, Op, PropertyId, Type, ZoneId};
-use cardwright_engine::program::{Ownership, Storage};
-use cardwright_engine::value::{NONE, Place, Value};
+use cardwright_ir::explain::{Notes, Variable};
+use cardwright_ir::expr::{Arithmetic, Comparison, Expr, MAX_TEMPS, Op, PropertyId, Type, ZoneId};
+use cardwright_ir::instr::{ExprId, FIXED_SLOTS, Instr, ME, Operand, Routine, RoutineId, Slot};
+use cardwright_ir::program::{Ownership, Storage};
+use cardwright_ir::value::{NONE, Place, Value};
 
 /// The routine being written.
 #[derive(Default)]

@@ -2,11 +2,11 @@
 
 use crate::context::Compiler;
 use crate::emit::{and, choice, compare, concat, is_empty, len, not, or};
-use cardwright_engine::instr::Instr;
-use cardwright_engine::ir::{Comparison, Expr, Op, Type};
-use cardwright_engine::program::{ROUND, TURN, Watched, Watcher};
 use cardwright_format::Name;
 use cardwright_format::definition::{Check, Comparator, Condition, EndlessLoop, Period, Target};
+use cardwright_ir::expr::{Comparison, Expr, Op, Type};
+use cardwright_ir::instr::Instr;
+use cardwright_ir::program::{ROUND, TURN, Watched, Watcher};
 
 impl Compiler<'_> {
     pub fn endings(&mut self) {
@@ -18,14 +18,7 @@ impl Compiler<'_> {
                     this.emit(ending)
                 });
             let condition = self.expr_id(is_met);
-            self.program.watchers.push(Watcher {
-                subjects: Watched::Game,
-                condition,
-                reads: 0,
-                is_impersonal: false,
-                latch: None,
-                routine,
-            });
+            self.program.watchers.push(Watcher { subjects: Watched::Game, condition, reads: 0, latch: None, routine });
         }
         for check in [Check::EndOfTurn, Check::EndOfRound] {
             // A game may have no turns, and these must be checked all the same.

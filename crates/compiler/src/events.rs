@@ -3,13 +3,13 @@
 use crate::context::{Binding, Compiler, names};
 use crate::declare::all_phases;
 use crate::emit::{equal, not};
-use cardwright_engine::instr::{EVENT_CANCELLED, EVENT_PLAYER, EventId, Instr, Slot, Template};
-use cardwright_engine::ir::{Expr, Op, PropertyId, Type};
-use cardwright_engine::program::Storage;
-use cardwright_engine::program::{ACTIVE, Action, Event, Menu, PHASE};
-use cardwright_engine::value::EMPTY_LIST;
 use cardwright_format::definition::InterruptRules;
 use cardwright_format::{Expression, Name};
+use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
+use cardwright_ir::instr::{EVENT_CANCELLED, EVENT_PLAYER, EventId, Instr, Slot, Template};
+use cardwright_ir::program::Storage;
+use cardwright_ir::program::{ACTIVE, Action, Event, Menu, PHASE};
+use cardwright_ir::value::EMPTY_LIST;
 use indexmap::IndexMap;
 use serde_json::Value as Json;
 
@@ -344,7 +344,7 @@ impl Compiler<'_> {
             let start = this.position();
             let result = body(this, changed);
             this.program.events[event].moves_cards |= this.builder.routine.code[start..].iter().any(Instr::moves_cards);
-            this.emit(Instr::Emit { event, details: cardwright_engine::instr::Operand::Local(slot) });
+            this.emit(Instr::Emit { event, details: cardwright_ir::instr::Operand::Local(slot) });
             result
         });
         (result, Some(cancelled))

@@ -5,15 +5,15 @@ use crate::context::Compiler;
 use crate::declare::all_phases;
 use crate::emit::{Hole, and, arithmetic, choice, compare, equal, is_empty, len, not, or};
 use cardwright_engine::LogKind;
-use cardwright_engine::explain::Topic;
-use cardwright_engine::instr::{
-    Duration, Instr, ME, Operand, PHASE_SCOPE, ROUND_SCOPE, Scope, TURN_SCOPE, Template, TemplatePart,
-};
-use cardwright_engine::ir::{Arithmetic, Comparison, Expr, Op, PropertyId, Type};
-use cardwright_engine::program::{self, ACTIVE, Menu, NEXT_PLAYER, PHASE, ROUND, Storage, Watched, Watcher};
-use cardwright_engine::value::{NONE, Tag, Value};
 use cardwright_format::Name;
 use cardwright_format::definition::{Check, Cycle, Period, Phase, Repeat, TurnOrder};
+use cardwright_ir::explain::Topic;
+use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, PropertyId, Type};
+use cardwright_ir::instr::{
+    Duration, Instr, ME, Operand, PHASE_SCOPE, ROUND_SCOPE, Scope, TURN_SCOPE, Template, TemplatePart,
+};
+use cardwright_ir::program::{self, ACTIVE, Menu, NEXT_PLAYER, PHASE, ROUND, Storage, Watched, Watcher};
+use cardwright_ir::value::{NONE, Tag, Value};
 use indexmap::IndexMap;
 
 /// What the phases need to know of each other.
@@ -201,7 +201,7 @@ impl Compiler<'_> {
         let (subjects, latch): (_, fn(usize) -> Storage) =
             if is_personal { (Watched::Players, Storage::Player) } else { (Watched::Game, Storage::Game) };
         let (condition, latch) = (self.expr_id(condition), Some(self.add_tracker("held", Type::Bool, latch, 0)));
-        self.program.watchers.push(Watcher { subjects, condition, reads: 0, is_impersonal: false, latch, routine });
+        self.program.watchers.push(Watcher { subjects, condition, reads: 0, latch, routine });
     }
 
     /// Emits a stretch that `end` can leave. `me` is put back, and `closing` runs, however it ends.

@@ -26,7 +26,6 @@ mod replacement_order;
 mod rules;
 mod scripts;
 mod secrecy;
-mod shortcuts;
 mod sides;
 mod stack;
 mod syntax;

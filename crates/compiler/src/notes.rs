@@ -2,10 +2,10 @@
 
 use crate::context::{Binding, Compiler};
 use crate::rules::Holder;
-use cardwright_engine::explain::{self, Notes, Section, Topic, Variable};
-use cardwright_engine::instr::RoutineId;
-use cardwright_engine::ir::{Expr, Op};
 use cardwright_format::definition::Rule;
+use cardwright_ir::explain::{self, Notes, Section, Topic, Variable};
+use cardwright_ir::expr::{Expr, Op};
+use cardwright_ir::instr::RoutineId;
 
 impl Compiler<'_> {
     /// The position of the next instruction.

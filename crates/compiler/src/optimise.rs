@@ -1,75 +1,34 @@
 //! Rewrites expressions so that they cost less.
 
 mod idle;
+mod indexes;
 mod pools;
 mod reads;
-mod rosters;
 mod rules;
 mod set_outlooks;
+mod tables;
 mod targets;
 
+pub use indexes::is_or_shows_one_of;
 pub use reads::derive_reads;
-pub use rosters::is_or_shows_one_of;
 
 use crate::emit::{not, substitute};
-use cardwright_engine::Program;
-use cardwright_engine::instr::{Instr, ME, Operand};
-use cardwright_engine::ir::{Arithmetic, Comparison, Expr, Op, Temp, Type};
-use cardwright_engine::program::Storage;
-use cardwright_engine::value::{NONE, Place, Tag};
+use cardwright_engine::{Program, evaluate_constant};
+use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, Temp, Type};
+use cardwright_ir::instr::{ExprId, Instr, ME, Operand};
+use cardwright_ir::program::Storage;
+use cardwright_ir::value::{NONE, Place, Tag};
 
 /// Every mask takes room in every state, and time whenever a card is created.
 const MAX_MASKS: usize = 200;
 const MAX_MASKED_VALUES: usize = 16;
 
-/// Whether an operation reads nothing of a state.
-pub fn is_stateless(op: Op) -> bool {
-    use Op::*;
-    !matches!(
-        op,
-        Local(_)
-            | Read(_)
-            | Kind
-            | ActsAs(_)
-            | Face
-            | HasMoved
-            | StackSize
-            | StackSources
-            | Knows
-            | Payment(_)
-            | Controller
-            | CardZone
-            | CardCell
-            | CardSlot
-            | InMask(_)
-            | InMaskOf(..)
-            | Players
-            | Left
-            | IsOut
-            | Opponents
-            | Opponent
-            | ChosenDeck
-            | ZoneOf(_)
-            | ZoneFor
-            | At
-            | ZoneName
-            | Cards
-            | Every
-            | Oldest
-            | Newest
-            | IsFull
-            | EmptyPiles
-            | Accepts
-            | Accessible
-    )
-}
-
 pub fn optimise(program: &mut Program) {
     set_outlooks::derive(program);
-    crate::shortcuts::before_rewriting(program);
+    tables::work_out(program);
     let mut masks = Vec::new();
-    rosters::draw_up(program, &mut masks);
-    crate::shortcuts::mask_tabled_fields(program, &mut masks);
+    indexes::draw_up(program, &mut masks);
+    tables::add_masks(program, &mut masks);
     let mut exprs = std::mem::take(&mut program.exprs);
     exprs.iter_mut().for_each(targets::split);
     let mut instrs = program.routines.iter().flat_map(|routine| &routine.code);
@@ -99,7 +58,6 @@ pub fn optimise(program: &mut Program) {
     }
     rules::speed_up(program);
     pools::split(program);
-    crate::shortcuts::after_rewriting(program);
     crate::peephole::drop_idle_scopes(program);
     idle::drop_instructions(program);
 }
@@ -145,11 +103,11 @@ fn rewrite(program: &Program, expr: &mut Expr, masks: &mut Vec<Expr>) {
     let is_zone = matches!(expr.op, Op::ZoneOf(_) | Op::At);
     if !expr.args.is_empty()
         && !expr.ty.is_list()
-        && (is_stateless(expr.op) || is_zone)
+        && (expr.op.is_stateless() || is_zone)
         && expr.args.iter().all(is_fixed)
     {
         // One that fails is left to fail in play, if play ever gets there.
-        if let Ok(value) = program.evaluate_constant(expr) {
+        if let Ok(value) = evaluate_constant(program, expr) {
             *expr = Expr::leaf(Op::Const(value), expr.ty.clone(), expr.span);
         }
     } else if let Op::Filter(temp) | Op::Prefer(temp) | Op::Any(temp) = expr.op
@@ -189,14 +147,6 @@ fn simplify(program: &Program, expr: &mut Expr) {
         (Op::Distance | Op::CellX | Op::CellY, cells) => {
             cells.iter_mut().filter(|cell| cell.op == Op::CardCell).for_each(|cell| *cell = cell.args.swap_remove(0));
         }
-        // Each half may then have a shortcut. Neither can fail, so their order does not matter.
-        (Op::Any(_), [Expr { op: Op::Players, .. }, either])
-            if either.op == Op::Or && either.args.iter().all(|half| is_bare_comparison(program, half)) =>
-        {
-            let halves = std::mem::take(&mut either.args).into_iter();
-            let any = |half| Expr::new(expr.op, vec![expr.args[0].clone(), half], Type::Bool, span);
-            *expr = Expr::new(Op::Or, halves.map(any).collect(), Type::Bool, span);
-        }
         (Op::Not, [inner]) if inner.op == Op::Not => *expr = inner.args.swap_remove(0),
         (Op::Accepts, [zone, card]) if matches!(card.op, Op::Temp(_)) && never_refuses(program, zone) => {
             *expr = Expr::leaf(Op::Const(1), Type::Bool, span);
@@ -205,18 +155,15 @@ fn simplify(program: &Program, expr: &mut Expr) {
     }
 }
 
-/// Whether it compares an unmodified tracker of what is in a temp with a number.
-fn is_bare_comparison(program: &Program, test: &Expr) -> bool {
-    let (Op::Compare(_), [Expr { op: Op::Read(tracker), args, .. }, bound]) = (test.op, &test.args[..]) else {
-        return false;
-    };
-    matches!(args[0].op, Op::Temp(_)) && program.properties[*tracker].modifiers.is_empty() && bound.constant().is_some()
+fn add(program: &mut Program, expr: Expr) -> ExprId {
+    program.exprs.push(expr);
+    program.exprs.len() - 1
 }
 
 fn never_refuses(program: &Program, zone: &Expr) -> bool {
     match zone.op {
         Op::If => zone.args[1..].iter().all(|zone| never_refuses(program, zone)),
-        Op::ZoneOf(id) => zone.args[0].op == Op::Local(ME) && crate::shortcuts::takes_anything(&program.zones[id]),
+        Op::ZoneOf(id) => zone.args[0].op == Op::Local(ME) && program.zones[id].takes_anything(),
         _ => false,
     }
 }

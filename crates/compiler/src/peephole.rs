@@ -1,8 +1,8 @@
 //! Takes out the settle points that can have nothing to do, and the scopes that nothing can leave early.
 
-use cardwright_engine::Program;
-use cardwright_engine::instr::{Instr, ME, MenuId, Operand, Routine, RoutineId, TURN_SCOPE};
-use cardwright_engine::program::{ACTIVE, TURN, dirty};
+use cardwright_ir::Program;
+use cardwright_ir::instr::{Instr, ME, MenuId, Operand, Routine, RoutineId, TURN_SCOPE};
+use cardwright_ir::program::{ACTIVE, TURN, dirty};
 use std::collections::BTreeSet;
 
 pub fn target(instr: &mut Instr) -> Option<&mut usize> {

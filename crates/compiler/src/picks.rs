@@ -2,11 +2,11 @@
 
 use crate::context::Compiler;
 use crate::emit::{member_type, not, substitute};
-use cardwright_engine::instr::{ExprId, Operand, Sight, Slot, Template};
-use cardwright_engine::ir::{Expr, MAX_TEMPS, Op, Type};
-use cardwright_engine::program::{Evidence, Pick, Size, Storage};
-use cardwright_engine::value::MAX_INTEGER;
 use cardwright_format::{Expression, Name, definition};
+use cardwright_ir::expr::{Expr, MAX_TEMPS, Op, Type};
+use cardwright_ir::instr::{ExprId, Operand, Sight, Slot, Template};
+use cardwright_ir::program::{Evidence, Pick, Size, Storage};
+use cardwright_ir::value::MAX_INTEGER;
 
 /// A pick as it is written, in an action or in a `choose`.
 pub struct PickText<'t> {

@@ -10,12 +10,12 @@ pub use strategy::{StrategyRule, compile_strategy};
 use crate::check::Origin;
 use crate::context::{Compiler, Scope};
 use cardwright_engine::ProbeId;
-use cardwright_engine::instr::{Instr, Placement};
-use cardwright_engine::ir::{Expr, Op, Type};
-use cardwright_engine::program::{self, KINDS, Spots, Storage};
-use cardwright_engine::value::index;
 use cardwright_format::definition::Effects;
 use cardwright_format::{Expression, Fault, Name, Span};
+use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::instr::{Instr, Placement};
+use cardwright_ir::program::{self, KINDS, Spots, Storage};
+use cardwright_ir::value::index;
 
 pub enum Probe<'a> {
     Expect(&'a Expression),

@@ -9,9 +9,9 @@ use crate::check::Origin;
 use crate::context::{Compiler, names};
 use crate::syntax::{Lexeme, lexemes};
 use crate::{Probe, Settings, StrategyRule};
-use cardwright_engine::ir::{DomainId, Expr, Type};
-use cardwright_engine::program::{BEHAVIOURS, KINDS, TYPE};
 use cardwright_format::{Fault, Loaded, Name, Sources, Span};
+use cardwright_ir::expr::{DomainId, Expr, Type};
+use cardwright_ir::program::{BEHAVIOURS, KINDS, TYPE};
 use indexmap::{IndexMap, IndexSet};
 use std::collections::BTreeMap;
 
@@ -303,7 +303,7 @@ impl Compiler<'_> {
     }
 
     fn kind_of_member(&self, name: &str, receiver: &Type) -> Kind {
-        let value = Expr::leaf(cardwright_engine::ir::Op::Temp(0), receiver.clone(), self.here());
+        let value = Expr::leaf(cardwright_ir::expr::Op::Temp(0), receiver.clone(), self.here());
         let is_card = matches!(receiver, Type::Card | Type::Target | Type::Symbol(_));
         match self.property(&value, name).map(|property| property.ty) {
             Some(_) if is_card && self.fields.contains_key(name) => Kind::Field,

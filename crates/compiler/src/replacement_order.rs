@@ -3,11 +3,11 @@
 use crate::context::{Compiler, Scope};
 use crate::emit::{choice, is_empty, not};
 use crate::picks::Draft;
-use cardwright_engine::instr::{DUE, EVENT, EventId, Instr, PARTICULARS, RuleId, Template};
-use cardwright_engine::ir::{Expr, Op, Type};
-use cardwright_engine::value::{Tag, index};
 use cardwright_format::Name;
 use cardwright_format::definition::{ReplacementOrder, TriggerOrder};
+use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::instr::{DUE, EVENT, EventId, Instr, PARTICULARS, RuleId, Template};
+use cardwright_ir::value::{Tag, index};
 
 impl Compiler<'_> {
     pub fn order_replacements(&mut self) {

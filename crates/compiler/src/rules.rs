@@ -3,11 +3,11 @@
 use crate::actions::Offer;
 use crate::context::{Compiler, Scope, names};
 use crate::emit::{and, concat, equal, not, or};
-use cardwright_engine::instr::{self, Instr, ME, RuleId};
-use cardwright_engine::ir::{Expr, Op, PropertyId, Type, ZoneId};
-use cardwright_engine::program::{self, Crossing, Layer, Modifier, Source, Storage, TYPE, Watched, Watcher};
 use cardwright_format::definition::{Duration, Rule, Zone};
 use cardwright_format::{Expression, Name, Spanned};
+use cardwright_ir::expr::{Expr, Op, PropertyId, Type, ZoneId};
+use cardwright_ir::instr::{self, Instr, ME, RuleId};
+use cardwright_ir::program::{self, Crossing, Layer, Modifier, Source, Storage, TYPE, Watched, Watcher};
 
 #[derive(Clone, Copy)]
 pub enum Holder<'a> {
@@ -329,7 +329,7 @@ impl<'a> Compiler<'a> {
             .reduce(or)?;
         let crosses = and(and(not(self.is_none(side)), is_there), not(equal(from, to)));
         let card = self.holding(held.holder, card.then(Op::AsList, [], Type::Card.list()))?;
-        Some(crate::emit::choice(crosses, card, self.constant(cardwright_engine::value::EMPTY_LIST, Type::Card.list())))
+        Some(crate::emit::choice(crosses, card, self.constant(cardwright_ir::value::EMPTY_LIST, Type::Card.list())))
     }
 
     fn state_trigger(&mut self, held: &Held<'_>, condition: &Expression, body: impl FnOnce(&mut Self)) -> Option<()> {
@@ -345,7 +345,7 @@ impl<'a> Compiler<'a> {
             None => (Watched::Game, Storage::Game),
         };
         let (condition, latch) = (self.expr_id(condition), Some(self.add_tracker("held", Type::Bool, latch, 0)));
-        self.program.watchers.push(Watcher { subjects, condition, reads: 0, is_impersonal: false, latch, routine });
+        self.program.watchers.push(Watcher { subjects, condition, reads: 0, latch, routine });
         Some(())
     }
 

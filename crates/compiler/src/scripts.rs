@@ -5,11 +5,11 @@ mod pitfalls;
 use crate::check::Origin;
 use crate::context::{Binding, Compiler, engine_span, names};
 use crate::syntax::{Form, Syntax};
-use cardwright_engine::instr::{Instr, Operand};
-use cardwright_engine::ir::{Expr, Op, Type};
 use cardwright_engine::script::{Call, Param, Read, Script, is_rhai_function, sandbox};
 use cardwright_format::definition::{NamedEffect, ValueType};
 use cardwright_format::{Name, Node, NodeKind, Span};
+use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::instr::{Instr, Operand};
 use rhai::{ASTNode, Position};
 
 const MAX_SCRIPT_BYTES: usize = 100_000;

@@ -4,12 +4,10 @@
 mod doubts;
 mod flows;
 
-use cardwright_engine::Program;
-use cardwright_engine::instr::{
-    EVENT, ExprId, FIXED_SLOTS, Instr, Operand, RoutineId, SELF, Secrecy, Slot, TemplatePart,
-};
-use cardwright_engine::ir::{Expr, Op, PropertyId, Type};
-use cardwright_engine::program::{Action, Pick};
+use cardwright_ir::Program;
+use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
+use cardwright_ir::instr::{EVENT, ExprId, FIXED_SLOTS, Instr, Operand, RoutineId, SELF, Secrecy, Slot, TemplatePart};
+use cardwright_ir::program::{Action, Pick};
 pub use doubts::find_doubts;
 pub use flows::hide_picks;
 

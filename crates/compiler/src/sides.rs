@@ -3,8 +3,8 @@
 
 use crate::context::Compiler;
 use crate::emit::{and, arithmetic, equal, not, or};
-use cardwright_engine::ir::{Arithmetic, Expr, Extreme, Op, Type};
 use cardwright_format::Expression;
+use cardwright_ir::expr::{Arithmetic, Expr, Extreme, Op, Type};
 
 fn is_out(player: Expr) -> Expr {
     player.then(Op::IsOut, [], Type::Bool)

@@ -5,11 +5,11 @@ use crate::declare::all_phases;
 use crate::emit::{Hole, and, arithmetic, choice, compare, concat, is_empty, len, member_type, not, or};
 use crate::picks::{Draft, PickText};
 use cardwright_engine::LogKind;
-use cardwright_engine::instr::{ActionId, Instr, ME, MenuId, Operand, RoutineId, SELF, Slot, Template, TemplatePart};
-use cardwright_engine::ir::{Arithmetic, Comparison, Expr, Op, Type};
-use cardwright_engine::program::{self, Storage};
 use cardwright_format::Spanned;
 use cardwright_format::definition::{InterruptRules, Phase, Pick, Repeat};
+use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, Type};
+use cardwright_ir::instr::{ActionId, Instr, ME, MenuId, Operand, RoutineId, SELF, Slot, Template, TemplatePart};
+use cardwright_ir::program::{self, Storage};
 
 /// A pick that is checked again as its effect resolves.
 pub struct Target {

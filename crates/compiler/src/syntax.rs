@@ -1,7 +1,7 @@
 //! The parser of one-line expressions. Operators and their precedence are rhai's.
 
 use crate::recorder::CURSOR;
-use cardwright_engine::value::MAX_INTEGER;
+use cardwright_ir::value::MAX_INTEGER;
 use std::ops::Range;
 
 const MAX_DEPTH: usize = 60;

@@ -3,10 +3,10 @@
 use crate::context::Compiler;
 use crate::emit::{and, arithmetic, compare, concat, is_empty, not};
 use cardwright_engine::LogKind;
-use cardwright_engine::instr::{Instr, ME, MenuId, Template, TemplatePart};
-use cardwright_engine::ir::{Arithmetic, Comparison, Expr, Op, PropertyId, Type};
-use cardwright_engine::program::Storage;
 use cardwright_format::Expression;
+use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, PropertyId, Type};
+use cardwright_ir::instr::{Instr, ME, MenuId, Template, TemplatePart};
+use cardwright_ir::program::Storage;
 
 impl Compiler<'_> {
     fn extra_turns(&mut self) -> PropertyId {

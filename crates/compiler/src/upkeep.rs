@@ -2,11 +2,11 @@
 
 use crate::context::Compiler;
 use crate::emit::{arithmetic, cards, len};
-use cardwright_engine::instr::Instr;
-use cardwright_engine::ir::{Arithmetic, Type};
 use cardwright_engine::program;
 use cardwright_format::Name;
 use cardwright_format::definition::{Period, Regeneration};
+use cardwright_ir::expr::{Arithmetic, Type};
+use cardwright_ir::instr::Instr;
 
 impl Compiler<'_> {
     pub fn gain_per_turn(&mut self) {

@@ -3,15 +3,14 @@
 mod table;
 
 use crate::chance::{Chance, Rng};
-use crate::core::Core;
 use crate::eval::Eval;
 use crate::failure::{Failure, Fallible, MoveError, failure};
-use crate::ir::Type;
-use crate::machine::Machine;
-use crate::program::{Program, Spots, Storage};
-use crate::state::must_see;
-use crate::value::{NONE, Place, Tag, bits};
+use crate::snapshot::Snapshot;
 use crate::{Move, State, View, Viewer, World};
+use cardwright_codegen::state::StateData;
+use cardwright_ir::expr::Type;
+use cardwright_ir::program::{Program, Spots, Storage};
+use cardwright_ir::value::{NONE, Place, Tag, bits};
 
 /// A seat with more complete moves than this has as many random ones tried.
 const MOVES_TRIED: usize = 300;
@@ -34,7 +33,7 @@ impl From<Box<Failure>> for AuditFailure {
 
 /// Holds scratch space, so keep one for each thread.
 pub struct Auditor {
-    twin: Core,
+    twin: Snapshot,
     twin_world: World,
     moves: Vec<Move>,
 }
@@ -47,12 +46,12 @@ impl Default for Auditor {
 
 impl Auditor {
     pub fn new() -> Auditor {
-        Auditor { twin: Core::default(), twin_world: World::checking_texts(Chance::seeded(0)), moves: Vec::new() }
+        Auditor { twin: Snapshot::default(), twin_world: World::checking_texts(Chance::seeded(0)), moves: Vec::new() }
     }
 
     /// Checks the state, tries every offered move on a clone, and plays a random one on both.
     pub fn step(&mut self, state: &mut State, rng: &mut Rng, world: &mut World) -> Result<(usize, Move), AuditFailure> {
-        check_state(state, &mut self.twin)?;
+        check_state(state)?;
         let first = state.deciders().next().unwrap_or_default();
         let played = state.random_move(first, rng).map_err(Box::new)?;
         let culprit = |failure| AuditFailure { failure, culprit: Some((first, Box::new(played.clone()))) };
@@ -75,24 +74,33 @@ impl Auditor {
         if is_wide || played.picks.len() > 2 {
             Auditor::inspect_menus(state, first, &played).map_err(culprit)?;
         }
-        self.try_move(state, first, &played, world)?;
+        self.try_move(state, first, &played, world)?.save(&mut self.twin);
         state.apply(first, &played, world).map_err(|error| culprit(refusal(error)))?;
         check_twins(&state.core, &self.twin)?;
         Ok((first, played))
     }
 
-    fn try_move(&mut self, state: &State, seat: usize, offered: &Move, world: &World) -> Result<(), AuditFailure> {
-        self.twin.clone_from(&state.core);
+    fn try_move<'s>(
+        &mut self,
+        state: &'s State,
+        seat: usize,
+        offered: &Move,
+        world: &World,
+    ) -> Result<Eval<'s>, AuditFailure> {
+        let mut twin = Eval::new(&state.program, &state.core)?;
         self.twin_world.chance.follow(&world.chance);
-        let answered = Machine::new(&state.program, &mut self.twin, None, &mut self.twin_world).answer(seat, offered);
-        answered
-            .map_err(|error| AuditFailure { failure: refusal(error), culprit: Some((seat, Box::new(offered.clone()))) })
+        match twin.drive(&mut None, &mut self.twin_world, |machine| machine.answer(seat, offered)) {
+            Ok(()) => Ok(twin),
+            Err(error) => {
+                Err(AuditFailure { failure: refusal(error), culprit: Some((seat, Box::new(offered.clone()))) })
+            }
+        }
     }
 
     /// For each zone, the ids of the cards that a seat has been shown since they were last shuffled, in order if it sees
     /// the zone, and at their depths in a stack. Tests of secrecy compare these to learn whether the seat could tell two games apart.
     pub fn sightings(state: &State, seat: usize) -> Vec<Vec<&str>> {
-        let (program, core) = (&state.program, &state.core);
+        let (program, core) = (&state.program, state.as_seen_by(Viewer::Omniscient).0.core);
         let was_shown =
             |card: &usize| state.knowledge.as_ref().is_some_and(|known| known.witnessed[*card] >> seat & 1 != 0);
         let in_zone = |(number, instance): (usize, &crate::program::Instance)| {
@@ -110,21 +118,20 @@ impl Auditor {
 
     /// For each card that a seat has been told something of: its place, and by kind, what it could be.
     pub fn clues(state: &State, seat: usize) -> Vec<(Place, Vec<bool>)> {
-        let told = |(card, at): (usize, &crate::core::Card)| {
+        let told = |(card, at): (usize, &cardwright_codegen::state::Card)| {
             Some((at.place, state.knowledge.as_ref()?.clue(seat, card)?.could_be.clone()))
         };
-        let mut clues: Vec<_> = state.core.cards.iter().enumerate().filter_map(told).collect();
+        let mut clues: Vec<_> = state.core.image.cards().iter().enumerate().filter_map(told).collect();
         clues.sort_unstable();
         clues
     }
 
     /// Checks the state as it stands, with no move tried.
     pub fn inspect(&mut self, state: &State) -> Result<(), Failure> {
-        check_state(state, &mut self.twin).map_err(|failure| *failure)?;
-        let mut copy = state.clone();
+        check_state(state).map_err(|failure| *failure)?;
         state
             .deciders()
-            .try_for_each(|seat| list_moves(&mut copy, seat, &mut self.moves).map(drop))
+            .try_for_each(|seat| list_moves(state, seat, &mut self.moves).map(drop))
             .map_err(|failure| *failure)
     }
 }
@@ -136,28 +143,29 @@ fn refusal(error: MoveError) -> Failure {
     }
 }
 
-fn list_moves(state: &mut State, seat: usize, moves: &mut Vec<Move>) -> Fallible<bool> {
+fn list_moves(state: &State, seat: usize, moves: &mut Vec<Move>) -> Fallible<bool> {
     moves.clear();
-    let mut eval = Eval::new(&state.program, &mut state.core);
-    let is_whole = eval.list_moves(seat, moves, MOVES_TRIED, &must_see(state.knowledge.as_deref(), seat))?;
+    let mut eval = Eval::look(&state.program, &state.core)?;
+    let is_whole = eval.list_moves(seat, moves, MOVES_TRIED, Some(state.known()))?;
     if moves.is_empty() { Err(eval.stuck(seat)) } else { Ok(is_whole) }
 }
 
-fn check_twins(original: &Core, clone: &Core) -> Fallible<()> {
+fn check_twins(original: &Snapshot, clone: &Snapshot) -> Fallible<()> {
     if original == clone { Ok(()) } else { Err(failure("clone-diverged", "a clone played on differently", OUR_FAULT)) }
 }
 
-fn check_state(state: &State, scratch: &mut Core) -> Fallible<()> {
-    check_cards(state)?;
-    scratch.clone_from(&state.core);
-    check_rules(&mut Eval::new(&state.program, scratch))?;
+fn check_state(state: &State) -> Fallible<()> {
+    let mut eval = Eval::look(&state.program, &state.core)?;
+    check_cards(state, &eval.core)?;
+    check_rules(&mut eval)?;
+    drop(eval);
     if state.decisions() % VIEW_INTERVAL == 7 && state.knowledge.is_some() { check_view(state) } else { Ok(()) }
 }
 
 /// Every card is in exactly one zone, within its limit, and known only to those who have been shown it.
-fn check_cards(state: &State) -> Fallible<()> {
-    let (program, core): (&Program, _) = (&state.program, &state.core);
-    if let Some((kind, span)) = core.regs.unconserved {
+fn check_cards(state: &State, core: &StateData) -> Fallible<()> {
+    let program: &Program = &state.program;
+    if let Some((kind, span)) = state.core.rest.unconserved {
         let message = format!("the card `{}` is created or removed after setup", program.symbols[kind as usize]);
         return Err(failure(
             "cards-not-conserved",
@@ -253,10 +261,10 @@ fn check_view(state: &State) -> Fallible<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::core::{Card, NO_CARD};
-    use crate::instr::Manner;
     use crate::knowledge::Knowledge;
-    use crate::program::{Instance, Order, Ownership, Zone};
+    use cardwright_codegen::state::{Card, NO_CARD};
+    use cardwright_ir::instr::Manner;
+    use cardwright_ir::program::{Instance, Order, Ownership, Zone};
     use std::sync::Arc;
 
     /// One player, and two cards shuffled in a hidden deck that holds no more.
@@ -284,44 +292,47 @@ mod tests {
         let instance = Instance { zone: 0, holder: NONE, viewers: 0, sight: None, pickers: 0, first_spot_set: 1 };
         let program =
             Program { players: 1, zones: vec![zone], instances: vec![instance], zone_sets: 1, ..Program::default() };
-        let mut state = State {
-            core: Core::new(&program),
-            knowledge: Some(Box::new(Knowledge::new(&program))),
-            program: Arc::new(program),
-        };
-        add_card(&mut state);
-        add_card(&mut state);
-        state.knowledge.as_mut().unwrap().shuffled(&state.program, &state.core, Place::whole(0));
-        assert_eq!(check_cards(&state), Ok(()));
+        let knowledge = Some(Box::new(Knowledge::new(&program)));
+        let mut state = State { core: Snapshot::default(), knowledge, program: Arc::new(program) };
+        tamper(&mut state, |core, program, knowledge| {
+            core.reset(program);
+            add_card(core, program, knowledge);
+            add_card(core, program, knowledge);
+            knowledge.shuffled(program, core, Place::whole(0));
+        });
+        assert_eq!(check(&state), Ok(()));
         state
     }
 
-    fn add_card(state: &mut State) {
-        let (card, knowledge) = (state.core.cards.len(), state.knowledge.as_mut().unwrap());
-        state.core.cards.push(Card {
-            kind: 0,
-            face: 0,
-            place: Place::NOWHERE,
-            above: NO_CARD,
-            below: NO_CARD,
-            stamp: 0,
-        });
-        state.core.regs.cards_in_game += 1;
-        knowledge.card_created(card, !0);
-        knowledge.card_moves(&state.program, &state.core, card, Place::whole(0), Manner::Whole, 0);
-        state.core.link(&state.program, card, Place::whole(0), true);
+    fn tamper(state: &mut State, change: impl FnOnce(&mut StateData, &Program, &mut Knowledge)) {
+        let mut eval = Eval::new(&state.program, &state.core).unwrap();
+        change(&mut eval.core, &state.program, state.knowledge.as_mut().unwrap());
+        eval.save(&mut state.core);
     }
 
-    fn code_after(tamper: impl FnOnce(&mut State)) -> &'static str {
+    fn check(state: &State) -> Result<(), Failure> {
+        state.look(|eval| check_cards(state, &eval.core))
+    }
+
+    fn add_card(core: &mut StateData, program: &Program, knowledge: &mut Knowledge) {
+        let card = core.cards.len();
+        core.cards.push(Card { kind: 0, face: 0, place: Place::NOWHERE, above: NO_CARD, below: NO_CARD, stamp: 0 });
+        core.regs.cards_in_game += 1;
+        knowledge.card_created(card, !0);
+        knowledge.card_moves(program, core, card, Place::whole(0), Manner::Whole, 0);
+        core.link(program, card, Place::whole(0), true);
+    }
+
+    fn code_after(change: impl FnOnce(&mut StateData, &Program, &mut Knowledge)) -> &'static str {
         let mut state = shuffled_deck();
-        tamper(&mut state);
-        check_cards(&state).unwrap_err().code
+        tamper(&mut state, change);
+        check(&state).unwrap_err().code
     }
 
     #[test]
     fn a_lost_card_is_found() {
-        assert_eq!(code_after(|state| state.core.unlink(&state.program, 0)), "cards-not-conserved");
-        assert_eq!(code_after(|state| state.core.put_in_set(0, 1, false)), "cards-not-conserved");
+        assert_eq!(code_after(|core, program, _| core.unlink(program, 0)), "cards-not-conserved");
+        assert_eq!(code_after(|core, _, _| core.sets[0] &= !0b10), "cards-not-conserved");
     }
 
     #[test]
@@ -331,14 +342,14 @@ mod tests {
 
     #[test]
     fn a_leaked_card_is_found() {
-        assert_eq!(code_after(|state| state.knowledge.as_mut().unwrap().known[1] |= 1), "hidden-card-shown");
+        assert_eq!(code_after(|_, _, knowledge| knowledge.known[1] |= 1), "hidden-card-shown");
     }
 
     #[test]
     fn a_clone_that_differs_is_found() {
         let (state, mut clone) = (shuffled_deck(), shuffled_deck());
         assert_eq!(check_twins(&state.core, &clone.core), Ok(()));
-        clone.core.tick();
+        tamper(&mut clone, |core, _, _| _ = core.tick());
         assert_eq!(check_twins(&state.core, &clone.core).unwrap_err().code, "clone-diverged");
     }
 }

@@ -1,29 +1,57 @@
 //! Chance, which stays outside the state so that a record can supply it and no view can leak it.
 
 use crate::failure::{Fallible, failure};
-use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{Rng as _, SeedableRng};
+use cardwright_codegen::state::{RANDOM_WORDS, Scratch};
+use cardwright_ir::Scalar;
+use rand_chacha::ChaCha8Core;
+use rand_chacha::rand_core::SeedableRng;
+use rand_chacha::rand_core::block::Generator;
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
-use std::fmt;
 
 /// How many cards and values may be recorded for one game. A record with many more could not be read again.
 const MAX_RECORDED: usize = 1_500_000;
 
 /// ChaCha8 with our own seeding, bounded draw and shuffle, so that no library release changes a seeded game.
 #[derive(Debug, Clone)]
-pub struct Rng(ChaCha8Rng);
+pub struct Rng {
+    source: ChaCha8Core,
+    words: [u32; RANDOM_WORDS],
+    used: usize,
+}
 
 impl Rng {
     pub fn new(seed: u64, stream: u64) -> Rng {
         let mut key = [0; 32];
         key[..8].copy_from_slice(&seed.to_le_bytes());
         key[8..16].copy_from_slice(&stream.to_le_bytes());
-        Rng(ChaCha8Rng::from_seed(key))
+        Rng { source: ChaCha8Core::from_seed(key), words: [0; RANDOM_WORDS], used: RANDOM_WORDS }
     }
 
     pub fn next_word(&mut self) -> u64 {
-        self.0.next_u64()
+        u64::from(self.next_half()) | u64::from(self.next_half()) << 32
+    }
+
+    #[inline]
+    fn next_half(&mut self) -> u32 {
+        if self.used >= RANDOM_WORDS {
+            self.source.generate(&mut self.words);
+            self.used = 0;
+        }
+        self.used += 1;
+        self.words[(self.used - 1) % RANDOM_WORDS]
+    }
+
+    /// The generated code draws from a copy of the words, and `kept` makes more for it.
+    #[inline]
+    pub(crate) fn lend(&self, scratch: &mut Scratch, kept: &mut Option<ChaCha8Core>) {
+        (scratch.random_words, scratch.random_words_used, *kept) = (self.words, self.used, Some(self.source.clone()));
+    }
+
+    #[inline]
+    pub(crate) fn take_back(&mut self, scratch: &Scratch, kept: &mut Option<ChaCha8Core>) {
+        (self.words, self.used) = (scratch.random_words, scratch.random_words_used);
+        kept.take().into_iter().for_each(|source| self.source = source);
     }
 
     /// A uniform number below `bound`, by Lemire's multiply and reject. A bound of 0 or 1 draws nothing.
@@ -34,7 +62,7 @@ impl Rng {
             return 0;
         }
         loop {
-            let product = u64::from(self.0.next_u32()) * u64::from(bound);
+            let product = u64::from(self.next_half()) * u64::from(bound);
             if product as u32 >= bound || product as u32 >= bound.wrapping_neg() % bound {
                 return (product >> 32) as usize;
             }
@@ -44,25 +72,6 @@ impl Rng {
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last + 1));
-        }
-    }
-}
-
-/// A number, a bool or a name, as JSON writes it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(untagged)]
-pub enum Scalar {
-    Integer(i64),
-    Bool(bool),
-    Text(String),
-}
-
-impl fmt::Display for Scalar {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Scalar::Integer(number) => number.fmt(f),
-            Scalar::Bool(truth) => truth.fmt(f),
-            Scalar::Text(text) => text.fmt(f),
         }
     }
 }
@@ -79,7 +88,8 @@ pub enum Outcome {
 /// The source of a game's outcomes: those of a record while they last, then a seeded generator.
 #[derive(Debug, Clone)]
 pub struct Chance {
-    rng: Rng,
+    /// Boxed, since a world is moved whenever a move is made.
+    rng: Box<Rng>,
     script: VecDeque<Outcome>,
     recorded: Option<Vec<Outcome>>,
     values_recorded: usize,
@@ -106,7 +116,7 @@ impl Chance {
 
     pub fn seeded(seed: u64) -> Chance {
         // The last stream, so that bots seeded with the same number do not echo the shuffle.
-        Chance { rng: Rng::new(seed, u64::MAX), script: VecDeque::new(), recorded: None, values_recorded: 0 }
+        Chance { rng: Box::new(Rng::new(seed, u64::MAX)), script: VecDeque::new(), recorded: None, values_recorded: 0 }
     }
 
     pub fn scripted(mut self, outcomes: Vec<Outcome>) -> Chance {

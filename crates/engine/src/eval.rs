@@ -1,74 +1,73 @@
-//! What expressions run against, and the one path by which properties are read.
+//! A game in memory, and what the engine asks of it: its variables, and the values of its expressions.
 
-use crate::core::Core;
-use crate::failure::{Failure, Fallible, failure};
-use crate::instr::{ExprId, FIXED_SLOTS, ME, Operand, RuleId, Sight, Slot};
-use crate::ir::{Arithmetic, MAX_TEMPS, PropertyId, Temp, Type, ZoneId};
-use crate::lower::Closure;
-use crate::program::{ACTIVE, Layer, OWNER, Ownership, PHASE, Program, ROUND, Spots, Storage, TYPE};
-use crate::shortcuts::Tabled;
-use crate::value::{self, NONE, Place, Tag, Value, index};
-use smallvec::SmallVec;
-
-/// How many list members expressions may visit between two decisions.
-pub(crate) const FUEL: i64 = 20_000_000;
-const MAX_HEAP: usize = 4_000_000;
-/// How many modifiers may each be waiting for the next. Each takes room on the stack.
-const DEEPEST_MODIFIER: usize = 32;
-
-/// A modified value, as it reads without some modifiers.
-struct NestedRead {
-    without: SmallVec<[RuleId; 4]>,
-    of: (PropertyId, Value),
-    value: Value,
-}
+use crate::failure::{Fallible, failure};
+use crate::faults::{mismatch, too_costly};
+use crate::runtime::Live;
+use crate::snapshot::Snapshot;
+use cardwright_codegen::interface::EXPRESSIONS_IN_A_PART;
+use cardwright_codegen::state::{FUEL, MAX_HEAP, StateData};
+use cardwright_codegen::{Entry, Part};
+use cardwright_ir::expr::{PropertyId, Temp};
+use cardwright_ir::instr::{ExprId, FIXED_SLOTS, ME, Operand, Sight, Slot};
+use cardwright_ir::program::{ACTIVE, Program, ROUND, Spots, Storage};
+use cardwright_ir::value::{self, NONE, Place, Tag, Value, index};
+use std::sync::Arc;
 
 pub(crate) struct Eval<'a> {
     pub program: &'a Program,
-    pub closures: &'a [Closure],
-    pub core: &'a mut Core,
+    /// The program that keeps the code, which is the same one but while a game is being compiled.
+    pub shared: &'a Arc<Program>,
+    pub core: Live<'a>,
     /// Where the current frame's slots begin.
     pub base: usize,
-    pub temps: [Value; MAX_TEMPS],
-    fuel: i64,
-    /// The modifiers being worked out. One that reads its own property reads it without itself.
-    pub modifying: SmallVec<[RuleId; 4]>,
-    /// What those have read of other modified values, which each holder of a modifier would work out again.
-    nested_reads: Vec<NestedRead>,
-    /// Rules that have applied and that the machine has yet to report as reached, if it wants them.
-    pub reached: Option<Vec<usize>>,
-    /// Who knows each card, where a record may ask.
-    pub known: &'a [u32],
-    /// Whether a pick of one value gets its rough pool, as for a random player.
-    pub is_rough: bool,
+    /// Whether the modifiers that apply are noted as reached.
+    pub is_watched: bool,
 }
 
 impl<'a> Eval<'a> {
-    pub fn new(program: &'a Program, core: &'a mut Core) -> Eval<'a> {
-        Eval::with_closures(program, program.closures(core.regs.width), core)
+    #[inline]
+    pub fn over(shared: &'a Arc<Program>, core: Live<'a>) -> Eval<'a> {
+        Eval { program: shared, shared, core, base: 0, is_watched: false }
     }
 
-    pub fn with_closures(program: &'a Program, closures: &'a [Closure], core: &'a mut Core) -> Eval<'a> {
-        let base = core.frames.last().map_or(0, |frame| frame.base);
-        let modifying = SmallVec::new();
-        Eval {
-            program,
-            closures,
-            core,
-            base,
-            temps: [0; MAX_TEMPS],
-            fuel: FUEL,
-            modifying,
-            nested_reads: Vec::new(),
-            reached: None,
-            known: &[],
-            is_rough: false,
-        }
+    /// On a copy of a game, which may be changed and saved.
+    #[inline]
+    pub fn new(program: &'a Arc<Program>, snapshot: &Snapshot) -> Fallible<Eval<'a>> {
+        let mut eval = Eval::over(program, Live::new(program)?);
+        eval.load(snapshot);
+        Ok(eval)
+    }
+
+    /// As `new`, for work that writes only above the game's locals and heap. The next look then needs no copy.
+    #[inline]
+    pub fn look(program: &'a Arc<Program>, snapshot: &Snapshot) -> Fallible<Eval<'a>> {
+        let mut eval = Eval::new(program, snapshot)?;
+        eval.core.leave_as(snapshot);
+        Ok(eval)
+    }
+
+    pub fn without_a_game(program: &'a Program, keeper: &'a Arc<Program>) -> Fallible<Eval<'a>> {
+        let mut eval = Eval { program, ..Eval::new(keeper, &Snapshot::default())? };
+        eval.core.regs.width = 1;
+        Ok(eval)
+    }
+
+    #[inline]
+    pub fn load(&mut self, snapshot: &Snapshot) {
+        self.core.load(snapshot);
+        self.base = self.core.frames.last().map_or(0, |frame| frame.base);
+    }
+
+    #[inline]
+    pub fn save(mut self, snapshot: &mut Snapshot) {
+        self.core.save(snapshot);
+        self.core.leave_as(snapshot);
     }
 
     #[inline]
     pub fn eval(&mut self, expr: ExprId) -> Fallible<Value> {
-        (self.closures[expr])(self)
+        let part = Part::Expressions { run: expr / EXPRESSIONS_IN_A_PART, is_watched: self.is_watched };
+        self.call(part, Entry::Evaluate, [expr as Value, self.base as Value, 0, 0])
     }
 
     #[inline]
@@ -92,15 +91,16 @@ impl<'a> Eval<'a> {
 
     #[inline]
     pub fn store(&mut self, slot: Slot, value: Value) {
-        self.core.locals[self.base + slot] = value;
+        let position = self.base + slot;
+        self.core.locals[position] = value;
     }
 
-    /// Binds a temp for a while. Restoring it lets a modifier run in the middle of another expression.
+    /// Binds a temp for a while.
     #[inline(always)]
     pub fn with_temp<T>(&mut self, temp: Temp, value: Value, run: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.temps[temp], value);
+        let outer = std::mem::replace(&mut self.core.scratch.temps[temp], value);
         let result = run(self);
-        self.temps[temp] = outer;
+        self.core.scratch.temps[temp] = outer;
         result
     }
 
@@ -127,28 +127,29 @@ impl<'a> Eval<'a> {
 
     #[inline]
     pub fn refuel(&mut self) {
-        self.fuel = FUEL;
+        self.core.scratch.fuel = FUEL;
     }
 
-    /// Pays for work that is about to be done, which bounds both time and memory.
-    #[inline(always)]
+    #[inline]
     pub fn spend(&mut self, work: usize) -> Fallible<()> {
-        self.fuel -= work.min(FUEL as usize) as i64 + 1;
-        if self.fuel < 0 || self.core.heap.len().saturating_add(work) > MAX_HEAP {
-            return Err(too_costly());
-        }
-        Ok(())
+        spend(&mut self.core, work)
     }
 
     /// Pays for work that takes time but no room.
-    #[inline(always)]
+    #[inline]
     pub fn spend_time(&mut self, work: usize) -> Fallible<()> {
-        self.fuel -= work as i64;
-        if self.fuel < 0 { Err(too_costly()) } else { Ok(()) }
+        let fuel = &mut self.core.scratch.fuel;
+        *fuel -= work as i64;
+        if *fuel < 0 { Err(too_costly()) } else { Ok(()) }
     }
 
     pub fn fuel_spent(&self) -> usize {
-        (FUEL - self.fuel) as usize
+        (FUEL - self.core.scratch.fuel) as usize
+    }
+
+    pub fn collect_garbage(&mut self) -> Fallible<()> {
+        let (state, host) = self.core.parts();
+        if state.collect_garbage(host.rest.plans.roots(), &mut host.memos.values) { Ok(()) } else { Err(too_costly()) }
     }
 
     #[inline(always)]
@@ -205,100 +206,21 @@ impl<'a> Eval<'a> {
         self.core.vars[ROUND] == 0
     }
 
-    /// The player this many places on, not counting those who are out.
-    #[inline(always)]
-    pub fn left(&self, seat: usize, places: i64) -> usize {
-        // Dividing is slow, and most steps are of one place or none.
-        match seat.wrapping_add(places as usize) {
-            ahead if self.core.regs.out == 0 && ahead <= self.program.players => {
-                std::hint::select_unpredictable(ahead == self.program.players, 0, ahead)
-            }
-            _ => self.far_left(seat, places),
+    /// The kind that a card id names.
+    pub fn kind(&self, id: Value) -> Fallible<usize> {
+        let kind = self.expect(Tag::Symbol, id)?;
+        if kind < self.program.kinds.len() {
+            return Ok(kind);
         }
+        let message = format!("`{}` is not the id of a card", self.plain_name(id));
+        Err(failure("unknown-card", message, "use an id from `content.cards`"))
     }
 
-    fn far_left(&self, mut seat: usize, places: i64) -> usize {
-        let players = self.program.players;
-        let still_in = self.program.everyone() & !self.core.regs.out;
-        if self.core.regs.out == 0 || still_in == 0 {
-            return (seat as i64 + places).rem_euclid(players as i64) as usize;
-        }
-        let steps = match places.unsigned_abs() {
-            0 => 0,
-            steps => (steps - 1) % u64::from(still_in.count_ones()) + 1,
-        };
-        for _ in 0..steps {
-            let round_the_table = (1..=players).map(|n| (seat + if places > 0 { n } else { players - n }) % players);
-            seat = round_the_table.into_iter().find(|next| still_in >> next & 1 != 0).unwrap_or(seat);
-        }
-        seat
-    }
-
-    #[inline]
-    pub fn zone_of(&self, zone: ZoneId, holder: Value) -> Fallible<Place> {
-        let zone = &self.program.zones[zone];
-        let offset = match zone.ownership {
-            Ownership::Shared => 0,
-            Ownership::Player => self.seat(holder)?,
-            Ownership::Team => self.team(holder)?,
-        };
-        Ok(Place::whole(zone.instances.start + offset))
-    }
-
-    #[inline]
-    pub fn controller(&mut self, card: usize) -> Fallible<Value> {
-        match self.program.instances.get(self.core.cards[card].place.instance as usize) {
-            Some(instance) if Tag::Player.is(instance.holder) => Ok(instance.holder),
-            _ if self.program.properties[OWNER].modifiers.is_empty() => Ok(self.core.vars_of(self.program, card)[0]),
-            _ => self.read(OWNER, Tag::Card.of(card)),
-        }
-    }
-
-    #[inline]
-    pub fn in_phase_scope(&self, place: Place) -> bool {
-        let phases = &self.program.zone_at(place).phases;
-        phases.as_ref().is_none_or(|phases| self.in_setup() || phases.contains(&self.core.vars[PHASE]))
-    }
-
-    /// The spot of a zone that a card of this kind goes to, if the zone takes it with `others` arriving too.
-    #[inline]
-    pub fn admit(&self, mut place: Place, kind: u16, card_type: Value, others: usize) -> Fallible<Option<Place>> {
-        let zone = self.program.zone_at(place);
-        if zone.accepts.as_ref().is_some_and(|types| !types.contains(&card_type)) || !self.in_phase_scope(place) {
-            return Ok(None);
-        }
-        let has_room =
-            |place, others| zone.capacity.is_none_or(|most| self.core.count(self.program, place) + others < most);
-        match zone.spots {
-            Spots::Piles(_) => place.spot = kind,
-            Spots::Slots(slots) if place.spot == Place::WHOLE => {
-                let room = |spot| zone.capacity.unwrap_or(1).saturating_sub(self.core.count(self.program, spot));
-                let spots = (0..slots as u16).map(|spot| Place { spot, ..place });
-                return Ok(spots.flat_map(|spot| std::iter::repeat_n(spot, room(spot))).nth(others));
-            }
-            Spots::Grid(..) if place.spot == Place::WHOLE => {
-                let hint = format!("say which, as in `{}.at(cell)`", zone.id);
-                return Err(failure(
-                    "no-cell",
-                    format!("a card is put in the grid `{}` but on no cell", zone.id),
-                    hint,
-                ));
-            }
-            _ => {}
-        }
-        Ok(has_room(place, others).then_some(place))
-    }
-
-    /// As `admit`, for a card that exists. A place always takes back a card that is already there.
-    #[inline]
-    pub fn admit_card(&mut self, place: Place, card: usize, others: usize) -> Fallible<Option<Place>> {
-        let crate::core::Card { kind, place: now, .. } = self.core.cards[card];
-        if now == place {
-            return Ok(Some(place));
-        }
-        let is_picky = self.program.zone_at(place).accepts.is_some();
-        let card_type = if is_picky { self.read(TYPE, Tag::Card.of(card))? } else { NONE };
-        self.admit(place, kind, card_type, others)
+    /// The variable that says whether a pile has ever held a card.
+    pub fn pile_flag(&self, pile: Place) -> Option<usize> {
+        let zone = self.program.zone_at(pile);
+        let Spots::Piles(first) = zone.spots else { return None };
+        Some(first + (pile.instance as usize - zone.instances.start) * self.program.kinds.len() + pile.spot as usize)
     }
 
     /// A tracker's variable, or a field, before modifiers.
@@ -315,9 +237,10 @@ impl<'a> Eval<'a> {
     pub fn variable(&mut self, storage: Storage, subject: Value) -> Fallible<&mut Value> {
         let address = self.address(storage, subject)?;
         Ok(if let Storage::Card(offset) = storage {
-            self.core.regs.written_card_vars |= 1 << (offset % 64);
-            self.core.regs.has_uneven_piles |= self.core.cards[index(subject)].place.spot != Place::WHOLE;
-            &mut self.core.card_vars[address]
+            let core = &mut *self.core;
+            core.regs.written_card_vars |= 1 << (offset % 64);
+            core.regs.has_uneven_piles.raise_if(core.cards[index(subject)].place.spot != Place::WHOLE);
+            &mut core.card_vars[address]
         } else {
             &mut self.core.vars[address]
         })
@@ -364,148 +287,31 @@ impl<'a> Eval<'a> {
             || self.core.sees(self.program, seat, self.core.cards[index(subject)].place.instance.into());
         is_in_sight && (declared.shown || !declared.is_secret) && self.readers(tracker, subject) >> seat & 1 != 0
     }
+
     /// Reads a property as the rules see it.
     #[inline]
     pub fn read(&mut self, property: PropertyId, subject: Value) -> Fallible<Value> {
         let declared = &self.program.properties[property];
-        let stored = self.stored(declared.storage, subject)?;
         if declared.modifiers.is_empty() {
-            return Ok(stored);
+            return self.stored(declared.storage, subject);
         }
-        if !self.core.moment.readings.is_empty()
-            && let Some(earlier) = self.earlier_reading(property, subject, stored)
-        {
-            return Ok(earlier);
-        }
-        match self.tabled(property) {
-            Some(by_kind) => Ok(by_kind[self.core.cards[index(subject)].kind as usize]),
-            None if self.is_unmodified(property, subject) => Ok(stored),
-            None if self.modifying.is_empty() => {
-                let modified = self.modified(property, subject, stored);
-                self.nested_reads.clear();
-                modified
-            }
-            None => self.modified_once(property, subject, stored),
-        }
+        self.call(Part::Reading { is_watched: self.is_watched }, Entry::Read, [property as Value, subject, 0, 0])
     }
 
-    /// The state stands still while a value is worked out, so what its modifiers read is worked out once.
-    #[inline(never)]
-    fn modified_once(&mut self, property: PropertyId, subject: Value, stored: Value) -> Fallible<Value> {
-        let of = (property, subject);
-        self.spend_time(self.nested_reads.len() / 16)?;
-        if let Some(earlier) = self.nested_reads.iter().rfind(|read| read.of == of && read.without == self.modifying) {
-            return Ok(earlier.value);
+    /// Gives a card a face, and works out again which masks it is in.
+    pub fn show_face(&mut self, card: usize, face: u16) -> Fallible<()> {
+        self.core.cards[card].face = face;
+        if self.program.masks.is_empty() {
+            Ok(())
+        } else {
+            self.call(Part::Masks, Entry::PutInMasks, [card as Value, 0, 0, 0]).map(drop)
         }
-        let value = self.modified(property, subject, stored)?;
-        self.nested_reads.push(NestedRead { without: self.modifying.clone(), of, value });
-        Ok(value)
-    }
-
-    /// The value that a card had as the state rules that are acting were judged, unless it has itself changed or moved.
-    #[cold]
-    fn earlier_reading(&self, property: PropertyId, subject: Value, stored: Value) -> Option<Value> {
-        let mut readings = self.core.moment.readings.iter();
-        let reading = readings.find(|reading| (reading.card, reading.property) == (subject, property))?;
-        let is_unchanged =
-            (reading.stored, reading.instance) == (stored, self.core.cards[index(subject)].place.instance);
-        (is_unchanged && self.modifying.is_empty()).then_some(reading.modified)
-    }
-
-    #[inline]
-    fn is_unmodified(&self, property: PropertyId, subject: Value) -> bool {
-        let roster = self.program.shortcuts.modifier_rosters.get(property).and_then(Option::as_ref);
-        roster.is_some_and(|roster| roster.finds_none(self.core, subject))
-    }
-
-    /// A modified field's table, if it has one that holds now.
-    #[inline(always)]
-    pub fn table_of(&self, property: PropertyId) -> Option<&'a Tabled> {
-        let table = self.program.shortcuts.tabled_fields.get(property)?.as_ref()?;
-        // The table does not say which rules applied, and knows nothing of copies or of a modifier that is left out.
-        (self.reached.is_none() && !self.core.regs.has_changed_faces && self.modifying.is_empty()).then_some(table)
-    }
-
-    /// A modified field's present values by kind, if they have been worked out.
-    #[inline(always)]
-    pub fn tabled(&self, property: PropertyId) -> Option<&'a [Value]> {
-        self.table_of(property).map(|table| &table.values[table.row(self.program, self.core)][..])
-    }
-
-    #[inline(never)]
-    fn modified(&mut self, property: PropertyId, subject: Value, stored: Value) -> Fallible<Value> {
-        let declared = &self.program.properties[property];
-        let subject = match declared.storage {
-            Storage::Team(_) => Tag::Team.of(self.team(subject)?),
-            _ => subject,
-        };
-        if self.modifying.len() > DEEPEST_MODIFIER {
-            return Err(too_costly());
-        }
-        self.spend_time(self.modifying.len())?;
-        let mut steps: SmallVec<[(Layer, u32, Value); 4]> = SmallVec::new();
-        let roster = self.program.shortcuts.modifier_rosters.get(property);
-        crate::shortcuts::each_due(self, &declared.modifiers, roster, subject, |eval, modifier| {
-            if eval.modifying.contains(&modifier.rule) {
-                return Ok(());
-            }
-            eval.modifying.push(modifier.rule);
-            let collected = eval.with_temp(0, subject, |eval| {
-                eval.scratch(|eval| {
-                    eval.for_each_holder(modifier.rule, NONE, &mut |eval, stamp| {
-                        for &(layer, amount) in &modifier.steps {
-                            steps.push((layer, stamp, eval.eval(amount)?));
-                        }
-                        Ok(true)
-                    })
-                })
-            });
-            eval.modifying.pop();
-            collected
-        })?;
-        if steps.is_empty() {
-            return Ok(stored);
-        }
-        // Adding to and taking from a set are one layer, so that the newer of the two wins.
-        steps.sort_by_key(|&(layer, stamp, _)| (if layer == Layer::Without { Layer::Add } else { layer }, stamp));
-        if declared.ty == Type::Bool && steps.iter().any(|step| step.2 == 0) {
-            return Ok(0);
-        }
-        steps.iter().try_fold(stored, |value, &(layer, _, amount)| match layer {
-            Layer::Set => Ok(amount),
-            Layer::Add if declared.ty == Type::Integer => arithmetic(Arithmetic::Add, value, amount),
-            Layer::Add => Ok(value | amount),
-            Layer::Without => Ok(value & !amount),
-            Layer::Multiply => arithmetic(Arithmetic::Multiply, value, amount),
-            Layer::AtLeast => Ok(value.max(amount)),
-            Layer::AtMost => Ok(value.min(amount)),
-        })
     }
 }
 
-#[inline]
-pub(crate) fn arithmetic(operation: Arithmetic, a: Value, b: Value) -> Fallible<Value> {
-    operation.apply(a, b).ok_or_else(|| match operation {
-        Arithmetic::Divide | Arithmetic::Remainder => {
-            failure("division-by-zero", "this divides by zero", "test that the divisor is not 0 first")
-        }
-        _ => failure("overflow", "this number grows past 2^53", "keep it smaller, for example with a tracker's `max`"),
-    })
-}
-
-#[cold]
-fn mismatch(wanted: Tag, found: Value) -> Box<Failure> {
-    let wanted = format!("{wanted:?}").to_lowercase();
-    if found == NONE {
-        failure("none-used", format!("a {wanted} is needed here, but there is none"), "test it with `!= none` first")
-    } else {
-        let hint = "test a target with `is_card` or `is_player` first";
-        failure("wrong-target", format!("a {wanted} is needed here, but this is not one"), hint)
-    }
-}
-
-#[cold]
-fn too_costly() -> Box<Failure> {
-    let message = "this takes too much work or memory between two decisions";
-    failure("too-costly", message, "look at fewer combinations, or use smaller lists and ranges")
+/// Pays for work that is about to be done, which bounds both time and memory.
+#[inline(always)]
+pub(crate) fn spend(state: &mut StateData, work: usize) -> Fallible<()> {
+    state.scratch.fuel -= work.min(FUEL as usize) as i64 + 1;
+    if state.scratch.fuel < 0 || state.heap.len().saturating_add(work) > MAX_HEAP { Err(too_costly()) } else { Ok(()) }
 }

@@ -8,42 +8,15 @@
 mod decks;
 
 use crate::chance::Rng;
-use crate::core::{Attachment, Core, StoredCall};
 use crate::eval::Eval;
-use crate::instr::{ActionId, EVENT, FIXED_SLOTS, RoutineId, Slot};
-use crate::ir::PropertyId;
-use crate::program::{Program, Spots, Storage};
-use crate::value::{Place, Tag, Value, index, members};
+use cardwright_codegen::state::{Attachment, Flag, Stamp, StateData, StoredCall};
+use cardwright_ir::expr::PropertyId;
+use cardwright_ir::instr::{EVENT, FIXED_SLOTS, RoutineId, Slot};
+use cardwright_ir::program::{Program, Spots, Storage};
+use cardwright_ir::value::{Place, Tag, Value, index, members};
 use std::ops::Range;
 
 pub(crate) const STORIES: usize = 32;
-
-/// Where the compiler has found that a secret can reach a value. It is empty for most games.
-#[derive(Debug, Default)]
-pub struct Doubts {
-    /// By routine, then by the position at which one begins.
-    pub stretches: Vec<Vec<Option<Stretch>>>,
-    /// By action: the positions of the picks that others are not told of.
-    pub secret_picks: Vec<Vec<usize>>,
-    /// The triggers that run or not by a secret. In a story they run as soon as they are queued.
-    pub secret_triggers: Vec<RoutineId>,
-    /// The scripts that draw by chance or read a secret tracker.
-    pub secret_scripts: Vec<usize>,
-}
-
-/// Instructions that are played in each story.
-#[derive(Debug, Clone, Default)]
-pub struct Stretch {
-    pub end: usize,
-    /// The slots that it writes and that matter afterwards.
-    pub results: Vec<Slot>,
-    /// The slots that it reads.
-    pub sources: Vec<Slot>,
-    /// Whether chance or a hidden zone has a part in it, whatever is in those slots.
-    pub is_blind: bool,
-    /// For the whole of an action: those that the log tells in the same words, itself among them.
-    pub look_alikes: Vec<ActionId>,
-}
 
 /// A place for a value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -52,7 +25,7 @@ pub(crate) enum Holder {
     /// By its position among all frames' slots.
     Local(usize),
     /// A slot of the calls with this stamp and routine that wait: in the queue, on the stack or as an attached rule.
-    Waiting(u32, RoutineId, Slot),
+    Waiting(Stamp, RoutineId, Slot),
     Kind(usize),
 }
 
@@ -64,14 +37,14 @@ pub(crate) enum Guess {
 }
 
 impl Guess {
-    fn of(core: &Core, value: Value) -> Guess {
+    fn of(core: &StateData, value: Value) -> Guess {
         match Tag::List.is(value) {
             true => Guess::List(core.members(value).iter().map(|&member| Guess::of(core, member)).collect()),
             false => Guess::One(value),
         }
     }
 
-    fn value_in(&self, core: &mut Core) -> Value {
+    fn value_in(&self, core: &mut StateData) -> Value {
         match self {
             Guess::One(value) => *value,
             Guess::List(members) => {
@@ -204,13 +177,13 @@ impl Guesses {
     }
 
     /// Puts one of a seat's stories in a state. The triggers that a secret has set off have already run in it.
-    pub fn follow(&self, program: &Program, core: &mut Core, seat: usize, story: usize) {
+    pub fn follow(&self, eval: &mut Eval<'_>, seat: usize, story: usize) {
+        let program = eval.program;
         if !self.of(seat).is_empty() {
-            core.queue.retain(|call| !program.doubts.secret_triggers.contains(&call.routine));
+            eval.core.queue.retain(|call| !program.doubts.secret_triggers.contains(&call.routine));
         }
-        let mut eval = Eval::new(program, core);
         for (holder, guess) in self.of(seat).get(story).into_iter().flatten() {
-            if !self.is_plain_to(&eval, seat, *holder) {
+            if !self.is_plain_to(eval, seat, *holder) {
                 eval.put(*holder, guess);
             }
         }
@@ -234,9 +207,9 @@ impl Guesses {
         }
     }
 
-    pub fn guess_decks(&self, program: &Program, core: &mut Core, seat: usize, rng: &mut Rng) {
-        for other in (0..program.players).filter(|&other| other != seat) {
-            self.guess_deck(program, core, seat, other, rng);
+    pub fn guess_decks(&self, eval: &mut Eval<'_>, seat: usize, rng: &mut Rng) {
+        for other in (0..eval.program.players).filter(|&other| other != seat) {
+            self.guess_deck(eval, seat, other, rng);
         }
     }
 }
@@ -263,11 +236,11 @@ impl Eval<'_> {
             Holder::Waiting(..) => self.core.heap[self.waiting_values().find(|&(own, _)| own == holder)?.1],
             Holder::Kind(card) => self.core.cards.get(card)?.kind.into(),
         };
-        Some(Guess::of(self.core, value))
+        Some(Guess::of(&self.core, value))
     }
 
     fn put(&mut self, holder: Holder, guess: &Guess) -> Option<()> {
-        let value = guess.value_in(self.core);
+        let value = guess.value_in(&mut self.core);
         match holder {
             Holder::Tracker(tracker, subject) => {
                 *self.variable(self.program.properties[tracker].storage, subject).ok()? = value
@@ -292,12 +265,11 @@ impl Eval<'_> {
         if (core.cards[card].kind, core.cards[card].face) == (kind, kind) {
             return;
         }
-        (core.cards[card].kind, core.cards[card].face, core.regs.is_jumbled) = (kind, kind, true);
-        core.regs.has_copies = core.regs.has_copies || core.cards.iter().filter(|other| other.kind == kind).count() > 1;
-        for (mask, &test) in program.masks.iter().enumerate() {
-            let passes = matches!(self.with_temp(0, Tag::Card.of(card), |eval| eval.test(test)), Ok(true));
-            self.core.put_in_set(program.zone_sets + mask, card, passes);
-        }
+        (core.cards[card].kind, core.regs.ids_out_of_kind_order) = (kind, Flag::YES);
+        core.regs.has_copies =
+            (core.regs.has_copies.get() || core.cards.iter().filter(|other| other.kind == kind).count() > 1).into();
+        // A mask's test cannot fail.
+        _ = self.show_face(card, kind);
     }
 
     /// Every holder of a secret tracker among the first cards, and the kinds of those after them.

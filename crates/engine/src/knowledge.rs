@@ -1,11 +1,11 @@
 //! What each viewer knows. A card is either known to a viewer or in one of their *groups*: the cards that they could
 //! confuse with each other. Rollouts do without all this.
 
-use crate::core::Core;
-use crate::instr::Manner;
-use crate::ir::PropertyId;
-use crate::program::Program;
-use crate::value::{Place, bits};
+use cardwright_codegen::state::StateData;
+use cardwright_ir::expr::PropertyId;
+use cardwright_ir::instr::Manner;
+use cardwright_ir::program::Program;
+use cardwright_ir::value::{Place, bits};
 use std::collections::BTreeMap;
 
 /// What a viewer has been told of a card that they do not know.
@@ -127,7 +127,12 @@ impl Knowledge {
     }
 
     /// What a viewer has been told that at least one card of a zone is, where no card that they know there is that.
-    pub fn holdings<'a>(&'a self, core: &'a Core, viewer: usize, instance: usize) -> impl Iterator<Item = &'a Clue> {
+    pub fn holdings<'a>(
+        &'a self,
+        core: &'a StateData,
+        viewer: usize,
+        instance: usize,
+    ) -> impl Iterator<Item = &'a Clue> {
         let told = self
             .holdings
             .iter()
@@ -188,7 +193,15 @@ impl Knowledge {
     }
 
     /// Called before the card moves. `mover` is the bit of the seat that moves it.
-    pub fn card_moves(&mut self, program: &Program, core: &Core, card: usize, to: Place, manner: Manner, mover: u32) {
+    pub fn card_moves(
+        &mut self,
+        program: &Program,
+        core: &StateData,
+        card: usize,
+        to: Place,
+        manner: Manner,
+        mover: u32,
+    ) {
         let from = core.cards[card].place;
         let follows = if manner == Manner::Selected { self.in_focus.get(&card).copied().unwrap_or(0) } else { 0 };
         let sees = core.viewers(program, to.instance.into()) | follows;
@@ -232,9 +245,9 @@ impl Knowledge {
     }
 
     /// Cards of a hand are shown. The viewer cannot tell which copies they are, so takes them for those already known.
-    fn shown_from_multiset(&mut self, core: &Core, viewer: usize, place: Place, shown: &[usize]) {
+    fn shown_from_multiset(&mut self, core: &StateData, viewer: usize, place: Place, shown: &[usize]) {
         self.confuse(core, viewer, place, false);
-        for &card in shown.iter().filter(|_| core.regs.has_copies) {
+        for &card in shown.iter().filter(|_| core.regs.has_copies.get()) {
             let is_known_twin = |other: &usize| {
                 core.cards[*other].kind == core.cards[card].kind && self.knows(viewer, *other) && !shown.contains(other)
             };
@@ -248,7 +261,7 @@ impl Knowledge {
     }
 
     /// Merges the viewer's groups that have cards in a place, and if `forget`, the cards there that they knew.
-    fn confuse(&mut self, core: &Core, viewer: usize, place: Place, forget: bool) {
+    fn confuse(&mut self, core: &StateData, viewer: usize, place: Place, forget: bool) {
         // They can no longer tell which card a clue was about, so only what is true of all is left.
         if !self.clues.is_empty() && core.cards_in(place).nth(1).is_some() {
             let (known, unknown): (Vec<_>, Vec<_>) = core.cards_in(place).partition(|&card| self.knows(viewer, card));
@@ -280,13 +293,13 @@ impl Knowledge {
         }
     }
 
-    pub fn shuffled(&mut self, program: &Program, core: &Core, place: Place) {
+    pub fn shuffled(&mut self, program: &Program, core: &StateData, place: Place) {
         let sees = core.viewers(program, place.instance.into());
         bits((self.everyone() & !sees).into()).for_each(|viewer| self.confuse(core, viewer, place, true));
         core.cards_in(place).for_each(|card| self.witnessed[card] &= sees);
     }
 
-    pub fn reveal(&mut self, program: &Program, core: &Core, cards: &[usize], to: u32) {
+    pub fn reveal(&mut self, program: &Program, core: &StateData, cards: &[usize], to: u32) {
         let mut places: Vec<Place> = cards.iter().map(|&card| core.cards[card].place).collect();
         places.sort_unstable();
         places.dedup();

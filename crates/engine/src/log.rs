@@ -4,13 +4,13 @@ mod trackers;
 
 use crate::eval::Eval;
 use crate::failure::{Fallible, failure};
-use crate::instr::{ExprId, ME, Movement, SELF, Template, TemplatePart};
-use crate::ir::Type;
 use crate::knowledge::Knowledge;
 use crate::machine::Machine;
 use crate::picks::Cursor;
-use crate::program::{Action, Program, Spots};
-use crate::value::{NONE, Place, Tag, Value, bits, index};
+use cardwright_ir::expr::Type;
+use cardwright_ir::instr::{ExprId, LogKind, ME, SELF, Template, TemplatePart};
+use cardwright_ir::program::{Action, Program, Spots};
+use cardwright_ir::value::{NONE, Place, Tag, Value, bits, index};
 use std::sync::Arc;
 
 /// Past this many names, cards are counted and not named.
@@ -18,16 +18,6 @@ const MOST_NAMED: usize = 13;
 /// Past this many parts of a line, the rest of a list is left out.
 const MOST_PARTS: usize = 200;
 const MAX_LOG_MEGABYTES: usize = 200;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum LogKind {
-    Round,
-    Turn,
-    Phase,
-    Move,
-    Effect,
-    End,
-}
 
 /// Whose eyes a view or a log is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,6 +44,13 @@ pub(crate) struct Mention {
     card: Option<usize>,
     kind: u16,
     seen_by: u32,
+}
+
+/// The cards that one instruction moved between two places, for the log.
+pub(crate) struct Movement {
+    pub from: Place,
+    pub to: Place,
+    pub cards: Vec<Mention>,
 }
 
 #[derive(Debug, Clone)]
@@ -159,6 +156,25 @@ pub(crate) fn and_list(mut names: Vec<String>) -> String {
     }
 }
 
+/// Puts in words a value that is no card, zone or list, and so needs no game.
+pub(crate) fn describe_plain(program: &Program, value: Value, ty: &Type, parts: &mut Vec<Part>) {
+    let is_card_id = Tag::Symbol.is(value) && *ty == Type::Symbol(Some(crate::program::KINDS));
+    parts.push(match ty {
+        _ if value == NONE => text("none"),
+        _ if is_card_id && index(value) < program.kinds.len() => {
+            Part::Cards(vec![Mention { card: None, kind: index(value) as u16, seen_by: !0 }])
+        }
+        _ if Tag::Player.is(value) => text(format!("Seat {}", index(value))),
+        _ if Tag::Team.is(value) => text(format!("Team {}", index(value))),
+        Type::Bool => text(if value == 0 { "no" } else { "yes" }),
+        Type::SymbolSet(domain) => {
+            let name = |position: usize| program.symbols[program.domains[*domain].values[position]].as_str();
+            text(if value == 0 { "none".into() } else { bits(value as u64).map(name).collect::<Vec<_>>().join(", ") })
+        }
+        _ => text(crate::notation::simple_name(program, value)),
+    });
+}
+
 impl Eval<'_> {
     /// The viewers who see or remember a card.
     pub fn viewers_of(&self, knowledge: Option<&Knowledge>, card: usize) -> u32 {
@@ -175,27 +191,10 @@ impl Eval<'_> {
     }
 
     pub fn describe(&self, knowledge: Option<&Knowledge>, value: Value, ty: &Type, parts: &mut Vec<Part>) {
-        let is_card_id = Tag::Symbol.is(value) && *ty == Type::Symbol(Some(crate::program::KINDS));
         let part = match ty {
-            _ if value == NONE => text("none"),
             _ if Tag::Card.is(value) => Part::Cards(vec![self.mention(knowledge, index(value))]),
-            _ if is_card_id && index(value) < self.program.kinds.len() => {
-                Part::Cards(vec![Mention { card: None, kind: index(value) as u16, seen_by: !0 }])
-            }
-            _ if Tag::Player.is(value) => text(format!("Seat {}", index(value))),
-            _ if Tag::Team.is(value) => text(format!("Team {}", index(value))),
             _ if Tag::Zone.is(value) => text(self.place_in_words(Place::from_value(value))),
-            Type::Bool => text(if value == 0 { "no" } else { "yes" }),
-            Type::SymbolSet(domain) => {
-                let name =
-                    |position: usize| self.program.symbols[self.program.domains[*domain].values[position]].as_str();
-                text(if value == 0 {
-                    "none".into()
-                } else {
-                    bits(value as u64).map(name).collect::<Vec<_>>().join(", ")
-                })
-            }
-            Type::List(member) => {
+            Type::List(member) if value != NONE => {
                 let members = self.core.members(value);
                 if members.iter().all(|&card| Tag::Card.is(card)) {
                     Part::Cards(members.iter().map(|&card| self.mention(knowledge, index(card))).collect())
@@ -210,7 +209,8 @@ impl Eval<'_> {
                     return;
                 }
             }
-            _ => text(self.plain_name(value)),
+            _ if Tag::List.is(value) => text(self.plain_name(value)),
+            _ => return describe_plain(self.program, value, ty, parts),
         };
         parts.push(part);
     }
@@ -290,7 +290,7 @@ impl Eval<'_> {
 
 impl<'a> Machine<'a> {
     pub fn seen_by(&self, card: usize) -> u32 {
-        self.viewers_of(self.knowledge.as_deref(), card)
+        self.viewers_of(self.outside.knowledge.as_deref(), card)
     }
 
     fn write_line(&mut self, kind: LogKind, parts: Vec<Part>) {
@@ -299,29 +299,29 @@ impl<'a> Machine<'a> {
 
     fn write_line_for(&mut self, mut audience: u32, kind: LogKind, mut parts: Vec<Part>) {
         // What a planned move does is told when it is made in earnest.
-        if self.core.plans.is_open() {
+        if self.core.rest().plans.is_open() {
             if kind != LogKind::Move {
                 return;
             }
-            audience = 1 << self.core.plans.planner;
+            audience = 1 << self.core.rest().plans.planner;
             parts.push(text(" (planned)"));
         }
-        if let Some(log) = &mut self.world.log {
+        let world = &mut self.outside.world;
+        if let Some(log) = &mut world.log {
             let held = |part: &Part| match part {
                 Part::Text(words) => words.len(),
                 Part::Cards(cards) => size_of_val(&cards[..]),
                 Part::Secret(_, parts) => size_of_val(&parts[..]),
             };
-            self.world.log_bytes +=
-                size_of::<LogLine>() + size_of_val(&parts[..]) + parts.iter().map(held).sum::<usize>();
-            log.push(LogLine { kind, traces: Vec::new(), parts, audience, program: self.shared.clone() });
+            world.log_bytes += size_of::<LogLine>() + size_of_val(&parts[..]) + parts.iter().map(held).sum::<usize>();
+            log.push(LogLine { kind, traces: Vec::new(), parts, audience, program: self.eval.shared.clone() });
         }
     }
 
     /// Whatever can write any number of lines calls this.
     #[inline]
     pub fn check_log_size(&self) -> Fallible<()> {
-        if self.world.log_bytes <= MAX_LOG_MEGABYTES << 20 {
+        if self.outside.world.log_bytes <= MAX_LOG_MEGABYTES << 20 {
             return Ok(());
         }
         let message = format!("the game's log has grown past {MAX_LOG_MEGABYTES} MB");
@@ -329,10 +329,11 @@ impl<'a> Machine<'a> {
     }
 
     fn trace(&mut self, trace: Trace) {
-        if let Some(line) = self.world.log.as_mut().and_then(|log| log.last_mut())
-            && !self.eval.core.plans.is_open()
+        let world = &mut self.outside.world;
+        if let Some(line) = world.log.as_mut().and_then(|log| log.last_mut())
+            && !self.eval.core.rest().plans.is_open()
         {
-            self.world.log_bytes += size_of::<Trace>();
+            world.log_bytes += size_of::<Trace>();
             line.traces.push(trace);
         }
     }
@@ -342,11 +343,11 @@ impl<'a> Machine<'a> {
     }
 
     pub fn log_template(&mut self, kind: LogKind, template: &Template) -> Fallible<()> {
-        if self.world.log.is_none() {
+        if self.outside.world.log.is_none() {
             return self.check_template(template);
         }
         let mut parts = Vec::new();
-        self.eval.fill_in(self.knowledge.as_deref(), template, &mut parts)?;
+        self.eval.fill_in(self.outside.knowledge.as_deref(), template, &mut parts)?;
         self.write_line(kind, parts);
         self.check_log_size()
     }
@@ -372,10 +373,10 @@ impl<'a> Machine<'a> {
         if action.log.as_ref().is_some_and(|log| log.0.is_empty()) {
             return Ok(());
         }
-        if self.world.log.is_none() {
-            return if self.world.checks_texts { self.check_move_texts(action, cursor) } else { Ok(()) };
+        if self.outside.world.log.is_none() {
+            return if self.outside.world.checks_texts { self.check_move_texts(action, cursor) } else { Ok(()) };
         }
-        let knowledge = self.knowledge.as_deref();
+        let knowledge = self.outside.knowledge.as_deref();
         let mut parts = vec![text(format!("Seat {}", self.actor(seat)))];
         match &action.log {
             Some(template) => {
@@ -433,8 +434,9 @@ impl<'a> Machine<'a> {
             }
         }
         // Simultaneous moves are written one after another.
-        let line = self.world.log.as_ref().map_or(0, Vec::len);
-        self.move_lines = if self.move_lines.end == line { self.move_lines.start } else { line }..line + 1;
+        let line = self.outside.world.log.as_ref().map_or(0, Vec::len);
+        self.outside.move_lines =
+            if self.outside.move_lines.end == line { self.outside.move_lines.start } else { line }..line + 1;
         self.write_line(LogKind::Move, parts);
         named.into_iter().for_each(|trace| self.trace(trace));
         self.check_log_size()
@@ -442,7 +444,7 @@ impl<'a> Machine<'a> {
 
     pub fn note_movement(&mut self, card: usize, from: Place, to: Place, seen_before: u32, logged: bool) {
         let in_sight = self.core.viewers(self.program, from.instance.into());
-        let mut mention = self.mention(self.knowledge.as_deref(), card);
+        let mut mention = self.mention(self.outside.knowledge.as_deref(), card);
         mention.seen_by |= seen_before & in_sight;
         // Setup does not read out a seat's chosen deck to those who cannot see it.
         if from == Place::NOWHERE && self.in_setup() {
@@ -450,7 +452,8 @@ impl<'a> Machine<'a> {
         }
         self.trace(Trace::Moved { card, kind: mention.kind, seen_by: mention.seen_by, from, to });
         // A move names a card to those who see it land.
-        let moves = self.world.log.iter_mut().flat_map(|log| &mut log[self.move_lines.clone()]);
+        let lines = self.outside.move_lines.clone();
+        let moves = self.outside.world.log.iter_mut().flat_map(|log| &mut log[lines.clone()]);
         for part in moves.flat_map(|line| &mut line.parts) {
             if let Part::Cards(cards) = part {
                 let picked = cards.iter_mut().filter(|picked| picked.card == Some(card));
@@ -461,16 +464,16 @@ impl<'a> Machine<'a> {
             }
         }
         if logged {
-            match self.movements.iter_mut().find(|movement| (movement.from, movement.to) == (from, to)) {
+            match self.outside.movements.iter_mut().find(|movement| (movement.from, movement.to) == (from, to)) {
                 Some(movement) => movement.cards.push(mention),
-                None => self.movements.push(Movement { from, to, cards: vec![mention] }),
+                None => self.outside.movements.push(Movement { from, to, cards: vec![mention] }),
             }
         }
     }
 
     /// With a verb such as "draws", cards that a player now holds are told as that player's doing.
     pub fn log_movements(&mut self, verb: Option<&str>) {
-        for Movement { from, to, cards } in std::mem::take(&mut self.movements) {
+        for Movement { from, to, cards } in std::mem::take(&mut self.outside.movements) {
             let one = cards.len() == 1;
             let holder = self.program.instances.get(to.instance as usize).map_or(NONE, |instance| instance.holder);
             let rest = match verb {
@@ -495,8 +498,8 @@ impl<'a> Machine<'a> {
     }
 
     pub fn log_flip(&mut self, card: usize, was: u16) {
-        if self.world.log.is_some() {
-            let now = self.mention(self.knowledge.as_deref(), card);
+        if self.outside.world.log.is_some() {
+            let now = self.mention(self.outside.knowledge.as_deref(), card);
             self.write_line(
                 LogKind::Effect,
                 vec![Part::Cards(vec![Mention { kind: was, ..now }]), text(" turns over to "), Part::Cards(vec![now])],
@@ -505,10 +508,13 @@ impl<'a> Machine<'a> {
     }
 
     pub fn log_countered(&mut self, card: Value) {
-        if self.world.log.is_some() {
+        if self.outside.world.log.is_some() {
             let parts = match Tag::Card.is(card) {
                 true => {
-                    vec![Part::Cards(vec![self.mention(self.knowledge.as_deref(), index(card))]), text("'s effect")]
+                    vec![
+                        Part::Cards(vec![self.mention(self.outside.knowledge.as_deref(), index(card))]),
+                        text("'s effect"),
+                    ]
                 }
                 false => vec![text("An effect")],
             };
@@ -517,7 +523,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn log_roll(&mut self, numbers: Value, ty: &Type) {
-        if self.world.log.is_some() {
+        if self.outside.world.log.is_some() {
             let roller =
                 if self.in_setup() { "Chance gives ".into() } else { format!("Seat {} rolls ", index(self.local(ME))) };
             let mut parts = vec![text(roller)];
@@ -527,7 +533,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn log_visibility(&mut self, place: Place, viewers: u32) {
-        if self.world.log.is_some() {
+        if self.outside.world.log.is_some() {
             let zone = self.place_in_words(place);
             let zone = format!("{}{}", zone[..1].to_uppercase(), &zone[1..]);
             let line = match viewers {
@@ -542,7 +548,7 @@ impl<'a> Machine<'a> {
         }
     }
     pub fn log_shuffle(&mut self, place: Place, source: Option<Place>) {
-        if self.world.log.is_some() {
+        if self.outside.world.log.is_some() {
             let zone = self.place_in_words(source.unwrap_or(place));
             let into = source.map_or(String::new(), |_| format!(" into {}", self.place_in_words(place)));
             self.log_text(LogKind::Effect, format!("{}{} is shuffled{into}", zone[..1].to_uppercase(), &zone[1..]));

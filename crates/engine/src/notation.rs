@@ -3,30 +3,37 @@
 use crate::eval::Eval;
 use crate::failure::{Fallible, MoveError, illegal};
 use crate::picks::{Cursor, Mark, Move};
-use crate::program::Spots;
-use crate::value::{self, DONE, EMPTY_LIST, NONE, Place, Tag, Value, index};
+use cardwright_ir::program::Spots;
+use cardwright_ir::value::{self, DONE, EMPTY_LIST, NONE, Place, Tag, Value, index};
 
 /// How the refusal of a pick ends if it could mean several legal ones.
 pub const SAY_WHICH: &str = "say which";
+
+/// As `plain_name`, for a value that is no card, zone or list.
+pub(crate) fn simple_name(program: &crate::Program, value: Value) -> String {
+    match value {
+        NONE => "none".into(),
+        DONE => "done".into(),
+        _ if Tag::Symbol.is(value) => program.symbols[index(value)].clone(),
+        _ if Tag::Player.is(value) => format!("seat{}", index(value)),
+        _ if Tag::Team.is(value) => format!("team{}", index(value)),
+        _ if Tag::Cell.is(value) => format!("{},{}", value::coordinates(value).0, value::coordinates(value).1),
+        _ => value.to_string(),
+    }
+}
 
 impl<'a> Eval<'a> {
     /// A value as a move writes it, a card being just its id.
     pub fn plain_name(&self, value: Value) -> String {
         match value {
-            NONE => "none".into(),
-            DONE => "done".into(),
             _ if Tag::Card.is(value) => self.program.symbols[self.core.cards[index(value)].kind as usize].clone(),
-            _ if Tag::Symbol.is(value) => self.program.symbols[index(value)].clone(),
-            _ if Tag::Player.is(value) => format!("seat{}", index(value)),
-            _ if Tag::Team.is(value) => format!("team{}", index(value)),
-            _ if Tag::Cell.is(value) => format!("{},{}", value::coordinates(value).0, value::coordinates(value).1),
             _ if Tag::Zone.is(value) => self.place_name(Place::from_value(value), None),
             _ if Tag::List.is(value) => {
                 let names: Vec<String> =
                     self.core.members(value).iter().map(|&member| self.plain_name(member)).collect();
                 format!("[{}]", names.join(", "))
             }
-            _ => value.to_string(),
+            _ => simple_name(self.program, value),
         }
     }
 
@@ -94,7 +101,11 @@ impl<'a> Eval<'a> {
         let mut words = vec![quoted(&action.name)];
         let mut set_start = words.len();
         for &pick in &written.picks {
-            let Some(here) = cursor.filter(|cursor| self.is_candidate(cursor, pick)) else { return Ok(None) };
+            let is_offered =
+                |cursor: &Cursor<'_>| [NONE, DONE].contains(&pick) || self.core.members(cursor.pool).contains(&pick);
+            let Some(here) = cursor.filter(|cursor| !cursor.is_complete() && is_offered(cursor)) else {
+                return Ok(None);
+            };
             if here.chosen == EMPTY_LIST {
                 set_start = words.len();
             }
@@ -110,13 +121,7 @@ impl<'a> Eval<'a> {
         Ok(Some(words.join(" ")))
     }
 
-    pub fn parse(
-        &mut self,
-        seat: usize,
-        text: &str,
-        mark: Mark,
-        pools: &impl Fn(&Eval<'a>, &Cursor<'a>) -> Fallible<()>,
-    ) -> Result<Move, MoveError> {
+    pub fn parse(&mut self, seat: usize, text: &str, mark: Mark, known: &[u32]) -> Result<Move, MoveError> {
         let words = split_move(text)?;
         let Some((name, picks)) = words.split_first() else { return Err(illegal("the move is empty")) };
         let mut refusal = None;
@@ -127,7 +132,7 @@ impl<'a> Eval<'a> {
             if !self.can_complete(&cursor)? {
                 continue;
             }
-            match self.parse_picks(seat, action, cursor, picks, pools) {
+            match self.parse_picks(seat, action, cursor, picks, known) {
                 Err(MoveError::Illegal { reason }) => refusal = Some(reason),
                 parsed => return parsed,
             }
@@ -153,15 +158,14 @@ impl<'a> Eval<'a> {
         action: usize,
         mut cursor: Cursor<'a>,
         words: &[String],
-        pools: &impl Fn(&Eval<'a>, &Cursor<'a>) -> Fallible<()>,
+        known: &[u32],
     ) -> Result<Move, MoveError> {
         let name = &self.program.actions[action].name;
         let mut parsed = Move::of(action);
         let mut words = words.iter();
         while !cursor.is_complete() {
-            pools(self, &cursor)?;
-            let mut options = Vec::new();
-            self.each_option(&cursor, |value| options.push(value))?;
+            self.must_see(known, seat, &cursor.action.picks[cursor.level], cursor.pool)?;
+            let options = self.options(&cursor)?;
             let list = |eval: &Self, options: &[Value]| {
                 some_of(&options.iter().map(|&option| eval.pick_text(&cursor, seat, option)).collect::<Vec<_>>())
             };

@@ -1,39 +1,14 @@
-//! Paying mana in a game: finds the payer's sources, and puts the question to the search in `mana`.
+//! Paying mana in a game: puts the payer's sources and the bill to the search in `cardwright_mana`.
 //!
 //! A *bill* is a list of pairs: what is charged (a cost's symbol, a set of colours, or none), and its total or none.
 
 use crate::eval::Eval;
 use crate::failure::{Fallible, failure};
-use crate::instr::ExprId;
-use crate::ir::{DomainId, PaymentQuery};
-use crate::mana::{self, Ability, Pip, Price, Source, TooHard};
-use crate::value::{NONE, Tag, Value, bits, members};
+use cardwright_ir::expr::PaymentQuery;
+use cardwright_ir::mana::Charge;
+use cardwright_ir::value::{NONE, Tag, Value, bits};
+use cardwright_mana::{self as mana, Ability, Pip, Price, Source, TooHard};
 use smallvec::SmallVec;
-
-/// A game's mana. Costs and abilities are symbols of two domains, and what they mean is here by their position.
-#[derive(Debug, Clone, Default)]
-pub struct Mana {
-    pub cost_domain: DomainId,
-    pub charges: Vec<Charge>,
-    pub ability_domain: DomainId,
-    pub abilities: Vec<Vec<Ability>>,
-    pub sources: Vec<Sources>,
-}
-
-#[derive(Debug, Clone)]
-pub enum Charge {
-    /// A number of sources, whatever they give.
-    Plain(u32),
-    Symbols(Price),
-}
-
-/// `gives` and `count` are about temp 0.
-#[derive(Debug, Clone)]
-pub struct Sources {
-    pub cards: ExprId,
-    pub gives: ExprId,
-    pub count: ExprId,
-}
 
 struct Held<'a> {
     card: Value,
@@ -77,12 +52,12 @@ impl<'a> Eval<'a> {
     pub(crate) fn payment(
         &mut self,
         query: PaymentQuery,
-        unusable: Value,
+        listed: Value,
         bill: Value,
         chosen: Value,
     ) -> Fallible<Value> {
         let (price, is_plain) = self.price(bill);
-        let held = self.scratch(|eval| eval.sources(unusable, is_plain))?;
+        let held = self.sources(listed, is_plain);
         let chosen: SmallVec<[Value; 8]> = self.core.members(chosen).into();
         let is_chosen = |one: &Held<'_>| chosen.contains(&one.card);
         let sources: SmallVec<[Source<'_>; 24]> = held.iter().map(|one| one.source(is_chosen(one))).collect();
@@ -165,29 +140,19 @@ impl<'a> Eval<'a> {
         (sum, is_plain)
     }
 
-    fn sources(&mut self, unusable: Value, is_plain: bool) -> Fallible<SmallVec<[Held<'a>; 12]>> {
+    /// `listed` has four values for each source: its card, its entry, what it gives and how much.
+    fn sources(&self, listed: Value, is_plain: bool) -> SmallVec<[Held<'a>; 12]> {
         let (program, mut held) = (self.program, SmallVec::<[Held<'a>; 12]>::new());
-        for (entry, sources) in (0..).zip(&program.mana.sources) {
-            let cards = members(self.eval(sources.cards)?);
-            self.spend(cards.len())?;
-            for position in cards {
-                let card = self.core.heap[position];
-                if self.core.members(unusable).contains(&card) || held.iter().any(|one| one.card == card) {
-                    continue;
-                }
-                let gives = if is_plain { 1 } else { self.with_temp(0, card, |eval| eval.eval(sources.gives))? };
-                let gives = match program.domains[program.mana.ability_domain].position(gives) {
-                    Some(position) => Gives::Printed(&program.mana.abilities[position]),
-                    None if gives == 0 || gives == NONE || Tag::Symbol.is(gives) => continue,
-                    None => {
-                        let count =
-                            if is_plain { 1 } else { self.with_temp(0, card, |eval| eval.eval(sources.count))? };
-                        Gives::Colours(Ability::free(gives as u64, amount(count)))
-                    }
-                };
-                held.push(Held { card, entry, gives });
-            }
+        for &[card, entry, gives, count] in self.core.members(listed).as_chunks().0 {
+            let (gives, count) = if is_plain { (1, 1) } else { (gives, count) };
+            let gives = match program.domains[program.mana.ability_domain].position(gives) {
+                _ if held.iter().any(|one| one.card == card) => continue,
+                Some(position) => Gives::Printed(&program.mana.abilities[position]),
+                None if gives == 0 || gives == NONE || Tag::Symbol.is(gives) => continue,
+                None => Gives::Colours(Ability::free(gives as u64, amount(count))),
+            };
+            held.push(Held { card, entry: entry as u8, gives });
         }
-        Ok(held)
+        held
     }
 }

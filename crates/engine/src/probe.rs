@@ -3,21 +3,10 @@
 use crate::Viewer;
 use crate::eval::Eval;
 use crate::failure::{Failure, failure};
-use crate::instr::{ExprId, RoutineId};
 use crate::log::words;
 use crate::state::{State, World};
-use crate::value::{NONE, Tag};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct ProbeId(pub usize);
-
-/// A record's `expect` or `arrange`.
-#[derive(Debug, Clone)]
-pub enum Probe {
-    /// With the two sides of a comparison, to say why it fails.
-    Expect(ExprId, Option<[ExprId; 2]>),
-    Arrange(RoutineId),
-}
+use cardwright_ir::program::{Probe, ProbeId};
+use cardwright_ir::value::{NONE, Tag};
 
 impl State {
     /// Tests a record's `expect`. If it does not hold, says why.
@@ -42,37 +31,38 @@ impl State {
             }))
         };
         let me = Tag::Player.of(seat % self.program.players);
-        self.query(|eval| eval.in_frame([me, NONE, NONE], test)).map_err(|failure: Box<Failure>| *failure)
+        self.look(|eval| {
+            self.known().clone_into(&mut eval.core.host_mut().memos.known);
+            eval.in_frame([me, NONE, NONE], test)
+        })
     }
 
     /// Runs a record's `arrange` at the current decision, which is then asked again.
     pub fn arrange(&mut self, probes: &[ProbeId], seat: usize, world: &mut World) -> Result<(), Failure> {
-        if self.core.regs.waiting == 0 {
+        if self.core.image.regs.waiting == 0 {
             return Err(*failure(
                 "game-over",
                 "the game is over, so nothing can be arranged",
                 "arrange at an earlier step",
             ));
         }
-        let unconserved = self.core.regs.unconserved;
-        // Secret turns are planned afresh, as secret answers are given afresh.
-        if self.core.plans.is_open() {
-            self.core.roll_back();
-            self.core.plans = Default::default();
-            self.knowledge.iter_mut().for_each(|knowledge| knowledge.roll_back(true));
-        }
         self.drive(world, |machine| {
+            let unconserved = machine.core.rest().unconserved;
+            // Secret turns are planned afresh, as secret answers are given afresh.
+            if machine.core.rest().plans.is_open() {
+                machine.roll_back();
+                machine.core.rest_mut().plans = Default::default();
+                machine.outside.knowledge.iter_mut().for_each(|knowledge| knowledge.roll_back(true));
+            }
             machine.core.regs.waiting = 0;
             machine.core.sealed.clear();
             machine.repeat_step();
             for probe in probes.iter().rev() {
                 if let Some(&Probe::Arrange(routine)) = machine.program.probes.get(probe.0) {
-                    machine.call(routine, [Tag::Player.of(seat % machine.program.players), NONE, NONE]);
+                    machine.call_routine(routine, [Tag::Player.of(seat % machine.program.players), NONE, NONE]);
                 }
             }
-            machine.run()
-        })?;
-        self.core.regs.unconserved = unconserved;
-        Ok(())
+            machine.run().map(|()| machine.core.rest_mut().unconserved = unconserved)
+        })
     }
 }

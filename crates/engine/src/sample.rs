@@ -4,17 +4,17 @@
 //! and cards in the order of their kinds.
 
 use crate::chance::Rng;
-use crate::core::Core;
 use crate::eval::Eval;
 use crate::failure::{Failure, Fallible, failure};
 use crate::guesses::STORIES;
-use crate::instr::Instr;
 use crate::knowledge::{Clue, Knowledge};
-use crate::machine::Machine;
-use crate::program::Program;
+use crate::snapshot::Snapshot;
 use crate::state::State;
-use crate::value::{Place, Tag, Value, index};
 use crate::{Chance, Move, World};
+use cardwright_codegen::state::{Flag, StateData};
+use cardwright_ir::instr::Instr;
+use cardwright_ir::program::Program;
+use cardwright_ir::value::{Place, Tag, Value, index};
 use std::sync::Arc;
 
 /// Random swaps for each card, to even out the bias left by making a deal fit the known voids.
@@ -25,44 +25,46 @@ const FURTHER_SWAPS: usize = 3;
 const DEALS_BY_SWAPPING: usize = 16;
 
 pub(crate) fn resample(
-    program: &Arc<Program>,
-    core: &mut Core,
-    knowledge: &mut Knowledge,
+    eval: &mut Eval<'_>,
+    known: &mut Option<Box<Knowledge>>,
     seat: usize,
     rng: &mut Rng,
 ) -> Fallible<()> {
-    let planned = core.take_back_plans(seat);
+    let (program, Some(knowledge)) = (eval.program, known.as_deref_mut()) else { return Ok(()) };
+    let planned = eval.take_back_plans(seat);
     knowledge.roll_back(true);
-    end_scripts_that_know(program, core, knowledge, seat);
+    end_scripts_that_know(program, &mut eval.core, knowledge, seat);
     if knowledge.guesses.has_doubts(seat) {
         let story = rng.below(STORIES);
-        knowledge.guesses.rebase(&Eval::new(program, core), seat, story);
-        knowledge.guesses.guess_decks(program, core, seat, rng);
-        knowledge.guesses.follow(program, core, seat, story);
+        knowledge.guesses.rebase(eval, seat, story);
+        knowledge.guesses.guess_decks(eval, seat, rng);
+        knowledge.guesses.follow(eval, seat, story);
     }
-    let mut dealer = Dealer::new(program, core, knowledge, seat);
-    dealer.deal(program, core, rng);
+    let mut dealer = Dealer::new(program, &eval.core, knowledge, seat);
+    dealer.deal(eval, rng);
     knowledge.permute(&knowledge.clone(), &dealer.successor);
-    retry_plan(program, core, Some(knowledge), &planned);
+    retry_plan(eval, known, &planned);
 
-    for position in 0..core.sealed.len() {
-        let other = core.sealed[position].0;
+    for position in 0..eval.core.sealed.len() {
+        let other = eval.core.sealed[position].seat;
         if other != seat {
-            core.sealed[position].1 = Eval::new(program, core).random_move(other, rng)?;
+            let drawn = eval.random_move(other, rng)?;
+            let (picks, answer) = (eval.core.new_list(drawn.picks), &mut eval.core.sealed[position]);
+            (answer.action, answer.picks) = (drawn.action.unwrap_or_default(), picks);
         }
     }
     Ok(())
 }
 
-fn retry_plan(program: &Arc<Program>, core: &mut Core, knowledge: Option<&mut Knowledge>, planned: &[Move]) {
-    if core.plans.is_open() {
-        Machine::new(program, core, knowledge, &mut World::new(Chance::seeded(0))).retry_plan(planned);
+fn retry_plan(eval: &mut Eval<'_>, knowledge: &mut Option<Box<Knowledge>>, planned: &[Move]) {
+    if eval.core.rest().plans.is_open() {
+        eval.drive(knowledge, &mut World::new(Chance::seeded(0)), |machine| machine.retry_plan(planned));
     }
 }
 
 /// A script is replayed from its journal, which cannot be dealt afresh. So one that may hold a secret there ends with
 /// its present call.
-fn end_scripts_that_know(program: &Program, core: &mut Core, knowledge: &Knowledge, seat: usize) {
+fn end_scripts_that_know(program: &Program, core: &mut StateData, knowledge: &Knowledge, seat: usize) {
     for depth in 0..core.frames.len() {
         let (frame, end) = (core.frames[depth], core.frames.get(depth + 1).map_or(core.locals.len(), |next| next.base));
         let routine = &program.routines[frame.routine];
@@ -70,7 +72,7 @@ fn end_scripts_that_know(program: &Program, core: &mut Core, knowledge: &Knowled
         let journal = frame.base + routine.slots..end;
         let is_unknown = |&value: &Value| Tag::Card.is(value) && !knowledge.knows(seat, index(value));
         if program.doubts.secret_scripts.contains(&script) || core.locals[journal].iter().any(is_unknown) {
-            (core.frames[depth].next, core.frames[depth].repeats) = (routine.code.len() - 1, false);
+            (core.frames[depth].next, core.frames[depth].repeats) = (routine.code.len() - 1, Flag::NO);
         }
     }
 }
@@ -86,7 +88,7 @@ pub struct Sampler {
     /// The moves of the secret turn that the seat is planning.
     planned: Vec<Move>,
     /// For each of the seat's stories that has been needed, the state in it.
-    stories: Vec<Option<(Core, Dealer)>>,
+    stories: Vec<Option<(Snapshot, Dealer)>>,
 }
 
 impl Sampler {
@@ -96,13 +98,15 @@ impl Sampler {
             let message = format!("nothing is tracked of what seat {seat} knows");
             return Err(*failure("no-knowledge", message, "sample for a seat of a game that tracks knowledge"));
         };
-        let (mut core, knowledge) = (state.core.clone(), knowledge.before_plans().clone());
-        let planned = core.take_back_plans(seat);
-        end_scripts_that_know(program, &mut core, &knowledge, seat);
-        for (answered, _) in core.sealed.drain(..) {
-            core.regs.waiting |= 1 << answered;
+        let (mut eval, knowledge) =
+            (Eval::new(program, &state.core).map_err(|it| *it)?, knowledge.before_plans().clone());
+        let (planned, core) = (eval.take_back_plans(seat), &mut *eval.core);
+        end_scripts_that_know(program, core, &knowledge, seat);
+        while let Some(answer) = core.sealed.pop() {
+            core.regs.waiting |= 1 << answer.seat;
             core.regs.decisions -= 1;
         }
+        let core = eval.core.snapshot();
         let stories = (0..if knowledge.guesses.has_doubts(seat) { STORIES } else { 1 }).map(|_| None).collect();
         Ok(Sampler {
             seat,
@@ -119,33 +123,33 @@ impl Sampler {
         Ok(Sampler { has_sights: true, ..Sampler::new(state, seat)? })
     }
 
-    pub fn sample(&mut self, rng: &mut Rng) -> State {
-        let mut sample = State { program: self.before.program.clone(), core: Core::default(), knowledge: None };
-        self.sample_into(&mut sample, rng);
-        sample
+    pub fn sample(&mut self, rng: &mut Rng) -> Result<State, Failure> {
+        let mut sample = State { program: self.before.program.clone(), core: Snapshot::default(), knowledge: None };
+        self.sample_into(&mut sample, rng).map(|()| sample)
     }
 
     /// As `sample`, in the buffers of an earlier one.
-    pub fn sample_into(&mut self, sample: &mut State, rng: &mut Rng) {
+    pub fn sample_into(&mut self, sample: &mut State, rng: &mut Rng) -> Result<(), Failure> {
         let (program, story) = (&self.before.program, rng.below(self.stories.len()));
-        let (core, dealer) = self.stories[story].get_or_insert_with(|| {
-            let mut core = self.before.core.clone();
-            self.knowledge.guesses.guess_decks(program, &mut core, self.seat, rng);
-            self.knowledge.guesses.follow(program, &mut core, self.seat, story);
-            let dealer = Dealer::new(program, &core, &self.knowledge, self.seat);
-            (core, dealer)
+        let start = self.stories[story].as_ref().map_or(&self.before.core, |(start, _)| start);
+        let mut eval = Eval::new(program, start).map_err(|failure| *failure)?;
+        let (_, dealer) = self.stories[story].get_or_insert_with(|| {
+            self.knowledge.guesses.guess_decks(&mut eval, self.seat, rng);
+            self.knowledge.guesses.follow(&mut eval, self.seat, story);
+            (eval.core.snapshot(), Dealer::new(program, &eval.core, &self.knowledge, self.seat))
         });
         if !Arc::ptr_eq(&sample.program, program) {
             sample.program = program.clone();
         }
-        sample.core.clone_from(core);
-        dealer.deal(program, &mut sample.core, rng);
+        dealer.deal(&mut eval, rng);
         sample.knowledge = self.has_sights.then(|| {
             let mut knowledge = self.knowledge.for_sight_only();
             knowledge.permute(&self.knowledge, &dealer.successor);
             Box::new(knowledge)
         });
-        retry_plan(program, &mut sample.core, sample.knowledge.as_deref_mut(), &self.planned);
+        retry_plan(&mut eval, &mut sample.knowledge, &self.planned);
+        eval.save(&mut sample.core);
+        Ok(())
     }
 }
 
@@ -166,7 +170,7 @@ pub(crate) struct Dealer {
 }
 
 impl Dealer {
-    pub fn new(program: &Program, core: &Core, knowledge: &Knowledge, seat: usize) -> Dealer {
+    pub fn new(program: &Program, core: &StateData, knowledge: &Knowledge, seat: usize) -> Dealer {
         let cards = hidden_layout(program, core, knowledge, seat);
         let mut groups: Vec<(u32, Vec<usize>)> = Vec::new();
         for &card in &cards {
@@ -217,16 +221,17 @@ impl Dealer {
     }
 
     /// Puts each card's successor in its place, with its trackers, and makes all that referred to it refer to that.
-    /// `core` begins with its cards as in the state that the dealer was made for.
-    pub fn deal(&mut self, program: &Program, core: &mut Core, rng: &mut Rng) {
+    /// The game begins with its cards as in the state that the dealer was made for.
+    pub fn deal(&mut self, eval: &mut Eval<'_>, rng: &mut Rng) {
+        let (program, (core, host)) = (eval.program, eval.core.parts());
         for group in &mut self.groups {
             group.deal(rng);
             let dealt = group.positions.iter().zip(&group.dealt);
             dealt.for_each(|(&old, &new)| self.successor[old] = group.cards[new]);
         }
         let stride = program.initial_card_vars.len();
-        self.card_vars.clone_from(&core.card_vars);
-        let pass_on = |core: &mut Core, old: usize, new: usize| {
+        core.card_vars[..].clone_into(&mut self.card_vars);
+        let pass_on = |core: &mut StateData, old: usize, new: usize| {
             core.card_vars[new * stride..][..stride].copy_from_slice(&self.card_vars[old * stride..][..stride]);
         };
         self.layout.iter().for_each(|&(card, ..)| core.unlink(program, card));
@@ -255,7 +260,7 @@ impl Dealer {
             }
         };
         core.visit_roots(|root, _| rename(root));
-        core.heap.iter_mut().for_each(rename);
+        core.heap.iter_mut().chain(host.rest.plans.roots()).for_each(rename);
     }
 }
 
@@ -267,7 +272,7 @@ fn lasting_offsets(program: &Program) -> impl Iterator<Item = usize> {
 /// For each thing that the seat knows a zone to hold at least one of: a position there that is to be dealt one.
 fn places_for_holdings<'k>(
     program: &Program,
-    core: &'k Core,
+    core: &'k StateData,
     knowledge: &'k Knowledge,
     seat: usize,
     groups: &[Vec<usize>],
@@ -317,7 +322,7 @@ impl Limits {
 impl Group {
     fn new(
         program: &Program,
-        core: &Core,
+        core: &StateData,
         knowledge: &Knowledge,
         seat: usize,
         positions: Vec<usize>,
@@ -369,7 +374,7 @@ impl Group {
 }
 
 fn could_hold(program: &Program, place: Place, kind: u16) -> bool {
-    use crate::program::{Spots, Storage, TYPE};
+    use cardwright_ir::program::{Spots, Storage, TYPE};
     if place == Place::NOWHERE {
         return true;
     }
@@ -385,7 +390,7 @@ fn could_hold(program: &Program, place: Place, kind: u16) -> bool {
 
 /// The cards of the zones that the seat does not see, zone by zone and top first. Where the seat cannot follow the
 /// order, the cards that it knows come first.
-fn hidden_layout(program: &Program, core: &Core, knowledge: &Knowledge, seat: usize) -> Vec<usize> {
+fn hidden_layout(program: &Program, core: &StateData, knowledge: &Knowledge, seat: usize) -> Vec<usize> {
     let mut layout = Vec::with_capacity(core.cards.len());
     let unordered = |card: &usize| {
         let group = knowledge.group(seat, *card);

@@ -8,8 +8,8 @@ mod steps;
 mod watch;
 
 pub use crate::sample::Sampler;
-pub use advice::{Advice, Aim, BySide};
-pub use measure::Measure;
+pub use advice::BySide;
+pub use cardwright_ir::advice::{Advice, Aim, Measure};
 pub use preference::{Case, Preference, TARGET};
 pub use sight::{SeenCard, Sight};
 pub use steps::Step;

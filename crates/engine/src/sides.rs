@@ -2,10 +2,10 @@
 
 use crate::eval::Eval;
 use crate::failure::{Failure, Fallible};
-use crate::ir::Type;
-use crate::program::MAX_PLAYERS;
 use crate::state::State;
-use crate::value::{NONE, Tag, Value, bits, index};
+use cardwright_ir::expr::Type;
+use cardwright_ir::program::MAX_PLAYERS;
+use cardwright_ir::value::{NONE, Tag, Value, bits, index};
 use serde::Serialize;
 use smallvec::SmallVec;
 
@@ -61,6 +61,6 @@ impl State {
     /// The sides as they really are now, which may be a secret.
     pub fn sides(&self) -> Result<Vec<Side>, Failure> {
         let mut sides = Vec::new();
-        self.query(|eval| eval.name_sides(&mut sides)).map(|()| sides).map_err(|failure| *failure)
+        self.look(|eval| eval.name_sides(&mut sides)).map(|()| sides)
     }
 }

@@ -1,17 +1,18 @@
 //! A game in progress, as the rest of the project uses it.
 
 use crate::chance::{Chance, Rng};
-use crate::core::Core;
 use crate::eval::Eval;
 use crate::failure::{Failure, Fallible, MoveError, failure, illegal};
 use crate::knowledge::Knowledge;
 use crate::log::and_list;
-use crate::machine::{Machine, Pilot};
-use crate::picks::{Cursor, Move};
-use crate::program::{Program, ROUND, TURN};
-use crate::value::{NONE, Tag, Value, bits, index};
+use crate::machine::Machine;
+use crate::picks::Move;
+use crate::snapshot::Snapshot;
 use crate::view::Onlooker;
 use crate::{LogLine, View, Viewer};
+use cardwright_codegen::state::StateData;
+use cardwright_ir::program::{Program, ROUND, TURN};
+use cardwright_ir::value::{NONE, Tag, Value, bits};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -113,7 +114,7 @@ pub struct MoveOption {
 #[derive(Debug)]
 pub struct State {
     pub(crate) program: Arc<Program>,
-    pub(crate) core: Core,
+    pub(crate) core: Snapshot,
     pub(crate) knowledge: Option<Box<Knowledge>>,
 }
 
@@ -163,11 +164,19 @@ impl State {
         knowledge: Option<Knowledge>,
         world: &mut World,
     ) -> Result<State, Failure> {
-        let mut core = Core::new(program);
-        core.decks = chosen_decks(program, decks).map_err(|failure| *failure)?;
-        let mut state = State { program: program.clone(), core, knowledge: knowledge.map(Box::new) };
+        let mut state =
+            State { program: program.clone(), core: Snapshot::default(), knowledge: knowledge.map(Box::new) };
+        state.core.rest.decks = chosen_decks(program, decks).map_err(|failure| *failure)?;
+        if !StateData::has_room_for(program, 1) {
+            let hint = "use fewer zones with piles, or fewer trackers of cells and cards";
+            return Err(*failure("too-large", "the game has more places and trackers than a state has room for", hint));
+        }
         state.drive(world, |machine| {
-            machine.call(program.main, [Tag::Player.of(0), NONE, NONE]);
+            let chosen = machine.core.rest().decks.iter().flat_map(|decks| decks.iter()).map(Vec::len).sum();
+            machine.core.reset(program);
+            // Each width of card set has its own code, so a game begins with the one that it is known to need.
+            machine.core.widen(program, program.cards_in_setup().max(chosen));
+            machine.call_routine(program.main, [Tag::Player.of(0), NONE, NONE]);
             machine.run()
         })?;
         Ok(state)
@@ -180,20 +189,25 @@ impl State {
         world: &mut World,
         run: impl FnOnce(&mut Machine<'_>) -> Fallible<()>,
     ) -> Result<(), Failure> {
-        let result = run(&mut Machine::new(&self.program, &mut self.core, self.knowledge.as_deref_mut(), world));
-        result.map_err(|failure| {
-            self.core.regs.waiting = 0;
-            self.core.frames.clear();
-            *failure
-        })
+        let mut eval = Eval::new(&self.program, &self.core).map_err(|failure| *failure)?;
+        let result = eval.drive(&mut self.knowledge, world, run);
+        if result.is_err() {
+            eval.core.regs.waiting = 0;
+            eval.core.frames.clear();
+        }
+        eval.save(&mut self.core);
+        result.map_err(|failure| *failure)
     }
 
-    /// Works on a copy, since expressions need room on the state's heap.
-    pub(crate) fn query<T>(&self, run: impl FnOnce(&mut Eval<'_>) -> T) -> T {
-        let mut core = self.core.clone();
-        let mut eval = Eval::new(&self.program, &mut core);
-        eval.known = self.knowledge.as_ref().map_or(&[], |knowledge| &knowledge.known);
-        run(&mut eval)
+    /// Works something out that leaves the game as it is.
+    #[inline]
+    pub(crate) fn look<T>(&self, run: impl FnOnce(&mut Eval<'_>) -> Fallible<T>) -> Result<T, Failure> {
+        Eval::look(&self.program, &self.core).and_then(|mut eval| run(&mut eval)).map_err(|failure| *failure)
+    }
+
+    /// Who knows each card. It is empty if that is not tracked.
+    pub(crate) fn known(&self) -> &[u32] {
+        self.knowledge.as_ref().map_or(&[], |knowledge| &knowledge.known)
     }
 
     pub fn program(&self) -> &Arc<Program> {
@@ -201,7 +215,7 @@ impl State {
     }
 
     pub fn deciders(&self) -> impl Iterator<Item = usize> + use<> {
-        bits(self.core.regs.waiting.into())
+        bits(self.core.image.regs.waiting.into())
     }
 
     pub(crate) fn must_decide(&self, seat: usize) -> Result<(), MoveError> {
@@ -213,24 +227,24 @@ impl State {
     }
 
     pub fn ending(&self) -> Option<&Ending> {
-        self.core.ending.as_ref()
+        self.core.rest.ending.as_ref()
     }
 
     pub fn decisions(&self) -> u64 {
-        self.core.regs.decisions
+        self.core.image.regs.decisions
     }
 
     /// The memory that a rollout's copy fills, which has no knowledge.
     pub fn bytes(&self) -> usize {
-        self.core.bytes()
+        self.core.image.bytes()
     }
 
     pub fn turn(&self) -> u32 {
-        self.core.vars[TURN] as u32
+        self.core.image.vars()[TURN] as u32
     }
 
     pub fn round(&self) -> u32 {
-        self.core.vars[ROUND] as u32
+        self.core.image.vars()[ROUND] as u32
     }
 
     /// The ways to go on from a partial move; from the empty one, the pairs of an action and its first pick.
@@ -241,7 +255,7 @@ impl State {
         let list = |eval: &mut Eval<'_>| {
             let mark = eval.mark();
             let starts = match so_far.action {
-                None => eval.likely_actions().map(Move::of).collect(),
+                None => eval.likely_actions()?.into_iter().map(Move::of).collect(),
                 Some(_) => vec![so_far.clone()],
             };
             let mut options = Vec::new();
@@ -263,11 +277,9 @@ impl State {
                     options.extend(so_far.action.is_none().then_some(whole));
                     continue;
                 }
-                must_see(self.knowledge.as_deref(), seat)(eval, &cursor)?;
+                eval.must_see(self.known(), seat, &cursor.action.picks[cursor.level], cursor.pool)?;
                 let prompt = eval.pick_prompt(self.knowledge.as_deref(), &cursor, seat)?;
-                let mut picks = Vec::new();
-                eval.each_option(&cursor, |pick| picks.push(pick))?;
-                for pick in picks {
+                for pick in eval.options(&cursor)? {
                     options.push(MoveOption {
                         so_far: whole.so_far.with(pick),
                         complete: eval.take(&cursor, pick)?.is_some_and(|next| next.is_complete()),
@@ -281,17 +293,13 @@ impl State {
             }
             if options.is_empty() && so_far.action.is_none() { Err(eval.stuck(seat)) } else { Ok(options) }
         };
-        self.query(list).map_err(|failure| *failure)
+        self.look(list)
     }
 
     pub fn legal_moves(&self, seat: usize) -> Result<Vec<Move>, Failure> {
         let mut moves = Vec::new();
         if self.must_decide(seat).is_ok() {
-            let pools = must_see(self.knowledge.as_deref(), seat);
-            if !self
-                .query(|eval| eval.list_moves(seat, &mut moves, MAX_LISTED_MOVES, &pools))
-                .map_err(|failure| *failure)?
-            {
+            if !self.look(|eval| eval.list_moves(seat, &mut moves, MAX_LISTED_MOVES, Some(self.known())))? {
                 let message = format!("seat {seat} has more than {MAX_LISTED_MOVES} complete moves");
                 return Err(*failure("too-many-moves", message, "go through its options pick by pick"));
             }
@@ -302,13 +310,14 @@ impl State {
     /// A move's notation. Ask before applying it; a move of another decision has none, and gives "?".
     pub fn write_move(&self, seat: usize, complete: &Move) -> String {
         let written =
-            self.must_decide(seat).ok().and_then(|()| self.query(|eval| eval.write(seat, complete, eval.mark())).ok());
+            self.must_decide(seat).ok().and_then(|()| self.look(|eval| eval.write(seat, complete, eval.mark())).ok());
         written.flatten().unwrap_or_else(|| "?".into())
     }
 
     pub fn parse_move(&self, seat: usize, text: &str) -> Result<Move, MoveError> {
         self.must_decide(seat)?;
-        self.query(|eval| eval.parse(seat, text, eval.mark(), &must_see(self.knowledge.as_deref(), seat)))
+        let mut eval = Eval::look(&self.program, &self.core)?;
+        eval.parse(seat, text, eval.mark(), self.known())
     }
 
     /// An illegal move leaves the state and the world as they were.
@@ -329,60 +338,45 @@ impl State {
         if let Err(error) = self.must_decide(seat) {
             return Err(*failure("not-deciding", error.to_string(), "ask only the seats that must move"));
         }
-        Eval::new(&self.program, &mut self.core).random_move(seat, rng).map_err(|failure| *failure)
+        self.look(|eval| eval.random_move(seat, rng))
     }
 
     /// Makes random moves, lowest deciding seat first, until the end or until `decisions` reaches the limit.
     pub fn play_out(&mut self, rng: &mut Rng, world: &mut World, max_decisions: u64) -> Result<(), Failure> {
-        self.drive(world, |machine| machine.play_out(&mut Pilot { rng, most_decisions: max_decisions }))
+        self.drive(world, |machine| machine.play_out(rng, max_decisions))
     }
 
     pub fn view(&self, viewer: Viewer, language: &str) -> View {
-        let (mut core, knowledge) = self.as_seen_by(viewer);
-        Onlooker { eval: Eval::new(&self.program, &mut core), knowledge, viewer, language }.view()
+        let (eval, knowledge) = self.as_seen_by(viewer);
+        Onlooker { eval, knowledge, viewer, language }.view()
     }
 
-    /// A copy to build a view from. Only a planner sees their secret turn being tried out.
-    pub(crate) fn as_seen_by(&self, viewer: Viewer) -> (Core, Option<&Knowledge>) {
-        let (mut core, knowledge) = (self.core.clone(), self.knowledge.as_deref());
-        if !core.plans.is_open() || viewer.is_in(1 << core.plans.planner, &self.program) {
-            return (core, knowledge);
+    /// The game to build a view from. Only a planner sees their secret turn being tried out.
+    pub(crate) fn as_seen_by(&self, viewer: Viewer) -> (Eval<'_>, Option<&Knowledge>) {
+        let (plans, knowledge) = (&self.core.rest.plans, self.knowledge.as_deref());
+        let mut eval = Eval::look(&self.program, &self.core).expect("there is memory for a game that has been started");
+        if !plans.is_open() || viewer.is_in(1 << plans.planner, &self.program) {
+            return (eval, knowledge);
         }
-        core.roll_back();
-        (core, knowledge.map(Knowledge::before_plans))
+        eval.roll_back();
+        (eval, knowledge.map(Knowledge::before_plans))
     }
 
     /// A full state that the seat cannot tell from this one.
     pub fn sample(&self, seat: usize, rng: &mut Rng) -> Result<State, Failure> {
         let mut sample = self.clone();
-        let Some(knowledge) = sample.knowledge.as_deref_mut().filter(|known| known.can_sample(seat)) else {
+        if !self.knowledge.as_ref().is_some_and(|known| known.can_sample(seat)) {
             let message = format!("nothing is tracked of what seat {seat} knows");
             return Err(*failure("no-knowledge", message, "sample for a seat of a game that tracks knowledge"));
-        };
-        crate::sample::resample(&self.program, &mut sample.core, knowledge, seat, rng).map_err(|failure| *failure)?;
+        }
+        let mut eval = Eval::new(&self.program, &self.core).map_err(|failure| *failure)?;
+        crate::sample::resample(&mut eval, &mut sample.knowledge, seat, rng).map_err(|failure| *failure)?;
+        eval.save(&mut sample.core);
         Ok(sample)
     }
 
     pub fn drop_knowledge(&mut self) {
         self.knowledge = None;
-    }
-}
-
-/// A check that a pick offers a seat no card that it cannot see.
-pub(crate) fn must_see(knowledge: Option<&Knowledge>, seat: usize) -> impl Fn(&Eval<'_>, &Cursor<'_>) -> Fallible<()> {
-    move |eval, cursor| {
-        let is_hidden =
-            |&&card: &&Value| Tag::Card.is(card) && knowledge.is_some_and(|known| !known.knows(seat, index(card)));
-        let Some(&card) = eval.core.members(cursor.pool).iter().find(is_hidden) else { return Ok(()) };
-        let pick = &cursor.action.picks[cursor.level];
-        let zone =
-            eval.plain_name(crate::value::Place { spot: u16::MAX, ..eval.core.cards[index(card)].place }.value());
-        Err(failure(
-            "hidden-card-shown",
-            format!("the pick `{}` offers seat {seat} a card in `{zone}` that they cannot see", pick.name),
-            "make the zone visible to them, `reveal` the cards, or choose with \"look\": true or \"by\": \"chance\"",
-        )
-        .at(pick.span))
     }
 }
 

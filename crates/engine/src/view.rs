@@ -8,15 +8,15 @@ mod unseen;
 
 pub use unseen::UnseenView;
 
-use crate::core::Stacked;
 use crate::eval::Eval;
-use crate::instr::{EVENT_PLAYER, ME, SELF};
-use crate::ir::{PropertyId, Type};
 use crate::knowledge::Knowledge;
 use crate::log::words;
-use crate::program::{BEHAVIOURS, OWNER, PHASE, ROUND, Spots, Storage, TURN, TYPE};
-use crate::value::{self, NONE, Place, Tag, Value, bits, index};
 use crate::{Ending, Viewer};
+use cardwright_codegen::state::Stacked;
+use cardwright_ir::expr::{PropertyId, Type};
+use cardwright_ir::instr::{EVENT_PLAYER, ME, SELF};
+use cardwright_ir::program::{BEHAVIOURS, OWNER, PHASE, ROUND, Spots, Storage, TURN, TYPE};
+use cardwright_ir::value::{self, NONE, Place, Tag, Value, bits, index};
 use serde::Serialize;
 
 /// A game as one viewer sees it.
@@ -187,10 +187,11 @@ impl Onlooker<'_> {
             deciders: seats(regs.waiting),
             teams: (0..program.sides).filter(|_| program.has_teams).map(|side| seats(program.side(side))).collect(),
             eliminated: seats(regs.out),
-            ending: self.eval.core.ending.clone(),
+            ending: self.eval.core.rest().ending.clone(),
             prompt: self.prompt().or_else(|| {
-                let other =
-                    regs.question.acts_for.filter(|_| self.viewer.is_in(regs.waiting, program) && regs.waiting != 0)?;
+                let other = Some(regs.question.acts_for)
+                    .filter(|&it| it != 0 && self.viewer.is_in(regs.waiting, program) && regs.waiting != 0)
+                    .map(index)?;
                 Some(format!("Your move, for Seat {other}"))
             }),
             stack: self.eval.core.stack.iter().rev().map(|item| self.waiting(item)).collect(),
@@ -330,13 +331,13 @@ impl Onlooker<'_> {
             holder: holder(instance.holder),
             zone_type: zone.display.clone(),
             grid: if let Spots::Grid(width, height) = zone.spots { Some((width, height)) } else { None },
-            count: self.eval.core.piles[number].len.into(),
+            count: self.eval.core.piles[number].len as usize,
         }
     }
 
     /// What is printed on a card and where it is, without what has happened to it.
     fn remembered(&mut self, card: usize) -> CardView {
-        let crate::core::Card { kind, .. } = self.eval.core.cards[card];
+        let cardwright_codegen::state::Card { kind, .. } = self.eval.core.cards[card];
         self.face(card, kind.into(), |onlooker, property| match onlooker.eval.program.properties[property].storage {
             Storage::Field(column) => onlooker.eval.program.fields[column][kind as usize],
             _ => NONE,
@@ -362,7 +363,7 @@ impl Onlooker<'_> {
 
     fn face(&mut self, card: usize, face: usize, mut read: impl FnMut(&mut Self, PropertyId) -> Value) -> CardView {
         let program = self.eval.program;
-        let crate::core::Card { kind, place, .. } = self.eval.core.cards[card];
+        let cardwright_codegen::state::Card { kind, place, .. } = self.eval.core.cards[card];
         let id = &program.symbols[kind as usize];
         let named = if program.kinds[kind as usize].back == Some(face as u16) { face } else { kind.into() };
         let behaviours = match program.properties[BEHAVIOURS].ty {

@@ -8,8 +8,8 @@ pub use refusals::Refusal;
 
 use crate::Viewer;
 use crate::eval::Eval;
-use crate::ir::Type;
-use crate::value::Value;
+use cardwright_ir::expr::Type;
+use cardwright_ir::value::Value;
 
 impl Eval<'_> {
     fn in_words(&self, value: Value, ty: &Type) -> String {

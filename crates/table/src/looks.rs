@@ -3,6 +3,7 @@
 use cardwright_engine::Program;
 use cardwright_engine::ir::{PropertyId, Type};
 use cardwright_engine::program::{BEHAVIOURS, KINDS, Spots, Storage, TYPE, Zone};
+use cardwright_engine::view::scene::Printed;
 use cardwright_engine::view::scene::Shown;
 use cardwright_format::definition::{
     CardLook, Cycle, Definition, Layout, Look, Phase, Role, SymbolLook, TrackerStyle, Visibility, image_type,

@@ -6,11 +6,11 @@ use super::names::BUILT_IN;
 use crate::context::{Compiler, VALUE_UNIT, names, source_span};
 use crate::emit::{arithmetic, equal, negated, or};
 use crate::syntax::Syntax;
-use cardwright_engine::ir::{Arithmetic, Expr, Op, Type};
-use cardwright_engine::program::{BEHAVIOURS, KINDS, Spots, Storage};
-use cardwright_engine::value::{Tag, index};
 use cardwright_format::definition::CARD_FUNCTIONS;
 use cardwright_format::{Fault, Name};
+use cardwright_ir::expr::{Arithmetic, Expr, Op, Type};
+use cardwright_ir::program::{BEHAVIOURS, KINDS, Spots, Storage};
+use cardwright_ir::value::{Tag, index};
 
 /// The outer `None` means that there is no such function, and the inner one that its use has a fault.
 type Found = Option<Option<Expr>>;

@@ -4,8 +4,8 @@ use super::Origin;
 use crate::context::Compiler;
 use crate::emit::{equal, is_empty, len, member_type, not};
 use crate::syntax::{Form, Syntax};
-use cardwright_engine::ir::{Expr, Extreme, Op, Temp, Type};
 use cardwright_format::Name;
+use cardwright_ir::expr::{Expr, Extreme, Op, Temp, Type};
 
 pub const LIST_FUNCTIONS: [&str; 32] = [
     "len",

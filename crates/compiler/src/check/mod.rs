@@ -11,10 +11,10 @@ pub use entities::built_in_names;
 use crate::context::{Compiler, TEXT_UNIT, VALUE_UNIT, engine_span, source_span};
 use crate::emit::choice;
 use crate::syntax::{self, Form, Syntax};
-use cardwright_engine::instr::{Template, TemplatePart};
-use cardwright_engine::ir::{Expr, Op, Type};
-use cardwright_engine::value::{MAX_INTEGER, Value};
 use cardwright_format::{Expression, Name, Node, NodeKind, Span};
+use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::instr::{Template, TemplatePart};
+use cardwright_ir::value::{MAX_INTEGER, Value};
 use std::ops::Range;
 
 /// Where the text of an expression stands: in a JSON string, from this byte on.
@@ -61,7 +61,7 @@ impl Compiler<'_> {
     /// An expression that is worked out at load.
     pub fn fixed(&mut self, expression: &Expression, wanted: &Type) -> Option<Value> {
         let expr = self.typed(expression, wanted)?;
-        if expr.any(&|part| !crate::optimise::is_stateless(part.op) && part.op != Op::Players) {
+        if expr.any(&|part| !part.op.is_stateless() && part.op != Op::Players) {
             let hint = "use only numbers, params, tables and `players.len` here; set other values in `flow.setup`";
             return self.error(
                 "not-constant",
@@ -70,7 +70,7 @@ impl Compiler<'_> {
                 hint,
             );
         }
-        let (result, work) = self.program.evaluate_with_cost(&expr);
+        let (result, work) = cardwright_engine::evaluate_with_cost(&self.program, &expr);
         let value = result.map_or_else(|failure| self.report(crate::fault_of(&failure)), Some);
         self.grow(work / (4 * VALUE_UNIT)).and(value)
     }

@@ -4,10 +4,10 @@ use super::Origin;
 use crate::context::{Binding, Compiler, names};
 use crate::recorder::Kind;
 use crate::syntax::{Form, Syntax};
-use cardwright_engine::instr::SELF;
-use cardwright_engine::ir::{Expr, Extreme, Op, PropertyId, Type, ZoneId};
-use cardwright_engine::program::{ACTIVE, KINDS, Ownership, PHASE, ROUND, Storage, TURN};
 use cardwright_format::{Expression, Fault, Name, Span};
+use cardwright_ir::expr::{Expr, Extreme, Op, PropertyId, Type, ZoneId};
+use cardwright_ir::instr::SELF;
+use cardwright_ir::program::{ACTIVE, KINDS, Ownership, PHASE, ROUND, Storage, TURN};
 
 pub(super) const BUILT_IN: [&str; 21] = [
     "me",
@@ -311,7 +311,7 @@ impl Compiler<'_> {
         let (decks, ids) = (self.program.decks.clone(), Type::Symbol(Some(KINDS)).list());
         let mut entries: Vec<_> = decks.iter().map(|deck| (self.symbol(&deck.id), deck.list as i64)).collect();
         entries.sort_unstable();
-        self.program.tables.push(cardwright_engine::program::Table { name: "decks".into(), entries, otherwise: None });
+        self.program.tables.push(cardwright_ir::program::Table { name: "decks".into(), entries, otherwise: None });
         self.table_keys.push(Vec::new());
         let number = self.integer(self.program.tables.len() as i64 - 1).then(Op::Lookup, [id], Type::Integer);
         number.then(Op::NumberedList, [], ids)

@@ -4,7 +4,7 @@ use super::Origin;
 use crate::context::Compiler;
 use crate::emit::{and, arithmetic, compare, concat, member_type, not, or};
 use crate::syntax::Syntax;
-use cardwright_engine::ir::{Arithmetic, Comparison, Expr, Op, Type};
+use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, Type};
 
 impl Compiler<'_> {
     pub(super) fn binary(&mut self, operator: &str, operands: &[Syntax; 2], origin: Origin) -> Option<Expr> {

@@ -2,9 +2,9 @@
 
 use crate::context::{Compiler, source_span};
 use crate::emit::{cards, member_type};
-use cardwright_engine::ir::{DomainId, Expr, Op, Type};
-use cardwright_engine::value::{EMPTY_LIST, Tag, index};
 use cardwright_format::Name;
+use cardwright_ir::expr::{DomainId, Expr, Op, Type};
+use cardwright_ir::value::{EMPTY_LIST, Tag, index};
 
 /// Whether a value of one type is already a value of the other. A target is checked in play.
 fn fits(found: &Type, wanted: &Type) -> bool {

@@ -1,9 +1,10 @@
 //! The list of cards: families written out, and each card's type and behaviours resolved.
 
 use crate::context::{Compiler, TEXT_UNIT, VALUE_UNIT, names};
-use cardwright_engine::program::{KINDS, Kind, Localised};
+use cardwright_engine::view::scene::Printed;
 use cardwright_format::definition::{Behaviour, Card, CardType};
 use cardwright_format::{Name, Node};
+use cardwright_ir::program::{KINDS, Kind, Localised};
 use indexmap::IndexMap;
 
 /// A kind's number must fit a pile's spot.

@@ -2,12 +2,12 @@
 
 use crate::Settings;
 use crate::context::{Binding, Compiler, VALUE_UNIT, names};
-use cardwright_engine::Scalar;
-use cardwright_engine::ir::{Expr, Op, Type};
-use cardwright_engine::program::Table;
-use cardwright_engine::value::{MAX_INTEGER, Value};
 use cardwright_format::definition::{Param, ValueType};
 use cardwright_format::{Fault, Name, Node, NodeKind};
+use cardwright_ir::Scalar;
+use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::program::Table;
+use cardwright_ir::value::{MAX_INTEGER, Value};
 
 impl Compiler<'_> {
     pub(super) fn params(&mut self, settings: &Settings) -> Result<(), String> {

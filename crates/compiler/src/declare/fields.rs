@@ -1,11 +1,11 @@
 //! What is printed on cards: the fields that types declare, and each card's values checked against them.
 
 use crate::context::{Compiler, VALUE_UNIT, engine_span, names, source_span};
-use cardwright_engine::ir::{Expr, Op, PropertyId, Type};
-use cardwright_engine::program::{BEHAVIOURS, KINDS, Storage, TYPE};
-use cardwright_engine::value::{MAX_INTEGER, NONE, Tag, Value, bits, index};
 use cardwright_format::definition::{Field, ValueType};
 use cardwright_format::{Name, Node, NodeKind, Span, Spanned};
+use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
+use cardwright_ir::program::{BEHAVIOURS, KINDS, Storage, TYPE};
+use cardwright_ir::value::{MAX_INTEGER, NONE, Tag, Value, bits, index};
 
 const COST: &str = "cost";
 /// Past this, a set has been reported as too large.

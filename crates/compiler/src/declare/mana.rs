@@ -1,11 +1,11 @@
 //! The colours of mana, the costs and abilities that cards print, and the cards that can pay.
 
 use crate::context::{Compiler, Scope, source_span};
-use cardwright_engine::ir::{Expr, Type};
-use cardwright_engine::mana::{Misread, Palette};
-use cardwright_engine::payment::{Charge, Sources};
-use cardwright_engine::value::{NONE, Tag, Value};
 use cardwright_format::{Node, NodeKind, Span};
+use cardwright_ir::expr::{Expr, Type};
+use cardwright_ir::mana::{Charge, Sources};
+use cardwright_ir::value::{NONE, Tag, Value};
+use cardwright_mana::{Misread, Palette};
 
 /// A set of colours is the bits of one number, of which colourless takes the first.
 const MOST_COLOURS: usize = super::MOST_IN_A_SET - 1;

@@ -12,11 +12,11 @@ pub use cards::{CardDeclaration, lists};
 use crate::Settings;
 use crate::context::{Compiler, Def};
 use crate::syntax::is_name;
-use cardwright_engine::ir::Type;
-use cardwright_engine::program::{Deck, KINDS, MAX_CARDS, MAX_PLAYERS};
-use cardwright_engine::value::{self, Tag};
 use cardwright_format::definition::{Definition, Phase, PlayerMode, ValueType};
 use cardwright_format::{Name, Span, Spanned};
+use cardwright_ir::expr::Type;
+use cardwright_ir::program::{Deck, KINDS, MAX_CARDS, MAX_PLAYERS};
+use cardwright_ir::value::{self, Tag};
 
 /// A list of cards is cut off here: far more than a game can hold, so creating them all is still an error.
 const MOST_LISTED: usize = 64 * MAX_CARDS;

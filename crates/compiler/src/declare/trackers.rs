@@ -1,12 +1,12 @@
 //! Trackers, and where their values live in a state.
 
 use crate::context::Compiler;
-use cardwright_engine::instr::Sight;
-use cardwright_engine::ir::{PropertyId, Type};
-use cardwright_engine::program::{OWNER, Property, Storage, Tally};
-use cardwright_engine::value::{Tag, Value};
 use cardwright_format::definition::{Role, Tracker, ValueType, Visibility};
 use cardwright_format::{Expression, NodeKind, Spanned};
+use cardwright_ir::expr::{PropertyId, Type};
+use cardwright_ir::instr::Sight;
+use cardwright_ir::program::{OWNER, Property, Storage, Tally};
+use cardwright_ir::value::{Tag, Value};
 
 /// A variant of `Storage`, without its offset.
 type Holder = fn(usize) -> Storage;

@@ -3,12 +3,12 @@
 use super::all_phases;
 use crate::context::{Compiler, Scope, names};
 use crate::emit::{and, arithmetic, cards, choice, compare, is_empty, len, not};
-use cardwright_engine::instr::Instr;
-use cardwright_engine::ir::{Arithmetic, Comparison, Op, Type, ZoneId};
-use cardwright_engine::program::{self, Instance, MAX_CARDS, Order, Ownership, Spots, Watched, Watcher};
-use cardwright_engine::value::{NONE, Tag, Value};
 use cardwright_format::Name;
 use cardwright_format::definition::{Access, Ordering, Visibility, Zone, ZoneOwner};
+use cardwright_ir::expr::{Arithmetic, Comparison, Op, Type, ZoneId};
+use cardwright_ir::instr::Instr;
+use cardwright_ir::program::{self, Instance, MAX_CARDS, Order, Ownership, Spots, Watched, Watcher};
+use cardwright_ir::value::{NONE, Tag, Value};
 use petgraph::graphmap::DiGraphMap;
 
 const MAX_GRID_SIDE: i64 = 64;
@@ -283,14 +283,7 @@ impl Compiler<'_> {
         });
         let subjects =
             if self.program.zones[number].ownership == Ownership::Shared { Watched::Game } else { Watched::Players };
-        self.program.watchers.push(Watcher {
-            subjects,
-            condition,
-            reads: 0,
-            is_impersonal: false,
-            latch: None,
-            routine,
-        });
+        self.program.watchers.push(Watcher { subjects, condition, reads: 0, latch: None, routine });
         Some(())
     }
 

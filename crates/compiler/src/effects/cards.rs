@@ -2,12 +2,12 @@
 
 use crate::context::Compiler;
 use crate::emit::{and, cards, equal, not, or};
-use cardwright_engine::instr::{End, Instr, Manner, MoveCards, Operand, Secrecy, Sight, Slot};
-use cardwright_engine::ir::{Expr, Op, Type};
-use cardwright_engine::program::{KINDS, Order, Ownership};
-use cardwright_engine::value::{Tag, index};
 use cardwright_format::definition::{Position, Verb, Visibility};
 use cardwright_format::{Expression, Name, Spanned};
+use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::instr::{End, Instr, Manner, MoveCards, Operand, Secrecy, Sight, Slot};
+use cardwright_ir::program::{KINDS, Order, Ownership};
+use cardwright_ir::value::{Tag, index};
 
 const ZONE: Type = Type::Zone(None);
 

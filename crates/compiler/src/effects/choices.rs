@@ -3,11 +3,11 @@
 use crate::context::Compiler;
 use crate::emit::{choice, equal};
 use crate::picks::PickText;
-use cardwright_engine::instr::Instr;
-use cardwright_engine::ir::{Expr, Type};
-use cardwright_engine::program::{Action, Menu, Pick, Size};
 use cardwright_format::definition::Verb;
 use cardwright_format::{Expression, Name};
+use cardwright_ir::expr::{Expr, Type};
+use cardwright_ir::instr::Instr;
+use cardwright_ir::program::{Action, Menu, Pick, Size};
 
 const CHOOSE: &str = "choose";
 

@@ -9,12 +9,12 @@ mod trackers;
 use crate::context::{Binding, Compiler, names};
 use crate::emit::{and, arithmetic, compare};
 use cardwright_engine::LogKind;
-use cardwright_engine::instr::{Instr, PHASE_SCOPE, ROUND_SCOPE, TURN_SCOPE};
-use cardwright_engine::ir::{Arithmetic, Comparison, Expr, Op, Type};
-use cardwright_engine::program::NEXT_PLAYER;
-use cardwright_engine::value::Value;
 use cardwright_format::definition::{Effect, Verb};
 use cardwright_format::{Expression, Name};
+use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, Type};
+use cardwright_ir::instr::{Instr, PHASE_SCOPE, ROUND_SCOPE, TURN_SCOPE};
+use cardwright_ir::program::NEXT_PLAYER;
+use cardwright_ir::value::Value;
 
 /// The verbs that only steer other effects, so that `effects_enabled` need not list them.
 const STEERING: [&str; 10] =

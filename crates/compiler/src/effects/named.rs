@@ -1,10 +1,10 @@
 //! Named effects, which are written out where they are used.
 
 use crate::context::{Binding, Compiler, names};
-use cardwright_engine::explain::Topic;
-use cardwright_engine::ir::{Expr, Op, Type};
 use cardwright_format::definition::{Effect, EffectParam, NamedEffect, ValueType};
 use cardwright_format::{Name, Node};
+use cardwright_ir::explain::Topic;
+use cardwright_ir::expr::{Expr, Op, Type};
 
 impl<'a> Compiler<'a> {
     pub fn named_effect(&self, name: &str) -> Option<&'a NamedEffect> {
@@ -39,7 +39,7 @@ impl<'a> Compiler<'a> {
             }
             (Some(ty), _) => self.typed_node(node, &ty).map(|value| {
                 // The fixed slots change under `for`; the others hold still.
-                let holds_still = matches!(value.op, Op::Local(slot) if slot >= cardwright_engine::instr::FIXED_SLOTS);
+                let holds_still = matches!(value.op, Op::Local(slot) if slot >= cardwright_ir::instr::FIXED_SLOTS);
                 let value = Expr { ty: if matches!(ty, Type::Zone(_)) { value.ty.clone() } else { ty }, ..value };
                 Binding::Value(if holds_still { value } else { self.hold(value) })
             }),

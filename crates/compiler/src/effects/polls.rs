@@ -2,11 +2,11 @@
 
 use crate::context::Compiler;
 use crate::emit::equal;
-use cardwright_engine::instr::{Instr, Slot};
-use cardwright_engine::ir::{Expr, Type};
-use cardwright_engine::program::{Action, Menu};
 use cardwright_format::definition::{Effects, PollOption};
 use cardwright_format::{Expression, Name};
+use cardwright_ir::expr::{Expr, Type};
+use cardwright_ir::instr::{Instr, Slot};
+use cardwright_ir::program::{Action, Menu};
 
 impl Compiler<'_> {
     pub(super) fn poll(

@@ -2,11 +2,11 @@
 
 use crate::context::Compiler;
 use crate::emit::{member_type, negated};
-use cardwright_engine::instr::{Instr, ME};
-use cardwright_engine::ir::{Expr, Op, PropertyId, Type};
-use cardwright_engine::program::Storage;
 use cardwright_format::definition::TrackerChange;
 use cardwright_format::{Expression, Fault, Name};
+use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
+use cardwright_ir::instr::{Instr, ME};
+use cardwright_ir::program::Storage;
 
 impl Compiler<'_> {
     /// What has a property. None for the game.
@@ -162,7 +162,7 @@ impl Compiler<'_> {
             Some(amount)
         };
         self.for_holders(property, &change.who, amount, |this, subject, amount| {
-            let reason = change.reason.as_ref().map_or(cardwright_engine::value::NONE, |reason| this.symbol(reason));
+            let reason = change.reason.as_ref().map_or(cardwright_ir::value::NONE, |reason| this.symbol(reason));
             this.add_for(property, subject, if sign < 0 { negated(amount) } else { amount }, reason);
         })
     }

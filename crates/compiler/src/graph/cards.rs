@@ -3,8 +3,8 @@
 use super::{Graph, Kind, some_of};
 use crate::lints::survey::{SiteKind, Survey, Way};
 use crate::lints::{Place, routes};
-use cardwright_engine::program::Ownership;
 use cardwright_format::definition::Visibility;
+use cardwright_ir::program::Ownership;
 use indexmap::{IndexMap, IndexSet};
 
 /// What moves cards along one edge.

@@ -3,10 +3,10 @@
 use super::{Graph, Kind, some_of};
 use crate::lints::Course;
 use crate::lints::survey::{Deed, SiteId, SiteKind, Survey};
-use cardwright_engine::instr::{Instr, PHASE_SCOPE, ROUND_SCOPE, TURN_SCOPE};
-use cardwright_engine::value::index;
 use cardwright_format::Expression;
 use cardwright_format::definition::{Check, Comparator, Condition, Phase, Repeat, Target};
+use cardwright_ir::instr::{Instr, PHASE_SCOPE, ROUND_SCOPE, TURN_SCOPE};
+use cardwright_ir::value::index;
 use indexmap::IndexMap;
 
 struct Drawing<'d> {

@@ -4,7 +4,7 @@ use super::{Graph, Kind, some_of};
 use crate::context::source_span;
 use crate::lints::survey::{Fact, SiteKind, Survey, entered_or_left};
 use crate::lints::{Ear, Listener, Triggers};
-use cardwright_engine::program::Source;
+use cardwright_ir::program::Source;
 use indexmap::{IndexMap, IndexSet};
 use std::collections::{BTreeMap, BTreeSet};
 

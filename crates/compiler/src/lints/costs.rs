@@ -3,11 +3,11 @@
 use super::Linter;
 use super::survey::{Cost, Deed, Fact, SiteKind, reached};
 use crate::context::source_span;
-use cardwright_engine::ir::{Expr, Op, PropertyId, Type};
-use cardwright_engine::mana::Colours;
-use cardwright_engine::payment::Charge;
-use cardwright_engine::program::Storage;
-use cardwright_engine::value::{Tag, Value, bits};
+use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
+use cardwright_ir::mana::Charge;
+use cardwright_ir::program::Storage;
+use cardwright_ir::value::{Tag, Value, bits};
+use cardwright_mana::Colours;
 use petgraph::visit::NodeFiltered;
 use std::collections::BTreeSet;
 

@@ -2,11 +2,11 @@
 
 use super::survey::{Changes, Deed, Fact, SiteId, Survey, Trend, reached};
 use crate::declare::all_phases;
-use cardwright_engine::explain::{Section, Topic};
-use cardwright_engine::instr::{ActionId, Instr, MenuId, Operand, Routine, RoutineId, TURN_SCOPE};
-use cardwright_engine::program::{ACTIVE, PHASE, TURN};
-use cardwright_engine::value::Value;
 use cardwright_format::definition::{Phase, Repeat};
+use cardwright_ir::explain::{Section, Topic};
+use cardwright_ir::instr::{ActionId, Instr, MenuId, Operand, Routine, RoutineId, TURN_SCOPE};
+use cardwright_ir::program::{ACTIVE, PHASE, TURN};
+use cardwright_ir::value::Value;
 use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::Reversed;
 use std::collections::{BTreeMap, BTreeSet};

@@ -4,10 +4,10 @@ use super::survey::{Changes, Deed, Fact, Movement, SiteKind, Values, Way, Zones,
 use super::zones::{Place, card_graph};
 use super::{Course, Linter};
 use crate::context::source_span;
-use cardwright_engine::instr::Operand;
-use cardwright_engine::ir::{Expr, Op, ZoneId};
-use cardwright_engine::program::{Ownership, ROUND, Storage, TURN};
-use cardwright_engine::value::MAX_INTEGER;
+use cardwright_ir::expr::{Expr, Op, ZoneId};
+use cardwright_ir::instr::Operand;
+use cardwright_ir::program::{Ownership, ROUND, Storage, TURN};
+use cardwright_ir::value::MAX_INTEGER;
 use std::collections::BTreeSet;
 
 /// Over more rounds than this, even a draw that players may decline is taken to happen in each.

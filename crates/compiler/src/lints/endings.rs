@@ -3,10 +3,10 @@
 use super::Linter;
 use super::survey::Ending;
 use crate::context::source_span;
-use cardwright_engine::ir::{Expr, Op, PropertyId, Type};
-use cardwright_engine::value::{MAX_INTEGER, index};
 use cardwright_format::definition::Condition;
 use cardwright_format::{Name, Span};
+use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
+use cardwright_ir::value::{MAX_INTEGER, index};
 use std::collections::BTreeSet;
 
 impl<'s> Linter<'s> {
@@ -78,7 +78,7 @@ impl<'s> Linter<'s> {
     fn never_met(&mut self, name: &str, id: &Name, ending: &Ending<'_>) {
         let survey = self.survey;
         let is_counted =
-            |tracker: PropertyId| survey.starts.contains_key(&tracker) || tracker == cardwright_engine::program::ROUND;
+            |tracker: PropertyId| survey.starts.contains_key(&tracker) || tracker == cardwright_ir::program::ROUND;
         let numbers = (0..survey.program.properties.len())
             .filter(|&it| is_counted(it) && survey.program.properties[it].ty == Type::Integer);
         let limit = |tracker: PropertyId| {

@@ -9,11 +9,11 @@ use super::survey::{
 use super::survey::{Values, Way, Zones, is_about_self};
 use super::zones::{Place, card_graph};
 use crate::context::source_span;
-use cardwright_engine::instr::{EVENT, EventId, Instr, Operand, RoutineId, RuleId, SELF};
-use cardwright_engine::ir::{Arithmetic, Expr, Op, PropertyId, Type};
-use cardwright_engine::program::{Source, Watcher};
-use cardwright_engine::value::MAX_INTEGER;
-use cardwright_engine::value::{NONE, Value, index};
+use cardwright_ir::expr::{Arithmetic, Expr, Op, PropertyId, Type};
+use cardwright_ir::instr::{EVENT, EventId, Instr, Operand, RoutineId, RuleId, SELF};
+use cardwright_ir::program::{Source, Watcher};
+use cardwright_ir::value::MAX_INTEGER;
+use cardwright_ir::value::{NONE, Value, index};
 use indexmap::IndexMap;
 use petgraph::algo::{is_cyclic_directed, tarjan_scc};
 use petgraph::graphmap::DiGraphMap;

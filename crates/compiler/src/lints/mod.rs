@@ -19,8 +19,8 @@ pub use loops::{Ear, Listener, Triggers};
 pub use zones::{Place, routes};
 
 use crate::context::source_span;
-use cardwright_engine::ir::{PropertyId, ZoneId};
 use cardwright_format::{Fault, IGNORE_KEY, Loaded, Span};
+use cardwright_ir::expr::{PropertyId, ZoneId};
 use survey::{Subject, Survey};
 
 /// Nothing is said of a game that has errors.

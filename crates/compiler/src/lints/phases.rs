@@ -3,8 +3,8 @@
 use super::course::Stage;
 use super::survey::{Deed, SiteKind};
 use super::{Course, Linter};
-use cardwright_engine::instr::Instr;
 use cardwright_format::definition::{Check, Repeat};
+use cardwright_ir::instr::Instr;
 
 impl Linter<'_> {
     pub(super) fn phases(&mut self, course: &Course<'_>) {

@@ -3,9 +3,9 @@
 use super::Linter;
 use super::survey::{Deed, Fact, Peek, SiteKind, Way};
 use crate::context::source_span;
-use cardwright_engine::ir::ZoneId;
-use cardwright_engine::program::Order;
 use cardwright_format::definition::Visibility;
+use cardwright_ir::expr::ZoneId;
+use cardwright_ir::program::Order;
 use std::collections::{BTreeMap, BTreeSet};
 
 impl Linter<'_> {

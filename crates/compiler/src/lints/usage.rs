@@ -2,9 +2,9 @@
 
 use super::Linter;
 use super::survey::{Deed, Fact, SiteKind};
-use cardwright_engine::instr::Instr;
-use cardwright_engine::ir::{Expr, Op, PropertyId, Type, ZoneId};
 use cardwright_format::{Name, Node, NodeKind, Span, parse_data};
+use cardwright_ir::expr::{Expr, Op, PropertyId, Type, ZoneId};
+use cardwright_ir::instr::Instr;
 use std::collections::BTreeSet;
 
 /// The keys whose strings are words for people or declarations, and never a use.

@@ -3,8 +3,8 @@
 use super::Linter;
 use super::usage::visit;
 use crate::context::source_span;
-use cardwright_engine::instr::ME;
-use cardwright_engine::ir::{Expr, Op, Type};
+use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::instr::ME;
 
 impl Linter<'_> {
     pub(super) fn whose(&mut self) {

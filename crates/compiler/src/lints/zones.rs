@@ -3,9 +3,9 @@
 use super::Linter;
 use super::survey::{Fact, Movement, SiteKind, Way, Zones, reached};
 use crate::context::source_span;
-use cardwright_engine::ir::ZoneId;
-use cardwright_engine::program::Ownership;
 use cardwright_format::Span;
+use cardwright_ir::expr::ZoneId;
+use cardwright_ir::program::Ownership;
 use petgraph::algo::tarjan_scc;
 use petgraph::graphmap::DiGraphMap;
 use std::collections::BTreeSet;

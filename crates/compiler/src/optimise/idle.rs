@@ -1,9 +1,9 @@
 //! Takes out the announcements that no rule would hear, and the expiries of durations that nothing has.
 
 use super::pools::conjuncts;
-use cardwright_engine::Program;
-use cardwright_engine::instr::{Duration, EVENT, Instr, Operand, RuleId};
-use cardwright_engine::ir::{Comparison, Expr, Op};
+use cardwright_ir::Program;
+use cardwright_ir::expr::{Comparison, Expr, Op};
+use cardwright_ir::instr::{Duration, EVENT, Instr, Operand, RuleId};
 use std::collections::BTreeSet;
 
 pub fn drop_instructions(program: &mut Program) {

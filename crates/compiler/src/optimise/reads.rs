@@ -1,11 +1,9 @@
 //! Works out what each watcher reads, so that it is tested only after a change to that.
 
-use cardwright_engine::Program;
-use cardwright_engine::instr::{ME, SELF};
-use cardwright_engine::ir::{Comparison, Expr, Op, PropertyId, Type};
-use cardwright_engine::program::{ACTIVE, OWNER, PHASE, ROUND, Source, Storage, TYPE, Watched, Watcher, dirty};
-use cardwright_engine::shortcuts::Threshold;
-use cardwright_engine::value::{Place, Tag, Value};
+use cardwright_ir::Program;
+use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
+use cardwright_ir::instr::{ME, SELF};
+use cardwright_ir::program::{ACTIVE, OWNER, PHASE, ROUND, Source, Storage, TYPE, Watched, dirty};
 
 /// With `exactly` false, every watcher is tested after every change.
 pub fn derive_reads(program: &mut Program, exactly: bool) {
@@ -17,36 +15,9 @@ pub fn derive_reads(program: &mut Program, exactly: bool) {
         let condition = &program.exprs[watcher.condition];
         // With one bit that is always set, a watcher that reads nothing is still tested when everything has changed.
         let read = reader.reads(condition) | cards.map_or(0, |cards| reader.reads(cards)) | 1 << 63;
-        let reads_slot = condition.any(&|part| matches!(part.op, Op::Local(_)));
-        program.watchers[position].is_impersonal = exactly && matches!(watcher.subjects, Watched::Game) && !reads_slot;
         program.watchers[position].reads = if exactly { read } else { dirty::ALL };
         program.watched |= program.watchers[position].reads;
-        match threshold(program, &program.watchers[position]).filter(|_| exactly) {
-            Some(threshold) => program.shortcuts.thresholds.push(threshold),
-            None => program.shortcuts.uncounted |= program.watchers[position].reads,
-        }
     }
-}
-
-fn threshold(program: &Program, watcher: &Watcher) -> Option<Threshold> {
-    fn least(count: &Expr) -> Option<Value> {
-        if count.op == Op::If { Some(least(&count.args[1])?.min(least(&count.args[2])?)) } else { count.constant() }
-    }
-    let condition = &program.exprs[watcher.condition];
-    let (Op::Compare(Comparison::AtLeast), [len @ Expr { op: Op::Len, .. }, count]) =
-        (condition.op, &condition.args[..])
-    else {
-        return None;
-    };
-    let zone = Some(&len.args[0]).filter(|cards| cards.op == Op::Cards)?.args[0].constant()?;
-    let (Place { instance, spot: Place::WHOLE }, true, Storage::Game(latch)) =
-        (Place::from_value(zone), Tag::Zone.is(zone), program.properties[watcher.latch?].storage)
-    else {
-        return None;
-    };
-    let least = u16::try_from(least(count)?).ok()?;
-    let test = count.constant().is_none().then_some(watcher.condition);
-    watcher.is_impersonal.then_some(Threshold { instance: instance.into(), least, test, latch })
 }
 
 /// For each property, all that its modifiers read. They may read each other, so this is repeated until nothing is added.

@@ -1,12 +1,12 @@
 //! Lets play pass over the cards that hold a rule all at once, where it would otherwise look at each in turn.
 
+use super::add;
 use super::pools::conjuncts;
-use crate::emit::{and, substitute};
-use crate::shortcuts::add;
-use cardwright_engine::Program;
-use cardwright_engine::instr::{EVENT, ExprId, ME, SELF};
-use cardwright_engine::ir::{Comparison, Expr, MAX_TEMPS, Op, Type};
-use cardwright_engine::program::{Source, Watched};
+use crate::emit::and;
+use cardwright_ir::Program;
+use cardwright_ir::expr::{Expr, Op};
+use cardwright_ir::instr::{EVENT, ExprId};
+use cardwright_ir::program::Source;
 
 pub fn speed_up(program: &mut Program) {
     // Modifiers are applied by age, so their holders need no order.
@@ -16,8 +16,7 @@ pub fn speed_up(program: &mut Program) {
             program.rules[rule].source = Source::Cards(add(program, in_any_order));
         }
     }
-    program.shortcuts.event_tests = (0..program.rules.len()).map(|rule| event_test(program, rule)).collect();
-    program.shortcuts.alarms = (0..program.watchers.len()).map(|watcher| alarm(program, watcher)).collect();
+    program.hints.event_tests = (0..program.rules.len()).map(|rule| event_test(program, rule)).collect();
 }
 
 fn in_any_order(cards: &Expr) -> Expr {
@@ -34,20 +33,4 @@ fn event_test(program: &mut Program, rule: usize) -> Option<ExprId> {
     };
     let test = parts.into_iter().take_while(is_of_event).reduce(and)?;
     Some(add(program, test))
-}
-
-/// Whether the condition differs, for any card that is watched, from what it was when last tested.
-fn alarm(program: &mut Program, watcher: usize) -> Option<ExprId> {
-    const CARD: usize = MAX_TEMPS - 1;
-    let watcher = &program.watchers[watcher];
-    let (Watched::Cards(cards), Some(latch)) = (watcher.subjects, watcher.latch) else { return None };
-    let mut holds = program.exprs[watcher.condition].clone();
-    if holds.any(&|part| matches!(part.op, Op::Local(ME | EVENT)) || part.op.binds() == Some(CARD)) {
-        return None;
-    }
-    substitute(&mut holds, Op::Local(SELF), Op::Temp(CARD));
-    let held = Expr::leaf(Op::Temp(CARD), Type::Card, holds.span).then(Op::Read(latch), [], Type::Bool);
-    let differs = holds.then(Op::Compare(Comparison::Unequal), [held], Type::Bool);
-    let alarm = in_any_order(&program.exprs[cards]).then(Op::Any(CARD), [differs], Type::Bool);
-    Some(add(program, alarm))
 }

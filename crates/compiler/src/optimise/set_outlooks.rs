@@ -5,10 +5,10 @@
 //! follow bounds on each list and number in a condition, and from those whether it may yet be true.
 
 use crate::emit::{and, arithmetic, compare, is_empty, len, member_type, not, or};
-use cardwright_engine::Program;
-use cardwright_engine::instr::Slot;
-use cardwright_engine::ir::{Arithmetic, Comparison, Expr, Extreme, Op, Temp, Type};
-use cardwright_engine::program::{AT_MOST, SO_FAR, Size};
+use cardwright_ir::Program;
+use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Extreme, Op, Temp, Type};
+use cardwright_ir::instr::Slot;
+use cardwright_ir::program::{AT_MOST, SO_FAR, Size};
 
 /// Stands for one member that a condition compares the others with, such as the first.
 const PIVOT: Temp = AT_MOST - 1;

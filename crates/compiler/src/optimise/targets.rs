@@ -1,7 +1,7 @@
 //! Splits a filter on cards and players together into one for each, so that the cards can be tested as a set.
 
-use cardwright_engine::ir::{Expr, Op, Temp, Type};
-use cardwright_engine::value::Tag;
+use cardwright_ir::expr::{Expr, Op, Temp, Type};
+use cardwright_ir::value::Tag;
 
 /// Each split copies its test, so nested ones must stop somewhere.
 const LARGEST_TEST: usize = 200;

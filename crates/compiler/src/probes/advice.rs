@@ -2,11 +2,11 @@
 
 use crate::context::{Compiler, Scope};
 use crate::declare::all_phases;
-use cardwright_engine::instr::Instr;
-use cardwright_engine::ir::{PropertyId, Type};
-use cardwright_engine::program::{Action, Storage};
 use cardwright_engine::search::{Advice, Measure};
 use cardwright_format::definition::{self, Role};
+use cardwright_ir::expr::{PropertyId, Type};
+use cardwright_ir::instr::Instr;
+use cardwright_ir::program::{Action, Storage};
 
 impl Compiler<'_> {
     pub fn advise_bots(&mut self) {

@@ -3,11 +3,11 @@
 use crate::check::Origin;
 use crate::context::Compiler;
 use crate::emit::{len, member_type};
-use cardwright_engine::instr::ME;
-use cardwright_engine::ir::{Comparison, Expr, Op, Temp, Type};
 use cardwright_engine::search::Aim;
 use cardwright_format::Name;
 use cardwright_format::definition::{Comparator, Condition, Role, Target};
+use cardwright_ir::expr::{Comparison, Expr, Op, Temp, Type};
+use cardwright_ir::instr::ME;
 
 /// The points for the whole way from the start to a win. A shorter way counts a point for each unit.
 const WHOLE_WAY: f64 = 30.0;
@@ -165,8 +165,8 @@ impl Compiler<'_> {
     }
 
     fn known_at_load(&self, expr: &Expr) -> Option<i64> {
-        let is_fixed = expr.ty == Type::Integer && !expr.any(&|part| !crate::optimise::is_stateless(part.op));
-        is_fixed.then(|| self.program.evaluate_constant(expr).ok()).flatten()
+        let is_fixed = expr.ty == Type::Integer && !expr.any(&|part| !part.op.is_stateless());
+        is_fixed.then(|| cardwright_engine::evaluate_constant(&self.program, expr).ok()).flatten()
     }
 }
 

@@ -3,13 +3,13 @@
 use crate::context::{Compiler, Scope};
 use crate::emit::{and, equal, member_type};
 use crate::{CompileError, Settings};
-use cardwright_engine::Program;
-use cardwright_engine::instr::ActionId;
-use cardwright_engine::ir::{Expr, MAX_TEMPS, Op, Type};
-use cardwright_engine::program::{KINDS, Size};
 use cardwright_engine::search::{Case, Preference, TARGET};
-use cardwright_engine::value::Tag;
 use cardwright_format::{Expression, Fault, Loaded, Name, Sources};
+use cardwright_ir::Program;
+use cardwright_ir::expr::{Expr, MAX_TEMPS, Op, Type};
+use cardwright_ir::instr::ActionId;
+use cardwright_ir::program::{KINDS, Size};
+use cardwright_ir::value::Tag;
 
 /// One rule, as it is written.
 pub struct StrategyRule<'a> {

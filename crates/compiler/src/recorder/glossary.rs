@@ -3,8 +3,8 @@
 use super::{Declared, Entity, Kind};
 use crate::context::{Binding, Compiler, names};
 use crate::declare::all_phases;
-use cardwright_engine::ir::{PropertyId, Type};
 use cardwright_format::Name;
+use cardwright_ir::expr::{PropertyId, Type};
 use indexmap::IndexMap;
 
 impl Compiler<'_> {

@@ -3,13 +3,13 @@
 
 use super::flows::{end_of_branch, follow, has_part, is_ever_read, is_hidden_zone, is_left_waiting, may_hide};
 use super::holds_cards;
-use cardwright_engine::Program;
-use cardwright_engine::guesses::{Doubts, Stretch};
-use cardwright_engine::instr::{
+use cardwright_ir::Program;
+use cardwright_ir::doubts::{Doubts, Stretch};
+use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
+use cardwright_ir::instr::{
     ActionId, EVENT, EventId, ExprId, FIXED_SLOTS, Instr, Operand, RoutineId, SELF, Slot, Template, TemplatePart,
 };
-use cardwright_engine::ir::{Expr, Op, PropertyId, Type};
-use cardwright_engine::program::{Action, Pick, Rule, Source, Watched};
+use cardwright_ir::program::{Action, Pick, Rule, Source, Watched};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{ControlFlow, Range};
 

@@ -1,9 +1,9 @@
 //! Follows one value through the rest of its routine, to see what comes of it.
 
 use super::holds_cards;
-use cardwright_engine::Program;
-use cardwright_engine::instr::{Instr, Operand, RoutineId, Sight, Slot};
-use cardwright_engine::ir::{Expr, Op, PropertyId, Type};
+use cardwright_ir::Program;
+use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
+use cardwright_ir::instr::{Instr, Operand, RoutineId, Sight, Slot};
 
 use std::ops::ControlFlow;
 
@@ -24,8 +24,7 @@ pub(super) fn is_hidden_zone(program: &Program, zone: &Type) -> bool {
 pub(super) fn may_hide(program: &Program, zone: Operand) -> bool {
     match zone {
         Operand::Const(zone) => {
-            let instance =
-                program.instances.get(usize::from(cardwright_engine::value::Place::from_value(zone).instance));
+            let instance = program.instances.get(usize::from(cardwright_ir::value::Place::from_value(zone).instance));
             instance.is_none_or(|instance| !program.is_always_public(instance.zone))
         }
         Operand::Local(_) => true,

@@ -3,16 +3,14 @@
 use super::Auditor;
 use crate::eval::Eval;
 use crate::failure::{Failure, Fallible};
-use crate::program::{BEHAVIOURS, OWNER, Storage, TYPE};
-use crate::value::{NONE, Place, Tag};
 use crate::{Move, State};
+use cardwright_ir::program::{BEHAVIOURS, OWNER, Storage, TYPE};
+use cardwright_ir::value::{NONE, Place, Tag};
 
 impl Auditor {
     /// Works out the prompt, every modified value that some view shows, and the game's own evaluation.
     pub fn inspect_table(&mut self, state: &State) -> Result<(), Failure> {
-        self.twin.clone_from(&state.core);
-        let mut eval = Eval::new(&state.program, &mut self.twin);
-        check_question(&mut eval).and_then(|()| check_shown_values(&mut eval)).map_err(|failure| *failure)
+        state.look(|eval| check_question(eval).and_then(|()| check_shown_values(eval)))
     }
 
     /// Lists the options before each pick of a move, as a person is offered them.

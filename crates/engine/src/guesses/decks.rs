@@ -2,10 +2,9 @@
 
 use super::Guesses;
 use crate::chance::Rng;
-use crate::core::Core;
 use crate::eval::Eval;
-use crate::program::{Deck, Program};
-use crate::value::{Tag, Value, index};
+use cardwright_ir::program::{Deck, Program};
+use cardwright_ir::value::{Tag, Value, index};
 
 /// A deck's main list, and then one for each part that the rules read.
 fn lists_of(program: &Program, deck: &Deck) -> Vec<Vec<Value>> {
@@ -22,8 +21,9 @@ fn take_out(list: &mut Vec<Value>, kinds: &[Value]) -> usize {
 impl Guesses {
     /// Takes a seat to have one of the game's own decks that best fit what the viewer has seen of it, and its size. The
     /// cards that the viewer has never seen become the rest of that deck.
-    pub(super) fn guess_deck(&self, program: &Program, core: &mut Core, viewer: usize, owner: usize, rng: &mut Rng) {
-        let Some(real) = core.decks.clone() else { return };
+    pub(super) fn guess_deck(&self, eval: &mut Eval<'_>, viewer: usize, owner: usize, rng: &mut Rng) {
+        let (program, core) = (eval.program, &eval.core);
+        let Some(real) = core.rest().decks.clone() else { return };
         let positions: Vec<usize> = (owner..real.len()).step_by(program.players).collect();
         let cards_of = |list: usize, are_seen: bool| {
             let fits = move |card: &usize| {
@@ -50,7 +50,7 @@ impl Guesses {
             return;
         }
         let (_, deck, rests) = candidates.swap_remove(rng.below(candidates.len()));
-        let (mut guessed, mut eval) = (real.to_vec(), Eval::new(program, core));
+        let mut guessed = real.to_vec();
         for (((list, mut rest), whole), seen) in positions.into_iter().zip(rests).zip(lists_of(program, deck)).zip(seen)
         {
             rng.shuffle(&mut rest);
@@ -68,6 +68,6 @@ impl Guesses {
             rest.truncate(real[list].len().saturating_sub(guessed[list].len()));
             guessed[list].append(&mut rest);
         }
-        core.decks = Some(guessed.into());
+        eval.core.rest_mut().decks = Some(guessed.into());
     }
 }

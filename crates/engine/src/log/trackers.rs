@@ -2,11 +2,11 @@
 
 use super::{LogKind, Trace, text};
 use crate::failure::Fallible;
-use crate::instr::ME;
-use crate::ir::Type;
 use crate::machine::Machine;
-use crate::program::{Property, Storage, Tally};
-use crate::value::{self, NONE, Value};
+use cardwright_ir::expr::Type;
+use cardwright_ir::instr::ME;
+use cardwright_ir::program::{Property, Storage, Tally};
+use cardwright_ir::value::{self, NONE, Value};
 
 fn looks_plural(name: &str) -> bool {
     name.split(' ').any(|word| word.ends_with('s') && !word.ends_with("ss") && !word.ends_with("us"))
@@ -22,7 +22,7 @@ impl Machine<'_> {
         added: Option<(Value, Value)>,
         new: Value,
     ) -> Fallible<()> {
-        let (name, knowledge) = (&property.name, self.knowledge.as_deref());
+        let (name, knowledge) = (&property.name, self.outside.knowledge.as_deref());
         let mut parts = Vec::new();
         // What makes the holder the owner of the name that follows. The game and its cells cannot do things.
         let (owns, can_act) = match property.storage {

@@ -2,9 +2,10 @@
 
 use super::Machine;
 use crate::failure::Fallible;
-use crate::instr::{ME, Manner, Placement};
-use crate::program::OWNER;
-use crate::value::{Place, Tag};
+use cardwright_codegen::Entry;
+use cardwright_ir::instr::{ME, Manner, Placement};
+use cardwright_ir::program::OWNER;
+use cardwright_ir::value::{Place, Tag, Value};
 
 impl Machine<'_> {
     pub(super) fn arrange(&mut self, placements: &[Placement], only: bool) -> Fallible<()> {
@@ -23,13 +24,13 @@ impl Machine<'_> {
             for &(kind, owner) in &placement.cards {
                 let card = self.fetch(kind, place, &cleared, &placed)?;
                 let spot = if self.pile_flag(Place { spot: 0, ..place }).is_some() { kind as u16 } else { place.spot };
-                let to = self.admit_card(place, card, 0)?.unwrap_or(Place { spot, ..place });
+                let to = self.admit(Entry::AdmitCard, place, [card as Value, 0])?.unwrap_or(Place { spot, ..place });
                 let holder = self.program.instances[to.instance as usize].holder;
                 let first_owner = if Tag::Player.is(holder) { holder } else { self.local(ME) };
-                self.set_tracker(OWNER, Tag::Card.of(card), first_owner, true)?;
+                self.set_silently(OWNER, Tag::Card.of(card), first_owner)?;
                 self.relocate(card, to, false, Manner::Whole, false)?;
                 if let Some(seat) = owner {
-                    self.set_tracker(OWNER, Tag::Card.of(card), Tag::Player.of(seat), true)?;
+                    self.set_silently(OWNER, Tag::Card.of(card), Tag::Player.of(seat))?;
                 }
                 placed.push(card);
             }
@@ -39,8 +40,8 @@ impl Machine<'_> {
                 self.eval.core.link(self.eval.program, card, place, true);
             }
         }
-        self.movements.clear();
-        self.unshuffled.clear();
+        self.outside.movements.clear();
+        self.outside.unshuffled.clear();
         Ok(())
     }
 
@@ -54,14 +55,14 @@ impl Machine<'_> {
             .collect();
         let is_spare = |card: &&usize| {
             let instance = cards[**card].place.instance;
-            !self.core.regs.has_copies
+            !self.core.regs.has_copies.get()
                 || instance != to.instance && self.core.viewers(self.program, instance.into()) == 0
         };
         let found = copies.iter().find(|card| cleared.contains(card)).or_else(|| copies.iter().find(is_spare));
         let Some(&card) = found else { return self.create(kind, !0) };
         self.remove(card)?;
         self.core.regs.cards_in_game += 1;
-        if let Some(knowledge) = &mut self.knowledge {
+        if let Some(knowledge) = &mut self.outside.knowledge {
             knowledge.card_created(card, !0);
         }
         Ok(card)

@@ -1,22 +1,26 @@
 //! Cards that enter the game, or leave it.
 
 use super::Machine;
-use crate::core::{Card, NO_CARD};
 use crate::failure::{Fallible, failure};
-use crate::instr::{Instr, ME, Manner, Operand};
-use crate::ir::{Expr, Op};
-use crate::program::{MAX_CARDS, OWNER, Storage, TYPE};
-use crate::value::{NONE, Place, Tag, Value, index};
-
-/// Every card has room for every tracker of cards, and for the count of every action with a limit for each card.
-const MAX_CARD_VALUES: usize = 4_000_000;
+use cardwright_codegen::Entry;
+use cardwright_codegen::state::{Card, MAX_CARD_VALUES, NO_CARD};
+use cardwright_ir::expr::{Expr, Op};
+use cardwright_ir::instr::{Instr, ME, Manner, Operand};
+use cardwright_ir::program::{OWNER, Storage, TYPE};
+use cardwright_ir::value::{NONE, Place, Tag, Value, index};
 
 impl Machine<'_> {
     pub(super) fn note_unconserved(&mut self, kind: usize) {
         if !self.program.kinds[kind].token && !self.in_setup() {
             let span = self.core.frames.last().map(|frame| self.program.routines[frame.routine].spans[frame.next - 1]);
-            self.core.regs.unconserved.get_or_insert((kind as u16, span.unwrap_or_default()));
+            self.core.rest_mut().unconserved.get_or_insert((kind as u16, span.unwrap_or_default()));
         }
+    }
+
+    /// The spot of a place that a card goes to, if it takes the card. The entry says what the arguments are.
+    pub(super) fn admit(&mut self, entry: Entry, place: Place, [a, b]: [Value; 2]) -> Fallible<Option<Place>> {
+        let spot = self.call_rules(entry, [index(place.value()) as Value, a, b, 0])?;
+        Ok((spot >= 0).then(|| Place::from_value(spot)))
     }
 
     /// `knowers` can tell which card it is without seeing it.
@@ -31,7 +35,7 @@ impl Machine<'_> {
             Storage::Field(column) => self.program.fields[column][kind],
             _ => NONE,
         };
-        let Some(place) = self.admit(to, kind as u16, card_type, 0)? else {
+        let Some(place) = self.admit(Entry::Admit, to, [kind as Value, card_type])? else {
             if !self.in_setup() {
                 return Ok(None);
             }
@@ -42,11 +46,11 @@ impl Machine<'_> {
         let card = self.create(kind, knowers)?;
         let is_listed = self.program.kinds[kind].is_listed_token && !self.in_setup();
         match self.program.token_flag.filter(|_| as_token || is_listed) {
-            Some(flag) => self.set_tracker(flag, Tag::Card.of(card), 1, true)?,
+            Some(flag) => self.set_silently(flag, Tag::Card.of(card), 1)?,
             None => self.note_unconserved(kind),
         }
         if !self.in_setup() && !Tag::Player.is(self.program.instances[place.instance as usize].holder) {
-            self.set_tracker(OWNER, Tag::Card.of(card), self.local(ME), true)?;
+            self.set_silently(OWNER, Tag::Card.of(card), self.local(ME))?;
         }
         self.relocate(card, place, false, Manner::Whole, true)?;
         Ok(Some(card))
@@ -57,7 +61,9 @@ impl Machine<'_> {
         fn part(list: &Expr) -> Option<Value> {
             if list.op == Op::ChosenDeck { list.args.get(1)?.constant() } else { list.args.iter().find_map(part) }
         }
-        let (Some(knowledge), Instr::Create { kinds, secrecy, .. }) = (&mut self.knowledge, create) else { return };
+        let (Some(knowledge), Instr::Create { kinds, secrecy, .. }) = (&mut self.outside.knowledge, create) else {
+            return;
+        };
         let Some(owner) = secrecy.deck_owner.map(|slot| self.eval.local(slot)).filter(|&it| Tag::Player.is(it)) else {
             return;
         };
@@ -78,16 +84,17 @@ impl Machine<'_> {
             let message = format!("the cards would hold more than {MAX_CARD_VALUES} values");
             return Err(failure("too-many-cards", message, "create fewer, or give cards fewer trackers and limits"));
         }
-        core.regs.has_copies = core.regs.has_copies || core.cards.iter().any(|card| card.kind == kind);
-        core.regs.is_jumbled |= core.cards.last().is_some_and(|last| last.kind >= kind);
+        core.regs.has_copies = (core.regs.has_copies.get() || core.cards.iter().any(|card| card.kind == kind)).into();
+        core.regs.ids_out_of_kind_order.raise_if(core.cards.last().is_some_and(|last| last.kind >= kind));
+        core.widen(program, core.cards.len() + 1);
         let fresh = Card { kind, face: kind, place: Place::NOWHERE, above: NO_CARD, below: NO_CARD, stamp: 0 };
-        let card = if core.make_room() {
+        let card = if core.cards.len() < 64 * core.regs.width {
             core.cards.push(fresh);
             core.card_vars.extend_from_slice(&program.initial_card_vars);
             core.cards.len() - 1
         } else {
             let card = core.cards.iter().position(|card| card.place == Place::NOWHERE).ok_or_else(|| {
-                let message = format!("the game would hold more than {MAX_CARDS} cards");
+                let message = format!("the game would hold more than {} cards", core.cards.len());
                 failure("too-many-cards", message, "create fewer, or `remove` tokens that are done with")
             })?;
             core.cards[card] = fresh;
@@ -96,11 +103,10 @@ impl Machine<'_> {
             card
         };
         core.regs.cards_in_game += 1;
-        self.eval.closures = program.closures(core.regs.width);
-        if let Some(knowledge) = &mut self.knowledge {
+        if let Some(knowledge) = &mut self.outside.knowledge {
             knowledge.card_created(card, knowers);
         }
-        self.show_face(card, kind)?;
+        self.change_face(card, kind)?;
         Ok(card)
     }
 

@@ -1,18 +1,19 @@
 //! Keeps each seat's stories up to date: see `guesses.rs`. Before a stretch of code that a secret can reach, it is played on
 //! a twin of the state for every story. Once the real game has played it too, each story is what its twin made differently.
 
-use super::{HANDED_BACK, Machine};
+use super::Machine;
 use crate::World;
 use crate::chance::{Chance, Rng};
-use crate::core::Core;
 use crate::eval::Eval;
 use crate::failure::Fallible;
-use crate::guesses::{Guess, Holder, STORIES, Story, Stretch};
-use crate::instr::{ActionId, Instr, ME, RoutineId, Slot};
-use crate::ir::{Op, PropertyId};
-use crate::program::{Action, Pick, Size, Storage};
+use crate::guesses::{Guess, Holder, STORIES, Story};
 use crate::sample::Dealer;
-use crate::value::{NONE, Tag, Value, index, members};
+use cardwright_codegen::state::HANDED_BACK;
+use cardwright_ir::doubts::Stretch;
+use cardwright_ir::expr::{Op, PropertyId};
+use cardwright_ir::instr::{ActionId, Instr, ME, RoutineId, Slot};
+use cardwright_ir::program::{Action, Pick, Size, Storage};
+use cardwright_ir::value::{NONE, Tag, Value, index, members};
 use std::ops::Range;
 
 /// Between two decisions. Only a loop that is all but endless has more, and it must not take a hundred times as long.
@@ -45,13 +46,13 @@ struct Outcome {
 }
 
 /// A stretch that the real game is playing.
-pub(super) struct Pending {
+pub(crate) struct Pending {
     bounds: Bounds,
     outcomes: Vec<(usize, Vec<Outcome>)>,
 }
 
 #[derive(Default)]
-pub(super) struct Imagining {
+pub(crate) struct Imagining {
     pub pending: Option<Box<Pending>>,
     /// In a twin: what it is to play.
     bounds: Option<Bounds>,
@@ -62,18 +63,18 @@ impl Machine<'_> {
     #[inline(always)]
     pub(super) fn keeps_guesses(&self) -> bool {
         !self.program.doubts.stretches.is_empty()
-            && (self.may_be_sampled() && !self.is_in_script || self.imagining.bounds.is_some())
+            && (self.may_be_sampled() && !self.outside.is_in_script || self.outside.imagining.bounds.is_some())
     }
 
     #[inline(always)]
     fn may_be_sampled(&self) -> bool {
-        self.knowledge.as_ref().is_some_and(|known| !known.is_for_sight_only)
+        self.outside.knowledge.as_ref().is_some_and(|known| !known.is_for_sight_only)
     }
 
     /// Comes before each instruction. False if this is a twin that has played its stretch.
     pub(super) fn update_guesses(&mut self, position: usize, instr: &Instr) -> bool {
         let depth = self.core.frames.len();
-        if let Some(bounds) = &self.imagining.bounds {
+        if let Some(bounds) = &self.outside.imagining.bounds {
             let goes_on = bounds.holds(depth, position);
             if !goes_on {
                 self.jump(position);
@@ -81,13 +82,13 @@ impl Machine<'_> {
             }
             return goes_on;
         }
-        if self.imagining.pending.as_ref().is_some_and(|pending| pending.bounds.holds(depth, position)) {
+        if self.outside.imagining.pending.as_ref().is_some_and(|pending| pending.bounds.holds(depth, position)) {
             return true;
         }
         self.finish_guesses(position);
         let routine = self.core.frames[depth - 1].routine;
         match &self.program.doubts.stretches[routine].get(position) {
-            Some(Some(stretch)) if self.imagining.stretches < MOST_STRETCHES => self.imagine(position, stretch),
+            Some(Some(stretch)) if self.outside.imagining.stretches < MOST_STRETCHES => self.imagine(position, stretch),
             _ => self.drop_guesses(instr),
         }
         true
@@ -96,7 +97,7 @@ impl Machine<'_> {
     /// Before an instruction that no secret reaches: what it writes or tells is then known to all, and so is nothing in
     /// a frame that is gone.
     fn drop_guesses(&mut self, instr: &Instr) {
-        let (eval, Some(knowledge)) = (&mut self.eval, &mut self.knowledge) else { return };
+        let (eval, Some(knowledge)) = (&mut self.eval, &mut self.outside.knowledge) else { return };
         if !knowledge.guesses.may_hold_locals && !matches!(instr, Instr::Log(..) | Instr::Reset { .. }) {
             return;
         }
@@ -122,19 +123,22 @@ impl Machine<'_> {
 
     pub(super) fn stop_guessing(&mut self, tracker: PropertyId, subject: Value, seats: u32) {
         let shown = self.tracker_of(tracker, subject);
-        self.knowledge.iter_mut().for_each(|knowledge| knowledge.guesses.forget(seats, |holder| holder == shown));
-        let outcomes = self.imagining.pending.iter_mut().flat_map(|pending| &mut pending.outcomes);
+        self.outside
+            .knowledge
+            .iter_mut()
+            .for_each(|knowledge| knowledge.guesses.forget(seats, |holder| holder == shown));
+        let outcomes = self.outside.imagining.pending.iter_mut().flat_map(|pending| &mut pending.outcomes);
         for outcome in outcomes.filter(|(seat, _)| seats >> *seat & 1 != 0).flat_map(|(_, outcomes)| outcomes) {
             outcome.values.retain(|(holder, _)| *holder != shown);
         }
     }
 
     fn imagine(&mut self, position: usize, stretch: &Stretch) {
-        self.imagining.stretches += 1;
+        self.outside.imagining.stretches += 1;
         let (bounds, me) = (Bounds { depth: self.core.frames.len(), code: position..stretch.end }, self.local(ME));
         let mut outcomes = Vec::new();
         for seat in 0..self.program.players {
-            let Some(knowledge) = self.knowledge.as_deref() else { return };
+            let Some(knowledge) = self.outside.knowledge.as_deref() else { return };
             let is_unknown =
                 |slot: &Slot| self.core.cards_of(&self.local(*slot)).any(|card| !knowledge.knows(seat, index(card)));
             let deals = stretch.is_blind || stretch.sources.iter().any(is_unknown);
@@ -147,7 +151,7 @@ impl Machine<'_> {
                 outcomes.push((seat, self.in_each_story(seat, deals, &stretch.results, play)));
             }
         }
-        self.imagining.pending = Some(Box::new(Pending { bounds, outcomes }));
+        self.outside.imagining.pending = Some(Box::new(Pending { bounds, outcomes }));
     }
 
     fn play_stretch(&mut self, mut bounds: Bounds, look_alikes: &[ActionId], rng: &mut Rng) -> Fallible<()> {
@@ -161,7 +165,7 @@ impl Machine<'_> {
             self.enter(routine, self.base);
             bounds.code = 0..program.routines[routine].code.len() - 1;
         }
-        self.imagining.bounds = Some(bounds);
+        self.outside.imagining.bounds = Some(bounds);
         self.run()
     }
 
@@ -232,7 +236,7 @@ impl Machine<'_> {
         let program = self.program;
         let Some(secret) = program.doubts.secret_picks.get(action).filter(|secret| !secret.is_empty()) else { return };
         // In a stretch, each story has made picks of its own.
-        if !self.may_be_sampled() || self.core.plans.is_open() || self.imagining.pending.is_some() {
+        if !self.may_be_sampled() || self.core.rest().plans.is_open() || self.outside.imagining.pending.is_some() {
             return;
         }
         let picks: Vec<&Pick> = secret.iter().map(|&pick| &program.actions[action].picks[pick]).collect();
@@ -279,12 +283,13 @@ impl Machine<'_> {
         results: &[Slot],
         act: impl Fn(&mut Machine<'_>, &mut Rng) -> Fallible<()>,
     ) -> Vec<Outcome> {
-        let Some(knowledge) = self.knowledge.as_deref_mut() else { return Vec::new() };
+        let Some(knowledge) = self.outside.knowledge.as_deref_mut() else { return Vec::new() };
         knowledge.guesses.played += 1;
         let waited = Vec::from_iter(self.eval.waiting_values().map(|(holder, _)| holder));
-        let (program, real, knowledge) = (self.eval.program, &*self.eval.core, &*knowledge);
+        let (program, real, knowledge) = (self.eval.program, self.eval.core.snapshot(), &*knowledge);
+        let Ok(mut twin) = Eval::new(self.eval.shared, &real) else { return Vec::new() };
         let mut rng = Rng::new(knowledge.guesses.played, seat as u64);
-        let (mut twin, mut world) = (Core::default(), World::new(Chance::seeded(rng.next_word())));
+        let mut world = World::new(Chance::seeded(rng.next_word()));
         let guesses = &knowledge.guesses;
         let has_own_kinds = guesses.of(seat).iter().flatten().any(|(holder, _)| matches!(holder, Holder::Kind(_)));
         let starts = if has_own_kinds {
@@ -295,40 +300,40 @@ impl Machine<'_> {
             1
         };
         let mut starts = Vec::from_iter((0..starts).filter(|_| deals).map(|story| {
-            let mut start = real.clone();
-            guesses.guess_decks(program, &mut start, seat, &mut rng);
+            twin.load(&real);
+            guesses.guess_decks(&mut twin, seat, &mut rng);
             if has_own_kinds {
-                guesses.follow(program, &mut start, seat, story);
+                guesses.follow(&mut twin, seat, story);
             }
-            let dealer = Dealer::new(program, &start, knowledge, seat).with_trackers_in_place();
-            (start, dealer)
+            (twin.core.snapshot(), Dealer::new(program, &twin.core, knowledge, seat).with_trackers_in_place())
         }));
         let mut outcomes = Vec::with_capacity(STORIES);
         for story in 0..STORIES {
             let count = starts.len().max(1);
             let (start, mut dealer) =
-                starts.get_mut(story % count).map_or((real, None), |(start, dealer)| (&*start, Some(dealer)));
-            twin.clone_from(start);
-            twin.regs.waiting = 0;
-            guesses.follow(program, &mut twin, seat, story);
-            dealer.iter_mut().for_each(|dealer| dealer.deal(program, &mut twin, &mut rng));
+                starts.get_mut(story % count).map_or((&real, None), |(start, dealer)| (&*start, Some(dealer)));
+            twin.load(start);
+            twin.core.scratch.reset();
+            twin.core.regs.waiting = 0;
+            guesses.follow(&mut twin, seat, story);
+            dealer.iter_mut().for_each(|dealer| dealer.deal(&mut twin, &mut rng));
             // A story in which the rules fail goes on from what it had come to.
-            let mut machine = Machine::new(self.shared, &mut twin, None, &mut world);
-            let acted = act(&mut machine, &mut rng);
-            let in_sight = machine.in_sight_of(seat);
-            let _ = acted.and_then(|()| machine.run_secret_triggers());
-
-            let (stop, eval) =
-                ((twin.frames.len(), twin.frames.last().map_or(0, |it| it.next)), Eval::new(program, &mut twin));
+            let in_sight = twin.drive(&mut None, &mut world, |machine| {
+                let acted = act(machine, &mut rng);
+                let in_sight = machine.in_sight_of(seat);
+                let _ = acted.and_then(|()| machine.run_secret_triggers());
+                in_sight
+            });
+            let (stop, eval) = ((twin.core.frames.len(), twin.core.frames.last().map_or(0, |it| it.next)), &twin);
             let earlier = knowledge.guesses.of(seat).get(story).into_iter().flatten().map(|(holder, _)| *holder);
             let written = results.iter().map(|slot| Holder::Local(self.eval.base + slot));
-            let mut holders = eval.secret_holders(real.cards.len());
+            let mut holders = eval.secret_holders(real.image.cards().len());
             let stored = eval.waiting_values().map(|(holder, _)| holder).filter(|holder| !waited.contains(holder));
             for holder in earlier.filter(|holder| !matches!(holder, Holder::Tracker(..))).chain(written).chain(stored) {
                 holders.extend((!holders.contains(&holder)).then_some(holder));
             }
             let values =
-                holders.into_iter().filter_map(|holder| Some((holder, harvest(&eval, dealer.as_deref(), holder)?)));
+                holders.into_iter().filter_map(|holder| Some((holder, harvest(eval, dealer.as_deref(), holder)?)));
             outcomes.push(Outcome { stop, in_sight, values: values.collect() });
         }
         outcomes
@@ -336,7 +341,7 @@ impl Machine<'_> {
 
     /// Comes when the real game has left the stretch that was imagined, or has stopped in it, at this position.
     pub(super) fn finish_guesses(&mut self, position: usize) {
-        if let Some(pending) = self.imagining.pending.take() {
+        if let Some(pending) = self.outside.imagining.pending.take() {
             self.keep_outcomes(pending.outcomes, position);
         }
     }
@@ -344,7 +349,7 @@ impl Machine<'_> {
     fn keep_outcomes(&mut self, outcomes: Vec<(usize, Vec<Outcome>)>, position: usize) {
         // The stories have run such a trigger already, so even a value that is the same for now must be kept.
         let is_ahead = self.secret_trigger().is_some();
-        let (eval, Some(knowledge)) = (&self.eval, &mut self.knowledge) else { return };
+        let (eval, Some(knowledge)) = (&self.eval, &mut self.outside.knowledge) else { return };
         let (stop, cards) = ((eval.core.frames.len(), position), eval.core.cards.len());
         let is_local = |(holder, _): &&(Holder, Guess)| matches!(holder, Holder::Local(_));
         for (seat, outcomes) in &outcomes {

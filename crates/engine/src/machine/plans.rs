@@ -3,18 +3,21 @@
 
 use super::Machine;
 use crate::LogKind;
-use crate::core::Core;
+use crate::eval::Eval;
 use crate::failure::Fallible;
-use crate::instr::{Instr, ME, MenuId, Operand, Sight, Slot};
-use crate::ir::{Expr, Op, Type};
-use crate::picks::{Cursor, Mark, Move};
-use crate::value::{NONE, Tag, Value, index};
+use crate::picks::{Cursor, Move};
+use crate::snapshot::Snapshot;
+use cardwright_codegen::Entry;
+use cardwright_codegen::state::{Flag, Question};
+use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::instr::{Instr, ME, MenuId, Operand, Sight, Slot};
+use cardwright_ir::value::{NONE, Tag, Value, index};
 use std::sync::Arc;
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Plans {
     /// While players plan: the state with no plan tried out.
-    pub base: Option<Arc<Core>>,
+    pub base: Option<Arc<Snapshot>>,
     pub planner: usize,
     /// The seats that have yet to finish, and all that take part, as bits.
     pub left: u32,
@@ -29,37 +32,46 @@ impl Plans {
     pub fn copy_from(&mut self, source: &Plans) {
         let Plans { base, planner, left, all, moves } = source;
         (self.planner, self.left, self.all) = (*planner, *left, *all);
-        self.base.clone_from(base);
-        self.moves.clone_from(moves);
+        if self.base.is_some() || base.is_some() || !self.moves.is_empty() || !moves.is_empty() {
+            self.base.clone_from(base);
+            self.moves.clone_from(moves);
+        }
     }
+
+    /// Every card and list that the moves refer to.
+    pub fn roots(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.moves.iter_mut().flat_map(|(_, planned)| &mut planned.picks)
+    }
+
     #[inline]
     pub fn is_open(&self) -> bool {
         self.base.is_some()
     }
 }
 
-impl Core {
+impl Eval<'_> {
     /// Makes this the state that plans begin from.
     fn open_plans(&mut self) {
-        let (mut plans, mut base) = (std::mem::take(&mut self.plans), self.spare_base.0.take().unwrap_or_default());
-        Arc::make_mut(&mut base).clone_from(self);
-        plans.base = Some(base);
-        self.plans = plans;
+        let mut plans = std::mem::take(&mut self.core.rest_mut().plans);
+        plans.base = Some(Arc::new(self.core.snapshot()));
+        self.core.rest_mut().plans = plans;
     }
+
     /// Takes back what the planner has tried out. They are still the one who is asked.
     pub fn roll_back(&mut self) {
-        let Some(base) = self.plans.base.clone() else { return };
-        let (plans, regs) = (std::mem::take(&mut self.plans), self.regs);
-        self.clone_from(&base);
-        self.plans = plans;
-        (self.regs.decisions, self.regs.waiting, self.regs.question) = (regs.decisions, regs.waiting, regs.question);
+        let Some(base) = self.core.rest().plans.base.clone() else { return };
+        let (plans, kept) = (std::mem::take(&mut self.core.rest_mut().plans), self.core.regs);
+        self.load(&base);
+        self.core.rest_mut().plans = plans;
+        let regs = &mut self.core.regs;
+        (regs.decisions, regs.waiting, regs.question) = (kept.decisions, kept.waiting, kept.question);
     }
 
     /// Forgets the plans that a seat cannot know; while there is time, the others will plan again. If the seat is itself
     /// planning, its moves are taken back too, and given for `retry_plan`.
     pub fn take_back_plans(&mut self, seat: usize) -> Vec<Move> {
         self.roll_back();
-        let plans = &mut self.plans;
+        let plans = &mut self.core.rest_mut().plans;
         plans.moves.retain(|(planner, _)| *planner == seat);
         if !plans.is_open() {
             return Vec::new();
@@ -71,50 +83,60 @@ impl Core {
 
 impl<'a> Machine<'a> {
     pub(super) fn ask_for_plans(&mut self, menu: MenuId, players: Operand) -> Fallible<()> {
-        if !self.core.plans.is_open() {
+        if !self.core.rest().plans.is_open() {
             let players = self.get(players)?;
             let all = self.seats_of(players)? & !self.core.regs.out;
             if all == 0 {
                 return Ok(());
             }
-            let plans = &mut self.core.plans;
+            let plans = &mut self.core.rest_mut().plans;
             (plans.planner, plans.left, plans.all) = (all.trailing_zeros() as usize, all, all);
             plans.moves.clear();
-            self.core.open_plans();
-            self.knowledge.iter_mut().for_each(|knowledge| knowledge.begin_plans());
+            self.open_plans();
+            self.outside.knowledge.iter_mut().for_each(|knowledge| knowledge.begin_plans());
         }
-        self.ask(menu, self.core.plans.planner, [NONE, NONE], false).map(drop)
+        self.ask(menu, self.core.rest().plans.planner);
+        Ok(())
+    }
+
+    /// False, and nobody is asked, if the seat is out.
+    fn ask(&mut self, menu: MenuId, seat: usize) -> bool {
+        let regs = &mut self.core.regs;
+        regs.question = Question { menu, source: NONE, event: NONE, sealed: Flag::NO, acts_for: 0 };
+        regs.waiting = 1 << seat & !regs.out;
+        regs.waiting != 0
     }
 
     /// Makes this state the one that plans begin from, and tries the planner's moves out on it again.
     pub fn retry_plan(&mut self, moves: &[Move]) {
         let regs = self.core.regs;
-        self.core.open_plans();
-        self.knowledge.iter_mut().for_each(|knowledge| knowledge.begin_plans());
-        let planner = self.core.plans.planner;
+        self.open_plans();
+        self.outside.knowledge.iter_mut().for_each(|knowledge| knowledge.begin_plans());
+        let planner = self.core.rest().plans.planner;
         // A move that was legal only for what is hidden is left out.
         moves.iter().for_each(|planned| _ = self.answer(planner, planned));
         self.core.regs.decisions = regs.decisions;
     }
+
     /// Takes a planner's legal move, whose frame is bound.
-    pub(super) fn plan(&mut self, seat: usize, answer: &Move, cursor: Cursor<'a>, mark: Mark) -> Fallible<()> {
-        if answer.action != self.offered_actions().last().copied() {
-            self.core.plans.moves.push((seat, answer.clone()));
+    pub(super) fn plan(&mut self) -> Fallible<()> {
+        let args @ [seat, action, ..] = self.core.scratch.arguments;
+        let (seat, action) = (seat as usize, Some(action as usize));
+        if action != self.offered_actions().last().copied() {
+            let planned = Move { action, picks: self.core.scratch.picked[..].into() };
+            self.core.rest_mut().plans.moves.push((seat, planned));
             self.repeat_step();
-            return self.commit(seat, answer.action.unwrap_or_default(), cursor, mark, false);
+            return self.call_rules(Entry::Commit, args).map(drop);
         }
-        self.core.roll_back();
-        (self.eval.closures, self.eval.base) = (self.program.closures(self.core.regs.width), mark.base);
-        let plans = &mut self.eval.core.plans;
+        self.roll_back();
+        let plans = &mut self.eval.core.rest_mut().plans;
         plans.left &= !(1 << seat);
         plans.planner = plans.left.trailing_zeros() as usize;
         let (base, is_last) = (plans.base.take(), plans.left == 0);
-        self.knowledge.iter_mut().for_each(|knowledge| knowledge.roll_back(is_last));
+        self.outside.knowledge.iter_mut().for_each(|knowledge| knowledge.roll_back(is_last));
         self.log_text(LogKind::Move, format!("Seat {seat} is ready"));
-        if is_last {
-            self.core.spare_base.0 = base.filter(|base| Arc::strong_count(base) == 1);
-        } else {
-            self.core.plans.base = base;
+        if !is_last {
+            self.core.rest_mut().plans.base = base;
             self.repeat_step();
         }
         Ok(())
@@ -126,7 +148,7 @@ impl<'a> Machine<'a> {
             this.scratch(|eval| {
                 let is_unseen = |eval: &crate::eval::Eval<'_>, card: Value| {
                     let instance = eval.core.cards[index(card)].place.instance.into();
-                    !eval.core.sees(eval.program, eval.core.plans.planner, instance)
+                    !eval.core.sees(eval.program, eval.core.rest().plans.planner, instance)
                 };
                 eval.get(cards).map_or(true, |cards| eval.core.cards_of(&cards).any(|card| is_unseen(eval, card)))
             })
@@ -154,7 +176,7 @@ impl<'a> Machine<'a> {
 
     /// Whether an expression may read a card or a tracker that the planner does not see.
     fn may_tell(&self, expr: &Expr) -> bool {
-        let (program, planner) = (self.program, self.core.plans.planner);
+        let (program, planner) = (self.program, self.core.rest().plans.planner);
         let is_own = |holder: &Expr| holder.op == Op::Local(ME) && self.local(ME) == Tag::Player.of(planner);
         let is_seen = |place: &Expr| {
             let mut zone = place;
@@ -164,8 +186,7 @@ impl<'a> Machine<'a> {
             let Type::Zone(Some(id)) = zone.ty else { return false };
             let sees = |instance: usize| self.core.sees(program, planner, instance);
             let is_one_of_own = expr.op != Op::Every && zone.op == Op::ZoneOf(id) && is_own(&zone.args[0]);
-            program.zones[id].instances.clone().all(sees)
-                || is_one_of_own && self.zone_of(id, self.local(ME)).is_ok_and(|place| sees(place.instance.into()))
+            program.zones[id].instances.clone().all(sees) || is_one_of_own && sees(program.instance_of(id, planner))
         };
         match (expr.op, &expr.args[..]) {
             (Op::Len | Op::IsEmpty, [cards]) if matches!(cards.op, Op::Cards | Op::Every) => {
@@ -183,29 +204,33 @@ impl<'a> Machine<'a> {
     }
     /// Leaves the rest of a planned move untried.
     pub(super) fn stop_trying(&mut self) {
-        let core = &mut *self.eval.core;
-        if let Some(base) = &core.plans.base {
-            core.frames.truncate(base.frames.len());
-            core.locals.truncate(base.locals.len());
+        let (state, host) = self.core.parts();
+        if let Some((frames, locals)) = host.rest.plans.base.as_ref().map(|base| base.image.call_stack_extent()) {
+            state.frames.truncate(frames);
+            state.locals.truncate(locals);
         }
     }
 
     pub(super) fn follow_plan(&mut self, menu: MenuId, found: Slot) -> Fallible<()> {
         let seat = self.me()?;
-        let next = self.core.plans.moves.iter().position(|(planner, _)| *planner == seat);
+        let next = self.core.rest().plans.moves.iter().position(|(planner, _)| *planner == seat);
         self.store(found, next.is_some().into());
-        let Some((_, planned)) = next.map(|position| self.core.plans.moves.remove(position)) else { return Ok(()) };
+        let Some((_, planned)) = next.map(|position| self.core.rest_mut().plans.moves.remove(position)) else {
+            return Ok(());
+        };
         let (action, mark) = (planned.action.unwrap_or_default(), self.mark());
-        let is_in = self.ask(menu, seat, [NONE, NONE], false)?;
-        (self.core.regs.waiting, self.move_lines) = (0, 0..0);
+        let is_in = self.ask(menu, seat);
+        (self.core.regs.waiting, self.outside.move_lines) = (0, 0..0);
         // A token that was made in trying the plan out may not have been made this time.
         let exists = |&pick: &Value| self.core.cards_of(&pick).all(|card| index(card) < self.core.cards.len());
         let cursor = if is_in && planned.picks.iter().all(exists) { self.follow(seat, &planned, mark)? } else { None };
-        if let Some(cursor) = cursor.filter(Cursor::is_complete) {
-            return self.commit(seat, action, cursor, mark, false);
+        if cursor.as_ref().is_some_and(Cursor::is_complete) {
+            return self
+                .call_rules(Entry::Commit, [seat, action, mark.locals, mark.heap].map(|it| it as Value))
+                .map(drop);
         }
         self.release(mark);
-        if self.world.log.is_some() {
+        if self.outside.world.log.is_some() {
             let action = self.program.actions[action].name.replace('_', " ");
             self.log_text(LogKind::Effect, format!("Seat {seat}'s planned move ({action}) is no longer possible"));
         }

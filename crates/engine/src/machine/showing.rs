@@ -2,10 +2,10 @@
 
 use super::Machine;
 use crate::failure::Fallible;
-use crate::instr::{ExprId, Operand, Secrecy, Sight};
-use crate::ir::{Expr, Op, PropertyId};
 use crate::knowledge::Clue;
-use crate::value::{Place, Tag, Value, index, members};
+use cardwright_ir::expr::{Expr, Op, PropertyId};
+use cardwright_ir::instr::{ExprId, Operand, Secrecy, Sight};
+use cardwright_ir::value::{Place, Tag, Value, index, members};
 
 impl Machine<'_> {
     /// Spectators are shown what all the seats are.
@@ -26,16 +26,16 @@ impl Machine<'_> {
     /// With `onlookers`, who can tell that it happens, it is logged.
     pub(super) fn reveal(&mut self, cards: Value, seats: u32, onlookers: Option<u32>) -> Fallible<()> {
         let seats = self.with_spectators(seats);
-        if let Some(knowledge) = &mut self.knowledge {
+        if let Some(knowledge) = &mut self.outside.knowledge {
             let shown = self.eval.core.members(cards).iter().filter(|&&card| Tag::Card.is(card));
             knowledge.reveal(
                 self.eval.program,
-                self.eval.core,
+                &self.eval.core,
                 &shown.map(|&card| index(card)).collect::<Vec<_>>(),
                 seats,
             );
         }
-        if let Some(onlookers) = onlookers.filter(|_| self.world.log.is_some()) {
+        if let Some(onlookers) = onlookers.filter(|_| self.outside.world.log.is_some()) {
             self.log_reveal(cards, seats, onlookers);
         }
         self.spend_time(members(cards).len())?;
@@ -55,10 +55,10 @@ impl Machine<'_> {
         let Some(variable) = instance.sight.filter(|&variable| self.core.vars[variable] != viewers.into()) else {
             return Ok(());
         };
-        if let Some(knowledge) = &mut self.knowledge {
+        if let Some(knowledge) = &mut self.outside.knowledge {
             knowledge.reveal(
                 self.eval.program,
-                self.eval.core,
+                &self.eval.core,
                 &Vec::from_iter(self.eval.core.cards_in(place)),
                 viewers,
             );
@@ -72,7 +72,7 @@ impl Machine<'_> {
         let (subject, to) = (self.get(subject)?, self.get(to)?);
         let (viewers, value) = (self.with_spectators(self.seats_of(to)?), self.read(tracker, subject)?);
         self.stop_guessing(tracker, subject, viewers);
-        if self.world.log.is_none() {
+        if self.outside.world.log.is_none() {
             return Ok(());
         }
         self.log_tracker(viewers, &self.program.properties[tracker], subject, None, value)
@@ -80,7 +80,7 @@ impl Machine<'_> {
 
     /// Tells some seats whether each card passes a test, or with `of_any` whether one of a zone's does.
     pub(super) fn give_clues(&mut self, cards: Value, seats: u32, test: ExprId, of_any: bool) -> Fallible<()> {
-        if self.knowledge.is_none() && !self.world.checks_texts {
+        if self.outside.knowledge.is_none() && !self.outside.world.checks_texts {
             return Ok(());
         }
         let (program, seats) = (self.program, self.with_spectators(seats));
@@ -95,7 +95,7 @@ impl Machine<'_> {
         }
         let mut fields = Vec::new();
         add_fields(&program.exprs[test], &mut fields);
-        let Some(knowledge) = &mut self.knowledge else { return Ok(()) };
+        let Some(knowledge) = &mut self.outside.knowledge else { return Ok(()) };
         if of_any && let Some(card) = self.eval.core.cards_of(&cards).find(|&card| results[index(card)] == 1) {
             let clue = Clue { could_be: by_result[1].clone(), fields };
             knowledge.learn_holding(self.eval.core.cards[index(card)].place.instance, seats, &clue);

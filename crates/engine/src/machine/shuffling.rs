@@ -1,10 +1,11 @@
 //! Chance among cards and values. A record names a card by its id, and where copies differ by a number too: `wall#2`.
 
 use super::Machine;
-use crate::chance::{Scalar, mismatch};
+use crate::chance::mismatch;
 use crate::failure::{Fallible, failure};
-use crate::program::{Order, dirty};
-use crate::value::{self, Place, Tag, Value, index};
+use cardwright_ir::Scalar;
+use cardwright_ir::program::{Order, dirty};
+use cardwright_ir::value::{self, Place, Tag, Value, index};
 use smallvec::{SmallVec, smallvec};
 
 /// A zone of up to this many cards is shuffled with no allocation.
@@ -41,24 +42,24 @@ impl Machine<'_> {
                 format!("`{}` keeps its cards in a fixed order, so it cannot be shuffled", program.zone_at(place).id);
             return Err(failure("unordered-zone", message, "give it \"ordering\": \"stack\""));
         }
-        self.unshuffled.retain(|instance| *instance != place.instance);
+        self.outside.unshuffled.retain(|instance| *instance != place.instance);
         let before: Pile = self.core.cards_in(place).map(|card| card as u16).collect();
         let mut order = before.clone();
-        match self.world.chance.shuffle(&mut order)? {
+        match self.outside.world.chance.shuffle(&mut order)? {
             Some(names) => order = self.in_named_order(&before, &names)?,
-            None if self.core.regs.has_copies => self.keep_twins_in_order(&before, &mut order),
+            None if self.core.regs.has_copies.get() => self.keep_twins_in_order(&before, &mut order),
             None => {}
         }
-        if self.world.chance.is_recording() {
+        if self.outside.world.chance.is_recording() {
             let names = self.names_in_order(&before, &order);
-            self.world.chance.record_shuffle(names)?;
+            self.outside.world.chance.record_shuffle(names)?;
         }
         let core = &mut *self.eval.core;
         let others = core.cards_in(Place::whole(place.instance.into())).filter(|&card| core.cards[card].place != place);
         order.extend(others.take_while(|_| place.spot != Place::WHOLE).map(|card| card as u16));
         core.reorder(place.instance, &order);
         core.regs.dirty |= dirty::zone(program.instances[place.instance as usize].zone);
-        if let Some(knowledge) = &mut self.knowledge {
+        if let Some(knowledge) = &mut self.outside.knowledge {
             knowledge.shuffled(program, core, place);
         }
         self.log_shuffle(place, source);
@@ -130,7 +131,9 @@ impl Machine<'_> {
 
     /// A list of up to `count` of the candidates.
     pub(super) fn draw_by_chance(&mut self, pool: Value, count: usize) -> Fallible<Value> {
-        if let Some(knowledge) = self.knowledge.as_mut().filter(|_| self.eval.core.cards_of(&pool).next().is_some()) {
+        if let Some(knowledge) =
+            self.outside.knowledge.as_mut().filter(|_| self.eval.core.cards_of(&pool).next().is_some())
+        {
             knowledge.chosen_afresh([], 0);
         }
         let mut left: SmallVec<[Value; 32]> = self.core.members(pool).into();
@@ -148,7 +151,7 @@ impl Machine<'_> {
                 }
                 other => Scalar::Text(eval.plain_name(other)),
             };
-            let drawn = self.world.chance.draw(left.len(), name)?;
+            let drawn = self.outside.world.chance.draw(left.len(), name)?;
             self.core.heap.push(left.remove(drawn));
         }
         Ok(self.core.list_from(start))

@@ -1,12 +1,15 @@
-//! Rules with `on_state`. All are judged before any acts, and those that are due then act as one: see `moment.rs`.
+//! Rules with `on_state`. All are judged before any acts, and those that are due then act as one: see `Moment` in `codegen`.
 
 use super::Machine;
 use crate::failure::Fallible;
-use crate::instr::{EVENT_PLAYER, ExprId, Instr, ME, SELF};
-use crate::ir::{Expr, Type, ZoneId};
-use crate::moment::{Acting, Batch, Firing, Reading};
-use crate::program::{ACTIVE, Program, Storage, Watched, Watcher, dirty};
-use crate::value::{NONE, Place, Tag, Value, index, members};
+use crate::faults::too_costly;
+use cardwright_codegen::Entry;
+use cardwright_codegen::state::{Acting, Batch, Firing, Flag, Reading, Readings};
+use cardwright_ir::expr::{Expr, Type, ZoneId};
+use cardwright_ir::instr::{EVENT_CANCELLED, EVENT_PLAYER, Instr};
+use cardwright_ir::program::{Program, Storage, Watched, Watcher, dirty};
+use cardwright_ir::value::{NONE, Place, Tag, Value, index};
+use zerocopy::FromZeros;
 
 /// Whether a state rule is about the cards of a zone.
 fn looks_at(program: &Program, watcher: &Watcher, zone: ZoneId) -> bool {
@@ -16,72 +19,17 @@ fn looks_at(program: &Program, watcher: &Watcher, zone: ZoneId) -> bool {
 }
 
 impl Machine<'_> {
-    /// Adds each subject for which a rule's condition has become true to those that are due.
-    #[inline(never)]
-    pub(super) fn judge(&mut self, number: usize) -> Fallible<()> {
-        let watcher = &self.program.watchers[number];
-        let Watched::Cards(cards) = watcher.subjects else {
-            while let Some(me) = self.first_to_fire(watcher)? {
-                let subject = if let Watched::Players = watcher.subjects { me } else { NONE };
-                self.core.moment.due.push(Firing { watcher: number, subject, me, instance: 0 });
-            }
-            return Ok(());
-        };
-        self.scratch_frame(|this| {
-            let alarm = this.program.shortcuts.alarms.get(number).copied().flatten();
-            let is_calm = alarm.is_some_and(|alarm| matches!(this.test(alarm), Ok(false)));
-            if is_calm { Ok(()) } else { this.judge_cards(number, cards) }
-        })
-    }
-
-    fn scratch_frame<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
-        let (mark, active) = (self.eval.mark(), self.active());
-        self.base = mark.locals;
-        self.core.locals.extend_from_slice(&[active, NONE, NONE]);
-        let result = run(self);
-        self.release(mark);
-        result
-    }
-
-    /// All the cards take their turns in the current frame.
-    fn judge_cards(&mut self, number: usize, cards: ExprId) -> Fallible<()> {
-        let watcher = &self.program.watchers[number];
-        let controller = |this: &mut Self, card| {
-            this.controller(index(card)).map(|player| if player == NONE { this.active() } else { player })
-        };
-        for position in members(self.eval.eval(cards)?) {
-            let card = self.core.heap[position];
-            // A condition that reads `me` is said to read the active player.
-            if watcher.reads & dirty::property(ACTIVE) != 0 {
-                let me = controller(self, card)?;
-                self.store(ME, me);
-            }
-            self.store(SELF, card);
-            let holds = self.test(watcher.condition)?;
-            if self.becomes_true(watcher, card, holds)?
-                && let owner = self.controller(index(card))?
-                && !self.is_silenced(owner)
-            {
-                let (me, instance) = (controller(self, card)?, self.core.cards[index(card)].place.instance);
-                self.core.moment.due.push(Firing { watcher: number, subject: card, me, instance });
-            }
-        }
-        Ok(())
-    }
-
     /// Starts the first of the rules that have just been judged due.
     #[inline(never)]
     pub(super) fn begin_state_rules(&mut self) -> Fallible<()> {
         if self.core.moment.due.len() > 1 {
             // Those that move cards go last, so that the others find the cards where they were judged.
-            let (program, due) = (self.program, &mut self.eval.core.moment.due);
+            let (program, due) = (self.eval.program, &mut self.eval.core.moment.due);
             let code = |firing: &Firing| &program.routines[program.watchers[firing.watcher].routine].code;
             due.sort_by_key(|firing| code(firing).iter().any(Instr::moves_cards));
             due.reverse();
-            self.core.moment.batch = Some(Batch { since: self.core.regs.clock, ending: None, elimination: None });
-            for event in &self.program.events {
-                event.triggers.iter().chain(&event.replacements).try_for_each(|&rule| self.add_witnesses(rule))?;
-            }
+            self.core.regs.batch = Batch { is_open: Flag::YES, since: self.core.regs.clock, ..Batch::new_zeroed() };
+            self.call_rules(Entry::AddAllWitnesses, [0; 4])?;
             self.take_readings()?;
         }
         self.next_state_rule().map(drop)
@@ -89,9 +37,9 @@ impl Machine<'_> {
 
     /// Notes the modified values of the cards that the due rules are about.
     fn take_readings(&mut self) -> Fallible<()> {
-        let (program, mut readings) = (self.program, std::mem::take(&mut self.core.moment.readings));
+        let (program, mut readings) = (self.program, smallvec::SmallVec::<[Reading; 64]>::new());
         // A value that is only noted has not been used, so its modifiers are not yet reached.
-        let reached = self.eval.reached.take();
+        let is_watched = std::mem::take(&mut self.eval.is_watched);
         let modified = || {
             let properties =
                 program.properties.iter().enumerate().filter(|(_, property)| !property.modifiers.is_empty());
@@ -104,7 +52,7 @@ impl Machine<'_> {
             }
             let cards = declared.instances.clone().flat_map(|instance| self.core.cards_in(Place::whole(instance)));
             for number in cards.collect::<smallvec::SmallVec<[usize; 32]>>() {
-                let (card, instance) = (Tag::Card.of(number), self.core.cards[number].place.instance);
+                let (card, instance) = (Tag::Card.of(number), self.core.cards[number].place.instance.into());
                 for (property, declared) in modified() {
                     // A modifier that fails for this card is reported if a rule does read it.
                     if let Ok(modified) = self.read(property, card) {
@@ -114,52 +62,59 @@ impl Machine<'_> {
                 }
             }
         }
-        (self.core.moment.readings, self.eval.reached) = (readings, reached);
-        Ok(())
+        self.core.moment.readings.assign(&readings);
+        self.eval.is_watched = is_watched;
+        if readings.len() > Readings::CAPACITY { Err(too_costly()) } else { Ok(()) }
     }
 
     /// Goes on from the rule that has acted. False if all have, and the game goes on.
     #[inline(never)]
     pub(super) fn next_state_rule(&mut self) -> Fallible<bool> {
-        if let Some(acted) = self.core.moment.acting.take() {
-            if self.core.moment.removals.iter().any(|&event| self.is_cancelled(event)) {
-                self.core.moment.thwarted.push(acted.firing);
+        let core = &mut *self.eval.core;
+        if let Some(acted) = std::mem::replace(&mut core.regs.acting, Acting::new_zeroed()).get() {
+            if core.moment.removals.iter().any(|&event| core.members(event)[EVENT_CANCELLED] != 0) {
+                core.moment.thwarted.push(acted.firing);
             }
-            self.core.moment.removals.clear();
+            core.moment.removals.clear();
         }
-        let Some(firing) = self.core.moment.due.pop() else { return self.close_batch() };
+        let Some(firing) = core.moment.due.pop() else { return self.close_batch() };
         let card = if Tag::Card.is(firing.subject) { firing.subject } else { NONE };
-        let is_late = card != NONE && self.core.cards[index(card)].place.instance != firing.instance;
-        self.core.moment.acting = Some(Acting { firing, depth: self.core.frames.len(), is_late });
+        let is_late = card != NONE && usize::from(core.cards[index(card)].place.instance) != firing.instance;
+        core.regs.acting = Acting { firing, depth: core.frames.len(), gone: if is_late { card } else { 0 } };
         self.repeat_step();
-        self.call(self.program.watchers[firing.watcher].routine, [firing.me, card, NONE]);
+        self.call_routine(self.program.watchers[firing.watcher].routine, [firing.me, card, NONE]);
         Ok(true)
     }
 
     /// True if the game is over.
     fn close_batch(&mut self) -> Fallible<bool> {
-        let Some(batch) = self.core.moment.batch.take() else { return Ok(false) };
+        let batch = std::mem::replace(&mut self.core.regs.batch, Batch::new_zeroed());
+        if !batch.is_open.get() {
+            return Ok(false);
+        }
         self.core.moment.readings.clear();
         for position in 0..self.core.moment.untold.len() {
-            self.tell_of_move(self.core.moment.untold[position])?;
+            self.call_rules(Entry::TellOfMove, [self.core.moment.untold[position], 0, 0, 0])?;
         }
         self.core.moment.untold.clear();
         self.core.moment.witnesses.clear();
         match batch {
-            Batch { ending: Some((winners, reason)), .. } => self.end_game(winners, reason, false)?,
-            Batch { elimination: Some(reason), .. } => self.go_on_without_losers(reason)?,
+            Batch { ending: reason @ 1.., winners, .. } => self.end_game(winners, reason, false)?,
+            Batch { elimination: reason @ 1.., .. } => self.go_on_without_losers(reason)?,
             _ => {}
         }
-        Ok(self.core.ending.is_some())
+        Ok(self.core.rest().ending.is_some())
     }
 
     /// An effect ends the game. Rules that are due together with its own may add winners first.
     pub(super) fn declare_winners(&mut self, winners: u32, reason: Value, capped: bool) -> Fallible<()> {
         let core = &mut *self.eval.core;
-        let (Some(batch), Some(acting)) = (&mut core.moment.batch, core.moment.acting) else {
+        let Some(acting) = core.regs.acting.get().filter(|_| core.regs.batch.is_open.get()) else {
             return self.end_game(winners, reason, capped);
         };
-        batch.ending.get_or_insert((0, reason)).0 |= winners;
+        let batch = &mut core.regs.batch;
+        (batch.ending, batch.winners) =
+            (if batch.ending == 0 { reason } else { batch.ending }, batch.winners | winners);
         if let Some(frame) = core.frames.get(acting.depth) {
             core.locals.truncate(frame.base);
             core.frames.truncate(acting.depth);
@@ -170,7 +125,7 @@ impl Machine<'_> {
     /// Notes an event that would move cards, if the acting state rule is about one of them.
     #[inline]
     pub(super) fn note_removal(&mut self, details: Value) {
-        let Some(Acting { firing, .. }) = self.core.moment.acting else { return };
+        let Some(Acting { firing, .. }) = self.core.regs.acting.get() else { return };
         let (program, watcher) = (self.program, &self.program.watchers[firing.watcher]);
         let is_its_own = |card: Value| match program.instances.get(self.core.cards[index(card)].place.instance as usize)
         {
@@ -184,8 +139,10 @@ impl Machine<'_> {
 
     /// Lets the rules whose removal of a card was cancelled fire again, if their conditions still hold.
     pub(super) fn retry_thwarted(&mut self) -> Fallible<()> {
-        while let Some(firing) = self.core.moment.thwarted.pop() {
-            self.becomes_true(&self.program.watchers[firing.watcher], firing.subject, false)?;
+        while let Some(Firing { watcher, subject, .. }) = self.core.moment.thwarted.pop() {
+            if let Some(latch) = self.program.watchers[watcher].latch {
+                *self.eval.variable(self.eval.program.properties[latch].storage, subject)? = 0;
+            }
             self.core.regs.dirty = dirty::ALL;
         }
         Ok(())

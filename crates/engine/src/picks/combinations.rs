@@ -1,23 +1,23 @@
 //! A pick among lists of cards. It is a pick of a set like any other, so that a person picks the cards themselves, but only
 //! the members of the lists are candidates, and each member that is picked narrows the lists.
 
-use super::Cursor;
-use crate::eval::Eval;
+use crate::eval::{Eval, spend};
 use crate::failure::Fallible;
-use crate::instr::ExprId;
-use crate::program::Size;
-use crate::value::{DONE, EMPTY_LIST, NONE, Value, members};
+use cardwright_codegen::state::Position;
+use cardwright_ir::value::{DONE, EMPTY_LIST, NONE, Value, members};
 use smallvec::SmallVec;
 
-impl<'a> Eval<'a> {
-    pub(super) fn prepare_combinations(&mut self, cursor: Cursor<'a>, lists: ExprId) -> Fallible<Option<Cursor<'a>>> {
-        let (lists, start) = (self.eval(lists)?, self.core.heap.len());
+impl Eval<'_> {
+    /// Leaves the pick in `position`. False if no list will do.
+    pub fn prepare_combinations(&mut self, lists: Value, least: usize, is_choice: bool) -> Fallible<bool> {
+        let core = &mut *self.core;
+        let start = core.heap.len();
         for list in members(lists) {
-            for position in members(self.core.heap[list]) {
-                let member = self.core.heap[position];
-                self.spend((self.core.heap.len() - start) / 16)?;
-                if member != NONE && !self.core.heap[start..].contains(&member) {
-                    self.core.heap.push(member);
+            spend(core, members(core.heap[list]).len() * (1 + (core.heap.len() - start) / 16))?;
+            for position in members(core.heap[list]) {
+                let member = core.heap[position];
+                if member != NONE && !core.heap[start..].contains(&member) {
+                    core.heap.push(member);
                 }
             }
         }
@@ -29,19 +29,27 @@ impl<'a> Eval<'a> {
             combinations.extend((combination != EMPTY_LIST).then_some(combination));
         }
         let most = combinations.iter().map(|&list| members(list).len()).max().unwrap_or(0);
-        let least = match cursor.action.picks[cursor.level].size {
-            // An effect does what it can.
-            _ if most == 0 && cursor.action.routine.is_none() => 0,
-            Size::Many { least, .. } => self.get(least)? as usize,
-            Size::One { .. } => 1,
-        };
-        let combinations = self.core.new_list(combinations);
-        Ok((least <= most).then_some(Cursor { pool, chosen: EMPTY_LIST, combinations, least, most, ..cursor }))
+        // An effect does what it can.
+        let least = if most == 0 && is_choice { 0 } else { least };
+        let (combinations, position) = (self.core.new_list(combinations), &mut self.core.scratch.position);
+        *position = Position { pool, chosen: EMPTY_LIST, combinations, least, most, ..*position };
+        Ok(least <= most)
     }
 
     /// A list as it would be picked: of identical copies, the pool's first are always taken first.
     fn with_first_copies(&mut self, list: Value, pool: Value) -> Fallible<Value> {
         self.spend(members(list).len() * (1 + members(pool).len() / 8))?;
+        if !self.core.regs.has_copies.get() {
+            let core = &mut *self.core;
+            let start = core.heap.len();
+            for position in members(list) {
+                let member = core.heap[position];
+                if member != NONE && !core.heap[start..].contains(&member) {
+                    core.heap.push(member);
+                }
+            }
+            return Ok(core.list_from(start));
+        }
         let start = self.core.heap.len();
         for position in members(list) {
             let (heap, member) = (&self.core.heap, self.core.heap[position]);
@@ -55,28 +63,30 @@ impl<'a> Eval<'a> {
     }
 
     /// Keeps the lists that fit a set which has just been given a member, or closed. False if none does.
-    pub(super) fn narrow_combinations(&mut self, set: &mut Cursor<'a>, picked: Value) -> Fallible<bool> {
-        let (size, start) = (members(set.chosen).len(), self.core.heap.len());
-        self.spend(members(set.combinations).len())?;
+    pub fn narrow_combinations(&mut self, picked: Value) -> Fallible<bool> {
+        let core = &mut *self.core;
+        let Position { chosen, combinations, .. } = core.scratch.position;
+        let (size, start, mut most) = (members(chosen).len(), core.heap.len(), 0);
+        spend(core, members(combinations).len())?;
         if picked == DONE {
-            return Ok(size == 0 || self.core.members(set.combinations).iter().any(|&list| members(list).len() == size));
+            return Ok(size == 0 || core.members(combinations).iter().any(|&list| members(list).len() == size));
         }
-        set.most = 0;
-        for position in members(set.combinations) {
-            let list = self.core.heap[position];
-            if self.core.members(list).contains(&picked) {
-                set.most = set.most.max(members(list).len());
-                self.core.heap.push(list);
+        for position in members(combinations) {
+            let list = core.heap[position];
+            if core.members(list).contains(&picked) {
+                most = most.max(members(list).len());
+                core.heap.push(list);
             }
         }
-        set.combinations = self.core.list_from(start);
-        Ok(set.most > 0)
+        (core.scratch.position.combinations, core.scratch.position.most) = (core.list_from(start), most);
+        Ok(most > 0)
     }
 
     /// In a search that takes members in the pool's order: whether each list has a member that was passed over.
-    pub(super) fn has_passed_every_combination(&self, set: &Cursor<'a>) -> bool {
-        let (chosen, passed) = (self.core.members(set.chosen), &self.core.members(set.pool)[..set.floor]);
+    pub fn has_passed_every_combination(&self, floor: usize) -> bool {
+        let (core, set) = (&*self.core, self.core.scratch.position);
+        let (chosen, passed) = (core.members(set.chosen), &core.members(set.pool)[..floor]);
         let is_lost = |member: &Value| passed.contains(member) && !chosen.contains(member);
-        self.core.members(set.combinations).iter().all(|&list| self.core.members(list).iter().any(is_lost))
+        core.members(set.combinations).iter().all(|&list| core.members(list).iter().any(is_lost))
     }
 }

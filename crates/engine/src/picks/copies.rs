@@ -1,18 +1,11 @@
 //! Cards that no rule can tell apart are one candidate, for which the oldest stands. Which copy is which may be a secret,
 //! so nothing here may depend on their numbers.
 
-use crate::core::Core;
-use crate::eval::Eval;
+use crate::eval::{Eval, spend};
 use crate::failure::Fallible;
-use crate::ir::Comparison;
-use crate::program::{MAX_CARDS, Storage};
-use crate::shortcuts::ZonePool;
-use crate::value::{Place, Tag, Value, bits, index, members, retain, retain_bits};
-use smallvec::SmallVec;
-use std::ops::Range;
-
-/// The cards that differ from their copies because something refers to them, once anybody has asked.
-pub(super) type SingledOut = Option<SmallVec<[Value; 32]>>;
+use cardwright_codegen::state::{Flag, StateData};
+use cardwright_ir::program::{MAX_CARDS, Storage};
+use cardwright_ir::value::{Place, Tag, Value, bits, index, members};
 
 /// A key holds a card's kind, age and number, and is negative, which no value is that could stand beside it.
 const NUMBER_BITS: u32 = MAX_CARDS.ilog2();
@@ -20,25 +13,27 @@ const KIND_SHIFT: u32 = NUMBER_BITS + u32::BITS;
 
 impl Eval<'_> {
     /// Orders by what a player can see, so that nothing depends on which copy is which.
-    pub(super) fn sort_copies_together(&mut self, pool: Value) {
-        let mut heap = std::mem::take(&mut self.core.heap);
+    pub fn sort_copies_together(&mut self, pool: Value) -> Value {
+        let (stride, StateData { heap, cards, card_vars, .. }) =
+            (self.program.initial_card_vars.len(), &mut *self.core);
+        let vars = |card: Value| &card_vars[index(card) * stride..][..stride];
         heap[members(pool)].sort_unstable_by(|&a, &b| {
             if !(Tag::Card.is(a) && Tag::Card.is(b)) {
                 return a.cmp(&b);
             }
-            let (first, second) = (&self.core.cards[index(a)], &self.core.cards[index(b)]);
+            let (first, second) = (&cards[index(a)], &cards[index(b)]);
             (first.kind, first.place, first.face)
                 .cmp(&(second.kind, second.place, second.face))
-                .then_with(|| self.core.vars_of(self.program, index(a)).cmp(self.core.vars_of(self.program, index(b))))
+                .then_with(|| vars(a).cmp(vars(b)))
                 .then(first.stamp.cmp(&second.stamp))
         });
-        self.core.heap = heap;
+        pool
     }
 
     /// Whether no rule can tell two cards apart.
     #[inline]
     pub fn are_copies(&self, a: Value, b: Value) -> bool {
-        self.core.regs.has_copies && self.look_alike(a, b) && !self.any_singled_out(|card| card == a || card == b)
+        self.core.regs.has_copies.get() && self.look_alike(a, b) && !self.any_singled_out(|card| card == a || card == b)
     }
 
     #[inline]
@@ -46,8 +41,9 @@ impl Eval<'_> {
         if !(Tag::Card.is(a) && Tag::Card.is(b)) {
             return false;
         }
-        let (first, second) = (&self.core.cards[index(a)], &self.core.cards[index(b)]);
-        let vars = |card: Value| self.core.vars_of(self.program, index(card));
+        let core = &*self.core;
+        let (first, second) = (&core.cards[index(a)], &core.cards[index(b)]);
+        let vars = |card: Value| core.vars_of(self.program, index(card));
         // For so few words, a loop is quicker than the call that `==` makes.
         first.looks() == second.looks() && vars(a).iter().zip(vars(b)).all(|(one, other)| one == other)
     }
@@ -68,26 +64,26 @@ impl Eval<'_> {
             })
     }
 
+    /// Finds those cards, once for each move that is drawn.
     #[inline]
-    fn singled_out<'s>(&self, known: &'s mut SingledOut) -> &'s [Value] {
-        if self.core.attachments.is_empty() && self.core.stack.is_empty() && self.program.card_trackers.is_empty() {
-            return &[];
+    fn find_singled_out(&mut self) {
+        let (state, host) = self.core.parts();
+        if std::mem::replace(&mut state.scratch.knows_singled_out, Flag::YES).get() {
+            return;
         }
-        known.get_or_insert_with(|| {
-            let mut cards = SmallVec::new();
+        host.memos.singled_out.clear();
+        if !(state.attachments.is_empty() && state.stack.is_empty() && self.program.card_trackers.is_empty()) {
+            let mut cards = std::mem::take(&mut host.memos.singled_out);
             self.any_singled_out(|card| {
                 cards.push(card);
                 false
             });
-            cards
-        })
+            self.core.host_mut().memos.singled_out = cards;
+        }
     }
 
     /// Orders the candidates at the end of the heap by kind and age, and drops all copies but the oldest.
-    pub(super) fn merge_copies(&mut self, start: usize, singled_out: &mut SingledOut) -> Fallible<()> {
-        if !self.core.regs.has_copies || self.core.heap.len() < start + 2 {
-            return Ok(());
-        }
+    pub fn merge_copies(&mut self, start: usize) -> Fallible<Value> {
         let core = &mut *self.core;
         for value in core.heap[start..].iter_mut().filter(|value| Tag::Card.is(**value)) {
             let card = &core.cards[index(*value)];
@@ -98,13 +94,15 @@ impl Eval<'_> {
         for key in core.heap[start..].iter_mut().filter(|key| **key < 0) {
             *key = Tag::Card.of(index(*key) % MAX_CARDS);
         }
-        self.drop_copies(start, singled_out)
+        self.drop_copies(start)
     }
 
     /// Of the copies at the end of the heap, leaves the oldest, in the place of the first.
-    fn drop_copies(&mut self, start: usize, singled_out: &mut SingledOut) -> Fallible<()> {
-        let (program, singled_out) = (self.program, self.singled_out(singled_out));
-        let Core { heap, cards, card_vars, .. } = &mut *self.core;
+    pub fn drop_copies(&mut self, start: usize) -> Fallible<Value> {
+        self.find_singled_out();
+        let (program, (state, host)) = (self.program, self.core.parts());
+        let (StateData { heap, cards, card_vars, .. }, singled_out) = (&mut *state, &host.memos.singled_out);
+        let (cards, card_vars) = (&cards[..], &card_vars[..]);
         let (listed, stride) = (&mut heap[start..], program.initial_card_vars.len());
         let vars = |card: Value| &card_vars[index(card) * stride..][..stride];
         // A bit for each kind that has been met, which kinds may share.
@@ -134,127 +132,24 @@ impl Eval<'_> {
             end += 1;
         }
         heap.truncate(start + end);
-        self.spend(work)
-    }
-
-    /// No fewer than the candidates that `list_zone_pool` would give.
-    #[inline]
-    pub(super) fn most_candidates(&self, pool: &ZonePool, seat: usize) -> usize {
-        let (core, instance) = (&*self.core, pool.instance(seat));
-        let count = core.piles[instance].len.into();
-        if count == 0 || pool.masks.is_empty() {
-            return count;
-        }
-        let words = (0..core.regs.width).map(|word| pool.word(core, instance, word));
-        words.filter(|&word| word != 0).map(|word| word.count_ones() as usize).sum()
-    }
-
-    /// Puts a pool's candidates on the heap.
-    #[inline]
-    pub(super) fn list_zone_pool(
-        &mut self,
-        pool: &ZonePool,
-        seat: usize,
-        singled_out: &mut SingledOut,
-    ) -> Fallible<Range<usize>> {
-        let (instance, start) = (pool.instance(seat), self.core.heap.len());
-        let is_seen = self.program.instances[instance].viewers >> seat & 1 != 0;
-        if is_seen && !pool.may_hold_copies && !pool.is_piled {
-            self.list_spots(pool, seat)?;
-            return Ok(start..self.core.heap.len());
-        }
-        let by_piles = pool.is_piled && self.piles_are_even(singled_out);
-        if by_piles {
-            self.list_piles(Place { instance: instance as u16, spot: 0 });
-        } else {
-            self.push_cards(Place::whole(instance))?;
-        }
-        self.sift(pool, seat, start);
-        if by_piles || !self.core.regs.has_copies || self.core.heap.len() < start + 2 {
-            return Ok(start..self.core.heap.len());
-        }
-        if !is_seen {
-            self.merge_copies(start, singled_out)?;
-        } else if pool.may_hold_copies {
-            self.drop_copies(start, singled_out)?;
-        }
-        Ok(start..self.core.heap.len())
-    }
-
-    /// Lists cards that each have a cell or slot to themselves, in the order of those. Only the few that pass are sorted.
-    #[inline(always)]
-    fn list_spots(&mut self, pool: &ZonePool, seat: usize) -> Fallible<()> {
-        let (instance, start) = (pool.instance(seat), self.core.heap.len());
-        self.spend(self.core.piles[instance].len.into())?;
-        let stride = self.program.initial_card_vars.len();
-        for word in 0..self.core.regs.width {
-            let mut kept = pool.word(self.core, instance, word);
-            if kept == 0 {
-                continue;
-            }
-            let Core { heap, cards, vars, card_vars, .. } = &mut *self.core;
-            let (cards, card_vars) = (&cards[word * 64..], &card_vars[word * 64 * stride..]);
-            for check in &pool.checks {
-                let bound = check.bound.value(vars, seat);
-                let holds = check.comparison.against(bound);
-                kept = match (check.read, check.comparison) {
-                    (Storage::Card(offset), Comparison::Equal) => {
-                        retain_bits(kept, |card| card_vars[card * stride + offset] == bound)
-                    }
-                    (Storage::Card(offset), _) => retain_bits(kept, |card| holds(card_vars[card * stride + offset])),
-                    (Storage::Field(column), _) => {
-                        let by_face = &self.program.fields[column][..];
-                        retain_bits(kept, |card| holds(by_face[usize::from(cards[card].face)]))
-                    }
-                    _ => kept,
-                };
-            }
-            for card in bits(kept) {
-                heap.push(Value::from(cards[card].place.spot) << NUMBER_BITS | (word * 64 + card) as Value);
-            }
-        }
-        let keys = &mut self.core.heap[start..];
-        keys.sort_unstable();
-        keys.iter_mut().for_each(|key| *key = Tag::Card.of(*key as usize % MAX_CARDS));
-        Ok(())
-    }
-
-    /// Of the cards at the end of the heap, keeps those that pass a pool's masks and checks.
-    #[inline(always)]
-    fn sift(&mut self, pool: &ZonePool, seat: usize, start: usize) {
-        let Core { heap, cards, sets, vars, card_vars, regs, .. } = &mut *self.core;
-        let (mut listed, stride) = (&mut heap[start..], self.program.initial_card_vars.len());
-        for mask in &pool.masks {
-            let mask = &sets[mask * regs.width..];
-            listed = retain(listed, |card| mask[card / 64] >> (card % 64) & 1 != 0);
-        }
-        for check in &pool.checks {
-            let holds = check.comparison.against(check.bound.value(vars, seat));
-            listed = match check.read {
-                Storage::Card(offset) => retain(listed, |card| holds(card_vars[card * stride + offset])),
-                Storage::Field(column) => {
-                    let by_face = &self.program.fields[column][..];
-                    retain(listed, |card| holds(by_face[cards[card].face as usize]))
-                }
-                _ => listed,
-            };
-        }
-        let end = start + listed.len();
-        heap.truncate(end);
+        spend(state, work).map(|()| 0)
     }
 
     /// Whether every pile holds only copies of one card.
-    fn piles_are_even(&self, singled_out: &mut SingledOut) -> bool {
-        let is_piled = |&card: &Value| self.core.cards[index(card)].place.spot != Place::WHOLE;
-        !(self.core.regs.has_uneven_piles
-            || self.core.regs.has_changed_faces
-            || self.singled_out(singled_out).iter().any(is_piled))
+    pub fn piles_are_even(&mut self) -> bool {
+        self.find_singled_out();
+        let (core, host) = self.core.parts();
+        let is_piled = |&card: &Value| core.cards[index(card)].place.spot != Place::WHOLE;
+        !(core.regs.has_uneven_piles.get()
+            || core.regs.has_changed_faces.get()
+            || host.memos.singled_out.iter().any(is_piled))
     }
 
     /// Any one card of each pile will do until it is picked: see `oldest_in_pile`.
-    fn list_piles(&mut self, first_pile: Place) {
-        let Some(flags) = self.pile_flag(first_pile) else { return };
-        let Core { sets, vars, heap, regs, .. } = &mut *self.core;
+    pub fn list_piles(&mut self, instance: usize) -> Value {
+        let (first_pile, start) = (Place { instance: instance as u16, spot: 0 }, self.core.heap.len());
+        let Some(flags) = self.pile_flag(first_pile) else { return self.core.list_from(start) };
+        let StateData { sets, vars, heap, regs, .. } = &mut *self.core;
         let piles = &sets[self.program.set_of(first_pile) * regs.width..];
         // Piles are mostly made in the order of their kinds, so each is looked for where the last was found.
         let mut word = 0;
@@ -266,18 +161,20 @@ impl Eval<'_> {
             }
             heap.push(Tag::Card.of(word * 64 + pile[word].trailing_zeros() as usize));
         }
+        self.core.list_from(start)
     }
 
     /// The card that stands for a candidate which `list_piles` may have given.
-    pub(super) fn oldest_in_pile(&self, card: Value, singled_out: &mut SingledOut) -> Value {
-        if !self.piles_are_even(singled_out) {
+    pub fn oldest_in_pile(&mut self, card: Value) -> Value {
+        if !self.piles_are_even() {
             return card;
         }
-        let pile = self.core.set(self.program.set_of(self.core.cards[index(card)].place));
+        let core = &*self.core;
+        let pile = core.set(self.program.set_of(core.cards[index(card)].place));
         let mut oldest = (u32::MAX, index(card));
         for (word, &cards) in pile.iter().enumerate() {
             for card in bits(cards).map(|bit| word * 64 + bit) {
-                oldest = oldest.min((self.core.cards[card].stamp, card));
+                oldest = oldest.min((core.cards[card].stamp, card));
             }
         }
         Tag::Card.of(oldest.1)
@@ -290,6 +187,6 @@ impl Eval<'_> {
         let differs = cards
             .find(|&other| other != card)
             .is_some_and(|other| !self.look_alike(Tag::Card.of(card), Tag::Card.of(other)));
-        self.core.regs.has_uneven_piles |= differs;
+        self.core.regs.has_uneven_piles.raise_if(differs);
     }
 }

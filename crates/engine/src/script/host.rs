@@ -4,13 +4,12 @@ use super::Param;
 use super::in_place::Loan;
 use super::meter::{MAX_DEPTH, MAX_LENGTH, MAX_MEGABYTES, MAX_OPERATIONS, bytes_of};
 use super::printing::{Named, Piece, pieces};
-use crate::core::Core;
-use crate::eval::{Eval, FUEL};
 use crate::failure::{Failure, Fallible, failure};
-use crate::instr::RoutineId;
-use crate::ir::Type;
-use crate::program::{KINDS, Program};
-use crate::value::{MAX_INTEGER, NONE, Tag, Value, bits, index};
+use cardwright_codegen::state::FUEL;
+use cardwright_ir::expr::Type;
+use cardwright_ir::instr::RoutineId;
+use cardwright_ir::program::{KINDS, Program};
+use cardwright_ir::value::{MAX_INTEGER, NONE, Tag, Value, bits, index};
 use rhai::{Array, Dynamic, EvalAltResult, Position};
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -37,7 +36,6 @@ pub(super) enum Stop {
 
 pub(super) struct Host {
     program: Arc<Program>,
-    pub core: Core,
     script: usize,
     /// The position in the locals of the next journal entry.
     next_entry: usize,
@@ -65,10 +63,9 @@ pub(super) fn with_host<T>(run: impl FnOnce(&mut Host) -> T) -> Option<T> {
 type Answer = Result<Option<Dynamic>, Box<EvalAltResult>>;
 
 impl Host {
-    pub fn new(program: Arc<Program>, core: Core, script: usize, journal: usize, loan: Loan) -> Host {
+    pub fn new(program: Arc<Program>, script: usize, journal: usize, loan: Loan) -> Host {
         Host {
             program,
-            core,
             script,
             next_entry: journal,
             calls: 0,
@@ -129,13 +126,13 @@ impl Host {
     }
 
     fn replayed(&mut self) -> Option<Value> {
-        let entry = *self.core.locals.get(self.next_entry)?;
+        let entry = *self.loan.core.locals.get(self.next_entry)?;
         self.next_entry += 1;
         Some(entry)
     }
 
     fn journal(&mut self, entry: Value) {
-        self.core.locals.push(entry);
+        self.loan.core.locals.push(entry);
         self.next_entry += 1;
     }
 
@@ -151,13 +148,13 @@ impl Host {
 
     pub fn name(&mut self, entity: Entity) -> String {
         self.note_named(entity.0, true);
-        Eval::new(&self.program, &mut self.core).plain_name(entity.0)
+        self.loan.with_machine(&self.program, |machine| machine.plain_name(entity.0))
     }
 
     fn note_named(&mut self, value: Value, is_written: bool) {
         let card = index(value);
         if Tag::Card.is(value) && self.named.iter().all(|named| (named.card, named.is_written) != (card, is_written)) {
-            let id = self.program.symbols[usize::from(self.core.cards[card].kind)].clone();
+            let id = self.program.symbols[usize::from(self.loan.core.cards[card].kind)].clone();
             self.named.push(Named { card, id, is_written });
         }
     }
@@ -167,7 +164,7 @@ impl Host {
             return self.halt(stop);
         }
         let program = self.program.clone();
-        let mark = self.core.heap.len();
+        let mark = self.loan.core.heap.len();
         let reads = program.scripts[self.script].reads.iter();
         let found = reads.filter(|read| read.name == name && read.params.len() == args.len()).find_map(|read| {
             let values: Option<Arguments> = read.params.iter().zip(args).map(|(ty, arg)| self.value(arg, ty)).collect();
@@ -176,18 +173,20 @@ impl Host {
         let Some((read, values)) = found else { return Ok(None) };
         // The cards that were looked at are journalled too, so that sampling leaves them alone.
         let looked_at = values.iter().copied().filter(|&value| Tag::Card.is(value));
-        let result = if self.next_entry < self.core.locals.len() {
-            self.core.heap.truncate(mark);
+        let result = if self.next_entry < self.loan.core.locals.len() {
+            self.loan.core.heap.truncate(mark);
             self.next_entry += looked_at.count();
             self.replayed().unwrap_or(NONE)
         } else {
-            let mut eval = Eval::new(&program, &mut self.core);
-            eval.temps[..values.len()].copy_from_slice(&values);
-            let result = match eval.eval(read.expr) {
+            let (result, spent) = self.loan.with_machine(&program, |machine| {
+                machine.core.scratch.temps[..values.len()].copy_from_slice(&values);
+                (machine.eval.eval(read.expr), machine.fuel_spent())
+            });
+            let result = match result {
                 Ok(result) => result,
                 Err(failure) => return self.halt(Stop::Failure(failure)),
             };
-            self.reading += eval.fuel_spent();
+            self.reading += spent;
             looked_at.chain([result]).for_each(|entry| self.journal(entry));
             result
         };
@@ -234,7 +233,7 @@ impl Host {
         if !self.loan.has_room() {
             return self.halt(Stop::Call(call.routine, values));
         }
-        match self.loan.play(&program, &mut self.core, call.routine, values, std::mem::take(&mut self.printed)) {
+        match self.loan.play(&program, call.routine, values, std::mem::take(&mut self.printed)) {
             Ok(true) => {
                 let result = self.replayed().unwrap_or(NONE);
                 self.hand_over(result, &call.result)
@@ -255,7 +254,7 @@ impl Host {
     }
 
     fn count_members(&self, value: Value, room: &mut usize) -> Option<()> {
-        let members = if Tag::List.is(value) { self.core.members(value) } else { &[] };
+        let members = if Tag::List.is(value) { self.loan.core.members(value) } else { &[] };
         *room = room.checked_sub(members.len())?;
         members.iter().try_for_each(|&member| self.count_members(member, room))
     }
@@ -269,7 +268,7 @@ impl Host {
                 bits(value as u64).map(|n| symbol(self.program.domains[*domain].values[n])).collect::<Array>().into()
             }
             Type::List(member) => {
-                self.core.members(value).iter().map(|&one| self.dynamic(one, member)).collect::<Array>().into()
+                self.loan.core.members(value).iter().map(|&one| self.dynamic(one, member)).collect::<Array>().into()
             }
             _ if value == NONE => Dynamic::UNIT,
             _ if Tag::Symbol.is(value) => symbol(index(value)),
@@ -291,12 +290,16 @@ impl Host {
                     Err(_) => vec![self.value(given, member)?],
                 };
                 self.reading += members.len();
-                Some(self.core.new_list(members))
+                Some(self.loan.core.new_list(members))
             }
             Type::SymbolSet(domain) => {
                 let symbols = self.value(given, &Type::Symbol(Some(*domain)).list())?;
                 let domain = &self.program.domains[*domain];
-                self.core.members(symbols).iter().try_fold(0, |set, &symbol| Some(set | 1 << domain.position(symbol)?))
+                self.loan
+                    .core
+                    .members(symbols)
+                    .iter()
+                    .try_fold(0, |set, &symbol| Some(set | 1 << domain.position(symbol)?))
             }
             _ if given.is_unit() => Some(NONE),
             Type::Symbol(domain) => {

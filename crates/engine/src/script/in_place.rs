@@ -2,49 +2,48 @@
 
 use super::host::Arguments;
 use super::printing::Piece;
-use crate::core::Core;
+use crate::Program;
+use crate::eval::Eval;
 use crate::failure::Fallible;
-use crate::instr::RoutineId;
-use crate::knowledge::Knowledge;
-use crate::machine::{HANDED_BACK, Machine, Pilot};
-use crate::{Chance, Program, Rng, World};
-use std::mem::{replace, take};
-use std::ops::Range;
+use crate::machine::{Held, Machine};
+use crate::runtime::Live;
+use cardwright_codegen::state::{Flag, HANDED_BACK};
+use cardwright_ir::instr::RoutineId;
+use std::mem::take;
 use std::sync::Arc;
 
 /// Past this much work with no decision, calls go back to the main loop, whose budgets then apply.
 const MOST_WORK: usize = 100_000;
 
-/// What play needs besides the state. rhai's callbacks cannot borrow, so it is moved here and back.
+/// A machine's parts. rhai's callbacks cannot borrow, so they are moved here and back.
 pub(super) struct Loan {
-    world: World,
-    knowledge: Option<Knowledge>,
-    move_lines: Range<usize>,
-    /// A random player's generator, and its limit on decisions.
-    pilot: Option<(Rng, u64)>,
+    pub core: Live<'static>,
+    outside: Held,
     /// Since the last decision.
     pub work: usize,
 }
 
 impl Loan {
-    pub fn borrow(machine: &mut Machine<'_>, pilot: Option<&Pilot<'_>>) -> Loan {
-        Loan {
-            world: replace(machine.world, World::new(Chance::seeded(0))),
-            knowledge: machine.knowledge.as_deref_mut().map(take),
-            move_lines: machine.move_lines.clone(),
-            pilot: pilot.map(|pilot| (pilot.rng.clone(), pilot.most_decisions)),
-            work: 0,
-        }
+    pub fn borrow(machine: &mut Machine<'_>) -> Loan {
+        Loan { core: machine.core.lend(), outside: take(&mut machine.outside), work: 0 }
     }
 
-    pub fn give_back(self, machine: &mut Machine<'_>, pilot: Option<&mut Pilot<'_>>) {
-        *machine.world = self.world;
-        machine.knowledge.as_deref_mut().into_iter().zip(self.knowledge).for_each(|(own, lent)| *own = lent);
-        pilot.into_iter().zip(self.pilot).for_each(|(pilot, (rng, _))| *pilot.rng = rng);
+    pub fn give_back(mut self, machine: &mut Machine<'_>) {
+        (machine.eval.core, machine.outside) = (self.core.lend(), self.outside);
+    }
+
+    /// Puts the machine together for a while, with a full budget.
+    pub fn with_machine<T>(&mut self, program: &Arc<Program>, run: impl FnOnce(&mut Machine<'_>) -> T) -> T {
+        let mut machine = Machine { eval: Eval::over(program, self.core.lend()), outside: take(&mut self.outside) };
+        machine.base = machine.core.frames.last().map_or(0, |frame| frame.base);
+        machine.refuel();
+        let result = run(&mut machine);
+        (self.core, self.outside) = (machine.core.lend(), machine.outside);
+        result
     }
 
     pub fn keeps_log(&self) -> bool {
-        self.world.log.is_some()
+        self.outside.world.log.is_some()
     }
 
     pub fn has_room(&self) -> bool {
@@ -56,20 +55,22 @@ impl Loan {
     pub fn play(
         &mut self,
         program: &Arc<Program>,
-        core: &mut Core,
         routine: RoutineId,
         args: Arguments,
         printed: Vec<Vec<Piece>>,
     ) -> Fallible<bool> {
-        let (depth, decisions) = (core.frames.len(), core.regs.decisions);
-        let mut pilot = self.pilot.as_mut().map(|(rng, most)| Pilot { rng, most_decisions: *most });
-        let mut machine = Machine::new(program, core, self.knowledge.as_mut(), &mut self.world);
-        (machine.is_in_script, machine.move_lines) = (true, self.move_lines.clone());
-        printed.into_iter().for_each(|line| machine.log_printed(line));
-        machine.call_from_script(routine, args);
-        machine.run_with(pilot.as_mut())?;
-        pilot.iter_mut().try_for_each(|pilot| machine.play_out(pilot))?;
-        let spent = machine.fuel_spent();
+        let (depth, decisions) = (self.core.frames.len(), self.core.regs.decisions);
+        let spent = self.with_machine(program, |machine| {
+            // The script as a whole is what a seat's stories play again.
+            let imagining = take(&mut machine.outside.imagining);
+            machine.outside.is_in_script = true;
+            printed.into_iter().for_each(|line| machine.log_printed(line));
+            machine.call_from_script(routine, args);
+            let outcome = machine.run();
+            (machine.outside.is_in_script, machine.outside.imagining) = (false, imagining);
+            outcome.map(|()| machine.fuel_spent() + machine.core.scratch.steps)
+        })?;
+        let core = &mut *self.core;
         self.work = spent + if core.regs.decisions == decisions { self.work } else { 0 };
 
         if core.regs.waiting != HANDED_BACK {
@@ -80,7 +81,7 @@ impl Loan {
         let is_as_deep = core.frames.len() == depth;
         let top = core.frames.last_mut().filter(|_| is_as_deep);
         let caller = top.filter(|frame| core.locals.len() > frame.base + program.routines[frame.routine].slots);
-        Ok(caller.map(|frame| (frame.next, frame.repeats) = (frame.next + 1, false)).is_some())
+        Ok(caller.map(|frame| (frame.next, frame.repeats) = (frame.next + 1, Flag::NO)).is_some())
     }
 }
 

@@ -9,71 +9,37 @@ mod printing;
 mod sandbox;
 mod strict;
 
+pub use cardwright_ir::script::{Call, Param, Read, Script};
 pub use sandbox::{is_rhai_function, sandbox};
 pub use strict::SWITCHED;
 
-use crate::Span;
 use crate::failure::{Failure, Fallible, failure};
-use crate::instr::{EVENT, ExprId, ME, RoutineId, SELF};
-use crate::ir::Type;
-use crate::machine::{Machine, Pilot};
+use crate::machine::Machine;
+use cardwright_ir::instr::{EVENT, ME, RoutineId, SELF};
 use host::{Arguments, Host, Stop};
 use in_place::Loan;
 use meter::MAX_LENGTH;
 use rhai::{EvalAltResult, Position};
 use sandbox::MAX_CALL_LEVELS;
 
-pub struct Script {
-    pub ast: rhai::AST,
-    pub text: String,
-    /// Each line's place in its file, and that in words, such as "scripts/a.rhai line 3".
-    pub lines: Vec<(Span, String)>,
-    pub reads: Vec<Read>,
-    pub calls: Vec<Call>,
-}
-
-/// A name, property or function that a script may read. Its arguments are the expression's first temps.
-pub struct Read {
-    pub name: String,
-    pub params: Vec<Type>,
-    pub expr: ExprId,
-}
-
-/// An effect that a script may call. Its arguments follow the routine's fixed slots.
-pub struct Call {
-    pub name: String,
-    pub params: Vec<Param>,
-    pub routine: RoutineId,
-    pub result: Type,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum Param {
-    Value(Type),
-    /// A tracker or a zone, for which the routine was compiled.
-    Literal(String),
-}
-
 impl Machine<'_> {
     #[inline(never)]
-    pub fn run_script(&mut self, id: usize, pilot: Option<&mut Pilot<'_>>) -> Fallible<()> {
-        if self.is_in_script {
+    pub fn run_script(&mut self, id: usize) -> Fallible<()> {
+        if self.outside.is_in_script {
             self.hand_back();
             return Ok(());
         }
         let script = &self.program.scripts[id];
         let slots = self.core.frames.last().map_or(0, |frame| self.program.routines[frame.routine].slots);
         // rhai's callbacks cannot borrow, so the host owns the state while the script runs.
-        let (loan, decisions) = (Loan::borrow(self, pilot.as_deref()), self.core.regs.decisions);
-        let host = Host::new(self.shared.clone(), std::mem::take(self.eval.core), id, self.base + slots, loan);
+        let (decisions, budgets) = (self.core.regs.decisions, (self.core.scratch.fuel, self.core.scratch.steps));
+        let host = Host::new(self.shared.clone(), id, self.base + slots, Loan::borrow(self));
         let (host, result) = host.lend(|| sandbox().run_ast(&script.ast));
         let fuel = host.fuel();
-        *self.eval.core = host.core;
-        host.loan.give_back(self, pilot);
-        self.eval.closures = self.program.closures(self.core.regs.width);
-        if self.core.regs.decisions != decisions {
-            self.refuel();
-        }
+        host.loan.give_back(self);
+        let budgets =
+            if self.core.regs.decisions == decisions { budgets } else { (cardwright_codegen::state::FUEL, 0) };
+        (self.core.scratch.fuel, self.core.scratch.steps) = budgets;
         // The script's own failure says more than that the fuel has run out.
         if !matches!(host.stop, Some(Stop::Failure(_) | Stop::Left(Err(_)))) {
             self.spend(0).and_then(|()| self.spend_time(fuel))?;
@@ -87,12 +53,14 @@ impl Machine<'_> {
                 Ok(())
             }
             (Some(Stop::Left(outcome)), _) => {
-                self.is_explained = outcome.is_err();
+                self.outside.is_explained = outcome.is_err();
                 self.base = self.core.frames.last().map_or(0, |frame| frame.base);
                 outcome
             }
-            (Some(Stop::Failure(failure)), _) => Err(script.error(position, &failure.message, failure.hint.as_deref())),
-            (None, Err(error)) => Err(script.error(position, &explain(innermost(&error).0), None)),
+            (Some(Stop::Failure(failure)), _) => {
+                Err(error_in(script, position, &failure.message, failure.hint.as_deref()))
+            }
+            (None, Err(error)) => Err(error_in(script, position, &explain(innermost(&error).0), None)),
             (None, Ok(())) => Ok(()),
         }
     }
@@ -107,15 +75,13 @@ impl Machine<'_> {
     }
 }
 
-impl Script {
-    fn error(&self, position: Position, message: &str, hint: Option<&str>) -> Box<Failure> {
-        let line = position.line().unwrap_or(1).clamp(1, self.lines.len());
-        let (span, place) = &self.lines[line - 1];
-        let hint = hint.unwrap_or("correct the script at this line");
-        // rhai loses the position of a closure that is stopped.
-        let after = if position.is_none() { " or later" } else { "" };
-        failure("script-error", format!("the script fails at {place}{after}: {message}"), hint).at(*span)
-    }
+fn error_in(script: &Script, position: Position, message: &str, hint: Option<&str>) -> Box<Failure> {
+    let line = position.line().unwrap_or(1).clamp(1, script.lines.len());
+    let (span, place) = &script.lines[line - 1];
+    let hint = hint.unwrap_or("correct the script at this line");
+    // rhai loses the position of a closure that is stopped.
+    let after = if position.is_none() { " or later" } else { "" };
+    failure("script-error", format!("the script fails at {place}{after}: {message}"), hint).at(*span)
 }
 
 /// The first cause of an error, and the most exact position known for it.

@@ -2,40 +2,21 @@
 
 use crate::eval::Eval;
 use crate::failure::{Failure, Fallible};
-use crate::instr::ExprId;
-use crate::ir::PropertyId;
-use crate::program::{MAX_PLAYERS, Storage};
 use crate::state::State;
-use crate::value::{NONE, Tag, Value, bits};
+use cardwright_ir::expr::PropertyId;
+use cardwright_ir::instr::ExprId;
+use cardwright_ir::program::{MAX_PLAYERS, Storage};
+use cardwright_ir::value::{NONE, Tag, Value, bits};
 
 /// A number for each side, or for each seat's side.
 pub type BySide = [f64; MAX_PLAYERS];
-
-/// What the compiler tells bots and reports about a game.
-#[derive(Debug, Clone, Default)]
-pub struct Advice {
-    /// The game's own `bots.evaluation`.
-    pub evaluation: Option<ExprId>,
-    pub aims: Vec<Aim>,
-    pub measures: Vec<super::Measure>,
-    /// The trackers that pay for things.
-    pub resources: Vec<PropertyId>,
-    /// By action: whether it only lets play go on, as `pass` and `end_turn` do.
-    pub passes: Vec<bool>,
-}
-
-/// A number about `me` that brings a win nearer, or with a negative weight a loss.
-#[derive(Debug, Clone, Copy)]
-pub struct Aim {
-    pub measure: ExprId,
-    pub weight: f64,
-}
 
 impl State {
     /// How near each side is to winning, by the game's aims.
     pub fn standings(&mut self) -> BySide {
         let program = &*self.program;
-        let (mut eval, mut sides) = (Eval::new(program, &mut self.core), [0.0; MAX_PLAYERS]);
+        let mut sides = [0.0; MAX_PLAYERS];
+        let Ok(mut eval) = Eval::look(&self.program, &self.core) else { return sides };
         for aim in &program.advice.aims {
             for seat in 0..program.players {
                 // An aim may be part of a payoff, which need mean nothing before the end.
@@ -50,7 +31,8 @@ impl State {
     /// For each seat, how much better its side stands than the others, by the game's own evaluation.
     pub fn advantages(&mut self) -> Result<BySide, Failure> {
         let program = &*self.program;
-        let (mut eval, mut seats) = (Eval::new(program, &mut self.core), [0.0; MAX_PLAYERS]);
+        let (mut eval, mut seats) =
+            (Eval::look(&self.program, &self.core).map_err(|failure| *failure)?, [0.0; MAX_PLAYERS]);
         let Some(evaluation) = program.advice.evaluation else { return Ok(seats) };
         for (seat, own) in seats.iter_mut().enumerate().take(program.players) {
             *own = about(&mut eval, seat, evaluation).map_err(|f| *f.at(program.exprs[evaluation].span))? as f64;
@@ -62,7 +44,7 @@ impl State {
     pub fn payoff_advantages(&mut self) -> Option<BySide> {
         let mut seats = [0.0; MAX_PLAYERS];
         seats.iter_mut().zip(&self.ending()?.payoffs).for_each(|(own, &payoff)| *own = payoff as f64);
-        against_the_rest(&mut Eval::new(&self.program, &mut self.core), &seats).ok()
+        self.look(|eval| against_the_rest(eval, &seats)).ok()
     }
 
     /// Whether the seat has less of some resource than it had.
@@ -77,18 +59,17 @@ impl State {
         if self.program.properties[property].modifiers.is_empty() {
             return stored;
         }
-        let mut eval = Eval::new(&self.program, &mut self.core);
         let subject =
-            if let Storage::Game(_) = eval.program.properties[property].storage { NONE } else { Tag::Player.of(seat) };
-        eval.in_frame([Tag::Player.of(seat), NONE, NONE], |eval| eval.read(property, subject)).unwrap_or(stored)
+            if let Storage::Game(_) = self.program.properties[property].storage { NONE } else { Tag::Player.of(seat) };
+        self.look(|eval| eval.read(property, subject)).unwrap_or(stored)
     }
 
     /// A tracker of the game, or of a seat or its team, before modifiers. Any other property is 0.
     pub fn tracker(&self, property: PropertyId, seat: usize) -> Value {
         match self.program.properties[property].storage {
-            Storage::Game(offset) => self.core.vars[offset],
-            Storage::Player(offset) => self.core.vars[offset + seat],
-            Storage::Team(offset) => self.core.vars[offset + seat % self.program.sides],
+            Storage::Game(offset) => self.core.image.vars()[offset],
+            Storage::Player(offset) => self.core.image.vars()[offset + seat],
+            Storage::Team(offset) => self.core.image.vars()[offset + seat % self.program.sides],
             Storage::Field(_) | Storage::Cell(_) | Storage::Card(_) => 0,
         }
     }

@@ -2,21 +2,10 @@
 
 use crate::eval::Eval;
 use crate::failure::{Failure, Fallible};
-use crate::instr::ExprId;
 use crate::state::State;
-use crate::value::{NONE, Tag, Value};
-
-#[derive(Debug, Clone)]
-pub struct Measure {
-    pub id: String,
-    pub name: String,
-    /// None for whether the seat won.
-    pub value: Option<ExprId>,
-    pub is_rate: bool,
-    pub by: Option<ExprId>,
-    pub when: Option<ExprId>,
-    pub won: Option<bool>,
-}
+use cardwright_ir::advice::Measure;
+use cardwright_ir::instr::ExprId;
+use cardwright_ir::value::{NONE, Tag, Value};
 
 impl State {
     /// A seat's value, and the names of the groups that it counts in. None if the seat does not count.
@@ -48,7 +37,6 @@ impl State {
             groups.dedup();
             Ok(Some((value, groups)))
         };
-        let mut eval = Eval::new(&self.program, &mut self.core);
-        eval.scratch(|eval| eval.in_frame([Tag::Player.of(seat), NONE, NONE], read)).map_err(|failure| *failure)
+        self.look(|eval| eval.in_frame([Tag::Player.of(seat), NONE, NONE], read))
     }
 }

@@ -2,12 +2,12 @@
 
 use crate::eval::Eval;
 use crate::failure::{Failure, Fallible};
-use crate::instr::{ActionId, ExprId};
-use crate::ir::Temp;
 use crate::picks::Move;
-use crate::program::{Program, Size};
 use crate::state::State;
-use crate::value::{NONE, Tag, Value};
+use cardwright_ir::expr::Temp;
+use cardwright_ir::instr::{ActionId, ExprId};
+use cardwright_ir::program::{Program, Size};
+use cardwright_ir::value::{NONE, Tag, Value};
 
 /// Holds the first card or player that the move's ability picks. The action's own picks are in the temps after it.
 pub const TARGET: Temp = 1;
@@ -31,7 +31,7 @@ impl State {
     /// Adds to `best` the positions of those moves that a rule allows and ranks highest.
     pub fn preferred(
         &mut self,
-        program: &Program,
+        program: &std::sync::Arc<Program>,
         rule: &Preference,
         seat: usize,
         moves: &[Move],
@@ -41,7 +41,7 @@ impl State {
         if !moves.iter().any(|chosen| case_of(chosen).is_some()) {
             return Ok(());
         }
-        let mut eval = Eval::new(program, &mut self.core);
+        let mut eval = Eval::look(program, &self.core).map_err(|failure| *failure)?;
         if eval.walk(|eval, _| value_for(eval, seat, rule.when, 1)).map_err(|failure| *failure)? == 0 {
             return Ok(());
         }
@@ -71,7 +71,7 @@ fn rank(eval: &mut Eval<'_>, case: &Case, seat: usize, chosen: &Move) -> Fallibl
         let Ok(Some(cursor)) = eval.follow(seat, chosen, mark) else { return Ok(None) };
         let action = &eval.program.actions[case.action];
         for (position, pick) in action.picks.iter().enumerate() {
-            eval.temps[TARGET + 1 + position] =
+            eval.core.scratch.temps[TARGET + 1 + position] =
                 if action.routine.is_some() { eval.core.locals[mark.locals + pick.slot] } else { cursor.chosen };
         }
         let targets = cursor
@@ -80,7 +80,8 @@ fn rank(eval: &mut Eval<'_>, case: &Case, seat: usize, chosen: &Move) -> Fallibl
             .iter()
             .filter(|pick| !std::ptr::eq(cursor.action, action) && matches!(pick.size, Size::One { .. }));
         let mut targets = targets.map(|pick| eval.core.locals[cursor.base + pick.slot]);
-        eval.temps[TARGET] = targets.find(|&value| Tag::Card.is(value) || Tag::Player.is(value)).unwrap_or(NONE);
+        let target = targets.find(|&value| Tag::Card.is(value) || Tag::Player.is(value));
+        eval.core.scratch.temps[TARGET] = target.unwrap_or(NONE);
         if value_for(eval, seat, case.filter, 1)? == 0 {
             Ok(None)
         } else {

@@ -3,13 +3,13 @@
 use super::Step;
 use crate::eval::Eval;
 use crate::failure::{Failure, failure};
-use crate::instr::{ActionId, MenuId};
-use crate::ir::PropertyId;
 use crate::knowledge::Knowledge;
 use crate::picks::Move;
-use crate::program::{Pick, Program, Storage};
 use crate::state::State;
-use crate::value::{NONE, Place, Tag, Value, index};
+use cardwright_ir::expr::PropertyId;
+use cardwright_ir::instr::{ActionId, MenuId};
+use cardwright_ir::program::{Pick, Program, Storage};
+use cardwright_ir::value::{NONE, Place, Tag, Value, index};
 use smallvec::SmallVec;
 
 pub struct Sight<'a> {
@@ -31,20 +31,24 @@ pub struct SeenCard {
 }
 
 impl State {
-    /// The state is borrowed mutably only as scratch space. It must track knowledge.
-    pub fn sight(&mut self, seat: usize) -> Result<Sight<'_>, Failure> {
+    /// The state must track knowledge.
+    pub fn sight(&self, seat: usize) -> Result<Sight<'_>, Failure> {
         let Some(knowledge) = self.knowledge.as_deref().filter(|_| seat < self.program.players) else {
             let message = format!("nothing is tracked of what seat {seat} knows");
             return Err(*failure("no-knowledge", message, "start the game so that it tracks knowledge"));
         };
-        Ok(Sight { eval: Eval::new(&self.program, &mut self.core), knowledge, seat })
+        Ok(Sight { eval: Eval::look(&self.program, &self.core).map_err(|failure| *failure)?, knowledge, seat })
     }
 
     /// While another seat tries out a secret turn, the state from which this seat's sight must be taken.
     pub fn without_others_plans(&self, seat: usize) -> Option<State> {
-        (self.core.plans.is_open() && self.core.plans.planner != seat).then(|| {
-            let (core, knowledge) = self.as_seen_by(crate::Viewer::Seat(seat));
-            State { program: self.program.clone(), core, knowledge: knowledge.cloned().map(Box::new) }
+        (self.core.rest.plans.is_open() && self.core.rest.plans.planner != seat).then(|| {
+            let (mut eval, knowledge) = self.as_seen_by(crate::Viewer::Seat(seat));
+            State {
+                program: self.program.clone(),
+                core: eval.core.snapshot(),
+                knowledge: knowledge.cloned().map(Box::new),
+            }
         })
     }
 }
@@ -89,7 +93,7 @@ impl<'a> Sight<'a> {
 
     #[inline]
     pub fn count(&self, instance: usize) -> usize {
-        self.eval.core.piles[instance].len.into()
+        self.eval.core.piles[instance].len as usize
     }
 
     #[inline]

@@ -3,11 +3,13 @@
 use crate::chance::Rng;
 use crate::eval::Eval;
 use crate::failure::{Failure, Fallible};
-use crate::instr::{ActionId, MenuId};
-use crate::picks::{Cursor, Move};
-use crate::program::{Pick, Size};
+use crate::picks::Move;
 use crate::state::State;
-use crate::value::{MAX_INTEGER, Tag, Value, index};
+use cardwright_codegen::interface::ABSENT;
+use cardwright_codegen::state::StateData;
+use cardwright_ir::instr::{ActionId, MenuId};
+use cardwright_ir::program::{Pick, Program};
+use cardwright_ir::value::{MAX_INTEGER, Tag, Value, index};
 
 /// One way to go on from a partial move.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -63,61 +65,49 @@ impl<'a> Eval<'a> {
     ) -> Fallible<Option<&'a Pick>> {
         steps.clear();
         self.walk(|eval, mark| {
+            let mut pick = None;
             if let Some(action) = so_far.action {
-                let cursor = eval.follow(seat, so_far, mark)?.filter(|cursor| !cursor.is_complete());
-                let Some(cursor) = cursor else { return Ok(None) };
-                add_steps(eval, action, &cursor, steps)?;
-                return Ok(cursor.action.picks.get(cursor.level));
+                let Some(cursor) = eval.follow(seat, so_far, mark)?.filter(|cursor| !cursor.is_complete()) else {
+                    return Ok(None);
+                };
+                eval.next_picks(action, &cursor)?;
+                pick = cursor.action.picks.get(cursor.level);
+            } else if eval.first_picks(seat, mark)?.is_empty() {
+                return Err(eval.stuck(seat));
             }
-            for action in eval.likely_actions() {
-                match eval.open(action, seat, mark)? {
-                    Some(cursor) if cursor.is_complete() => {
-                        steps.push(Step { action, pick: None, key: eval.key_of(action, 0), is_last: true })
-                    }
-                    Some(cursor) => add_steps(eval, action, &cursor, steps)?,
-                    None => {}
-                }
-            }
-            if steps.is_empty() { Err(eval.stuck(seat)) } else { Ok(None) }
+            let core = &*eval.core;
+            steps.extend(core.scratch.next_picks.iter().map(|next| {
+                let pick = (next.pick != ABSENT).then_some(next.pick);
+                let key = key_of(eval.program, core, next.action, pick.unwrap_or_default());
+                Step { action: next.action, pick, key, is_last: next.is_last.get() }
+            }));
+            Ok(pick)
         })
     }
+}
 
-    #[inline]
-    fn key_of(&self, action: ActionId, pick: Value) -> u64 {
-        if !(self.core.regs.has_copies && Tag::Card.is(pick)) {
-            return Step::mix(action as u64, pick as u64);
-        }
-        let card = &self.core.cards[index(pick)];
-        let words = [card.kind, card.face, card.place.instance, card.place.spot];
-        let printed = words.into_iter().fold(0, |all, word| all << 16 | u64::from(word));
-        // Trackers that hold cards or lists differ from sample to sample.
-        let numbers = self.core.vars_of(self.program, index(pick)).iter().filter(|value| value.abs() <= MAX_INTEGER);
-        numbers.fold(Step::mix(action as u64, printed), |key, &number| Step::mix(key, number as u64))
+#[inline]
+fn key_of(program: &Program, core: &StateData, action: ActionId, pick: Value) -> u64 {
+    if !(core.regs.has_copies.get() && Tag::Card.is(pick)) {
+        return Step::mix(action as u64, pick as u64);
     }
+    let printed = core.cards[index(pick)].looks().into_iter().fold(0, |all, word| all << 16 | u64::from(word));
+    // Trackers that hold cards or lists differ from sample to sample.
+    let numbers = core.vars_of(program, index(pick)).iter().filter(|value| value.abs() <= MAX_INTEGER);
+    numbers.fold(Step::mix(action as u64, printed), |key, &number| Step::mix(key, number as u64))
 }
 
-fn add_steps<'a>(eval: &mut Eval<'a>, action: ActionId, cursor: &Cursor<'a>, steps: &mut Vec<Step>) -> Fallible<()> {
-    let is_last = cursor.level + 1 == cursor.action.picks.len()
-        && cursor.action.ability.is_none_or(|link| !link.may_refuse)
-        && matches!(cursor.action.picks[cursor.level].size, Size::One { .. });
-    let first = steps.len();
-    eval.each_option(cursor, |pick| steps.push(Step { action, pick: Some(pick), key: 0, is_last }))?;
-    steps[first..].iter_mut().for_each(|step| step.key = eval.key_of(action, step.pick.unwrap_or_default()));
-    Ok(())
-}
-
-/// A state is borrowed mutably here only as scratch space, and the seat must be one that decides.
+/// The seat must be one that decides.
 impl State {
     /// Puts in `steps` the ways to go on from a partial move: none if it is complete.
     pub fn steps(&mut self, seat: usize, so_far: &Move, steps: &mut Vec<Step>) -> Result<(), Failure> {
-        Eval::new(&self.program, &mut self.core).list_steps(seat, so_far, steps).map(drop).map_err(|failure| *failure)
+        self.look(|eval| eval.list_steps(seat, so_far, steps).map(drop))
     }
 
     /// All the seat's complete moves, or if there are more than `limit`, about half that many, drawn at random.
     pub fn some_moves(&mut self, seat: usize, limit: usize, rng: &mut Rng) -> Result<Vec<Move>, Failure> {
         let mut moves = Vec::new();
-        let listed = Eval::new(&self.program, &mut self.core).list_moves(seat, &mut moves, limit, &|_, _| Ok(()));
-        if listed.map_err(|failure| *failure)? && !moves.is_empty() {
+        if self.look(|eval| eval.list_moves(seat, &mut moves, limit, None))? && !moves.is_empty() {
             return Ok(moves);
         }
         moves.clear();
@@ -135,8 +125,7 @@ impl State {
     pub fn pass(&mut self, seat: usize) -> Result<Option<Move>, Failure> {
         let (program, menu) = (&*self.program, self.question());
         for &action in program.menus[menu].actions.iter().filter(|&&action| program.advice.is_pass(action)) {
-            let is_legal = Eval::new(program, &mut self.core).walk(|eval, mark| eval.open(action, seat, mark));
-            if is_legal.map_err(|failure| *failure)?.is_some() {
+            if self.look(|eval| Ok(eval.open(action, seat, eval.mark())?.is_some()))? {
                 return Ok(Some(Move::of(action)));
             }
         }
@@ -149,24 +138,18 @@ impl State {
 
     /// Tells one kind of decision from another.
     pub fn question(&self) -> MenuId {
-        self.core.regs.question.menu
+        self.core.image.regs.question.menu
     }
 
     /// Whether the deciders answer in secret, against the same position.
     pub fn is_simultaneous(&self) -> bool {
-        self.core.regs.question.sealed
+        self.core.image.regs.question.sealed.get()
     }
 
     /// Whether play has paused inside a move or an effect, for a choice or a reaction.
     pub fn is_mid_effect(&self) -> bool {
         let menu = &self.program.menus[self.question()];
         let is_choice = |&action: &ActionId| self.program.actions[action].is_choice;
-        self.core.regs.waiting != 0 && (menu.prompt.is_some() || menu.actions.first().is_some_and(is_choice))
-    }
-}
-
-impl super::Advice {
-    fn is_pass(&self, action: ActionId) -> bool {
-        self.passes.get(action) == Some(&true)
+        self.core.image.regs.waiting != 0 && (menu.prompt.is_some() || menu.actions.first().is_some_and(is_choice))
     }
 }

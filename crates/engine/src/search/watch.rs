@@ -1,11 +1,11 @@
 //! What statistics need to know of the cards in a game, at little cost for each decision.
 
 use super::Step;
-use crate::ir::ZoneId;
 use crate::picks::Move;
-use crate::program::{OWNER, Program, Storage};
 use crate::state::State;
-use crate::value::{NONE, Tag, Value, bits, index};
+use cardwright_ir::expr::ZoneId;
+use cardwright_ir::program::{OWNER, Storage};
+use cardwright_ir::value::{NONE, Tag, bits, index};
 
 /// A card, as it is now.
 #[derive(Debug, Clone, Copy)]
@@ -40,7 +40,7 @@ impl Lookout {
     /// Gives the number and the kind of each card that is now in the zones. It skips most of those that it has given before.
     #[inline]
     pub fn notice(&mut self, state: &State, mut found: impl FnMut(usize, usize)) {
-        let core = &state.core;
+        let core = &state.core.image;
         // A new card may have the number of one that was removed.
         if std::mem::replace(&mut self.cards_in_game, core.regs.cards_in_game) != core.regs.cards_in_game {
             self.noticed.clear();
@@ -50,19 +50,8 @@ impl Lookout {
             let present = self.instances.iter().fold(0, |present, &instance| present | core.set(instance)[word]);
             bits(present & !*noticed)
                 .map(|bit| word * 64 + bit)
-                .for_each(|card| found(card, core.cards[card].kind.into()));
+                .for_each(|card| found(card, core.cards()[card].kind.into()));
             *noticed |= present;
-        }
-    }
-}
-
-impl Program {
-    /// The seats that a player or a team stands for, as bits.
-    pub fn seats_of_holder(&self, holder: Value) -> u32 {
-        match holder {
-            NONE => 0,
-            team if Tag::Team.is(team) => self.side(index(team)),
-            player => 1 << index(player),
         }
     }
 }
@@ -75,10 +64,12 @@ impl Step {
 
 impl State {
     pub fn card_facts(&self, number: usize) -> CardFacts {
-        let (program, card) = (&*self.program, self.core.cards[number]);
+        let (program, card) = (&*self.program, self.core.image.cards()[number]);
         let instance = program.instances.get(card.place.instance as usize);
         let holder = match (instance.map_or(NONE, |instance| instance.holder), program.properties[OWNER].storage) {
-            (NONE, Storage::Card(offset)) => self.core.vars_of(program, number)[offset],
+            (NONE, Storage::Card(offset)) => {
+                self.core.image.card_vars()[number * program.initial_card_vars.len() + offset]
+            }
             (holder, _) => holder,
         };
         let zone = instance.map(|instance| instance.zone);
@@ -88,7 +79,7 @@ impl State {
     /// The kind of the card that a step picks, and the instance that it is in.
     #[inline]
     pub fn picked_kind(&self, step: &Step) -> Option<(usize, usize)> {
-        let card = &self.core.cards[index(step.pick.filter(|&pick| Tag::Card.is(pick))?)];
+        let card = &self.core.image.cards()[index(step.pick.filter(|&pick| Tag::Card.is(pick))?)];
         Some((card.kind.into(), card.place.instance.into()))
     }
 

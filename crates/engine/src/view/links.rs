@@ -2,9 +2,9 @@
 
 use super::Onlooker;
 use super::scene::{Handle, Scene};
-use crate::instr::{Duration, SELF};
-use crate::program::Storage;
-use crate::value::{Tag, Value, index};
+use cardwright_ir::instr::{Duration, SELF};
+use cardwright_ir::program::Storage;
+use cardwright_ir::value::{Tag, Value, index};
 use serde::Serialize;
 
 /// A shown tracker, and one of the cards or players that it holds.
@@ -42,7 +42,7 @@ impl Onlooker<'_> {
     }
 
     pub(super) fn links(&mut self, scene: &Scene) -> Vec<Link> {
-        use crate::ir::Type::{Card, List, Player, Target};
+        use cardwright_ir::expr::Type::{Card, List, Player, Target};
         let (program, mut links) = (self.eval.program, Vec::new());
         for (id, property) in program.properties.iter().enumerate().filter(|(_, property)| property.shown) {
             let holders: Vec<Value> = match (property.storage, &property.ty) {
@@ -71,8 +71,9 @@ impl Onlooker<'_> {
         let core = &*self.eval.core;
         let marks = core.attachments.iter().filter_map(|attached| {
             let source = *core.members(attached.slots).get(SELF).filter(|&&source| Tag::Card.is(source))?;
-            let has_moved = Tag::Card.is(attached.host) && core.cards[index(attached.host)].stamp > attached.stamp;
-            let until = match attached.until {
+            let has_moved =
+                Tag::Card.is(attached.host) && u64::from(core.cards[index(attached.host)].stamp) > attached.stamp;
+            let until = match Duration::ALL[attached.until] {
                 Duration::Phase => "phase",
                 Duration::Turn => "turn",
                 Duration::Round => "round",

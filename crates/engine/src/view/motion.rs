@@ -2,8 +2,8 @@
 
 use super::scene::{Handle, Scene};
 use crate::log::Trace;
-use crate::value::{Place, Tag};
 use crate::{Chance, LogKind, LogLine, Move, Program, Rng, State, Viewer, World};
+use cardwright_ir::value::{Place, Tag};
 use serde::Serialize;
 
 /// How many deals of the hidden cards a preview tries.

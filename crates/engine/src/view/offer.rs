@@ -3,9 +3,9 @@
 use super::scene::{Handle, Scene, Shown, plainly};
 use crate::eval::Eval;
 use crate::failure::Fallible;
-use crate::program::Size;
-use crate::value::{DONE, Tag};
 use crate::{Failure, Move, MoveOption, State};
+use cardwright_ir::program::Size;
+use cardwright_ir::value::{DONE, Tag};
 
 /// A move's option, and how a player would choose it.
 #[derive(Debug, Clone)]
@@ -23,8 +23,7 @@ impl State {
     /// As `options`. `scene` is of this state.
     pub fn offers(&self, seat: usize, so_far: &Move, scene: &Scene) -> Result<Vec<Offer>, Failure> {
         let options = self.options(seat, so_far)?;
-        let offers = self.query(|eval| options.into_iter().map(|option| offer(eval, seat, option, scene)).collect());
-        Fallible::map_err(offers, |failure| *failure)
+        self.look(|eval| options.into_iter().map(|option| offer(eval, seat, option, scene)).collect())
     }
 }
 

@@ -2,12 +2,11 @@
 
 use super::links::{Lasting, Link};
 use super::{Holder, Onlooker, UnseenView, holder};
-use crate::eval::Eval;
-use crate::instr::SELF;
-use crate::ir::{PropertyId, Type};
-use crate::program::{BEHAVIOURS, KINDS, OWNER, PHASE, Program, Spots, Storage, TYPE};
-use crate::value::{self, NONE, Tag, Value, bits, index};
 use crate::{Ending, State, Viewer};
+use cardwright_ir::expr::{PropertyId, Type};
+use cardwright_ir::instr::SELF;
+use cardwright_ir::program::{BEHAVIOURS, KINDS, OWNER, PHASE, Program, Spots, Storage, TYPE};
+use cardwright_ir::value::{self, NONE, Tag, Value, bits, index};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -155,23 +154,33 @@ impl Scene {
     }
 }
 
-impl Program {
+/// What a program's cards and trackers are before any game.
+pub trait Printed {
     /// The value that a tracker starts at, if it is a plain one.
-    pub fn starting_value(&self, tracker: &crate::program::Property) -> Shown {
+    fn starting_value(&self, tracker: &crate::program::Property) -> Shown;
+
+    /// A field of a kind of card as it is printed, or a tracker of cards as it starts, in words.
+    fn printed_words(&self, property: PropertyId, kind: usize) -> String;
+
+    /// What is printed in a field of a kind of card.
+    fn printed(&self, field: PropertyId, kind: usize) -> Shown;
+}
+
+impl Printed for Program {
+    fn starting_value(&self, tracker: &crate::program::Property) -> Shown {
         plainly(self, tracker.initial, &tracker.ty).unwrap_or(Shown::Nothing)
     }
 
-    /// A field of a kind of card as it is printed, or a tracker of cards as it starts, in words.
-    pub fn printed_words(&self, property: PropertyId, kind: usize) -> String {
+    fn printed_words(&self, property: PropertyId, kind: usize) -> String {
         let declared = &self.properties[property];
         let value =
             if let Storage::Field(column) = declared.storage { self.fields[column][kind] } else { declared.initial };
-        let (mut core, mut parts) = (crate::core::Core::default(), Vec::new());
-        Eval::with_closures(self, &[], &mut core).describe(None, value, &declared.ty, &mut parts);
+        let mut parts = Vec::new();
+        crate::log::describe_plain(self, value, &declared.ty, &mut parts);
         crate::log::words(self, &parts, Viewer::Omniscient, "en")
     }
-    /// What is printed in a field of a kind of card.
-    pub fn printed(&self, field: PropertyId, kind: usize) -> Shown {
+
+    fn printed(&self, field: PropertyId, kind: usize) -> Shown {
         let declared = &self.properties[field];
         let Storage::Field(column) = declared.storage else { return Shown::Nothing };
         let value = self.fields[column][kind];
@@ -204,8 +213,8 @@ pub(super) fn plainly(program: &Program, value: Value, ty: &Type) -> Option<Show
 
 impl State {
     pub fn scene(&self, viewer: Viewer, language: &str) -> Scene {
-        let (mut core, knowledge) = self.as_seen_by(viewer);
-        Onlooker { eval: Eval::new(&self.program, &mut core), knowledge, viewer, language }.scene()
+        let (eval, knowledge) = self.as_seen_by(viewer);
+        Onlooker { eval, knowledge, viewer, language }.scene()
     }
 }
 
@@ -221,7 +230,7 @@ impl Onlooker<'_> {
                 Piece { depth: (zone.positional && !in_sight).then_some(depth), ..piece }
             });
             let pieces = pieces.collect();
-            let count = self.eval.core.piles[number].len.into();
+            let count = self.eval.core.piles[number].len as usize;
             Spread {
                 id: zone.id.clone(),
                 holder: holder(instance.holder).into(),
@@ -248,7 +257,7 @@ impl Onlooker<'_> {
             active: index(self.eval.active()),
             deciders: bits(regs.waiting.into()).collect(),
             eliminated: bits(regs.out.into()).collect(),
-            ending: self.eval.core.ending.clone(),
+            ending: self.eval.core.rest().ending.clone(),
             prompt: self.prompt(),
             viewer: self.viewer,
             trackers,
@@ -299,7 +308,7 @@ impl Onlooker<'_> {
 
     fn piece(&mut self, card: usize, in_sight: bool) -> Piece {
         let program = self.eval.program;
-        let crate::core::Card { kind, face, place, .. } = self.eval.core.cards[card];
+        let cardwright_codegen::state::Card { kind, face, place, .. } = self.eval.core.cards[card];
         let (subject, cell) = (Tag::Card.of(card), self.eval.cell_of(card));
         let mut piece = Piece {
             id: program.symbols[kind as usize].clone(),

@@ -2,10 +2,10 @@
 
 use super::Onlooker;
 use crate::Viewer;
-use crate::ir::PropertyId;
 use crate::knowledge::Clue;
-use crate::program::{Spots, Storage};
-use crate::value::{self, NONE, Place, Tag, Value};
+use cardwright_ir::expr::PropertyId;
+use cardwright_ir::program::{Spots, Storage};
+use cardwright_ir::value::{self, NONE, Place, Tag, Value};
 use serde::Serialize;
 
 /// A card that the viewer does not know, but that has a slot or cell, or that they have been told something of.

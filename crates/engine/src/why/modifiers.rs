@@ -2,12 +2,12 @@
 
 use crate::eval::Eval;
 use crate::failure::Fallible;
-use crate::instr::SELF;
-use crate::ir::{PropertyId, Type};
-use crate::program::{Layer, Storage};
-use crate::value::{NONE, Tag, Value};
 use crate::view::scene::{Handle, Scene};
 use crate::{Failure, Span, State};
+use cardwright_codegen::{Entry, Part};
+use cardwright_ir::expr::{PropertyId, Type};
+use cardwright_ir::program::{Layer, Storage};
+use cardwright_ir::value::{Tag, Value};
 
 /// How a field or a tracker comes to its value.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -42,9 +42,9 @@ impl State {
         };
         let properties = self.program.properties.iter().enumerate();
         let modifiable = properties.filter(|(_, property)| !property.modifiers.is_empty() && has(property.storage));
-        let all: Fallible<Vec<Breakdown>> =
-            self.query(|eval| modifiable.map(|(property, _)| eval.break_down(property, subject)).collect());
-        Ok(all.map_err(|failure| *failure)?.into_iter().filter(|one| !one.modifiers.is_empty()).collect())
+        let all: Vec<Breakdown> =
+            self.look(|eval| modifiable.map(|(property, _)| eval.break_down(property, subject)).collect())?;
+        Ok(all.into_iter().filter(|one| !one.modifiers.is_empty()).collect())
     }
 }
 
@@ -52,31 +52,21 @@ impl Eval<'_> {
     fn break_down(&mut self, property: PropertyId, subject: Value) -> Fallible<Breakdown> {
         let declared = &self.program.properties[property];
         let subject = if let Storage::Team(_) = declared.storage { Tag::Team.of(self.team(subject)?) } else { subject };
-        let mut steps = Vec::new();
-        for modifier in &declared.modifiers {
-            self.modifying.push(modifier.rule);
-            self.with_temp(0, subject, |eval| {
-                eval.for_each_holder(modifier.rule, NONE, &mut |eval, stamp| {
-                    let holder = eval.local(SELF);
-                    let source = Tag::Card.is(holder).then(|| eval.in_words(holder, &Type::Card));
-                    for &(layer, amount) in &modifier.steps {
-                        let value = eval.eval(amount)?;
-                        let change = change(layer, &eval.in_words(value, &declared.ty));
-                        let span = eval.program.exprs[amount].span;
-                        let order = (if layer == Layer::Without { Layer::Add } else { layer }, stamp);
-                        steps.push((order, Contribution { change, source: source.clone(), span }));
-                    }
-                    Ok(true)
-                })
-            })?;
-            self.modifying.pop();
-        }
-        steps.sort_by_key(|(order, _)| *order);
+        self.core.host_mut().memos.contributions.clear();
+        self.call(Part::Explaining, Entry::Explain, [property as Value, subject, 0, 0])?;
+        let mut steps = std::mem::take(&mut self.core.host_mut().memos.contributions);
+        steps.sort_by_key(|step| (if step.layer == Layer::Without { Layer::Add } else { step.layer }, step.stamp));
+        let in_words = |step: &crate::queries::Contribution| Contribution {
+            change: change(step.layer, &self.in_words(step.amount, &declared.ty)),
+            source: Tag::Card.is(step.holder).then(|| self.in_words(step.holder, &Type::Card)),
+            span: self.program.exprs[step.expr].span,
+        };
+        let modifiers = steps.iter().map(in_words).collect();
         let value = self.read(property, subject)?;
         Ok(Breakdown {
             name: declared.name.clone(),
             base: self.in_words(self.stored(declared.storage, subject)?, &declared.ty),
-            modifiers: steps.into_iter().map(|(_, step)| step).collect(),
+            modifiers,
             value: self.in_words(value, &declared.ty),
         })
     }

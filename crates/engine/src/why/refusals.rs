@@ -2,14 +2,13 @@
 
 use crate::eval::Eval;
 use crate::failure::Fallible;
-use crate::instr::{ActionId, ExprId};
-use crate::ir::{Comparison, Expr, Op, Type};
-use crate::lower::lower;
 use crate::picks::{Cursor, Move};
-use crate::program::Size;
-use crate::value::{NONE, Tag, Value};
 use crate::view::scene::{Handle, Scene};
 use crate::{Failure, Span, State};
+use cardwright_ir::expr::{Comparison, Expr, Op, Type};
+use cardwright_ir::instr::{ActionId, ExprId};
+use cardwright_ir::program::Size;
+use cardwright_ir::value::{NONE, Tag, Value};
 
 /// Why an action, or a pick in it, is not on offer.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -46,7 +45,7 @@ impl State {
             }
             Fallible::Ok(refusals)
         };
-        self.query(ask).map_err(|failure| *failure)
+        self.look(ask)
     }
 }
 
@@ -61,7 +60,7 @@ impl<'a> Inquiry<'_, 'a> {
     }
 
     fn value(&mut self, expr: &Expr) -> Fallible<Value> {
-        lower(self.eval.program, self.eval.core.regs.width, expr)(self.eval)
+        self.eval.eval_part(expr)
     }
 
     fn members(&mut self, list: &Expr) -> Fallible<Vec<Value>> {
@@ -108,8 +107,9 @@ impl<'a> Inquiry<'_, 'a> {
         // `take` has stored the pick, and has left the frame at the action or the ability that refused.
         let (mut action, mut level, mut conditions) = (cursor.action, cursor.level + 1, &pick.conditions);
         if let Some(link) = action.ability.filter(|_| self.eval.base != cursor.base)
-            && let Some(menu) =
-                self.eval.ability_of(self.eval.core.locals[cursor.base + link.card], link.ability, link.of_back)
+            && let card = self.eval.core.cards[crate::value::index(self.eval.core.locals[cursor.base + link.card])]
+            && let Some(face) = if link.of_back { program.kinds[usize::from(card.kind)].back } else { Some(card.face) }
+            && let Some(menu) = program.abilities[link.ability][usize::from(face)]
         {
             action = &program.actions[program.menus[menu].actions[0]];
             (level, conditions) = (0, &action.conditions);

@@ -234,7 +234,7 @@ impl Watcher for Meddler<'_> {
             self.meet(state, seat, card, way, None)?;
         }
         self.note_acquired(state);
-        self.lost.drain(..).for_each(|card| state.take_away(card));
+        self.lost.drain(..).try_for_each(|card| state.take_away(card))?;
         Ok(())
     }
 

@@ -28,7 +28,7 @@ pub fn choose(state: &mut State, seat: usize, rng: &mut Rng) -> Result<Move, Fai
         return Ok(moves.swap_remove(0));
     }
     let mut outlook = Outlook::new(state, seat, rng.next_word())?;
-    let mut greedy = Greedy::new(&mut outlook);
+    let mut greedy = Greedy::new(&mut outlook)?;
     let mut prospects = greedy.rank(moves, SHORTLIST)?;
     if prospects.is_empty() {
         return state.random_move(seat, rng);
@@ -48,9 +48,9 @@ struct Greedy<'a> {
 }
 
 impl<'a> Greedy<'a> {
-    fn new(outlook: &'a mut Outlook) -> Self {
-        let (sample, seed) = (outlook.sample(), outlook.rng.next_word());
-        Self { line: sample.clone(), sample, seed, outlook, is_exact: false }
+    fn new(outlook: &'a mut Outlook) -> Result<Self, Failure> {
+        let (sample, seed) = (outlook.sample()?, outlook.rng.next_word());
+        Ok(Self { line: sample.clone(), sample, seed, outlook, is_exact: false })
     }
 
     /// Makes moves one after another, in `line`, and gives the advantages before any pass.
@@ -138,7 +138,7 @@ impl<'a> Greedy<'a> {
             }
             self.outlook.reseed(self.seed);
             self.seed = self.outlook.rng.next_word();
-            self.outlook.sampler.sample_into(&mut self.sample, &mut self.outlook.rng);
+            self.outlook.sampler.sample_into(&mut self.sample, &mut self.outlook.rng)?;
         }
         self.is_exact = !self.outlook.has_guessed && horizon == Horizon::Turn;
         for (prospect, (total, lines)) in prospects.iter_mut().zip(totals) {

@@ -60,7 +60,7 @@ pub struct Outlook {
 impl Outlook {
     pub fn new(state: &mut State, seat: usize, seed: u64) -> Result<Self, Failure> {
         let (mut sampler, mut rng) = (Sampler::new(state, seat)?, Rng::new(seed, 0));
-        let spare = sampler.sample(&mut rng);
+        let spare = sampler.sample(&mut rng)?;
         Ok(Self {
             seat,
             can_pass: state.pass(seat)?.is_some(),
@@ -76,7 +76,7 @@ impl Outlook {
         })
     }
 
-    pub fn sample(&mut self) -> State {
+    pub fn sample(&mut self) -> Result<State, Failure> {
         self.sampler.sample(&mut self.rng)
     }
 

@@ -64,7 +64,7 @@ impl<'a> Search<'a> {
             return Ok(candidates.swap_remove(0).chosen);
         }
         let mut sampler = Sampler::with_knowledge(state, self.seat)?;
-        let mut sample = sampler.sample(rng);
+        let mut sample = sampler.sample(rng)?;
         let (mut line, mut results) = (sample.clone(), Vec::new());
         // A move at which the rules fail would spoil every comparison, and end a person's game.
         let is_playable = |candidate: &Candidate| {
@@ -104,7 +104,7 @@ impl<'a> Search<'a> {
             if is_enough {
                 break;
             }
-            sampler.sample_into(&mut sample, rng);
+            sampler.sample_into(&mut sample, rng)?;
         }
         Ok(candidates.swap_remove(0).chosen)
     }

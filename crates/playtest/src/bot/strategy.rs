@@ -22,7 +22,7 @@ pub struct Strategy {
     pub(super) name: String,
     /// Its file, for a saved game to carry.
     pub(super) json: serde_json::Value,
-    program: Program,
+    program: std::sync::Arc<Program>,
     rules: Vec<Preference>,
     otherwise: Otherwise,
     sources: Sources,
@@ -47,7 +47,7 @@ impl Strategy {
             return Err(Error::call(message, "use `greedy` or `ismcts:N`"));
         }
         let json = root.map(|root| root.to_json()).unwrap_or_default();
-        Ok(Self { name: name.to_owned(), json, program, rules, otherwise: keys.otherwise, sources })
+        Ok(Self { name: name.to_owned(), json, program: program.into(), rules, otherwise: keys.otherwise, sources })
     }
 
     /// Whether it plays as `greedy` wherever no rule applies.
@@ -67,7 +67,7 @@ impl Strategy {
             return Ok(moves.swap_remove(0));
         }
         // An expression can name any card, so it must not be given the real ones.
-        let (mut sample, mut best) = (Sampler::new(state, seat)?.sample(rng), Vec::new());
+        let (mut sample, mut best) = (Sampler::new(state, seat)?.sample(rng)?, Vec::new());
         for rule in &self.rules {
             sample.preferred(&self.program, rule, seat, &moves, &mut best).map_err(|failure| self.blame(failure))?;
             if !best.is_empty() {

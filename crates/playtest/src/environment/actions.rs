@@ -148,6 +148,7 @@ impl Actions {
                     let most = blocks[block].entry(token).or_default();
                     *most = copies.max(*most);
                 }
+                drop(sight);
                 if !steps.is_empty() {
                     so_far.push(&steps[rng.below(steps.len())]);
                 } else if state.apply(seat, &std::mem::take(&mut so_far), &mut world).is_err() {

@@ -141,7 +141,8 @@ impl Mind {
         rng: &mut Rng,
     ) -> Result<Move, Failure> {
         let (stages, features) = (self.trace.stages.len(), self.trace.features.len());
-        match self.walk(model, &mut state.sight(seat)?, choose, rng) {
+        let made = self.walk(model, &mut state.sight(seat)?, choose, rng);
+        match made {
             // A random player can find a move where listing them all is past the limit on work.
             Err(failure) if failure.code == "too-costly" => {
                 self.work += 20_000_000;

@@ -2,12 +2,12 @@
 
 use super::{Evaluator, Guess, Values, Who, Zones};
 use crate::context::{Binding, Compiler};
-use cardwright_engine::instr::{EVENT_CANCELLED, Instr};
-use cardwright_engine::ir::{Expr, Op, PropertyId, Type};
-use cardwright_engine::program::{MAX_CARDS, ROUND, Spots, Storage, TURN};
-use cardwright_engine::value::{MAX_INTEGER, Tag, Value};
 use cardwright_format::definition::Visibility;
 use cardwright_format::{Expression, NodeKind};
+use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
+use cardwright_ir::instr::{EVENT_CANCELLED, Instr};
+use cardwright_ir::program::{MAX_CARDS, ROUND, Spots, Storage, TURN};
+use cardwright_ir::value::{MAX_INTEGER, Tag, Value};
 use std::collections::BTreeSet;
 
 #[derive(Clone)]
@@ -87,7 +87,7 @@ impl Bounds {
         let (program, definition) = (&compiler.program, compiler.definition);
         let counts = crate::player_counts(definition);
         let seats = Values::between(counts[0] as i64, counts[counts.len() - 1] as i64);
-        let property = |property: &cardwright_engine::program::Property| match property.storage {
+        let property = |property: &cardwright_ir::program::Property| match property.storage {
             Storage::Field(column) if property.modifiers.is_empty() => {
                 Values::of(program.fields[column].iter().copied()).into()
             }
@@ -96,7 +96,7 @@ impl Bounds {
         let list = |list: &Vec<Value>| {
             Guess::from(Values::of(list.iter().copied())).sized(list.len() as i64, list.len() as i64)
         };
-        let capacity = |(zone, declared): (&cardwright_engine::program::Zone, &cardwright_format::definition::Zone)| {
+        let capacity = |(zone, declared): (&cardwright_ir::program::Zone, &cardwright_format::definition::Zone)| {
             let is_literal =
                 declared.max_cards.as_ref().is_some_and(|most| matches!(most.0.kind, NodeKind::Integer(_)));
             zone.capacity.filter(|_| is_literal && zone.spots == Spots::None).map(|most| most as i64)
@@ -146,6 +146,6 @@ impl Bounds {
 
 /// Cards of these ids.
 pub fn cards_of(ids: &Values) -> Values {
-    let card = |id| Tag::Card.of(cardwright_engine::value::index(id));
+    let card = |id| Tag::Card.of(cardwright_ir::value::index(id));
     ids.map(card).unwrap_or(Values::between(Tag::Card.of(0), Tag::Card.of(u32::MAX as usize)))
 }

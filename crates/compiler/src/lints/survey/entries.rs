@@ -2,12 +2,12 @@
 
 use super::evaluate::Sight;
 use super::{Bounds, Deed, Evaluator, Facts, Guard, Guess, Movement, Peek, Site, SiteId, SiteKind, Values, Way, Zones};
-use cardwright_engine::explain::{Holder, Topic};
-use cardwright_engine::instr::{EVENT, EVENT_PLAYER, EventId, ME, RoutineId, RuleId, SELF};
-use cardwright_engine::ir::{Expr, Op, PropertyId, Type};
-use cardwright_engine::program::{Action, Size, Source, Watched};
-use cardwright_engine::value::{Tag, index};
 use cardwright_engine::{Program, Span};
+use cardwright_ir::explain::{Holder, Topic};
+use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
+use cardwright_ir::instr::{EVENT, EVENT_PLAYER, EventId, ME, RoutineId, RuleId, SELF};
+use cardwright_ir::program::{Action, Size, Source, Watched};
+use cardwright_ir::value::{Tag, index};
 use std::collections::BTreeMap;
 
 /// The places of `card`, `from` and `to` in a "move" event, and of `amount` in a "tracker_change".

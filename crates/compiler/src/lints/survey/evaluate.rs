@@ -1,12 +1,12 @@
 //! Works out what an expression can come to, in any state.
 
 use super::{Bounds, Guess, Values, Who, Zones};
-use cardwright_engine::instr::{EVENT, ME, Operand};
-use cardwright_engine::ir::{Arithmetic, Comparison, Expr, Extreme, Op, PropertyId, Type, ZoneId};
-use cardwright_engine::program::{Ownership, Storage};
-use cardwright_engine::value::{EMPTY_LIST, MAX_INTEGER, NONE, Place, Tag, Value, index};
 use cardwright_engine::{Program, Span};
 use cardwright_format::definition::Visibility;
+use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Extreme, Op, PropertyId, Type, ZoneId};
+use cardwright_ir::instr::{EVENT, ME, Operand};
+use cardwright_ir::program::{Ownership, Storage};
+use cardwright_ir::value::{EMPTY_LIST, MAX_INTEGER, NONE, Place, Tag, Value, index};
 
 /// What an expression was seen to do, besides giving a value.
 pub enum Sight {

@@ -1,10 +1,10 @@
 //! What a game's code was found to do, and where.
 
 use super::{Guess, Values, Zones};
-use cardwright_engine::Span;
-use cardwright_engine::instr::{EventId, Operand, RoutineId};
-use cardwright_engine::ir::{Expr, PropertyId, ZoneId};
-use cardwright_engine::value::Value;
+use cardwright_ir::Span;
+use cardwright_ir::expr::{Expr, PropertyId, ZoneId};
+use cardwright_ir::instr::{EventId, Operand, RoutineId};
+use cardwright_ir::value::Value;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, IntoNeighbors, Visitable};
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,8 +1,8 @@
 //! What is known before play of one value.
 
 use super::Values;
-use cardwright_engine::ir::{Type, ZoneId};
-use cardwright_engine::value::MAX_INTEGER;
+use cardwright_ir::expr::{Type, ZoneId};
+use cardwright_ir::value::MAX_INTEGER;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Zones {

@@ -23,11 +23,11 @@ pub use values::Values;
 use crate::Settings;
 use crate::context::Compiler;
 use bounds::{Declared, OpenParam};
-use cardwright_engine::Program;
-use cardwright_engine::ir::{Expr, Op, PropertyId, Type};
-use cardwright_engine::program::{ROUND, TURN};
-use cardwright_engine::value::MAX_INTEGER;
 use cardwright_format::Loaded;
+use cardwright_ir::Program;
+use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
+use cardwright_ir::program::{ROUND, TURN};
+use cardwright_ir::value::MAX_INTEGER;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The longest game, in rounds or turns, whose end is looked for in its conditions.

@@ -1,10 +1,10 @@
 //! Which way an expression can move while only certain things happen.
 
 use super::{Deed, Fact, Values, Zones};
-use cardwright_engine::Program;
-use cardwright_engine::instr::{FIXED_SLOTS, ME};
-use cardwright_engine::ir::{Arithmetic, Comparison, Expr, Op, PropertyId, Type};
-use cardwright_engine::program::{OWNER, Storage};
+use cardwright_ir::Program;
+use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, PropertyId, Type};
+use cardwright_ir::instr::{FIXED_SLOTS, ME};
+use cardwright_ir::program::{OWNER, Storage};
 use std::collections::BTreeMap;
 use std::ops::BitOr;
 

@@ -1,7 +1,7 @@
 //! Sets of values, kept as bounds, and as a list while that is short.
 
-use cardwright_engine::ir::{Arithmetic, Comparison, Type};
-use cardwright_engine::value::{MAX_INTEGER, NONE, Tag, Value};
+use cardwright_ir::expr::{Arithmetic, Comparison, Type};
+use cardwright_ir::value::{MAX_INTEGER, NONE, Tag, Value};
 
 const MOST_LISTED: usize = 12;
 

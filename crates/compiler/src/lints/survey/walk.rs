@@ -5,11 +5,11 @@
 use super::bounds::cards_of;
 use super::entries::Walker;
 use super::{Cost, Deed, Ending, Fact, Guard, Guess, Movement, SiteKind, Values, Way, Zones};
-use cardwright_engine::explain::Topic;
-use cardwright_engine::instr::{EventId, FIXED_SLOTS, Instr, ME, Manner, MoveCards, Operand, RoutineId, Slot};
-use cardwright_engine::ir::{Arithmetic, Expr, Op, PropertyId, Type};
-use cardwright_engine::program::ROUND;
-use cardwright_engine::value::{MAX_INTEGER, Tag};
+use cardwright_ir::explain::Topic;
+use cardwright_ir::expr::{Arithmetic, Expr, Op, PropertyId, Type};
+use cardwright_ir::instr::{EventId, FIXED_SLOTS, Instr, ME, Manner, MoveCards, Operand, RoutineId, Slot};
+use cardwright_ir::program::ROUND;
+use cardwright_ir::value::{MAX_INTEGER, Tag};
 use rhai::{ASTNode, Stmt};
 use std::collections::{BTreeMap, BTreeSet};
 

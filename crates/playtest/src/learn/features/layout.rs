@@ -281,6 +281,7 @@ fn pilot_readings(program: &Arc<Program>) -> Vec<Vec<Value>> {
                     Storage::Field(_) | Storage::Cell(_) => {}
                 }
             }
+            drop(sight);
             let limit = state.decisions() + 1 + state.decisions() / 16;
             if state.play_out(&mut rng, &mut world, limit).is_err() {
                 break;

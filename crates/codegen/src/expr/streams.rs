@@ -1,0 +1,252 @@
+//! A list as a loop over its members, so that a chain of filters and maps makes no list between them.
+
+use super::{Env, Set, Spot, is_set, starts};
+use crate::generator::Generator;
+use crate::interface::Fault;
+use crate::memory::{each_member, heap, len_of, make_list};
+use crate::state::FUEL;
+use crate::wasm::{Label, Val, Var, block, for_bits, for_range, when};
+use cardwright_ir::expr::{DomainId, Expr, Op, Temp};
+use cardwright_ir::value::Tag;
+
+/// A list whose source has been worked out, and whose members are yet to be visited.
+pub struct Stream<'p> {
+    source: Source,
+    steps: Vec<Step<'p>>,
+    /// No fewer than its members.
+    pub most: Val,
+}
+
+enum Source {
+    Heap(Val),
+    /// One of the program's lists, by its number.
+    Constant(Val),
+    Range {
+        from: Val,
+        step: Val,
+    },
+    Symbols(DomainId, Val),
+    /// Bit 0 is the first seat's.
+    Seats {
+        first: Val,
+        seats: Val,
+    },
+    Set(Set),
+    /// The same place of some instances in a row, or only those of its cards that are in a set.
+    Zones {
+        place: Spot,
+        count: Val,
+        only: Option<Set>,
+    },
+}
+
+enum Step<'p> {
+    Filter(Temp, &'p Expr, Env),
+    Map(Temp, &'p Expr, Env),
+    Without(Val),
+}
+
+/// Whether it is some of the cards of a zone, or of everybody's, in their order there.
+pub fn is_of_zones(expr: &Expr) -> bool {
+    match expr.op {
+        Op::Filter(_) | Op::Prefer(_) | Op::Without => is_of_zones(&expr.args[0]),
+        op => matches!(op, Op::Cards | Op::Every),
+    }
+}
+
+impl<'p> Stream<'p> {
+    fn of(source: Source, most: Val) -> Stream<'p> {
+        Stream { source, steps: Vec::new(), most }
+    }
+
+    pub fn of_list(list: Val) -> Stream<'p> {
+        Stream::of(Source::Heap(list), len_of(list))
+    }
+
+    /// Whether it has just as many members as `most` says.
+    pub fn is_counted(&self) -> bool {
+        self.steps.is_empty()
+    }
+
+    pub fn filter(mut self, temp: Temp, test: &'p Expr, env: &Env) -> Stream<'p> {
+        self.steps.push(Step::Filter(temp, test, env.hoisting(test, &[Op::Temp(temp)])));
+        self
+    }
+
+    pub fn map(mut self, temp: Temp, body: &'p Expr, env: &Env) -> Stream<'p> {
+        self.steps.push(Step::Map(temp, body, env.hoisting(body, &[Op::Temp(temp)])));
+        self
+    }
+}
+
+impl<'p> Generator<'p> {
+    /// For a use that does not depend on the order.
+    pub fn unordered(&self, expr: &'p Expr, env: &Env) -> Stream<'p> {
+        match expr.op {
+            _ if is_set(expr) => self.stream_of_set(self.set(expr, env)),
+            Op::Filter(temp) => self.unordered(&expr.args[0], env).filter(temp, &expr.args[1], env),
+            Op::Map(temp) => self.unordered(&expr.args[0], env).map(temp, &expr.args[1], env),
+            _ => self.stream(expr, env),
+        }
+    }
+
+    pub fn stream_of_set(&self, set: Set) -> Stream<'p> {
+        let count = self.set_len(&set);
+        Stream::of(Source::Set(set), count)
+    }
+
+    /// Some of the cards of a place, top first.
+    pub fn stream_of_some(&self, place: Spot, cards: Set) -> Stream<'p> {
+        let count = self.set_len(&cards);
+        Stream::of(Source::Zones { place, count: Val::ONE, only: Some(cards) }, count)
+    }
+
+    pub fn stream(&self, expr: &'p Expr, env: &Env) -> Stream<'p> {
+        let arg = |position: usize| self.value(&expr.args[position], env);
+        let seats = |first: Val, seats: Val| Stream::of(Source::Seats { first, seats }, seats.count_ones());
+        self.at(expr.span, || match expr.op {
+            Op::AnyOrder if expr.ty.is_cards() => self.stream_of_set(self.set(expr, env)),
+            _ if is_of_zones(expr) => self.stream_of_zones(expr, env),
+            Op::ConstList(number) => {
+                Stream::of(Source::Constant(number.into()), self.program.lists[number].len().into())
+            }
+            Op::NumberedList => {
+                let (number, lists) = (arg(0), &self.program.lists);
+                let len = self.lookup(("list lengths", 0), lists.len(), number, |number| lists[number].len() as i64);
+                Stream::of(Source::Constant(number), len)
+            }
+            Op::Range => {
+                let (from, below, step) = (arg(0), arg(1), arg(2));
+                when(step.lt(1), || self.fail(Fault::BadStep, [step, Val::ZERO]));
+                let count = ((below - from).max(0) + step - 1) / step;
+                self.fail_if(count.gt(FUEL), Fault::TooCostly);
+                Stream::of(Source::Range { from, step }, count)
+            }
+            Op::SetMembers(domain) => {
+                let set = arg(0);
+                Stream::of(Source::Symbols(domain, set), set.count_ones())
+            }
+            Op::Players => seats(Val::ZERO, self.still_in()),
+            Op::Members => seats(Val::ZERO, self.side(self.team(arg(0)))),
+            Op::Opponents => {
+                let seat = self.expect(Tag::Player, arg(0));
+                seats(seat, self.seen_from(seat, self.opponents(seat)))
+            }
+            Op::Filter(temp) => self.stream(&expr.args[0], env).filter(temp, &expr.args[1], env),
+            Op::Map(temp) => self.stream(&expr.args[0], env).map(temp, &expr.args[1], env),
+            Op::Without => {
+                let (mut stream, others) = (self.stream(&expr.args[0], env), arg(1));
+                self.spend(stream.most * (len_of(others) >> 4));
+                stream.steps.push(Step::Without(others));
+                stream
+            }
+            _ => Stream::of_list(self.value(expr, env)),
+        })
+    }
+
+    fn stream_of_zones(&self, expr: &'p Expr, env: &Env) -> Stream<'p> {
+        let mut whole = expr;
+        while !matches!(whole.op, Op::Cards | Op::Every) {
+            whole = &whole.args[0];
+        }
+        let mut place = self.at(whole.span, || self.place(&whole.args[0], env));
+        if expr.op == Op::Cards {
+            return Stream::of(Source::Zones { place, count: Val::ONE, only: None }, self.count_in(place));
+        }
+        let (kept, mut count) = (self.set(expr, env), Val::ONE);
+        if whole.op == Op::Every {
+            (place.instance, count) = self.instances_of(place);
+        }
+        let most = self.set_len(&kept);
+        Stream::of(Source::Zones { place, count, only: (expr.op != Op::Every).then_some(kept) }, most)
+    }
+
+    /// The body is given each member, and the label that ends the loop.
+    pub fn each(&self, stream: Stream<'p>, body: impl FnOnce(Val, Label)) {
+        self.spend(stream.most + 1);
+        self.each_unpaid(stream, body);
+    }
+
+    /// For a loop that stops at its first member.
+    pub fn each_unpaid(&self, Stream { source, steps, most }: Stream<'p>, body: impl FnOnce(Val, Label)) {
+        let visit = |mut member: Val, end: Label| {
+            block(|skip| {
+                for step in &steps {
+                    match step {
+                        Step::Filter(temp, test, env) => {
+                            skip.jump_if(self.value(test, &env.with_temp(*temp, member)).is_zero())
+                        }
+                        Step::Map(temp, body, env) => member = self.value(body, &env.with_temp(*temp, member)),
+                        Step::Without(others) => skip.jump_if(self.list_contains(*others, member)),
+                    }
+                }
+                body(member, end);
+            });
+        };
+        match source {
+            Source::Heap(list) => each_member(list, visit),
+            Source::Constant(number) => {
+                for_range(0, most, |position, end| visit(self.constant_member(number, position), end))
+            }
+            Source::Range { from, step } => for_range(0, most, |position, end| visit(from + position * step, end)),
+            Source::Symbols(domain, set) => for_bits(set, |position, end| {
+                let values = &self.program.domains[domain].values;
+                visit(self.lookup(("symbols", domain), values.len(), position, |it| Tag::Symbol.of(values[it])), end);
+            }),
+            Source::Seats { first, seats } => for_bits(seats, |offset, end| {
+                let seat = if first.known() == Some(0) { offset } else { self.wrapped(first + offset) };
+                visit(seat.tagged(Tag::Player), end);
+            }),
+            Source::Set(set) => self.each_in_set(&set, |card, end| visit(card.tagged(Tag::Card), end)),
+            Source::Zones { place, count, only } => for_range(0, count, |offset, end| {
+                let place = Spot { instance: place.instance + offset, ..place };
+                let Some(only) = only else {
+                    return self.each_card_in(place, |card, _| visit(card.tagged(Tag::Card), end));
+                };
+                // Most filters leave few cards, and then the rest of the zone need not be looked at.
+                let here = if count.known() == Some(1) { most } else { self.count_in_both(&only, place) };
+                let left = Var::new(here);
+                when(here, || {
+                    self.each_card_in(place, |card, done| {
+                        when(self.set_contains(&only, card), || {
+                            visit(card.tagged(Tag::Card), end);
+                            left.add(-1);
+                            done.jump_if(left.get().is_zero());
+                        });
+                    });
+                });
+            }),
+        }
+    }
+
+    pub(super) fn constant_member(&self, number: Val, position: Val) -> Val {
+        let lists = &self.program.lists;
+        if let Some(number) = number.known().map(|number| number as usize) {
+            return self.lookup(("list", number), lists[number].len(), position, |position| lists[number][position]);
+        }
+        let start = self.lookup_in(("list starts", 0), number, || starts(lists.iter().map(Vec::len)));
+        self.lookup_in(("lists", 0), start + position, || lists.concat())
+    }
+
+    /// A new list of what `fill` adds, which is no more than `most`.
+    pub fn collect(&self, most: Val, fill: impl FnOnce(&dyn Fn(Val))) -> Val {
+        let start = self.reserve(most);
+        let end = Var::new(start);
+        fill(&|member| {
+            heap().at(end.get()).set(member);
+            end.add(1);
+        });
+        // Members that are lists lie after the room that was taken, and then it cannot be given back.
+        let top = heap().count();
+        heap().len.set(top.eq(start + most).select(end.get(), top));
+        make_list(start, end.get() - start)
+    }
+
+    pub fn listed(&self, stream: Stream<'p>) -> Val {
+        self.collect(stream.most, |add| self.each(stream, |member, _| add(member)))
+    }
+
+    pub(super) fn gather(&self, expr: &'p Expr, env: &Env) -> Val {
+        self.listed(self.stream(expr, env))
+    }
+}

@@ -1,0 +1,154 @@
+//! Going through a list of rules or actions, past those of cards that are not there.
+
+use crate::expr::starts;
+use crate::generator::Generator;
+use crate::memory::{kind_of, len_of, list, members_of, part};
+use crate::wasm::{Field, Label, Val, block, both, for_bits, for_range, stack_words, switch, when};
+use cardwright_ir::expr::PropertyId;
+use cardwright_ir::hints::RuleIndex;
+use cardwright_ir::instr::{EventId, MenuId};
+use cardwright_ir::value::{Tag, Value};
+
+/// With no more members than this, trying each costs less than looking through the zones.
+const MOST_TRIED_IN_TURN: usize = 6;
+
+#[derive(Clone, Copy)]
+pub enum Listed {
+    Actions(MenuId),
+    Triggers(EventId),
+    Modifiers(PropertyId),
+}
+
+/// The members of a list that are worth trying, as bits on the stack. Without an index it is all of them.
+#[derive(Clone, Copy)]
+pub struct Due {
+    listed: Listed,
+    bits: Option<Field>,
+}
+
+impl Listed {
+    fn key(self) -> usize {
+        match self {
+            Listed::Actions(menu) => 3 * menu,
+            Listed::Triggers(event) => 3 * event + 1,
+            Listed::Modifiers(property) => 3 * property + 2,
+        }
+    }
+}
+
+impl Due {
+    pub fn is_indexed(self) -> bool {
+        self.bits.is_some()
+    }
+
+    pub fn add(self, position: Val) {
+        self.bits.into_iter().for_each(|bits| add_bit(bits, position));
+    }
+}
+
+fn add_bit(bits: Field, position: Val) {
+    bits.at(position >> 6).set_bits(Val::ONE << position);
+}
+
+impl<'p> Generator<'p> {
+    fn length_and_index(&self, listed: Listed) -> (usize, Option<&'p RuleIndex>) {
+        let (program, hints) = (self.program, &self.program.hints);
+        let (len, index) = match listed {
+            Listed::Actions(menu) => (program.menus[menu].actions.len(), hints.action_indexes.get(menu)),
+            Listed::Triggers(event) => (program.events[event].triggers.len(), hints.trigger_indexes.get(event)),
+            Listed::Modifiers(id) => (program.properties[id].modifiers.len(), hints.modifier_indexes.get(id)),
+        };
+        (len, index.and_then(Option::as_ref).filter(|_| len > MOST_TRIED_IN_TURN))
+    }
+
+    /// Those that are always due.
+    pub fn new_due(&self, listed: Listed) -> Due {
+        let (len, Some(index)) = self.length_and_index(listed) else { return Due { listed, bits: None } };
+        let mut words = vec![0u64; len.div_ceil(64)];
+        index.always.iter().for_each(|&position| words[position as usize / 64] |= 1 << (position % 64));
+        let bits = Field::word(stack_words(words.len()), 0);
+        for_range(0, words.len(), |word, _| {
+            bits.at(word)
+                .set(self.lookup(("always due", listed.key()), words.len(), word, |word| words[word] as Value));
+        });
+        Due { listed, bits: Some(bits) }
+    }
+
+    /// Adds those of the cards in play, and of the subject.
+    pub fn add_due(&self, due: Due, subject: Val) {
+        let (Some(bits), (_, Some(index))) = (due.bits, self.length_and_index(due.listed)) else { return };
+        let key = due.listed.key();
+        self.shared(("due", [key]), [bits.address(), subject], move |this, [bits, subject]| {
+            let bits = Field::word(bits, 0);
+            if !index.own.is_empty() {
+                when(subject.is(Tag::Card), || this.add_for_card(bits, 2 * key, &index.own, subject.index()));
+            }
+            if !index.instances.is_empty() {
+                let zones = Vec::from_iter(index.instances.iter().map(|&instance| usize::from(instance)));
+                let holders = this.in_any_of(&zones, index.holders);
+                this.each_in_set(&holders, |card, _| this.add_for_card(bits, 2 * key + 1, &index.held, card));
+            }
+            if !index.attached.is_empty() {
+                this.add_attached(bits, key, index, subject);
+            }
+            Val::ZERO
+        });
+    }
+
+    fn add_for_card<L: AsRef<[u32]>>(&self, bits: Field, key: usize, by_kind: &[L], card: Val) {
+        let positions = |kind: usize| by_kind[kind].as_ref();
+        let add_for_kind = |kind: Val| {
+            if by_kind.iter().flat_map(AsRef::as_ref).all(|&position| position < 64) {
+                let mask = |kind| positions(kind).iter().fold(0, |mask, position| mask | 1 << position);
+                return bits.set_bits(self.lookup(("due masks", key), by_kind.len(), kind, mask));
+            }
+            let start =
+                |kind| self.lookup_in(("due starts", key), kind, || starts(by_kind.iter().map(|it| it.as_ref().len())));
+            for_range(start(kind), start(kind + 1), |entry, _| {
+                let all = || by_kind.iter().flat_map(AsRef::as_ref).map(|&position| position.into()).collect();
+                add_bit(bits, self.lookup_in(("due positions", key), entry, all));
+            });
+        };
+        add_for_kind(kind_of(card));
+        if self.facts.changes_faces {
+            add_for_kind(self.face_of(card));
+        }
+    }
+
+    fn add_attached(&self, bits: Field, key: usize, index: &RuleIndex, subject: Val) {
+        list!(attachments).each(|attached, _| {
+            let (rule, rules) = (part!(attached, Attachment.rule).get(), index.attached.len());
+            when(rule.is_below(rules), || {
+                let entry = |name, of: fn((u32, Option<usize>)) -> Option<usize>| {
+                    self.lookup((name, key), rules, rule, |rule| {
+                        index.attached[rule].and_then(of).map_or(-1, |it| it as Value)
+                    })
+                };
+                let (position, slot) =
+                    (entry("attached", |it| Some(it.0 as usize)), entry("attached subjects", |it| it.1));
+                let slots = part!(attached, Attachment.slots).get();
+                let is_about =
+                    slot.lt(0) | both(slot.is_below(len_of(slots)), || members_of(slots).at(slot).get().eq(subject));
+                when(position.ge(0) & is_about, || add_bit(bits, position));
+            });
+        });
+    }
+
+    pub fn due(&self, listed: Listed, subject: Val) -> Due {
+        let due = self.new_due(listed);
+        self.add_due(due, subject);
+        due
+    }
+
+    /// Visits their positions in order. The body is also given the label that stops.
+    pub fn each_due(&self, due: Due, mut body: impl FnMut(usize, Label)) {
+        let (len, _) = self.length_and_index(due.listed);
+        let Some(bits) = due.bits else {
+            return block(|end| (0..len).for_each(|position| crate::wasm::scope(|| body(position, end))));
+        };
+        for_range(0, len.div_ceil(64), |word, end| {
+            let first = bits.at(word).get();
+            for_bits(first, |bit, _| switch(word * 64 + bit, 0..len, |position| body(position, end)));
+        });
+    }
+}
