@@ -33,7 +33,7 @@ pub struct Generator<'p> {
     tables: &'p RefCell<Tables>,
     sites: RefCell<Vec<Site>>,
     numbers: RefCell<BTreeMap<FunctionKey, u32>>,
-    unwritten: RefCell<VecDeque<(usize, Body<'p>)>>,
+    unwritten: RefCell<VecDeque<(FunctionKey, usize, Body<'p>)>>,
 }
 
 impl<'p> Generator<'p> {
@@ -65,7 +65,7 @@ impl<'p> Generator<'p> {
         let mut numbers = self.numbers.borrow_mut();
         let next = 1 + numbers.len() as u32;
         *numbers.entry(key).or_insert_with(|| {
-            self.unwritten.borrow_mut().push_back((params, Box::new(body)));
+            self.unwritten.borrow_mut().push_back((key, params, Box::new(body)));
             next
         })
     }
@@ -81,12 +81,12 @@ impl<'p> Generator<'p> {
         wasm::call(self.declare(key, N, |this, params| body(this, std::array::from_fn(|n| params[n]))), &args)
     }
 
-    /// Writes the next function that has been declared.
-    pub fn next_function(&self) -> Option<Function> {
-        let (params, body) = self.unwritten.borrow_mut().pop_front()?;
+    /// Writes the next function that has been declared, and gives it with a name for profilers.
+    pub fn next_function(&self) -> Option<(String, Function)> {
+        let ((name, [a, b, c]), params, body) = self.unwritten.borrow_mut().pop_front()?;
         self.span.set(None);
         self.unpaid.set(0);
-        Some(wasm::function(params, |params| body(self, params)))
+        Some((format!("{name} {a} {b} {c}"), wasm::function(params, |params| body(self, params))))
     }
 
     pub fn take_sites(&self) -> Vec<Site> {

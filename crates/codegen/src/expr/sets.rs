@@ -205,8 +205,8 @@ impl<'p> Generator<'p> {
                 for_range(0, count, |offset, _| self.assign(&all, &union(all.get(), of(offset))));
                 all.get()
             }
-            Op::Filter(temp) if expr.ty.is_cards() => self.sift(&part(0), temp, &expr.args[1], env),
-            Op::Prefer(temp) if expr.ty.is_cards() => {
+            Op::Filter(temp) if expr.ty.is_cards() || is_set(expr) => self.sift(&part(0), temp, &expr.args[1], env),
+            Op::Prefer(temp) if expr.ty.is_cards() || is_set(expr) => {
                 let all = part(0);
                 let preferred = self.sift(&all, temp, &expr.args[1], env);
                 let has_any = self.set_has_any(&preferred);

@@ -229,28 +229,24 @@ impl<'p> Generator<'p> {
 
     /// As `list_candidates`.
     fn list_zone_pool(&self, pool: &ZonePool, seat: Val, env: &Env) -> Val {
-        let (place, start) = (self.place(&self.program.exprs[pool.zone], env), heap().count());
-        let mut cards = self.set(&self.program.exprs[pool.cards], env);
-        let check = |cards| {
-            pool.check.map_or_else(|| Clone::clone(cards), |check| self.sift(cards, 0, &self.program.exprs[check], env))
+        let place = self.place(&self.program.exprs[pool.zone], env);
+        let all = self.set(&self.program.exprs[pool.cards], env);
+        let one_by_one = || {
+            let cards = pool.check.map_or(all.clone(), |check| self.sift(&all, 0, &self.program.exprs[check], env));
+            let is_seen = self.about_instance(place, "first viewers", |instance| instance.viewers.into()).bit(seat);
+            let in_zone_order = || {
+                let (start, count) = (heap().count(), self.set_len(&cards));
+                self.listed(self.stream_of_some(place, cards.clone()));
+                when(field!(regs.has_copies).get() & count.gt(1), || {
+                    let drop_copies = || when(pool.may_hold_copies.into(), || _ = self.query(Query::DropCopies, &[start]));
+                    branch(is_seen, drop_copies, || _ = self.query(Query::MergeCopies, &[start]));
+                });
+                make_list(start, heap().count() - start)
+            };
+            choose(is_seen & (!pool.may_hold_copies && !pool.is_piled), || self.list_by_spot(&cards), in_zone_order)
         };
-        let is_seen = self.about_instance(place, "first viewers", |instance| instance.viewers.into()).bit(seat);
-        if pool.is_piled {
-            when(self.query(Query::PilesAreEven, &[]), || {
-                crate::wasm::leave(self.list_piles(pool, place, &cards, env))
-            });
-        }
-        cards = check(&cards);
-        if !pool.may_hold_copies && !pool.is_piled {
-            when(is_seen, || crate::wasm::leave(self.list_by_spot(&cards)));
-        }
-        let count = self.set_len(&cards);
-        self.listed(self.stream_of_some(place, cards));
-        when(field!(regs.has_copies).get() & count.gt(1), || {
-            let drop_copies = || when(pool.may_hold_copies.into(), || _ = self.query(Query::DropCopies, &[start]));
-            branch(is_seen, drop_copies, || _ = self.query(Query::MergeCopies, &[start]));
-        });
-        make_list(start, heap().count() - start)
+        let by_piles = both(pool.is_piled.into(), || self.query(Query::PilesAreEven, &[]));
+        choose(by_piles, || self.list_piles(pool, place, &all, env), one_by_one)
     }
 
     /// Any one card of each pile will do until it is picked.

@@ -7,14 +7,15 @@ use crate::interface::{ENTRY, HOST, HOST_ARGUMENTS, MEMORY};
 use crate::memory::{STACK_END, stack_top};
 use wasm_encoder::{
     BlockType, CodeSection, EntityType, ExportKind, ExportSection, FunctionSection, ImportSection, InstructionSink,
-    MemArg, MemoryType, Module, TypeSection, ValType,
+    MemArg, MemoryType, Module, NameMap, NameSection, TypeSection, ValType,
 };
 
 /// The first of the functions is exported. Also gives the size of the largest.
-pub fn module(functions: impl Iterator<Item = Function>) -> (Vec<u8>, usize) {
+pub fn module(functions: impl Iterator<Item = (String, Function)>) -> (Vec<u8>, usize) {
     let (mut arities, mut declared, mut code) = (vec![1 + HOST_ARGUMENTS], FunctionSection::new(), CodeSection::new());
-    let mut largest = 0;
-    for function in functions {
+    let (mut largest, mut names) = (0, NameMap::new());
+    for (number, (name, function)) in (1..).zip(functions) {
+        names.append(number, &name);
         let known = arities.iter().position(|&arity| arity == function.params);
         declared.function(known.unwrap_or(arities.len()) as u32);
         arities.extend(known.is_none().then_some(function.params));
@@ -31,6 +32,9 @@ pub fn module(functions: impl Iterator<Item = Function>) -> (Vec<u8>, usize) {
     exports.export(ENTRY, ExportKind::Func, 1);
     let mut module = Module::new();
     module.section(&types).section(&imports).section(&declared).section(&exports).section(&code);
+    let mut section = NameSection::new();
+    section.functions(&names);
+    module.section(&section);
     (module.finish(), largest)
 }
 

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 /// What seat 1's samples make of something, by both kinds of sampling.
 fn imagined<T: Ord>(state: &State, read: impl Fn(State) -> T) -> BTreeSet<T> {
     let (mut sampler, mut rng) = (Sampler::new(state, 1).unwrap(), Rng::new(0, 0));
-    (0..150).flat_map(|_| [sampler.sample(&mut rng), state.sample(1, &mut rng).unwrap()]).map(read).collect()
+    (0..150).flat_map(|_| [sampler.sample(&mut rng).unwrap(), state.sample(1, &mut rng).unwrap()]).map(read).collect()
 }
 
 /// Seat 0 takes `go` and ends its turn. Seat 1's `tell` then puts a value in the pot.

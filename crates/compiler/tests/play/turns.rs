@@ -143,7 +143,7 @@ fn nobody_learns_anything_of_a_secret_turn_before_it_is_made() {
     assert_eq!(told(&["0 play c", "0 end_phase", "1 play a"]), told(&["0 end_phase", "1 play a"]));
 
     let state = play(secret_turns(), &["0 end_phase", "1 play a"]);
-    let sample = Sampler::new(&state, 1).unwrap().sample(&mut Rng::new(0, 0));
+    let sample = Sampler::new(&state, 1).unwrap().sample(&mut Rng::new(0, 0)).unwrap();
     assert_eq!(legal(&sample, 1), legal(&state, 1));
 }
 

@@ -64,6 +64,7 @@ fn new_engine(strategy: Strategy) -> wasmtime::Result<Engine> {
         .native_unwind_info(cfg!(windows));
     config.memory_may_move(false).memory_reservation_for_growth(0).max_wasm_stack(1 << 20);
     if std::env::var_os("CARDWRIGHT_PERF_MAP").is_some() {
+        config.wasm_backtrace_max_frames(std::num::NonZeroUsize::new(20)); // TEMP
         config.profiler(wasmtime::ProfilingStrategy::PerfMap);
     }
     // With 4 GB of addresses set aside for a memory, no access needs a check. A cap on address space may not allow that.
