@@ -92,7 +92,7 @@ impl Generator<'_> {
             Entry::Commit => {
                 let actions =
                     Vec::from_iter(self.facts.planned.iter().flat_map(|&menu| &program.menus[menu].actions).copied());
-                done(self.commit_one_of(&actions, b, a, Mark { locals: c, heap: d, ..Mark::now() }, Val::ZERO))
+                done(self.commit_one_of(&actions, b, a, Mark { locals: c, heap: d, ..Mark::now() }))
             }
             Entry::Relocate => self.relocate_anywhere(a, b, c, d),
             Entry::Admit => self.admit(self.spot(a, None), b, c, Val::ZERO),

@@ -215,10 +215,15 @@ impl<'p> Generator<'p> {
 
     /// Emits something and then frees the lists that it made.
     pub fn scratch<T>(&self, emit: impl FnOnce() -> T) -> T {
+        self.scratch_but(|mark| mark, emit)
+    }
+
+    /// As `scratch`. `kept` is given the heap's extent before, and says what it is to be.
+    pub fn scratch_but<T>(&self, kept: impl FnOnce(Val) -> Val, emit: impl FnOnce() -> T) -> T {
         let (before, mark) = (self.allocations.get(), heap().count());
         let result = emit();
         if self.allocations.replace(before) != before {
-            heap().len.set(mark);
+            heap().len.set(kept(mark));
         }
         result
     }

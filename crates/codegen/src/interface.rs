@@ -94,6 +94,8 @@ pub enum Entry {
 
 /// Why play has returned to the engine.
 pub mod exit {
+    /// Only among the generated functions: a routine has come to its end, and its caller's frame is on top.
+    pub(crate) const RETURNED: i64 = -1;
     pub const STOPPED: i64 = 0;
     /// The instruction before the top frame's next is one that may need another module.
     pub const EXECUTE: i64 = 1;
@@ -170,9 +172,9 @@ pub enum Fault {
 pub enum Query {
     /// list, least, most
     Subsets,
+    /// list, keys, room on the heap: puts there the members in the order of their keys, and then the keys
+    Sort,
     /// list, keys
-    SortBy,
-    GroupBy,
     BestCover {
         all: bool,
     },

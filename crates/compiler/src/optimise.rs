@@ -147,6 +147,10 @@ fn simplify(program: &Program, expr: &mut Expr) {
         (Op::Distance | Op::CellX | Op::CellY, cells) => {
             cells.iter_mut().filter(|cell| cell.op == Op::CardCell).for_each(|cell| *cell = cell.args.swap_remove(0));
         }
+        // An ending names the player whom it is about, and few read that.
+        (Op::Let(temp), [Expr { op: Op::First, ty: Type::Player, .. }, body]) if !body.reads_temp(temp) => {
+            *expr = Expr { ty: expr.ty.clone(), ..expr.args.swap_remove(1) };
+        }
         (Op::Not, [inner]) if inner.op == Op::Not => *expr = inner.args.swap_remove(0),
         (Op::Accepts, [zone, card]) if matches!(card.op, Op::Temp(_)) && never_refuses(program, zone) => {
             *expr = Expr::leaf(Op::Const(1), Type::Bool, span);

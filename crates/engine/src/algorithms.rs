@@ -1,4 +1,4 @@
-//! The general searches that expressions cannot spell out: orders, subsets, groups, runs, and the best disjoint cover.
+//! The general searches that expressions cannot spell out: orders, subsets, runs, and the best disjoint cover.
 
 use crate::eval::{Eval, spend};
 use crate::failure::Fallible;
@@ -37,44 +37,43 @@ impl Eval<'_> {
     }
 }
 
-pub(crate) fn sorted(state: &mut StateData, keyed: &mut [(Value, Value)]) -> Value {
+/// Writes members in the order of their keys, and then the keys, in room that is kept for them.
+pub(crate) fn sort(state: &mut StateData, keyed: &mut [(Value, Value)], start: usize) -> Value {
     keyed.sort_by_key(|&(_, key)| key);
-    state.new_list(keyed.iter().map(|pair| pair.0))
+    let sorted = keyed.iter().map(|pair| pair.0).chain(keyed.iter().map(|pair| pair.1));
+    state.heap[start..].iter_mut().zip(sorted).for_each(|(room, value)| *room = value);
+    0
 }
 
 /// Every subset of `least` to `most` members, smaller ones first, each in the list's order.
 pub(crate) fn subsets(state: &mut StateData, list: Value, least: Value, most: Value) -> Fallible<Value> {
-    let source = value::members(list);
-    let (first, sizes) = (state.heap.len(), least.max(0)..=most.min(source.len() as i64));
-    let mut counts = SmallVec::<[usize; 16]>::new();
-    for size in sizes.clone() {
-        let (size, mut count) = (size as usize, 0);
-        let mut chosen: SmallVec<[usize; 16]> = (0..size).collect();
+    let (source, len) = (value::index(list), value::members(list).len());
+    let sizes = least.max(0) as usize..(most.min(len as Value) + 1).max(0) as usize;
+    let count = |size: usize| (0..size.min(len - size)).try_fold(1usize, |count, n| Some(count.checked_mul(len - n)? / (n + 1)));
+    let add = |(lists, words): (usize, usize), size: usize| {
+        let count = count(size).unwrap_or(usize::MAX);
+        (lists.saturating_add(count), words.saturating_add(count.saturating_mul(size + 1)))
+    };
+    let (lists, words) = sizes.clone().fold((0, 0), add);
+    spend(state, words)?;
+    let start = state.heap.len();
+    state.heap.resize(start + words, 0);
+    let (heap, mut listed, mut next) = (&mut state.heap[..], start, start + lists);
+    let mut chosen = SmallVec::<[usize; 16]>::new();
+    for size in sizes {
+        chosen.clear();
+        chosen.extend(source..source + size);
+        let chosen = &mut chosen[..];
         loop {
-            spend(state, size + 1)?;
-            for &position in &chosen {
-                state.heap.push(state.heap[source.start + position]);
-            }
-            count += 1;
-            let Some(last) = (0..size).rfind(|&n| chosen[n] < source.len() - size + n) else { break };
-            let next = chosen[last] + 1;
-            chosen[last..].iter_mut().zip(next..).for_each(|(position, value)| *position = value);
+            (next..).zip(&*chosen).for_each(|(room, &position)| heap[room] = heap[position]);
+            heap[listed] = value::list(next, size);
+            (listed, next) = (listed + 1, next + size);
+            let Some(last) = (0..size).rfind(|&n| chosen[n] < source + len - size + n) else { break };
+            let following = chosen[last] + 1..;
+            chosen[last..].iter_mut().zip(following).for_each(|(position, value)| *position = value);
         }
-        counts.push(count);
     }
-    // The subsets lie end to end, so their places follow from their sizes.
-    let lengths = sizes.zip(counts).flat_map(|(size, count)| std::iter::repeat_n(size as usize, count));
-    let subsets =
-        lengths.scan(first, |start, length| Some(value::list(std::mem::replace(start, *start + length), length)));
-    Ok(state.new_list(subsets))
-}
-
-/// Members with their keys, as one list for each key, lowest first.
-pub(crate) fn groups(state: &mut StateData, keyed: &mut [(Value, Value)]) -> Value {
-    keyed.sort_by_key(|&(_, key)| key);
-    let groups = keyed.chunk_by(|a, b| a.1 == b.1).map(|group| state.new_list(group.iter().map(|pair| pair.0)));
-    let groups: SmallVec<[Value; 16]> = groups.collect();
-    state.new_list(groups)
+    Ok(value::list(start, lists))
 }
 
 /// Every way to take at least `least` members whose keys go up one at a time.

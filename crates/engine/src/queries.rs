@@ -56,8 +56,7 @@ impl Eval<'_> {
     pub fn answer_query(&mut self, query: Query, [a, b, c, _]: [Value; 4]) -> Fallible<Value> {
         let answer = match query {
             Query::Subsets => algorithms::subsets(&mut self.core, a, b, c)?,
-            Query::SortBy => self.with_keys(a, b, |state, keyed| Ok(algorithms::sorted(state, keyed)))?,
-            Query::GroupBy => self.with_keys(a, b, |state, keyed| Ok(algorithms::groups(state, keyed)))?,
+            Query::Sort => self.with_keys(a, b, |state, keyed| Ok(algorithms::sort(state, keyed, c as usize)))?,
             Query::Runs => self.with_keys(a, b, |state, keyed| algorithms::runs(state, keyed, c))?,
             Query::BestCover { all } => {
                 self.with_keys(a, b, |state, keyed| algorithms::best_covers(state, keyed, all))?

@@ -431,7 +431,7 @@ impl Expr {
                     && others.lists_only(&Type::Player)
                     && self.args.iter().all(|part| part.has_no_repeats(program))
             }
-            op => matches!(op, Op::Cards | Op::Range | Op::Reach(_) | Op::Players | Op::Opponents),
+            op => matches!(op, Op::Cards | Op::Distinct | Op::Range | Op::Reach(_) | Op::Players | Op::Opponents),
         }
     }
 

@@ -96,8 +96,8 @@ impl<'p> Generator<'p> {
     }
 
     /// In a run of masks, the set of the cards whose field has this value. It is negative if none could have it.
-    pub fn mask_of(&self, first: Val, domain: DomainId, symbol: Val) -> Val {
-        let position = symbol.eq(NONE).select(self.program.domains[domain].values.len(), self.position(domain, symbol));
+    pub fn mask_of(&self, first: Val, domain: DomainId, symbol: &'p Expr, env: &Env) -> Val {
+        let position = self.numbered_symbol(domain, symbol, self.program.domains[domain].values.len() as Value, env);
         position.lt(0).select(-1, first + self.program.zone_sets + position)
     }
 
@@ -128,14 +128,19 @@ impl<'p> Generator<'p> {
         Some(self.lookup_in(key, self.face_of(card), || values))
     }
 
+    /// Whether it reads a field that nothing modifies.
+    pub(super) fn is_printed(&self, expr: &Expr) -> bool {
+        let Op::Read(field) = expr.op else { return false };
+        let declared = &self.program.properties[field];
+        matches!(declared.storage, Storage::Field(_)) && declared.modifiers.is_empty()
+    }
+
     /// Whether all that it reads of a state are unmodified fields of the card in one variable.
     fn reads_only_print(&self, expr: &Expr, subject: &mut Option<Op>) -> bool {
         match expr.op {
-            Op::Read(field) => {
-                let (declared, card) = (&self.program.properties[field], expr.args[0].op);
-                matches!((declared.storage, card), (Storage::Field(_), Op::Local(_) | Op::Temp(_)))
-                    && declared.modifiers.is_empty()
-                    && *subject.get_or_insert(card) == card
+            Op::Read(_) => {
+                let card = expr.args[0].op;
+                self.is_printed(expr) && matches!(card, Op::Local(_) | Op::Temp(_)) && *subject.get_or_insert(card) == card
             }
             // A variable that stands bare may be the card itself, being tested for none.
             Op::Local(_) | Op::Temp(_) => !matches!(expr.ty, Type::Card | Type::Target),

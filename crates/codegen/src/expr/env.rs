@@ -9,7 +9,9 @@ use cardwright_ir::instr::{EVENT, ME, SELF, Slot};
 use cardwright_ir::value::NONE;
 
 /// A part of a loop's body that is smaller than this costs less to work out again than to remember.
-const SMALLEST_HOISTED: usize = 4;
+const SMALLEST_HOISTED: usize = 5;
+/// How many parts of an expression are compared with each other, to find those that are written twice.
+const MOST_COMPARED: usize = 100;
 
 #[derive(Clone)]
 pub struct Env {
@@ -17,8 +19,22 @@ pub struct Env {
     slots: Field,
     /// The slots and temps that are in the function's own values, innermost last.
     bound: Vec<(Op, Val)>,
-    /// By address, the expressions that are the same in every round of a loop. Each is worked out when it is first needed.
-    caches: Vec<(*const Expr, Var)>,
+    /// By address, the expressions that are written twice, or are the same in every round of a loop. Each is worked out when it is first needed.
+    caches: Vec<(*const Expr, Cache)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Cache {
+    /// `ABSENT` until it has been worked out.
+    pub value: Var,
+    /// For a list: the extent of the heap that must be kept for it.
+    pub kept: Option<Var>,
+}
+
+impl Cache {
+    fn new(expr: &Expr) -> Cache {
+        Cache { value: Var::new(ABSENT), kept: expr.ty.is_list().then(|| Var::new(0)) }
+    }
 }
 
 impl Env {
@@ -71,8 +87,49 @@ impl Env {
         word_after(self.slots, slot)
     }
 
-    pub fn cache_of(&self, expr: &Expr) -> Option<Var> {
+    pub fn cache_of(&self, expr: &Expr) -> Option<Cache> {
         self.caches.iter().find(|(known, _)| std::ptr::eq(*known, expr)).map(|&(_, cache)| cache)
+    }
+
+    /// The extent of the heap that the lists which are remembered need, or `least` if that is more.
+    pub fn kept_heap(&self, least: Val) -> Val {
+        self.caches.iter().filter_map(|(_, cache)| cache.kept).fold(least, |extent, kept| extent.max(kept.get()))
+    }
+
+    /// For working out an expression in which costly parts are written more than once, as a def's are.
+    pub fn sharing(mut self, expr: &Expr) -> Env {
+        let mut parts = Vec::new();
+        self.costly_parts(expr, &mut Vec::new(), &mut parts);
+        parts.truncate(MOST_COMPARED);
+        for (position, &part) in parts.iter().enumerate() {
+            let is_twin = |other: &&&Expr| is_same(part, other, &mut Vec::new());
+            let twins = Vec::from_iter(parts[position + 1..].iter().filter(is_twin));
+            // What is inside a shared part is worked out once in any case.
+            let is_inside_shared = |inner: &Expr| {
+                parts.iter().any(|outer| self.cache_of(outer).is_some() && outer.any(&|it| std::ptr::eq(it, inner)))
+            };
+            if !twins.is_empty() && !is_inside_shared(part) {
+                let cache = Cache::new(part);
+                self.caches.extend(twins.into_iter().chain([&part]).map(|&part| (std::ptr::from_ref(part), cache)));
+            }
+        }
+        self
+    }
+
+    /// Adds the parts that loop and that read none of the temps which are bound within, outer ones first.
+    fn costly_parts<'e>(&self, expr: &'e Expr, bound: &mut Vec<Temp>, parts: &mut Vec<&'e Expr>) {
+        if self.cache_of(expr).is_some() || !loops(expr) {
+            return;
+        }
+        if is_worth_keeping(expr) && !bound.iter().any(|&temp| expr.reads_temp(temp)) {
+            parts.push(expr);
+        }
+        for (position, arg) in expr.args.iter().enumerate() {
+            let binds = expr.op.binds().filter(|_| position + 1 == expr.args.len());
+            bound.extend(binds);
+            self.costly_parts(arg, bound, parts);
+            bound.truncate(bound.len() - usize::from(binds.is_some()));
+        }
     }
 
     /// For a loop that works out `body` for each value of a variable. It must be made before the loop.
@@ -86,14 +143,13 @@ impl Env {
         if self.cache_of(expr).is_some() || expr.size() < SMALLEST_HOISTED {
             return;
         }
-        // A list may be freed between two rounds. A cost in mana reads slots that it does not name.
-        let is_scalar = !matches!(expr.ty, Type::List(_) | Type::Event(_) | Type::Nothing | Type::Zone(_));
+        // A cost in mana reads slots that it does not name.
         let reads = |variable: &Op| match *variable {
             Op::Temp(temp) => expr.reads_temp(temp),
             _ => expr.any(&|part| part.op == *variable || matches!(part.op, Op::Payment(_))),
         };
-        if is_scalar && !varying.iter().any(reads) {
-            return self.caches.push((expr, Var::new(ABSENT)));
+        if is_worth_keeping(expr) && !varying.iter().any(reads) {
+            return self.caches.push((expr, Cache::new(expr)));
         }
         for (position, arg) in expr.args.iter().enumerate() {
             let bound = expr.op.binds().filter(|_| position + 1 == expr.args.len());
@@ -102,6 +158,44 @@ impl Env {
             varying.truncate(varying.len() - usize::from(bound.is_some()));
         }
     }
+}
+
+fn loops(expr: &Expr) -> bool {
+    expr.any(&|part| part.op.binds().is_some() && !matches!(part.op, Op::Let(_)) || matches!(part.op, Op::Subsets | Op::Distinct))
+}
+
+/// A list is kept only if it would be made in any case, and not visited or used as a set.
+fn is_worth_keeping(expr: &Expr) -> bool {
+    use Op::*;
+    match expr.ty {
+        Type::List(_) => {
+            matches!(expr.op, Least(..) | Greatest(..) | SortBy(_) | GroupBy(_) | Runs(_) | BestCover(_) | AllBestCovers(_) | Subsets)
+        }
+        Type::Event(_) | Type::Nothing | Type::Zone(_) => false,
+        _ => true,
+    }
+}
+
+/// Whether two expressions differ only in the numbers of the temps that they bind. `renamed` pairs those.
+fn is_same(a: &Expr, b: &Expr, renamed: &mut Vec<(Temp, Temp)>) -> bool {
+    let binds = a.op.binds().zip(b.op.binds());
+    let is_same_op = match (a.op, b.op) {
+        (Op::Temp(own), Op::Temp(other)) => {
+            renamed.iter().rfind(|pair| pair.0 == own || pair.1 == other).map_or(own == other, |&pair| pair == (own, other))
+        }
+        (Op::Least(_, own), Op::Least(_, other)) | (Op::Greatest(_, own), Op::Greatest(_, other)) => own == other,
+        (own, other) if binds.is_some() => std::mem::discriminant(&own) == std::mem::discriminant(&other),
+        (own, other) => own == other,
+    };
+    let last = a.args.len().wrapping_sub(1);
+    let is_same_arg = |(position, (a, b)): (usize, (&Expr, &Expr))| {
+        let before = renamed.len();
+        renamed.extend(binds.filter(|_| position == last));
+        let is_same = is_same(a, b, renamed);
+        renamed.truncate(before);
+        is_same
+    };
+    is_same_op && a.ty == b.ty && a.args.len() == b.args.len() && a.args.iter().zip(&b.args).enumerate().all(is_same_arg)
 }
 
 /// The slots and temps that an expression reads and does not bind.

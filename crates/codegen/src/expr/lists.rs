@@ -5,9 +5,9 @@ use crate::generator::Generator;
 use crate::interface::{ABSENT, Fault, Query};
 use crate::memory::{copy_words, each_member, heap, len_of, make_list, members_of, part, pile_at, place_of};
 use crate::state::NO_CARD;
-use crate::wasm::{Val, Var, both, for_range, when};
-use cardwright_ir::expr::{Arithmetic, Expr, Extreme, Op, Temp};
-use cardwright_ir::value::{NONE, Tag, Value};
+use crate::wasm::{Val, Var, both, choose, for_range, when};
+use cardwright_ir::expr::{Arithmetic, Expr, Extreme, Op, Temp, Type};
+use cardwright_ir::value::{EMPTY_LIST, NONE, Tag, Value};
 
 /// A constant list of no more members than this is searched with no loop.
 const LONGEST_UNROLLED: usize = 8;
@@ -33,6 +33,7 @@ impl<'p> Generator<'p> {
         match list.op {
             Op::Cards => return self.at(list.span, || self.count_in(self.place(&list.args[0], env))),
             Op::Distinct | Op::AnyOrder if !list.ty.is_cards() => return len_of(self.value(list, env)),
+            Op::GroupBy(temp) if let Some(count) = self.count_groups(&list.args[0], temp, &list.args[1], env) => return count,
             _ => {}
         }
         let stream = self.unordered(list, env);
@@ -57,6 +58,9 @@ impl<'p> Generator<'p> {
     pub(super) fn any(&self, list: &'p Expr, temp: Temp, test: &'p Expr, env: &Env) -> Val {
         if is_set(list) && self.can_sift(temp, test) {
             return self.set_has_any(&self.sift(&self.set(list, env), temp, test, env));
+        }
+        if !test.reads_temp(temp) {
+            return both(self.has_any(list, env), || self.value(test, env));
         }
         let passing = self.unordered(list, env).filter(temp, test, env);
         self.finds(|found| self.each(passing, |_, end| found(Val::ONE, end)))
@@ -141,7 +145,7 @@ impl<'p> Generator<'p> {
     /// The card at one end of a whole zone, if that is what is asked for.
     fn end_of_zone(&self, expr: &'p Expr, env: &Env) -> Option<Val> {
         let cards = Some(&expr.args[0]).filter(|cards| cards.op == Op::Cards)?;
-        let cardwright_ir::expr::Type::Zone(Some(zone)) = cards.args[0].ty else { return None };
+        let Type::Zone(Some(zone)) = cards.args[0].ty else { return None };
         if self.program.zones[zone].spots != cardwright_ir::program::Spots::None {
             return None;
         }
@@ -199,18 +203,19 @@ impl<'p> Generator<'p> {
     }
 
     /// As `keys`. Where each is a list, its place among them in the order of a dictionary stands for it.
-    fn ranks(&self, list: Val, temp: Temp, key: &'p Expr, env: &Env) -> Val {
+    pub(super) fn ranks(&self, list: Val, temp: Temp, key: &'p Expr, env: &Env) -> Val {
         let keys = self.keys(list, temp, key, env);
         if key.ty.is_list() { self.query(Query::RankKeys, &[keys]) } else { keys }
     }
 
-    /// One of the engine's searches, which are given a list, its members' keys, and any other argument.
+    /// One of the engine's searches, which are given a list, its members' keys, and for runs their least length.
     pub(super) fn by_keys(&self, search: Query, expr: &'p Expr, temp: Temp, env: &Env) -> Val {
         let (list, key) = (self.value(&expr.args[0], env), &expr.args[expr.args.len() - 1]);
-        let other = if expr.args.len() > 2 { self.value(&expr.args[1], env) } else { Val::ZERO };
-        let keys =
-            if let Query::SortBy = search { self.ranks(list, temp, key, env) } else { self.keys(list, temp, key, env) };
-        self.query(search, &[list, keys, other])
+        let least = if expr.args.len() > 2 { self.value(&expr.args[1], env) } else { Val::ZERO };
+        let search = || self.query(search, &[list, self.keys(list, temp, key, env), least]);
+        // No cover at all is still one best cover.
+        let finds_none = if matches!(expr.op, Op::AllBestCovers(_)) { Val::ZERO } else { len_of(list).lt(least.max(1)) };
+        choose(finds_none, || EMPTY_LIST.into(), search)
     }
 
     pub(super) fn concatenated(&self, lists: &'p [Expr], env: &Env) -> Val {
@@ -241,6 +246,22 @@ impl<'p> Generator<'p> {
         let stream = self.stream(list, env);
         if list.has_no_repeats(self.program) {
             return self.listed(stream);
+        }
+        if let Type::List(member) = &list.ty
+            && let Type::Symbol(Some(domain)) = **member
+            && self.program.domains[domain].values.len() < 63
+            && let Some(field) = list.args.get(1).filter(|field| matches!((list.op, field.op), (Op::Map(_), Op::Read(_))))
+            && self.is_printed(field)
+        {
+            // A printed value is none or in its domain.
+            let seen = Var::new(0);
+            return self.collect(stream.most, |add| {
+                self.each(stream, |member, _| {
+                    let bit = Val::ONE << self.position(domain, member);
+                    when((seen.get() & bit).is_zero(), || add(member));
+                    seen.set(seen.get() | bit);
+                });
+            });
         }
         let (start, count) = (heap().count(), Var::new(0));
         self.collect(stream.most, |add| {
@@ -285,7 +306,7 @@ impl<'p> Generator<'p> {
         } else {
             let stream = if wanted == Extreme::Value { self.unordered(list, env) } else { self.stream(list, env) };
             let env = env.hoisting(key, &[Op::Temp(temp)]);
-            self.each(stream, |member, _| compare(member, self.value(key, &env.with_temp(temp, member))));
+            self.each(stream, |member, _| compare(member, self.apply(key, temp, member, &env)));
         }
         let found = if wanted == Extreme::Value && !key.ty.is_list() { best_key } else { best };
         self.or_nothing(expr, best_key.get().eq(worst), found.get())

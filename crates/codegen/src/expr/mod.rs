@@ -3,6 +3,7 @@
 mod cards;
 mod env;
 mod lists;
+mod orders;
 mod places;
 mod players;
 mod scalars;
@@ -19,7 +20,7 @@ use crate::generator::Generator;
 use crate::interface::Query;
 use crate::memory::{field, kind_of, len_of, list, make_list, part, stamp_of};
 use crate::wasm::{self, Val, both, choose, either, for_range, when};
-use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::expr::{Expr, Op, Temp, Type};
 use cardwright_ir::instr::{ExprId, Operand};
 use cardwright_ir::value::{EMPTY_LIST, NONE, Tag};
 
@@ -41,12 +42,12 @@ impl<'p> Generator<'p> {
     pub fn expression(&self, id: ExprId, env: &Env) -> Val {
         let expr = &self.program.exprs[id];
         if expr.size() <= LARGEST_INLINED {
-            return self.value(expr, env);
+            return self.whole_value(expr, env);
         }
         let free = env::free_variables(self.program, expr);
         let args = Vec::from_iter(free.iter().map(|&variable| env.get(variable)));
         let function = self.declare(("expression", [id, 0, 0]), args.len(), move |this, params| {
-            this.value(expr, &Env::of(free.into_iter().zip(params.iter().copied())))
+            this.whole_value(expr, &Env::of(free.into_iter().zip(params.iter().copied())))
         });
         if !matches!(expr.ty, Type::Integer | Type::Bool) {
             self.note_allocation();
@@ -61,10 +62,32 @@ impl<'p> Generator<'p> {
 
     pub fn value(&self, expr: &'p Expr, env: &Env) -> Val {
         if let Some(cache) = env.cache_of(expr) {
-            when(cache.get().eq(crate::interface::ABSENT), || cache.set(self.fresh_value(expr, env)));
-            return cache.get();
+            when(cache.value.get().eq(crate::interface::ABSENT), || {
+                cache.value.set(self.fresh_value(expr, env));
+                cache.kept.into_iter().for_each(|kept| kept.set(crate::memory::heap().count()));
+            });
+            return cache.value.get();
         }
         self.fresh_value(expr, env)
+    }
+
+    /// Emits a part of an expression, and then frees the lists that it made and that nothing remembers.
+    fn scratch_in<T>(&self, env: &Env, emit: impl FnOnce() -> T) -> T {
+        self.scratch_but(|mark| env.kept_heap(mark), emit)
+    }
+
+    /// The body of a `let` or a loop, for one value of its temp.
+    fn apply(&self, body: &'p Expr, temp: Temp, value: Val, env: &Env) -> Val {
+        self.whole_value(body, &env.with_temp(temp, value))
+    }
+
+    /// As `value`, working out once what is written twice.
+    pub fn whole_value(&self, expr: &'p Expr, env: &Env) -> Val {
+        let shared = env.clone().sharing(expr);
+        match expr.ty {
+            Type::Integer | Type::Bool => self.scratch_in(env, || self.value(expr, &shared)),
+            _ => self.value(expr, &shared),
+        }
     }
 
     fn fresh_value(&self, expr: &'p Expr, env: &Env) -> Val {
@@ -75,7 +98,7 @@ impl<'p> Generator<'p> {
                 self.operation(expr, env)
             }
             _ if expr.ty.is_list() || !expr.args.iter().any(|arg| arg.ty.is_list()) => self.operation(expr, env),
-            _ => self.scratch(|| self.operation(expr, env)),
+            _ => self.scratch_in(env, || self.operation(expr, env)),
         });
         self.unpaid.set(self.unpaid.get() + 1);
         if self.unpaid.get() >= PAID_SIZE && value.known().is_none() {
@@ -92,7 +115,7 @@ impl<'p> Generator<'p> {
         match expr.op {
             Op::Const(value) => value.into(),
             Op::Local(_) | Op::Temp(_) => env.get(expr.op),
-            Op::Let(temp) => self.value(&args[1], &env.with_temp(temp, arg(0))),
+            Op::Let(temp) => self.apply(&args[1], temp, arg(0), env),
             Op::If => choose(arg(0), || arg(1), || arg(2)),
             Op::Not => arg(0).is_zero(),
             Op::And => both(arg(0), || arg(1)),
@@ -101,7 +124,7 @@ impl<'p> Generator<'p> {
             Op::Compare(comparison) => scalars::compare(comparison, arg(0), arg(1)),
             Op::HasTag(tag) => arg(0).is(tag),
             Op::Lookup => self.look_up(arg(0), arg(1)),
-            Op::Position(domain) => self.position(domain, arg(0)),
+            Op::Position(domain) => self.position_of(domain, &args[0], env),
             Op::SymbolBit(domain) => self.symbol_bits(domain, &args[0], env),
 
             Op::Read(property) => self.read(property, arg(0)),
@@ -134,7 +157,7 @@ impl<'p> Generator<'p> {
             Op::CardSlot => self.slot_of(card(0)),
             Op::InMask(mask) => self.is_in_set((program.zone_sets + mask).into(), card(0)),
             Op::InMaskOf(first, domain) => {
-                let (card, set) = (card(0), self.mask_of(first.into(), domain, arg(1)));
+                let (card, set) = (card(0), self.mask_of(first.into(), domain, &args[1], env));
                 both(set.ge(0), || self.is_in_set(set, card))
             }
             Op::Accessible => self.is_accessible(arg(0), arg(1)),
@@ -212,9 +235,9 @@ impl<'p> Generator<'p> {
             Op::Any(temp) => self.any(&args[0], temp, &args[1], env),
             Op::Sum(temp) => self.sum(&args[0], temp, &args[1], env),
             Op::Least(temp, wanted) | Op::Greatest(temp, wanted) => self.extreme(expr, temp, wanted, env),
-            Op::Subsets => self.query(Query::Subsets, &[arg(0), arg(1), arg(2)]),
-            Op::SortBy(temp) => self.by_keys(Query::SortBy, expr, temp, env),
-            Op::GroupBy(temp) => self.by_keys(Query::GroupBy, expr, temp, env),
+            Op::Subsets => self.subsets(arg(0), arg(1), arg(2)),
+            Op::SortBy(temp) => self.sorted(arg(0), temp, &args[1], env),
+            Op::GroupBy(temp) => self.groups(arg(0), temp, &args[1], env),
             Op::Runs(temp) => self.by_keys(Query::Runs, expr, temp, env),
             Op::BestCover(temp) => self.by_keys(Query::BestCover { all: false }, expr, temp, env),
             Op::AllBestCovers(temp) => self.by_keys(Query::BestCover { all: true }, expr, temp, env),

@@ -325,7 +325,7 @@ impl<'p> Generator<'p> {
                 tested.at(row).set_bits(fresh);
                 for_bits(fresh, |column, _| {
                     let cell = (column | (row << 8)).tagged(Tag::Cell);
-                    passed.set(passed.get() | (self.value(passable, &env.with_temp(temp, cell)) << column));
+                    passed.set(passed.get() | (self.apply(passable, temp, cell, &env) << column));
                 });
                 next.at(row).set(passed.get());
                 found.at(row).set_bits(passed.get());

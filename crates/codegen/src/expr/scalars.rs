@@ -6,7 +6,8 @@ use crate::interface::{ABSENT, Fault};
 use crate::memory::each_member;
 use crate::wasm::{Val, Var, branch, choose, leave_if, when, while_true};
 use cardwright_ir::expr::{Arithmetic, Comparison, DomainId, Expr, Op, Type};
-use cardwright_ir::value::{MAX_INTEGER, Tag, Value};
+use cardwright_ir::program::{Property, Storage};
+use cardwright_ir::value::{MAX_INTEGER, NONE, Tag, Value};
 
 /// A table whose keys lie no further apart than this is an array.
 const WIDEST_DENSE_TABLE: Value = 20_000;
@@ -95,6 +96,29 @@ impl<'p> Generator<'p> {
             },
         );
         self.lookup(("table defaults", 0), tables.len(), table, |id| tables[id].otherwise.unwrap_or(ABSENT))
+    }
+
+    /// As `position`. That of a printed field is one table.
+    pub(super) fn position_of(&self, domain: DomainId, symbol: &'p Expr, env: &Env) -> Val {
+        self.numbered_symbol(domain, symbol, -1, env)
+    }
+
+    /// The position of a symbol in a domain, with this number for none.
+    pub(super) fn numbered_symbol(&self, domain: DomainId, symbol: &'p Expr, of_none: Value, env: &Env) -> Val {
+        let (program, declared) = (self.program, &self.program.domains[domain]);
+        if let Op::Read(field) = symbol.op
+            && let Property { storage: Storage::Field(column), modifiers, .. } = &program.properties[field]
+            && modifiers.is_empty()
+            && env.cache_of(symbol).is_none()
+        {
+            let (values, card) = (&program.fields[*column], self.value(&symbol.args[0], env));
+            let face = self.face_of(self.at(symbol.span, || self.expect(Tag::Card, card)));
+            let number = |kind: usize| if values[kind] == NONE { of_none } else { declared.position(values[kind]).map_or(-1, |it| it as Value) };
+            let name = if of_none < 0 { "printed positions" } else { "printed masks" };
+            return self.lookup((name, column * program.domains.len() + domain), values.len(), face, number);
+        }
+        let symbol = self.value(symbol, env);
+        (symbol.eq(NONE) & (of_none >= 0)).select(of_none, self.position(domain, symbol))
     }
 
     /// -1 for a value that is not in the domain.

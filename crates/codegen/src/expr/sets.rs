@@ -221,11 +221,11 @@ impl<'p> Generator<'p> {
                 result.get()
             }
             Op::Let(temp) => {
-                self.scratch(|| self.set(&expr.args[1], &env.with_temp(temp, self.value(&expr.args[0], env))))
+                self.scratch_in(env, || self.set(&expr.args[1], &env.with_temp(temp, self.value(&expr.args[0], env))))
             }
             Op::AsList => self.set_of_one(self.value(&expr.args[0], env)),
             Op::ListOf if expr.args.len() == 1 => self.set_of_one(self.value(&expr.args[0], env)),
-            _ => self.scratch(|| self.set_of_stream(|add| self.each(self.stream(expr, env), |member, _| add(member)))),
+            _ => self.scratch_in(env, || self.set_of_stream(|add| self.each(self.stream(expr, env), |member, _| add(member)))),
         })
     }
 
@@ -274,13 +274,13 @@ impl<'p> Generator<'p> {
             }),
             (Op::InMask(mask), _) => within(&self.stored_set((self.program.zone_sets + mask).into())),
             (Op::InMaskOf(first, domain), [_, symbol]) => {
-                if_any(&|| within_mask(self.mask_of(first.into(), domain, self.value(symbol, env))))
+                if_any(&|| within_mask(self.mask_of(first.into(), domain, symbol, env)))
             }
             (Op::Contains, [others, _]) => if_any(&|| within(&self.set(others, env))),
             (Op::Compare(_), [field, symbol]) => if_any(&|| {
                 let is_listed = self.is_tabled();
                 let by_mask =
-                    self.set_if(is_listed, || within_mask(self.tabled_mask(field, self.value(symbol, env))), cards);
+                    self.set_if(is_listed, || within_mask(self.tabled_mask(field, symbol, env)), cards);
                 self.set_if(is_listed.is_zero(), || self.retained(cards, temp, test, env), &by_mask)
             }),
             (Op::Not, _) => without(cards, &part(cards, 0)),
@@ -322,7 +322,7 @@ impl<'p> Generator<'p> {
             let kept = Var::new(0);
             for_bits(cards.word(position), |bit, _| {
                 let card = (position * 64 + bit).tagged(Tag::Card);
-                kept.set(kept.get() | (self.value(test, &env.with_temp(temp, card)) << bit));
+                kept.set(kept.get() | (self.apply(test, temp, card, &env) << bit));
             });
             kept.get()
         };

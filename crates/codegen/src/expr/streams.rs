@@ -19,8 +19,8 @@ pub struct Stream<'p> {
 
 enum Source {
     Heap(Val),
-    /// One of the program's lists, by its number.
-    Constant(Val),
+    /// One of the program's lists, by its number, from a position on.
+    Constant(Val, Val),
     Range {
         from: Val,
         step: Val,
@@ -52,6 +52,10 @@ pub fn is_of_zones(expr: &Expr) -> bool {
         Op::Filter(_) | Op::Prefer(_) | Op::Without => is_of_zones(&expr.args[0]),
         op => matches!(op, Op::Cards | Op::Every),
     }
+}
+
+fn is_constant(list: &Expr) -> bool {
+    matches!(list.op, Op::ConstList(_)) || matches!(list.op, Op::TakeFirst | Op::TakeLast | Op::Skip) && is_constant(&list.args[0])
 }
 
 impl<'p> Stream<'p> {
@@ -108,12 +112,24 @@ impl<'p> Generator<'p> {
             Op::AnyOrder if expr.ty.is_cards() => self.stream_of_set(self.set(expr, env)),
             _ if is_of_zones(expr) => self.stream_of_zones(expr, env),
             Op::ConstList(number) => {
-                Stream::of(Source::Constant(number.into()), self.program.lists[number].len().into())
+                Stream::of(Source::Constant(number.into(), Val::ZERO), self.program.lists[number].len().into())
             }
             Op::NumberedList => {
                 let (number, lists) = (arg(0), &self.program.lists);
                 let len = self.lookup(("list lengths", 0), lists.len(), number, |number| lists[number].len() as i64);
-                Stream::of(Source::Constant(number), len)
+                Stream::of(Source::Constant(number, Val::ZERO), len)
+            }
+            Op::TakeFirst | Op::TakeLast | Op::Skip if is_constant(expr) => {
+                let Stream { source: Source::Constant(number, from), most: len, .. } = self.stream(&expr.args[0], env) else {
+                    unreachable!("a part of a constant list is one too")
+                };
+                let count = arg(1).max(0).min(len);
+                let (skipped, len) = match expr.op {
+                    Op::TakeFirst => (Val::ZERO, count),
+                    Op::TakeLast => (len - count, count),
+                    _ => (count, len - count),
+                };
+                Stream::of(Source::Constant(number, from + skipped), len)
             }
             Op::Range => {
                 let (from, below, step) = (arg(0), arg(1), arg(2));
@@ -174,9 +190,9 @@ impl<'p> Generator<'p> {
                 for step in &steps {
                     match step {
                         Step::Filter(temp, test, env) => {
-                            skip.jump_if(self.value(test, &env.with_temp(*temp, member)).is_zero())
+                            skip.jump_if(self.apply(test, *temp, member, env).is_zero())
                         }
-                        Step::Map(temp, body, env) => member = self.value(body, &env.with_temp(*temp, member)),
+                        Step::Map(temp, body, env) => member = self.apply(body, *temp, member, env),
                         Step::Without(others) => skip.jump_if(self.list_contains(*others, member)),
                     }
                 }
@@ -185,14 +201,17 @@ impl<'p> Generator<'p> {
         };
         match source {
             Source::Heap(list) => each_member(list, visit),
-            Source::Constant(number) => {
-                for_range(0, most, |position, end| visit(self.constant_member(number, position), end))
+            Source::Constant(number, from) => {
+                for_range(0, most, |position, end| visit(self.constant_member(number, from + position), end))
             }
             Source::Range { from, step } => for_range(0, most, |position, end| visit(from + position * step, end)),
             Source::Symbols(domain, set) => for_bits(set, |position, end| {
                 let values = &self.program.domains[domain].values;
                 visit(self.lookup(("symbols", domain), values.len(), position, |it| Tag::Symbol.of(values[it])), end);
             }),
+            Source::Seats { first, seats } if first.known() == Some(0) && seats.known() == Some(self.program.everyone().into()) => {
+                for_range(0, self.program.players, |seat, end| visit(seat.tagged(Tag::Player), end));
+            }
             Source::Seats { first, seats } => for_bits(seats, |offset, end| {
                 let seat = if first.known() == Some(0) { offset } else { self.wrapped(first + offset) };
                 visit(seat.tagged(Tag::Player), end);

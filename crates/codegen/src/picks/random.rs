@@ -9,16 +9,16 @@ use super::{Goal, Mark};
 use crate::expr::{Env, Spot, is_set};
 use crate::generator::Generator;
 use crate::interface::{Fault, Query};
-use crate::memory::{card_at, each_member, field, heap, len_of, list, make_list, members_of, part};
+use crate::memory::{card_at, each_member, field, heap, len_of, list, make_list, members_of, part, zero_words};
 use crate::state::RANDOM_WORDS;
 use crate::wasm::{
-    Field, Val, Var, block, both, branch, choose, either, for_range, leave_if, repeat, stack_words, switch_value, when,
+    Field, Val, Var, block, both, branch, choose, either, for_bits, for_range, leave_if, repeat, stack_words, switch_value, when,
     while_true,
 };
 use cardwright_ir::expr::Type;
 use cardwright_ir::hints::{DeferredFilter, ZonePool};
 use cardwright_ir::instr::{ActionId, ExprId, MenuId};
-use cardwright_ir::program::{Action, Pick, Size};
+use cardwright_ir::program::{Action, Pick, Size, Spots};
 use cardwright_ir::value::{EMPTY_LIST, NONE, Tag};
 
 /// One action's tickets, on the stack.
@@ -243,7 +243,7 @@ impl<'p> Generator<'p> {
                 });
                 make_list(start, heap().count() - start)
             };
-            choose(is_seen & (!pool.may_hold_copies && !pool.is_piled), || self.list_by_spot(&cards), in_zone_order)
+            choose(is_seen & (!pool.may_hold_copies && !pool.is_piled), || self.list_by_spot(place, &cards), in_zone_order)
         };
         let by_piles = both(pool.is_piled.into(), || self.query(Query::PilesAreEven, &[]));
         choose(by_piles, || self.list_piles(pool, place, &all, env), one_by_one)
@@ -261,20 +261,25 @@ impl<'p> Generator<'p> {
     }
 
     /// Lists cards that each have a cell or slot to themselves, in the order of those.
-    fn list_by_spot(&self, cards: &crate::expr::Set) -> Val {
-        let listed = self.listed(self.stream_of_set(cards.clone()));
-        self.shared(("sort by spot", []), [listed], |_, [listed]| {
-            let (first, spot) = (members_of(listed), |card: Val| part!(card_at(card.index()), Card.place.spot).get());
-            for_range(1, len_of(listed), |position, _| {
-                let (card, free) = (first.at(position).get(), Var::new(position));
-                let follows_later = || both(free.get().ne(0), || spot(first.at(free.get() - 1).get()).gt(spot(card)));
-                while_true(follows_later, |_| {
-                    first.at(free.get()).set(first.at(free.get() - 1).get());
-                    free.add(-1);
-                });
-                first.at(free.get()).set(card);
-            });
-            listed
+    fn list_by_spot(&self, place: Spot, cards: &crate::expr::Set) -> Val {
+        let number = |card: Val| self.set_of(Spot { spot: part!(card_at(card), Card.place.spot).get(), ..place });
+        let first = self.about_instance(place, "first spot sets", |instance| instance.first_spot_set as i64);
+        let spots = match place.zone.map(|zone| self.program.zones[zone].spots) {
+            Some(Spots::Grid(width, height)) => width * height,
+            Some(Spots::Slots(slots)) => slots,
+            _ => unreachable!("a pool is of one zone, and this one has spots"),
+        };
+        // The card on each spot, and a bit for each spot that has one.
+        let (on_spot, taken) = (Field::word(stack_words(spots), 0), Field::word(stack_words(spots.div_ceil(64)), 0));
+        let word_of = |spot: Val| if spots <= 64 { taken } else { taken.at(spot >> 6) };
+        zero_words(taken, spots.div_ceil(64).into());
+        self.each_in_set(cards, |card, _| {
+            let spot = number(card) - first;
+            on_spot.at(spot).set(card.tagged(Tag::Card));
+            word_of(spot).set_bits(Val::ONE << spot);
+        });
+        self.collect(self.set_len(cards), |add| {
+            for_range(0, spots.div_ceil(64), |word, _| for_bits(taken.at(word).get(), |bit, _| add(on_spot.at(word * 64 + bit).get())));
         })
     }
 

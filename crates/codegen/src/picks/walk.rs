@@ -6,11 +6,11 @@ use crate::generator::Generator;
 use crate::interface::{Fault, Query};
 use crate::memory::{field, heap, len_of, list, members_of, part};
 use crate::state::MAX_CANDIDATES;
-use crate::wasm::{Val, Var, both, choose, for_range, leave, leave_if, when};
+use crate::wasm::{Val, Var, both, choose, either, for_range, leave, leave_if, when};
 use cardwright_ir::expr::Type;
 use cardwright_ir::instr::ActionId;
 use cardwright_ir::program::{Pick, Size};
-use cardwright_ir::value::{DONE, EMPTY_LIST, NONE};
+use cardwright_ir::value::{DONE, EMPTY_LIST, NONE, Tag};
 
 /// The most values in all the sets that an action picks. The search for a move takes a level of the stack for each.
 const MAX_PICKED: usize = 256;
@@ -107,11 +107,27 @@ impl<'p> Generator<'p> {
                 self.at(pick.span, || self.scratch(|| self.has_any(candidates, env)))
             };
         }
+        // To follow a pick of one card, only that card need be tested.
+        if let (Goal::Follow, Size::One { optional }, true) = (goal, pick.size, crate::expr::is_set(candidates)) {
+            let (picked, followed) = (list!(scratch.picked), field!(scratch.followed));
+            when(followed.get().lt(picked.count()), || {
+                let value = picked.at(followed.get()).get();
+                followed.add(1);
+                let is_offered = || both(self.is_a_card(value), || self.scratch(|| self.has_member(candidates, value, env)));
+                let is_candidate = self.at(pick.span, || either(value.eq(NONE) & optional, is_offered));
+                leave(both(is_candidate, || self.bind_pick(at, goal, base, value)));
+            });
+        }
         let cursor = self.prepare(at, goal, base, env);
         match pick.size {
             Size::One { .. } => self.go_on(at, goal, cursor),
             Size::Many { .. } => self.resume(at, goal, cursor),
         }
+    }
+
+    /// A move of another game may name a card that this one lacks.
+    fn is_a_card(&self, value: Val) -> Val {
+        (value - Tag::Card.of(0)).is_below(list!(cards).count())
     }
 
     pub(super) fn complete(&self, action: Val, level: usize, goal: Goal, base: Val, last: Val) -> Val {

@@ -10,7 +10,7 @@ use crate::memory::{
 };
 use crate::picks::{COMPLETE, Mark};
 use crate::state::Sealed;
-use crate::wasm::{Field, Val, Var, both, branch, leave, leave_if, switch, when, while_true};
+use crate::wasm::{Field, Val, Var, both, leave, leave_if, switch, switch_value, when, while_true};
 use cardwright_ir::instr::{ActionId, MenuId, RoutineId};
 use cardwright_ir::program::{AbilityLink, Action};
 use cardwright_ir::value::{EMPTY_LIST, Tag, Value};
@@ -30,7 +30,7 @@ impl Generator<'_> {
     pub fn answer(&self, seat: Val, action: Val) -> Val {
         field!(scratch.is_answering).set(1);
         let outcome =
-            crate::wasm::switch_value(field!(regs.question.menu).get(), self.facts.asked.iter().copied(), |menu| {
+            switch_value(field!(regs.question.menu).get(), self.facts.asked.iter().copied(), |menu| {
                 self.shared(("answer", [menu]), [seat, action], move |this, [seat, action]| {
                     let mark = Mark::now();
                     when(this.follow(menu, seat, action, mark).ne(COMPLETE), || {
@@ -40,12 +40,11 @@ impl Generator<'_> {
                     this.accept(menu, seat, action, mark)
                 })
             });
-        leave_if(outcome, outcome);
-        renew_budgets();
+        leave_if(outcome.gt(exit::STOPPED), outcome);
         self.run()
     }
 
-    /// Takes a legal answer, whose frame is bound.
+    /// Takes a legal answer, whose frame is bound, and runs its routine as far as that can go by itself.
     fn accept(&self, menu: MenuId, seat: Val, action: Val, mark: Mark) -> Val {
         let waiting = field!(regs.waiting).get() & !(Val::ONE << seat);
         field!(regs.decisions).add(1);
@@ -61,15 +60,26 @@ impl Generator<'_> {
                 .for_each(|(at, value)| argument(at).set(value));
             leave(exit::PLAN);
         });
-        let seal = || {
+        when(field!(regs.question.sealed).get() & self.facts.sealed.contains(&menu), || {
             mark.release();
             self.shared(("seal", []), [seat, action], Generator::seal);
             when(waiting.is_zero(), || _ = self.shared(("unseal", [menu]), [], move |this, []| this.unseal(menu)));
+            field!(scratch.is_answering).set(0);
+            leave(exit::STOPPED);
+        });
+        let carry_out = |this: &Self, id: ActionId, seat: Val, mark: Mark| {
+            this.commit(id, seat, mark, Val::ONE);
+            field!(scratch.is_answering).set(0);
+            this.program.actions[id].routine.map_or(exit::STOPPED.into(), |routine| this.run_routine(routine))
         };
-        let is_sealed = field!(regs.question.sealed).get() & self.facts.sealed.contains(&menu);
-        branch(is_sealed, seal, || self.commit_one_of(&self.program.menus[menu].actions, action, seat, mark, Val::ONE));
-        field!(scratch.is_answering).set(0);
-        exit::STOPPED.into()
+        match self.program.menus[menu].actions[..] {
+            [only] => carry_out(self, only, seat, mark),
+            ref actions => switch_value(action, actions.iter().copied(), |id| {
+                self.shared(("carry out move", [id]), [seat, mark.locals, mark.heap, mark.base], move |this, [seat, locals, heap, base]| {
+                    carry_out(this, id, seat, Mark { locals, heap, base })
+                })
+            }),
+        }
     }
 
     /// Keeps the move in `picked` among the secret answers, which are in the order of their seats.
@@ -108,26 +118,27 @@ impl Generator<'_> {
                 copy_words(picked.first, members_of(picks), len_of(picks));
                 let mark = Mark { base, ..Mark::now() };
                 when(self.follow(menu, seat, action, mark).is_zero(), || self.fail(Fault::Stuck, [seat, Val::ZERO]));
-                self.commit_one_of(&self.program.menus[menu].actions, action, seat, mark, Val::ZERO);
+                self.commit_one_of(&self.program.menus[menu].actions, action, seat, mark);
             },
         );
         self.watch(Hook::ReverseLog, &[lines])
     }
 
-    /// Turns the bound picks into a call, or for a choice into a value in the frame that asked.
-    pub fn commit_one_of(&self, actions: &[ActionId], action: Val, seat: Val, mark: Mark, is_alone: Val) {
+    /// For a move that is one of several.
+    pub fn commit_one_of(&self, actions: &[ActionId], action: Val, seat: Val, mark: Mark) {
         if let &[only] = actions {
-            return self.commit(only, seat, mark, is_alone);
+            return self.commit(only, seat, mark, Val::ZERO);
         }
         switch(action, actions.iter().copied(), |id| {
-            let args = [seat, mark.locals, mark.heap, mark.base, is_alone];
-            self.shared(("commit", [id]), args, move |this, [seat, locals, heap, base, is_alone]| {
-                this.commit(id, seat, Mark { locals, heap, base }, is_alone);
+            let args = [seat, mark.locals, mark.heap, mark.base];
+            self.shared(("commit", [id]), args, move |this, [seat, locals, heap, base]| {
+                this.commit(id, seat, Mark { locals, heap, base }, Val::ZERO);
                 Val::ZERO
             });
         });
     }
 
+    /// Turns the bound picks into a call, or for a choice into a value in the frame that asked.
     fn commit(&self, id: ActionId, seat: Val, mark: Mark, is_alone: Val) {
         let action = &self.program.actions[id];
         let is_told = self.needs_texts() | self.is_watched;

@@ -50,7 +50,7 @@ impl Generator<'_> {
                 list!(frames).len.add(-1);
                 result.into_iter().for_each(|result| env.slot_field(0).set(result));
                 list!(locals).len.set(step.base + result.is_some());
-                leave(exit::STOPPED);
+                leave(exit::RETURNED);
             }
 
             Instr::Set { property, subject, value, silent } => {
@@ -73,7 +73,12 @@ impl Generator<'_> {
                 let me = self.expect(Tag::Player, env.slot(ME));
                 step.jump_if(self.ask(menu, me, [NONE.into(); 2], may_skip).is_zero(), skipped);
                 by.into_iter().for_each(|by| self.delegate(me, get(by)));
-                leave(exit::STOPPED);
+                // A random player's move is made from here, which saves leaving the routine and finding its place again.
+                // Only the flow does that, so that calls cannot nest without bound.
+                let is_left_alone = field!(regs.decisions).get().ge(field!(scratch.most_decisions).get());
+                leave_if(is_left_alone | !self.program.routines[step.routine].is_flow, exit::STOPPED);
+                let outcome = self.answer_at_random(menu, if by.is_some() { field!(regs.waiting).get().lowest_bit() } else { me });
+                leave_if(outcome.ne(exit::RETURNED), outcome);
             }
             Instr::AskAll { menu, players, may_skip } => self.ask_all(menu, players, may_skip, env),
             Instr::Poll { menu, by, .. } => {

@@ -29,7 +29,7 @@ impl Generator<'_> {
                     leave_if(is_left_alone | waiting.eq(HANDED_BACK), exit::STOPPED);
                     let (menu, menus) = (field!(regs.question.menu).get(), this.facts.asked.iter().copied());
                     let outcome = switch_value(menu, menus, |menu| this.answer_at_random(menu, waiting.lowest_bit()));
-                    leave_if(outcome, outcome);
+                    leave_if(outcome.gt(exit::STOPPED), outcome);
                     again.jump();
                 });
                 leave_if(list!(frames).count().is_zero(), exit::STOPPED);
@@ -38,7 +38,7 @@ impl Generator<'_> {
                 when(count_step() | is_too_deep, || leave_if(this.hook(Hook::Overrun, &[routine]), exit::ENDLESS_LOOP));
                 let outcome =
                     switch_value(routine, 0..this.program.routines.len(), |routine| this.run_routine(routine));
-                leave_if(outcome, outcome);
+                leave_if(outcome.gt(exit::STOPPED), outcome);
                 again.jump();
             });
             Val::ZERO

@@ -11,6 +11,7 @@ use crate::memory::{
 };
 use crate::rules::{HAPPENS, Listed, PUT_OFF};
 use crate::wasm::{Field, Val, Var, both, choose, for_range, leave_if, stack_words, when};
+use cardwright_ir::expr::Op;
 use cardwright_ir::instr::{EVENT_PLAYER, EventId, ME, MOVED_CARD, MOVED_FROM, MOVED_TO, Manner, MoveCards, Operand};
 use cardwright_ir::program::TYPE;
 use cardwright_ir::value::{NONE, Tag};
@@ -79,6 +80,9 @@ impl Generator<'_> {
             self.program.move_event.is_some() && zone.is_none_or(|it| self.program.zones[it].announces)
         };
         let is_heard = self.replaced_moves().is_some() || may_announce(from) || may_announce(zone);
+        if !is_heard && !movement.to_each && movement.moved.is_none() && self.move_all(movement, [from, zone], env) {
+            return self.wrap_up();
+        }
         let kept = || list!(queue).count() + list!(moment.untold).count() + list!(moment.removals).count();
         let (mark, kept_before, clock) = (heap().count(), kept(), field!(regs.clock).get());
         let cards = self.operand(movement.cards, env);
@@ -136,6 +140,22 @@ impl Generator<'_> {
         }
         stack_top().set(trips);
         self.wrap_up();
+    }
+
+    /// Moves all of a place to another zone as they lie, with no list. False if the move is not plainly that.
+    fn move_all(&self, movement: &MoveCards, zones: [Option<usize>; 2], env: &Env) -> bool {
+        let (Operand::Expr(cards), [Some(from), Some(to)]) = (movement.cards, zones) else { return false };
+        let cards = &self.program.exprs[cards];
+        if from == to || !matches!(cards.op, Op::Cards | Op::Every) || self.facts.has_state_rules_of_cards {
+            return false;
+        }
+        let cards = self.stream(cards, env);
+        when(cards.most, || {
+            let to = self.spot(self.place_in(movement.to, env).payload(), Some(to));
+            let (end, passage) = (end_value(movement.end), passage(movement.manner, movement.logged));
+            self.each(cards, |card, _| _ = self.shift(card.index(), to, end, passage));
+        });
+        true
     }
 
     /// Moves a card if the rules and the zone let it. True if it moved.

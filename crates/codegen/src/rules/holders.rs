@@ -66,7 +66,7 @@ impl<'p> Generator<'p> {
 
     fn if_it_applies(&self, id: RuleId, holder: Holder, visit: impl FnOnce(&Holder)) {
         let rule = &self.program.rules[id];
-        when(rule.condition.map_or(Val::ONE, |test| self.value(&self.program.exprs[test], &holder.env)), || {
+        when(rule.condition.map_or(Val::ONE, |test| self.whole_value(&self.program.exprs[test], &holder.env)), || {
             rule.goal.into_iter().for_each(|goal| self.reach_goal(goal));
             visit(&holder);
         });

@@ -149,12 +149,12 @@ impl<'p> Generator<'p> {
     }
 
     /// As `mask_of`, for a field that `has_tabled_masks`.
-    pub fn tabled_mask(&self, field: &Expr, symbol: Val) -> Val {
+    pub fn tabled_mask(&self, field: &Expr, symbol: &'p Expr, env: &crate::expr::Env) -> Val {
         let Op::Read(id) = field.op else { return Val::from(-1) };
         let Some((table, (first, domain))) = self.table_of(id).and_then(|table| Some((table, table.masks?))) else {
             return Val::from(-1);
         };
-        self.mask_of(self.row(table) * (self.program.domains[domain].values.len() + 1) + first, domain, symbol)
+        self.mask_of(self.row(table) * (self.program.domains[domain].values.len() + 1) + first, domain, symbol, env)
     }
 
     /// Whether working a modifier out may need another modified value, and so perhaps itself.

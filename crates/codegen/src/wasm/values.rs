@@ -66,6 +66,7 @@ pub(super) enum Node {
     Binary(Operator, Val, Val),
     /// A payload with its tag, so that asking for either costs nothing.
     Tagged(Tag, Val),
+
     Select(Val, Val, Val),
     CountOnes(Val),
     TrailingZeros(Val),
@@ -171,6 +172,8 @@ impl Val {
             (Multiply | And | Below, _, Some(0)) | (Remainder, _, Some(1)) | (ShiftLeft | ShiftRight, Some(0), _) => {
                 Val::ZERO
             }
+            (Less, _, Some(0)) if self.is_natural() => Val::ZERO,
+            (AtMost, Some(0), _) if other.is_natural() => Val::ONE,
             (Or, _, Some(1)) if self.is_condition() => Val::ONE,
             (Multiply, _, Some(b @ 2..)) if b.count_ones() == 1 => self << b.trailing_zeros(),
             (Equal | Unequal, _, Some(b)) if let Some(Node::Tagged(tag, payload)) = self.node() => match tag.is(b) {
@@ -178,6 +181,15 @@ impl Val {
                 false => Val::from(operator == Unequal),
             },
             _ => Node::Binary(operator, self, other).define(),
+        }
+    }
+
+    /// Whether it is plainly not negative.
+    fn is_natural(self) -> bool {
+        match self.node() {
+            Some(Node::Load(field)) => field.size < 8,
+            Some(Node::Binary(Operator::Add, part, Val::Known(0..0x1_0000_0000))) => part.is_natural(),
+            _ => false,
         }
     }
 
@@ -250,7 +262,7 @@ impl Val {
 
     pub fn max(self, other: impl Into<Val>) -> Val {
         let other = other.into();
-        if other.known() == Some(i64::MIN) { self } else { self.gt(other).select(self, other) }
+        if other.known() == Some(i64::MIN) || other.known() == Some(0) && self.is_natural() { self } else { self.gt(other).select(self, other) }
     }
 
     pub fn abs(self) -> Val {

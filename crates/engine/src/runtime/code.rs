@@ -41,7 +41,7 @@ struct Generated {
 
 /// One part of a program, for one width of card set.
 pub(super) struct Unit {
-    wasm: Vec<u8>,
+    pub wasm: Vec<u8>,
     pub sites: Vec<Site>,
     /// By tier.
     compiled: [OnceLock<Fallible<Module>>; 2],
@@ -64,11 +64,11 @@ fn new_engine(strategy: Strategy) -> wasmtime::Result<Engine> {
         .native_unwind_info(cfg!(windows));
     config.memory_may_move(false).memory_reservation_for_growth(0).max_wasm_stack(1 << 20);
     if std::env::var_os("CARDWRIGHT_PERF_MAP").is_some() {
-        config.wasm_backtrace_max_frames(std::num::NonZeroUsize::new(20)); // TEMP
         config.profiler(wasmtime::ProfilingStrategy::PerfMap);
     }
     // With 4 GB of addresses set aside for a memory, no access needs a check. A cap on address space may not allow that.
-    let guarded = Engine::new(&config)?;
+    if std::env::var_os("CW_INLINE").is_some() && strategy == Strategy::Cranelift { config.compiler_inlining(wasmtime::Inlining::Yes); } // TEMP
+    let guarded = Engine::new(config.memory_guard_size(PAGES << 16))?;
     let mut store = Store::new(&guarded, ());
     if strategy == Strategy::Cranelift && (0..ROOM_FOR).all(|_| new_memory(&mut store).is_ok()) {
         return Ok(guarded);
