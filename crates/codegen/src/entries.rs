@@ -4,6 +4,7 @@ use crate::expr::Env;
 use crate::facts::Facts;
 use crate::generator::Generator;
 use crate::interface::{EXPRESSIONS_IN_A_PART, Entry, HOST_ARGUMENTS, Part, Site};
+use crate::late::{Included, Late};
 use crate::memory::{field, list};
 use crate::picks::{Goal, Mark};
 use crate::tables::Tables;
@@ -12,12 +13,26 @@ use cardwright_ir::Program;
 use cardwright_ir::expr::Expr;
 use cardwright_ir::value::{Tag, Value};
 use std::cell::RefCell;
+use std::sync::Arc;
 
 pub struct Module {
     pub bytes: Vec<u8>,
     /// The bytes of its largest function.
     pub largest: usize,
     pub sites: Vec<Site>,
+    /// The families of the functions that it has left out.
+    pub lates: Vec<Late>,
+}
+
+/// Which module is wanted.
+pub struct Request<'r> {
+    pub part: Part,
+    pub width: usize,
+    /// The expression of `Part::Lone`. If it reads no state, the program may be unfinished.
+    pub lone: Option<&'r Expr>,
+    /// The family of `Part::Late`.
+    pub late: Option<&'r Late>,
+    pub included: &'r Included,
 }
 
 impl Part {
@@ -42,48 +57,50 @@ impl Part {
             Part::Masks => &[PutInMasks],
             Part::Reading { .. } => &[Read],
             Part::Explaining => &[Explain],
-            Part::Expressions { .. } | Part::Lone(_) => &[Evaluate],
+            Part::Expressions { .. } | Part::Lone(_) | Part::Late { .. } => &[Evaluate],
         }
     }
 
-    fn is_watched(self) -> bool {
-        matches!(self, Part::Play { is_watched } | Part::Reading { is_watched } | Part::Expressions { is_watched, .. } if is_watched)
+    pub fn is_watched(self) -> bool {
+        matches!(self, Part::Play { is_watched } | Part::Reading { is_watched } | Part::Expressions { is_watched, .. } | Part::Late { is_watched, .. } if is_watched)
     }
 }
 
-/// `lone` is the expression of `Part::Lone`. If it reads no state, the program may be unfinished.
-pub fn generate(program: &Program, part: Part, lone: Option<&Expr>, width: usize, tables: &RefCell<Tables>) -> Module {
+pub fn generate<'p>(program: &'p Program, request: &Request<'p>, tables: &'p RefCell<Tables>) -> Module {
+    let &Request { part, width, lone, late, included } = request;
     let is_constant = lone.is_some_and(|expr| !expr.any(&|part| !part.op.is_stateless()));
-    let facts = if is_constant { Facts::default() } else { Facts::of(program) };
-    let generator = Generator::new(program, facts, width, part.is_watched(), tables);
-    generator.declare(("entry", [0; 3]), 1 + HOST_ARGUMENTS, move |this, params| {
+    let facts = if is_constant { Arc::default() } else { tables.borrow().facts.get_or_init(|| Facts::of(program).into()).clone() };
+    let generator = Generator::new(program, &facts, included, width, part.is_watched(), tables);
+    generator.declare(("entry", [0; 4]), 1 + HOST_ARGUMENTS, move |this, params| {
         let (entries, args) = (part.entries(), std::array::from_fn(|position| params[1 + position]));
         switch_value(params[0], entries.iter().map(|&entry| entry as usize), |number| {
             let entry = entries.iter().copied().find(|&entry| entry as usize == number).unwrap_or(entries[0]);
-            match lone {
-                Some(expr) => this.value(expr, &Env::in_frame(args[1])),
-                None => this.shared(("entries", [number]), args, move |this, args| this.entry(part, entry, args)),
+            match (lone, late, part) {
+                (Some(expr), ..) => this.whole_value(expr, &Env::in_frame(args[1])),
+                (_, Some(late), Part::Late { member: (_, id), .. }) => this.enter_late(late, id),
+                _ => this.shared(("entries", [number]), args, move |this, args| this.entry(part, entry, args)),
             }
         })
     });
     let (bytes, largest) = wasm::module(std::iter::from_fn(|| generator.next_function()));
-    Module { bytes, largest, sites: generator.take_sites() }
+    let (sites, lates) = generator.take_sites();
+    Module { bytes, largest, sites, lates }
 }
 
 /// The value of an expression that reads no state, if it can be had without running anything.
 pub fn fold(program: &Program, expr: &Expr) -> Option<Value> {
-    let tables = RefCell::default();
-    let generator = Generator::new(program, Facts::default(), 1, false, &tables);
+    let (tables, facts) = (RefCell::default(), Facts::default());
+    let generator = Generator::new(program, &facts, &Included::All, 1, false, &tables);
     wasm::constant(|| generator.value(expr, &Env::of([])))
+}
+
+fn mark(locals: Val, base: Val) -> Mark {
+    Mark { locals, base, heap: list!(heap).count() }
 }
 
 impl Generator<'_> {
     fn entry(&self, part: Part, entry: Entry, [a, b, c, d]: [Val; HOST_ARGUMENTS]) -> Val {
         let program = self.program;
-        let mark = |locals: Val, base: Val| Mark { locals, base, heap: list!(heap).count() };
-        let for_menu = |emit: &dyn Fn(usize) -> Val| {
-            switch_value(field!(regs.question.menu).get(), self.facts.asked.iter().copied(), emit)
-        };
         let modified = (0..program.properties.len()).filter(|&id| !program.properties[id].modifiers.is_empty());
         let done = |()| Val::ZERO;
         match entry {
@@ -99,10 +116,7 @@ impl Generator<'_> {
             Entry::AdmitCard => self.admit_card(self.spot(a, None), b, Val::ZERO),
             Entry::AnnounceCreated => done(self.announce_created(a)),
             Entry::TellOfMove => done(self.tell_of_move(a)),
-            Entry::AddAllWitnesses => {
-                let rules = program.events.iter().flat_map(|event| event.triggers.iter().chain(&event.replacements));
-                done(rules.filter(|_| self.facts.has_state_rules).for_each(|&rule| self.add_witnesses(rule)))
-            }
+            Entry::AddAllWitnesses => self.late(("all witnesses", []), [], |this, []| this.add_all_witnesses()),
             Entry::Payoffs => self.collect(program.players.into(), |add| {
                 wasm::for_range(0, program.players, |seat, _| {
                     let env = Env::about(seat.tagged(Tag::Player));
@@ -112,32 +126,33 @@ impl Generator<'_> {
 
             Entry::Follow => {
                 let actions = self.facts.asked.iter().flat_map(|&menu| &program.menus[menu].actions).copied();
-                self.follow_one_of(actions, a, b, mark(c, d))
+                field!(scratch.followed).set(0);
+                self.open(b, actions, Goal::Follow, a, mark(c, d))
             }
             Entry::Resume => {
                 field!(scratch.followed).set(0);
-                self.at_position(|at| self.resume_from_position(at, Goal::Follow))
+                self.at_position("resume at", a, |this, at, _| this.resume_from_position(at, Goal::Follow))
             }
-            Entry::CanComplete => self.at_position(|at| self.resume_from_position(at, Goal::Any)),
+            Entry::CanComplete => self.at_position("complete at", a, |this, at, _| this.resume_from_position(at, Goal::Any)),
             Entry::NextPicks => self.next_picks_from_position(a),
-            Entry::FirstPicks => for_menu(&|menu| {
-                self.shared(("first picks", [menu]), [a, b, c], move |this, [seat, locals, base]| {
-                    this.first_picks(menu, seat, Mark { locals, base, heap: list!(heap).count() })
-                })
+            Entry::FirstPicks => {
+                self.for_the_question("first picks", [a, b, c], |this, menu, [seat, locals, base]| this.first_picks(menu, seat, mark(locals, base)))
+            }
+            Entry::LikelyActions => self.for_the_question("likely actions", [], |this, menu, []| {
+                let count = this.program.menus[menu].actions.len();
+                this.collect(count.into(), |add| this.each_likely_action(menu, |action, _| add(action)))
             }),
-            Entry::LikelyActions => for_menu(&|menu| {
-                let count = program.menus[menu].actions.len();
-                self.collect(count.into(), |add| self.each_likely_action(menu, |action, _| add(action.into())))
-            }),
-            Entry::ListMoves => for_menu(&|menu| {
-                self.each_likely_action(menu, |action, _| {
+            Entry::ListMoves => self.for_the_question("list moves", [a, b, c], |this, menu, [seat, locals, base]| {
+                this.each_likely_action(menu, |action, _| {
                     crate::play::argument(0).set(action);
                     list!(scratch.picked).len.set(0);
-                    leave_if(self.open(action, Goal::All, a, mark(b, c)), 1);
+                    leave_if(this.open_in(menu, action, Goal::All, seat, mark(locals, base)), 1);
                 });
                 Val::ZERO
             }),
-            Entry::DrawMove => for_menu(&|menu| self.draw_move(menu, a, mark(b, c))),
+            Entry::DrawMove => {
+                self.for_the_question("draw move", [a, b, c], |this, menu, [seat, locals, base]| this.draw_move(menu, seat, mark(locals, base)))
+            }
 
             Entry::PutInMasks => {
                 let env = Env::of([]).with_temp(0, a.tagged(Tag::Card));
@@ -155,7 +170,7 @@ impl Generator<'_> {
             Entry::Evaluate => {
                 let first = if let Part::Expressions { run, .. } = part { run * EXPRESSIONS_IN_A_PART } else { 0 };
                 let ids = first..program.exprs.len().min(first + EXPRESSIONS_IN_A_PART);
-                switch_value(a, ids, |id| self.expression(id, &Env::in_frame(b)))
+                self.late_one_of(("evaluate", [first]), a, ids, [b], |this, id, [base]| this.whole_value(&this.program.exprs[id], &Env::in_frame(base)))
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use crate::facts::Facts;
 use crate::interface::{Call, Fault, HOST_ARGUMENTS, Hook, Query, Site};
+use crate::late::{Included, Late};
 use crate::memory::{List, STACK_END, field, heap, make_list, stack_top};
 use crate::state::MAX_HEAP;
 use crate::tables::{TableKey, Tables};
@@ -12,13 +13,14 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
 
 /// What a function is for, and which one of those it is.
-pub type FunctionKey = (&'static str, [usize; 3]);
+pub type FunctionKey = (&'static str, [usize; 4]);
 
 type Body<'p> = Box<dyn FnOnce(&Generator<'p>, &[Val]) -> Val + 'p>;
 
 pub struct Generator<'p> {
     pub program: &'p Program,
-    pub facts: Facts,
+    pub facts: &'p Facts,
+    pub included: &'p Included,
     /// Words in a card set.
     pub width: usize,
     pub is_watched: bool,
@@ -32,6 +34,7 @@ pub struct Generator<'p> {
     pub is_tabulating: Cell<bool>,
     tables: &'p RefCell<Tables>,
     sites: RefCell<Vec<Site>>,
+    lates: RefCell<Vec<Late>>,
     numbers: RefCell<BTreeMap<FunctionKey, u32>>,
     unwritten: RefCell<VecDeque<(FunctionKey, usize, Body<'p>)>>,
 }
@@ -39,7 +42,8 @@ pub struct Generator<'p> {
 impl<'p> Generator<'p> {
     pub fn new(
         program: &'p Program,
-        facts: Facts,
+        facts: &'p Facts,
+        included: &'p Included,
         width: usize,
         is_watched: bool,
         tables: &'p RefCell<Tables>,
@@ -47,6 +51,8 @@ impl<'p> Generator<'p> {
         Generator {
             program,
             facts,
+            included,
+            lates: RefCell::default(),
             width,
             is_watched,
             span: Cell::new(None),
@@ -83,14 +89,20 @@ impl<'p> Generator<'p> {
 
     /// Writes the next function that has been declared, and gives it with a name for profilers.
     pub fn next_function(&self) -> Option<(String, Function)> {
-        let ((name, [a, b, c]), params, body) = self.unwritten.borrow_mut().pop_front()?;
+        let ((name, [a, b, c, _]), params, body) = self.unwritten.borrow_mut().pop_front()?;
         self.span.set(None);
         self.unpaid.set(0);
         Some((format!("{name} {a} {b} {c}"), wasm::function(params, |params| body(self, params))))
     }
 
-    pub fn take_sites(&self) -> Vec<Site> {
-        self.sites.take()
+    pub fn take_sites(&self) -> (Vec<Site>, Vec<Late>) {
+        (self.sites.take(), self.lates.take())
+    }
+
+    pub fn add_late(&self, late: Late) -> usize {
+        let mut lates = self.lates.borrow_mut();
+        lates.push(late);
+        lates.len() - 1
     }
 
     /// Gives the failures of some code this place, unless they have a more exact one.
@@ -130,7 +142,7 @@ impl<'p> Generator<'p> {
         sites.len() as u32 - 1
     }
 
-    fn host(&self, call: Call, args: &[Val]) -> Val {
+    pub fn host(&self, call: Call, args: &[Val]) -> Val {
         let mut all = [Val::ZERO; 1 + HOST_ARGUMENTS];
         all[0] = self.site(call).into();
         all[1..=args.len()].copy_from_slice(args);

@@ -41,6 +41,8 @@ pub enum Part {
     },
     /// Any one expression, by its address.
     Lone(usize),
+    /// A function that another module has left out.
+    Late { member: crate::Member, is_watched: bool },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -135,6 +137,8 @@ pub enum Call {
     Fail(Fault),
     Query(Query),
     Hook(Hook),
+    /// id: calls that member of the family which has this position among the module's
+    Late(usize),
 }
 
 /// A fault of the game's rules.

@@ -8,6 +8,7 @@ mod expr;
 mod facts;
 mod generator;
 pub mod interface;
+mod late;
 mod memory;
 mod picks;
 mod play;
@@ -16,6 +17,7 @@ pub mod state;
 mod tables;
 mod wasm;
 
-pub use entries::{Module, fold, generate};
+pub use entries::{Module, Request, fold, generate};
 pub use interface::{Call, Entry, Part};
+pub use late::{Included, Late, Member};
 pub use tables::Tables;

@@ -13,6 +13,8 @@ pub(crate) type TableKey = (&'static str, usize);
 pub struct Tables {
     bytes: Vec<u8>,
     known: BTreeMap<TableKey, Table>,
+    /// Kept with them, since they too are worked out once for all the modules.
+    pub(crate) facts: std::sync::OnceLock<std::sync::Arc<crate::facts::Facts>>,
 }
 
 /// Each entry is kept as its distance from the least, in as few bytes as will do.

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 const STARTS: u64 = 256;
 /// Reading the clock after every playout would be a large part of a short game's time.
 const DECISIONS_BETWEEN_CLOCK_READS: u64 = 2_000;
+const WARM_UP: usize = 32;
 const CLONES: usize = 10_000;
 /// A game with no choice in this many decisions has nothing to search.
 const MOST_FORCED_MOVES: u64 = 100;
@@ -34,7 +35,6 @@ pub fn bench(
     max_decisions: u64,
     duration: Duration,
 ) -> Result<Speed, Failure> {
-    optimise_code(program);
     let world_of = |seeds: &Seeds| World::new(Chance::seeded(seeds.chance));
     let starts = (0..STARTS)
         .map(|number| State::start(program, decks, false, &mut world_of(&Seeds::of_game(seed, number))))
@@ -42,8 +42,14 @@ pub fn bench(
     let mut seeds = Seeds::of_game(seed, STARTS);
     let mut world = world_of(&seeds);
     let mut state = starts[0].clone();
-    // Code that the setup did not need is made now, and not while the clock runs.
-    state.play_out(&mut seeds.choices, &mut world, max_decisions)?;
+    // Code is made and optimised now, and not while the clock runs. A very large game's is made for the cards that are seen.
+    for _ in 0..2 {
+        for start in starts.iter().take(WARM_UP) {
+            state.clone_from(start);
+            state.play_out(&mut seeds.choices, &mut world, max_decisions)?;
+        }
+        optimise_code(program);
+    }
 
     let (mut playouts, mut decisions, mut next_clock_read) = (0, 0, 0);
     let began = Instant::now();

@@ -152,7 +152,7 @@ impl<'p> Generator<'p> {
     pub(super) fn mana_sources(&self, unusable: Val, env: &Env) -> Val {
         let slots = env::slots_of_mana(self.program);
         let args = Vec::from_iter(slots.iter().map(|&slot| env.get(slot)).chain([unusable]));
-        let function = self.declare(("mana sources", [0; 3]), args.len(), move |this, params| {
+        let function = self.declare(("mana sources", [0; 4]), args.len(), move |this, params| {
             let (env, unusable) = (Env::of(slots.into_iter().zip(params.iter().copied())), params[params.len() - 1]);
             let all = &this.program.mana.sources;
             let lists = Vec::from_iter(all.iter().map(|sources| this.expression(sources.cards, &env)));

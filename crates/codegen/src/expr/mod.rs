@@ -46,7 +46,7 @@ impl<'p> Generator<'p> {
         }
         let free = env::free_variables(self.program, expr);
         let args = Vec::from_iter(free.iter().map(|&variable| env.get(variable)));
-        let function = self.declare(("expression", [id, 0, 0]), args.len(), move |this, params| {
+        let function = self.declare(("expression", [id, 0, 0, 0]), args.len(), move |this, params| {
             this.whole_value(expr, &Env::of(free.into_iter().zip(params.iter().copied())))
         });
         if !matches!(expr.ty, Type::Integer | Type::Bool) {

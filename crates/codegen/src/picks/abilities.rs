@@ -4,7 +4,7 @@ use super::Goal;
 use crate::expr::Env;
 use crate::generator::Generator;
 use crate::memory::{kind_of, list};
-use crate::wasm::{Val, choose, leave, switch_value, when};
+use crate::wasm::{Val, choose, leave, when};
 use cardwright_ir::instr::{EVENT, FIXED_SLOTS, ME};
 use cardwright_ir::program::{AbilityLink, Action};
 use cardwright_ir::value::{NONE, Tag, Value};
@@ -59,14 +59,9 @@ impl Generator<'_> {
             leave(self.complete(ability, 0, goal, base, NONE.into()));
         });
         let abilities = program.abilities[slot].iter().flatten().map(|&menu| program.menus[menu].actions[0]);
-        switch_value(ability, abilities.filter(|&id| !program.actions[id].is_plain()), |id| {
-            self.shared(
-                ("open ability", [id, goal as usize]),
-                [me, card, event, base],
-                move |this, [me, card, event, base]| {
-                    this.begin(id, goal, base, &this.bind(&program.actions[id], [me, card, event], base))
-                },
-            )
+        let particular = abilities.filter(|&id| !program.actions[id].is_plain());
+        self.late_one_of(("open ability", [goal as usize]), ability, particular, [me, card, event, base], move |this, id, [me, card, event, base]| {
+            this.begin(id, goal, base, &this.bind(&this.program.actions[id], [me, card, event], base))
         })
     }
 }

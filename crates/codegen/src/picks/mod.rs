@@ -11,7 +11,7 @@ use crate::generator::Generator;
 use crate::interface::ABSENT;
 use crate::memory::{field, heap, list, part, top_frame};
 use crate::rules::Listed;
-use crate::wasm::{Val, leave, switch, switch_value, when};
+use crate::wasm::{Val, switch_value, when};
 use cardwright_ir::instr::{ActionId, EVENT, FIXED_SLOTS, ME, MenuId, SELF};
 use cardwright_ir::program::Action;
 use cardwright_ir::value::{NONE, Tag};
@@ -85,43 +85,40 @@ impl Generator<'_> {
     }
 
     /// Walks one of the actions that are being asked for.
-    pub fn open(&self, id: ActionId, goal: Goal, seat: Val, mark: Mark) -> Val {
-        self.shared(("open", [id, goal as usize]), [seat, mark.locals, mark.base], move |this, [seat, locals, base]| {
+    pub fn open(&self, id: Val, ids: impl IntoIterator<Item = ActionId>, goal: Goal, seat: Val, mark: Mark) -> Val {
+        self.late_one_of(("open", [goal as usize]), id, ids, [seat, mark.locals, mark.base], move |this, id, [seat, locals, base]| {
             let (base, env) = this.bind_asked(&this.program.actions[id], seat, Mark { locals, base, heap: Val::ZERO });
             this.begin(id, goal, base, &env)
         })
     }
 
-    /// Makes the picks in `picked`.
-    pub fn follow(&self, menu: MenuId, seat: Val, action: Val, mark: Mark) -> Val {
-        self.follow_one_of(self.program.menus[menu].actions.iter().copied(), seat, action, mark)
+    pub fn open_in(&self, menu: MenuId, id: Val, goal: Goal, seat: Val, mark: Mark) -> Val {
+        self.open(id, self.program.menus[menu].actions.iter().copied(), goal, seat, mark)
     }
 
-    pub fn follow_one_of(&self, actions: impl Iterator<Item = ActionId>, seat: Val, action: Val, mark: Mark) -> Val {
+    /// Makes the picks in `picked`.
+    pub fn follow(&self, menu: MenuId, seat: Val, action: Val, mark: Mark) -> Val {
         field!(scratch.followed).set(0);
-        switch_value(action, actions, |action| self.open(action, Goal::Follow, seat, mark))
+        self.open_in(menu, action, Goal::Follow, seat, mark)
     }
 
     /// Visits the offered actions, less some of those that belong to cards which are not there.
-    pub fn each_likely_action(&self, menu: MenuId, mut body: impl FnMut(ActionId, crate::wasm::Label)) {
-        let actions = &self.program.menus[menu].actions;
-        self.each_due(self.due(Listed::Actions(menu), NONE.into()), |position, end| body(actions[position], end));
+    pub fn each_likely_action(&self, menu: MenuId, body: impl FnMut(Val, crate::wasm::Label)) {
+        self.each_due_of(self.due(Listed::Actions(menu), NONE.into()), &self.program.menus[menu].actions, body);
     }
 
-    /// With `but_last`, the menu's last action does not count.
-    pub fn has_move(&self, menu: MenuId, seat: Val, but_last: bool) -> Val {
-        let actions = &self.program.menus[menu].actions;
-        let counts = move |action: &ActionId| !(but_last && actions.last() == Some(action));
-        if actions.iter().filter(|action| counts(action)).any(|&action| self.program.actions[action].is_plain()) {
+    /// The menu is known, or one of `menus`. With `but_last`, its last action does not count.
+    pub fn has_move(&self, menu: Val, menus: impl IntoIterator<Item = MenuId>, seat: Val, but_last: bool) -> Val {
+        let counted = |menu: i64| self.program.menus[menu as usize].actions.iter().rev().skip(but_last.into());
+        if menu.known().is_some_and(|menu| counted(menu).any(|&action| self.program.actions[action].is_plain())) {
             return Val::ONE;
         }
-        self.shared(("has move", [menu, but_last.into()]), [seat], move |this, [seat]| {
-            let mark = Mark::now();
+        self.late_one_of(("has move", [but_last.into()]), menu, menus, [seat], move |this, menu, [seat]| {
+            let (mark, left_out) = (Mark::now(), this.program.menus[menu].actions.last().filter(|_| but_last));
             let has_any = this.finds(|found| {
                 this.each_likely_action(menu, |action, end| {
-                    if counts(&action) {
-                        found(this.open(action, Goal::Any, seat, mark), end);
-                    }
+                    let counts = left_out.map_or(Val::ONE, |&last| action.ne(last));
+                    when(counts, || found(this.open_in(menu, action, Goal::Any, seat, mark), end));
                 });
             });
             mark.release();
@@ -134,31 +131,26 @@ impl Generator<'_> {
         list!(scratch.picked).len.set(0);
         field!(scratch.followed).set(0);
         self.each_likely_action(menu, |action, _| {
-            let found = self.open(action, Goal::Follow, seat, mark);
-            when(found.eq(COMPLETE), || self.add_next_pick(action.into(), ABSENT.into(), true));
-            when(found.eq(AT_A_PICK), || match self.program.actions[action].picks.is_empty() {
-                true => _ = self.next_picks_from_position(action.into()),
-                false => _ = self.next_picks((action, 0), action.into()),
-            });
+            let found = self.open_in(menu, action, Goal::Follow, seat, mark);
+            when(found.eq(COMPLETE), || self.add_next_pick(action, ABSENT.into(), true));
+            when(found.eq(AT_A_PICK), || _ = self.next_picks_from_position(action));
             heap().len.set(mark.heap);
         });
         Val::ZERO
     }
 
     pub fn next_picks_from_position(&self, action: Val) -> Val {
-        self.shared(("next picks from position", []), [action], |this, [action]| {
-            this.at_position(|at| this.next_picks(at, action))
-        })
+        self.at_position("next picks at", action, |this, at, action| this.next_picks(at, action))
     }
 
     /// Emits something for the pick that `position` is at.
-    pub fn at_position(&self, emit: impl Fn(walk::At) -> Val) -> Val {
-        let with_picks = self.facts.movable.iter().copied().filter(|&id| !self.program.actions[id].picks.is_empty());
-        switch(field!(scratch.position.action).get(), with_picks, |id| {
-            switch(field!(scratch.position.level).get(), 0..self.program.actions[id].picks.len(), |level| {
-                leave(emit((id, level)));
-            });
-        });
-        Val::ZERO
+    pub fn at_position(&self, name: &'static str, arg: Val, emit: fn(&Generator<'_>, walk::At, Val) -> Val) -> Val {
+        self.shared((name, [usize::MAX; 4]), [arg], move |this, [arg]| {
+            let with_picks = this.facts.movable.iter().copied().filter(|&id| !this.program.actions[id].picks.is_empty());
+            this.late_one_of((name, []), field!(scratch.position.action).get(), with_picks, [arg], move |this, id, [arg]| {
+                let levels = 0..this.program.actions[id].picks.len();
+                switch_value(field!(scratch.position.level).get(), levels, |level| emit(this, (id, level), arg))
+            })
+        })
     }
 }

@@ -12,7 +12,7 @@ use crate::interface::{Fault, Query};
 use crate::memory::{card_at, each_member, field, heap, len_of, list, make_list, members_of, part, zero_words};
 use crate::state::RANDOM_WORDS;
 use crate::wasm::{
-    Field, Val, Var, block, both, branch, choose, either, for_bits, for_range, leave_if, repeat, stack_words, switch_value, when,
+    Field, Val, Var, block, both, branch, choose, either, for_bits, for_range, leave_if, repeat, stack_words, when,
     while_true,
 };
 use cardwright_ir::expr::Type;
@@ -82,7 +82,7 @@ impl<'p> Generator<'p> {
         list!(scratch.picked).len.set(0);
         let by_lots = || {
             let args = [seat, mark.locals, mark.base];
-            let action = self.shared(("draw lots", [menu]), args, move |this, [seat, locals, base]| {
+            let action = self.late(("draw lots", [menu]), args, move |this, [seat, locals, base]| {
                 this.draw_lots(menu, seat, Mark { locals, base, heap: Val::ZERO })
             });
             when(action.lt(0), stuck);
@@ -133,10 +133,14 @@ impl<'p> Generator<'p> {
             let lot = Lot::at(end.get());
             lot.action.set(id);
             lot.start.set(UNLISTED);
-            let tickets = match self.zone_pool(id) {
-                Some(pool) => self.count(&self.program.exprs[pool.cards], &Env::about(self.actor(seat))),
-                None if self.program.actions[id].picks.is_empty() => Val::ONE,
-                None => self.list_lot(id, end.get(), seat, mark),
+            let tickets = match id.known() {
+                Some(id) => self.count_tickets(id as ActionId, end.get(), seat, mark),
+                None => {
+                    let args = [end.get(), seat, mark.locals, mark.base];
+                    self.late_one_of(("count tickets", []), id, actions.iter().copied(), args, |this, id, [lot, seat, locals, base]| {
+                        this.count_tickets(id, lot, seat, Mark { locals, base, heap: Val::ZERO })
+                    })
+                }
             };
             lot.tickets.set(tickets);
             total.add(tickets);
@@ -155,11 +159,9 @@ impl<'p> Generator<'p> {
                 );
                 let (address, ticket) = (address.get(), ticket.get());
                 let (lot, tickets) = (Lot::at(address), Lot::at(address).tickets.get());
-                let found = switch_value(lot.action.get(), actions.iter().copied(), |id| {
-                    let args = [address, ticket, seat, mark.locals, mark.base];
-                    self.shared(("try ticket", [id]), args, move |this, [lot, ticket, seat, locals, base]| {
-                        this.try_ticket(id, lot, ticket, seat, Mark { locals, base, heap: Val::ZERO })
-                    })
+                let (ids, args) = (actions.iter().copied(), [address, ticket, seat, mark.locals, mark.base]);
+                let found = self.late_one_of(("try ticket", []), lot.action.get(), ids, args, |this, id, [lot, ticket, seat, locals, base]| {
+                    this.try_ticket(id, lot, ticket, seat, Mark { locals, base, heap: Val::ZERO })
                 });
                 leave_if(found, lot.action.get());
                 total.add(lot.tickets.get() - tickets);
@@ -168,9 +170,17 @@ impl<'p> Generator<'p> {
         Val::from(-1)
     }
 
+    fn count_tickets(&self, id: ActionId, lot: Val, seat: Val, mark: Mark) -> Val {
+        match self.zone_pool(id) {
+            Some(pool) => self.count(&self.program.exprs[pool.cards], &Env::about(self.actor(seat))),
+            None if self.program.actions[id].picks.is_empty() => Val::ONE,
+            None => self.list_lot(id, lot, seat, mark),
+        }
+    }
+
     /// Lists a lot's candidates, and gives their number, which is 0 if the action's conditions fail.
     fn list_lot(&self, id: ActionId, lot: Val, seat: Val, mark: Mark) -> Val {
-        self.shared(("list lot", [id]), [lot, seat, mark.locals, mark.base], move |this, [lot, seat, locals, base]| {
+        self.late(("list lot", [id]), [lot, seat, mark.locals, mark.base], move |this, [lot, seat, locals, base]| {
             let action = &this.program.actions[id];
             let (base, env) = this.bind_asked(action, seat, Mark { locals, base, heap: Val::ZERO });
             leave_if(this.all_hold(&action.conditions, &env).is_zero(), 0);

@@ -10,15 +10,15 @@ use crate::memory::{
 };
 use crate::picks::{COMPLETE, Mark};
 use crate::state::Sealed;
-use crate::wasm::{Field, Val, Var, both, leave, leave_if, switch, switch_value, when, while_true};
+use crate::wasm::{Field, Val, Var, both, leave, leave_if, when, while_true};
 use cardwright_ir::instr::{ActionId, MenuId, RoutineId};
 use cardwright_ir::program::{AbilityLink, Action};
 use cardwright_ir::value::{EMPTY_LIST, Tag, Value};
 
 impl Generator<'_> {
     /// Gives one of `exit`.
-    pub(super) fn answer_at_random(&self, menu: MenuId, seat: Val) -> Val {
-        self.shared(("answer at random", [menu]), [seat], move |this, [seat]| {
+    pub(super) fn answer_at_random(&self, menu: Val, seat: Val) -> Val {
+        self.late_one_of(("answer at random", []), menu, self.facts.asked.iter().copied(), [seat], |this, menu, [seat]| {
             renew_budgets();
             field!(scratch.is_answering).set(1);
             let mark = Mark::now();
@@ -29,19 +29,21 @@ impl Generator<'_> {
     /// Makes the move in `picked` if it is legal, and plays on. Gives one of `exit`.
     pub fn answer(&self, seat: Val, action: Val) -> Val {
         field!(scratch.is_answering).set(1);
-        let outcome =
-            switch_value(field!(regs.question.menu).get(), self.facts.asked.iter().copied(), |menu| {
-                self.shared(("answer", [menu]), [seat, action], move |this, [seat, action]| {
-                    let mark = Mark::now();
-                    when(this.follow(menu, seat, action, mark).ne(COMPLETE), || {
-                        mark.release();
-                        leave(exit::ILLEGAL);
-                    });
-                    this.accept(menu, seat, action, mark)
-                })
+        let outcome = self.for_the_question("answer", [seat, action], |this, menu, [seat, action]| {
+            let mark = Mark::now();
+            when(this.follow(menu, seat, action, mark).ne(COMPLETE), || {
+                mark.release();
+                leave(exit::ILLEGAL);
             });
+            this.accept(menu, seat, action, mark)
+        });
         leave_if(outcome.gt(exit::STOPPED), outcome);
         self.run()
+    }
+
+    /// Calls a function of the menu that is being asked for.
+    pub fn for_the_question<const N: usize>(&self, name: &'static str, args: [Val; N], body: fn(&Generator<'_>, MenuId, [Val; N]) -> Val) -> Val {
+        self.late_one_of((name, []), field!(regs.question.menu).get(), self.facts.asked.iter().copied(), args, body)
     }
 
     /// Takes a legal answer, whose frame is bound, and runs its routine as far as that can go by itself.
@@ -67,18 +69,19 @@ impl Generator<'_> {
             field!(scratch.is_answering).set(0);
             leave(exit::STOPPED);
         });
-        let carry_out = |this: &Self, id: ActionId, seat: Val, mark: Mark| {
+        let carry_out = |this: &Generator<'_>, id: ActionId, seat: Val, mark: Mark| {
             this.commit(id, seat, mark, Val::ONE);
             field!(scratch.is_answering).set(0);
-            this.program.actions[id].routine.map_or(exit::STOPPED.into(), |routine| this.run_routine(routine))
+            this.program.actions[id].routine.map_or(exit::STOPPED.into(), |routine| this.run_routine(routine.into()))
         };
         match self.program.menus[menu].actions[..] {
             [only] => carry_out(self, only, seat, mark),
-            ref actions => switch_value(action, actions.iter().copied(), |id| {
-                self.shared(("carry out move", [id]), [seat, mark.locals, mark.heap, mark.base], move |this, [seat, locals, heap, base]| {
+            ref actions => {
+                let args = [seat, mark.locals, mark.heap, mark.base];
+                self.late_one_of(("carry out move", []), action, actions.iter().copied(), args, move |this, id, [seat, locals, heap, base]| {
                     carry_out(this, id, seat, Mark { locals, heap, base })
                 })
-            }),
+            }
         }
     }
 
@@ -129,12 +132,10 @@ impl Generator<'_> {
         if let &[only] = actions {
             return self.commit(only, seat, mark, Val::ZERO);
         }
-        switch(action, actions.iter().copied(), |id| {
-            let args = [seat, mark.locals, mark.heap, mark.base];
-            self.shared(("commit", [id]), args, move |this, [seat, locals, heap, base]| {
-                this.commit(id, seat, Mark { locals, heap, base }, Val::ZERO);
-                Val::ZERO
-            });
+        let args = [seat, mark.locals, mark.heap, mark.base];
+        self.late_one_of(("commit", []), action, actions.iter().copied(), args, |this, id, [seat, locals, heap, base]| {
+            this.commit(id, seat, Mark { locals, heap, base }, Val::ZERO);
+            Val::ZERO
         });
     }
 

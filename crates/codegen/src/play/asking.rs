@@ -5,7 +5,7 @@ use crate::expr::Env;
 use crate::generator::Generator;
 use crate::interface::{Hook, Query, exit};
 use crate::memory::{copy_words, each_member, field, heap, len_of, list, make_list, member, slots_at};
-use crate::wasm::{Val, Var, both, either, for_bits, leave, leave_if, switch_value, when};
+use crate::wasm::{Val, Var, both, either, for_bits, leave, leave_if, when};
 use cardwright_ir::instr::{EVENT, ExprId, ME, MenuId, Operand, Slot};
 use cardwright_ir::program::Size;
 use cardwright_ir::value::{EMPTY_LIST, NONE, Tag, Value};
@@ -23,7 +23,7 @@ impl Generator<'_> {
     pub(super) fn ask(&self, menu: MenuId, seat: Val, context: [Val; 2], may_skip: bool) -> Val {
         pose(menu.into(), context);
         let is_asked =
-            both(self.out().bit(seat).is_zero(), || if may_skip { self.has_move(menu, seat, false) } else { Val::ONE });
+            both(self.out().bit(seat).is_zero(), || if may_skip { self.has_move(menu.into(), [], seat, false) } else { Val::ONE });
         field!(regs.waiting).set(is_asked << seat);
         is_asked
     }
@@ -52,7 +52,7 @@ impl Generator<'_> {
         let seat = self.expect(Tag::Player, me);
         when(self.ask(menu, seat, [NONE.into(), env.slot(event)], false), || {
             let held = hidden_zones.iter().fold(Val::ZERO, |held, &zone| held | self.count_in(self.zone_of(zone, me)));
-            leave_if(either(held.ne(0), || self.has_move(menu, seat, true)), exit::STOPPED);
+            leave_if(either(held.ne(0), || self.has_move(menu.into(), [], seat, true)), exit::STOPPED);
             field!(regs.waiting).set(0);
         });
     }
@@ -115,7 +115,7 @@ impl Generator<'_> {
     /// Runs a card's ability, or asks for its picks.
     pub(super) fn run_ability(&self, card: Val, slot: usize, env: &Env) {
         let args = [card, env.slot(ME), env.slot(EVENT)];
-        let has_begun = self.shared(("ability", [slot]), args, move |this, [card, me, event]| {
+        let has_begun = self.late(("ability", [slot]), args, move |this, [card, me, event]| {
             let (program, ability) = (this.program, this.ability_of(card, slot, false));
             leave_if(ability.lt(0), 0);
             let (seat, menus) = (this.expect(Tag::Player, me), &program.abilities[slot]);
@@ -132,7 +132,7 @@ impl Generator<'_> {
             leave_if(this.out().bit(seat), 0);
             let particular = menus.iter().flatten().copied().filter(|&menu| !action(menu).is_plain());
             when(this.is_plain(ability).is_zero(), || {
-                leave_if(switch_value(menu, particular, |menu| this.has_move(menu, seat, false)).is_zero(), 0);
+                leave_if(this.has_move(menu, particular, seat, false).is_zero(), 0);
             });
             let ask = || field!(regs.waiting).set(Val::ONE << seat);
             crate::wasm::branch(routine.lt(0), ask, || this.call(routine, &[me, card, event]));

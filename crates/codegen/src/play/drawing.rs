@@ -17,7 +17,7 @@ impl Generator<'_> {
         let (zones, is_listed) = ([self.zone_in(operands[0]), self.zone_in(operands[1])], moved.is_some());
         let [source, target] = zones.map(|zone| zone.map_or(0, |zone| 1 + zone));
         let key = ("draw", [source, target, 2 * usize::from(is_deal) + usize::from(is_listed)]);
-        let drawn = self.shared(key, [self.expect(Tag::Zone, from), to, count], move |this, [from, to, count]| {
+        let drawn = self.late(key, [self.expect(Tag::Zone, from), to, count], move |this, [from, to, count]| {
             this.draw_cards(this.spot(from, zones[0]), (to, zones[1]), count, is_deal, is_listed)
         });
         match moved {

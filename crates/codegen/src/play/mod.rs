@@ -16,7 +16,7 @@ use crate::generator::Generator;
 use crate::interface::{Hook, exit};
 use crate::memory::{field, list, part, top_frame};
 use crate::state::{FUEL, HANDED_BACK, MAX_FRAMES, MAX_LOCALS, STEP_BUDGET, TRACED_STEPS};
-use crate::wasm::{Val, leave_if, repeat, switch_value, when};
+use crate::wasm::{Val, leave_if, repeat, when};
 
 impl Generator<'_> {
     /// Gives one of `exit`.
@@ -27,8 +27,7 @@ impl Generator<'_> {
                 when(waiting, || {
                     let is_left_alone = field!(regs.decisions).get().ge(field!(scratch.most_decisions).get());
                     leave_if(is_left_alone | waiting.eq(HANDED_BACK), exit::STOPPED);
-                    let (menu, menus) = (field!(regs.question.menu).get(), this.facts.asked.iter().copied());
-                    let outcome = switch_value(menu, menus, |menu| this.answer_at_random(menu, waiting.lowest_bit()));
+                    let outcome = this.answer_at_random(field!(regs.question.menu).get(), waiting.lowest_bit());
                     leave_if(outcome.gt(exit::STOPPED), outcome);
                     again.jump();
                 });
@@ -37,7 +36,7 @@ impl Generator<'_> {
                 let is_too_deep = list!(frames).count().gt(MAX_FRAMES) | list!(locals).count().gt(MAX_LOCALS);
                 when(count_step() | is_too_deep, || leave_if(this.hook(Hook::Overrun, &[routine]), exit::ENDLESS_LOOP));
                 let outcome =
-                    switch_value(routine, 0..this.program.routines.len(), |routine| this.run_routine(routine));
+                    this.run_routine(routine);
                 leave_if(outcome.gt(exit::STOPPED), outcome);
                 again.jump();
             });

@@ -86,7 +86,7 @@ impl Generator<'_> {
         let zone = to.zone;
         let key = ("shift", [zone.map_or(0, |zone| 1 + zone), end.known().map_or(3, |end| end.min(2) as usize)]);
         let known_end = end.known();
-        self.shared(key, [card, to.payload(), end, passage], move |this, [card, to, end, passage]| {
+        self.late(key, [card, to.payload(), end, passage], move |this, [card, to, end, passage]| {
             let (to, end) = (this.spot(to, zone), known_end.map_or(end, Val::from));
             let is_open = this.about_zone(to, "open zones", |zone| zone.takes_anything().into()).known() == Some(1);
             let admitted = this.admit_card(to, card, Val::ZERO);
@@ -105,7 +105,7 @@ impl Generator<'_> {
 
     /// Moves a card with no questions asked. It may come from nowhere, or go there.
     pub fn relocate_anywhere(&self, card: Val, to: Val, on_top: Val, passage: Val) -> Val {
-        self.shared(("relocate", []), [card, to, on_top, passage], |this, [card, to, on_top, passage]| {
+        self.late(("relocate", []), [card, to, on_top, passage], |this, [card, to, on_top, passage]| {
             this.relocate(card, [place_of(card).ne(NOWHERE), to.ne(NOWHERE)], this.spot(to, None), on_top, passage);
             Val::ZERO
         })

@@ -47,8 +47,8 @@ impl Step<'_> {
 }
 
 impl Generator<'_> {
-    pub(super) fn run_routine(&self, id: RoutineId) -> Val {
-        self.shared(("routine", [id]), [], move |this, []| {
+    pub(super) fn run_routine(&self, id: Val) -> Val {
+        self.late_one_of(("routine", []), id, 0..self.program.routines.len(), [], |this, id, []| {
             let (routine, frame) = (&this.program.routines[id], top_frame());
             let (entries, base) = (this.entries(routine), part!(frame, Frame.base).get());
             let (target, env) = (Var::new(part!(frame, Frame.next).get()), Env::in_frame(base));

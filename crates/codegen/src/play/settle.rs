@@ -17,7 +17,7 @@ impl<'p> Generator<'p> {
     /// Starts the next thing that is due, to come back here afterwards, until nothing is.
     pub(super) fn settle(&self) {
         let is_due = (field!(regs.dirty).get() & self.program.watched).ne(0) | self.must_drain();
-        when(is_due, || leave_if(self.shared(("settle", []), [], |this, []| this.test_watchers()), exit::STOPPED));
+        when(is_due, || leave_if(self.late(("settle", []), [], |this, []| this.test_watchers()), exit::STOPPED));
     }
 
     /// Whether a trigger is queued, garbage has piled up, or the active player is out.

@@ -49,7 +49,7 @@ impl Generator<'_> {
     fn change_tracker(&self, id: PropertyId, change: Change) {
         let Some(event) = self.program.properties[id].event else { return self.write_tracker(id, change, NONE.into()) };
         let args = [change.subject, change.old, change.new, change.reason];
-        self.shared(("change", [id]), args, move |this, [subject, old, new, reason]| {
+        self.late(("change", [id]), args, move |this, [subject, old, new, reason]| {
             this.change_with_event(id, event, Change { subject, old, new, reason })
         });
         self.wrap_up();

@@ -172,7 +172,7 @@ impl Generator<'_> {
 
     fn move_together(&self, trips: Val, count: Val, zone: Option<usize>, end: Val, passage: Val) {
         let Some(event) = self.replaced_moves() else { return self.carry_out(trips, count, zone, end, passage) };
-        self.shared(("replace moves", []), [trips, count, end], move |this, [trips, count, end]| {
+        self.late(("replace moves", []), [trips, count, end], move |this, [trips, count, end]| {
             Trip::each_arriving(trips, count, |trip| {
                 let details = this.move_details(trip.card.get(), trip.from.get(), trip.to.get().tagged(Tag::Zone));
                 this.note_removal(details);
@@ -201,7 +201,7 @@ impl Generator<'_> {
 
     fn carry_out(&self, trips: Val, count: Val, zone: Option<usize>, end: Val, passage: Val) {
         let key = ("carry out", [zone.map_or(0, |zone| 1 + zone)]);
-        self.shared(key, [trips, count, end, passage], move |this, [trips, count, end, passage]| {
+        self.late(key, [trips, count, end, passage], move |this, [trips, count, end, passage]| {
             this.announcing(trips, count, || {
                 Trip::each_arriving(trips, count, |trip| {
                     // A card that is listed twice goes once.
@@ -217,13 +217,13 @@ impl Generator<'_> {
     /// Has triggers hear of the trips that `travel` makes, also those whose own cards are among them.
     fn announcing(&self, trips: Val, count: Val, travel: impl FnOnce()) {
         let Some(event) = self.program.move_event else { return travel() };
-        let is_heard = self.shared(("before trips", []), [trips, count], move |this, [trips, count]| {
+        let is_heard = self.late(("before trips", []), [trips, count], move |this, [trips, count]| {
             this.prepare_trips(event, trips, count)
         });
         travel();
         when(is_heard, || {
             _ = self
-                .shared(("after trips", []), [trips, count], |this, [trips, count]| this.tell_of_trips(trips, count))
+                .late(("after trips", []), [trips, count], |this, [trips, count]| this.tell_of_trips(trips, count))
         });
     }
 
@@ -246,7 +246,7 @@ impl Generator<'_> {
             });
         });
         let triggers = &self.program.events[event].triggers;
-        when(needs_witnesses.get(), || self.each_due(due, |position, _| self.add_witnesses(triggers[position])));
+        when(needs_witnesses.get(), || self.each_due_of(due, triggers, |rule, _| self.add_witnesses(rule, triggers)));
         is_heard.get()
     }
 

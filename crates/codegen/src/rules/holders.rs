@@ -206,17 +206,31 @@ impl<'p> Generator<'p> {
     }
 
     /// Notes who has a trigger or a replacement now, for when they have left.
-    pub fn add_witnesses(&self, id: RuleId) {
-        let rule = &self.program.rules[id];
-        match (rule.source, rule.crossing) {
-            (Source::Game, _) | (_, Some(Crossing::Enters)) => {}
-            (_, Some(Crossing::Leaves(cards))) | (Source::Cards(cards), None) => {
-                self.shared(("witnesses", [id]), [], move |this, []| this.add_cards_as_witnesses(id, cards));
+    pub fn add_witnesses(&self, id: Val, ids: &[RuleId]) {
+        let is_needless = |id: RuleId| matches!((self.program.rules[id].source, self.program.rules[id].crossing), (Source::Game, _) | (_, Some(Crossing::Enters)));
+        let rules = self.program.rules.len();
+        when(self.lookup(("rules with witnesses", 0), rules, id, |id| (!is_needless(id)).into()), || {
+            self.late_one_of(("witnesses", []), id, ids.iter().copied().filter(|&id| !is_needless(id)), [], |this, id, []| {
+                match (this.program.rules[id].source, this.program.rules[id].crossing) {
+                    (_, Some(Crossing::Leaves(cards))) | (Source::Cards(cards), _) => this.add_cards_as_witnesses(id, cards),
+                    _ => this.shared(("attached witnesses", []), [id.into()], Generator::add_attached_witnesses),
+                }
+            });
+        });
+    }
+
+    /// For every rule, as several state rules begin to act.
+    pub fn add_all_witnesses(&self) -> Val {
+        for (id, event) in self.program.events.iter().enumerate().filter(|_| self.facts.has_state_rules) {
+            let due = self.due(super::Listed::Triggers(id), NONE.into());
+            // A rule about its own card's leaving is due only for that card.
+            if due.is_indexed() && self.program.move_event == Some(id) {
+                for_range(0, list!(cards).count(), |card, _| self.add_own(due, card));
             }
-            (Source::Attached, None) => {
-                _ = self.shared(("attached witnesses", []), [id.into()], Generator::add_attached_witnesses)
-            }
+            self.each_due_of(due, &event.triggers, |rule, _| self.add_witnesses(rule, &event.triggers));
+            event.replacements.iter().for_each(|&rule| self.add_witnesses(rule.into(), &[]));
         }
+        Val::ZERO
     }
 
     fn add_cards_as_witnesses(&self, id: RuleId, cards: ExprId) -> Val {

@@ -3,7 +3,7 @@
 use crate::expr::starts;
 use crate::generator::Generator;
 use crate::memory::{kind_of, len_of, list, members_of, part};
-use crate::wasm::{Field, Label, Val, block, both, for_bits, for_range, stack_words, switch, when};
+use crate::wasm::{Field, Label, Val, block, both, for_bits, for_range, stack_words, when};
 use cardwright_ir::expr::PropertyId;
 use cardwright_ir::hints::RuleIndex;
 use cardwright_ir::instr::{EventId, MenuId};
@@ -11,6 +11,7 @@ use cardwright_ir::value::{Tag, Value};
 
 /// With no more members than this, trying each costs less than looking through the zones.
 const MOST_TRIED_IN_TURN: usize = 6;
+const MOST_UNROLLED: usize = 24;
 
 #[derive(Clone, Copy)]
 pub enum Listed {
@@ -95,6 +96,15 @@ impl<'p> Generator<'p> {
         });
     }
 
+    /// Adds those for which a card could be the subject.
+    pub fn add_own(&self, due: Due, card: Val) {
+        if let (Some(bits), (_, Some(index))) = (due.bits, self.length_and_index(due.listed))
+            && !index.own.is_empty()
+        {
+            self.add_for_card(bits, 2 * due.listed.key(), &index.own, card);
+        }
+    }
+
     fn add_for_card<L: AsRef<[u32]>>(&self, bits: Field, key: usize, by_kind: &[L], card: Val) {
         let positions = |kind: usize| by_kind[kind].as_ref();
         let add_for_kind = |kind: Val| {
@@ -140,15 +150,19 @@ impl<'p> Generator<'p> {
         due
     }
 
-    /// Visits their positions in order. The body is also given the label that stops.
-    pub fn each_due(&self, due: Due, mut body: impl FnMut(usize, Label)) {
-        let (len, _) = self.length_and_index(due.listed);
-        let Some(bits) = due.bits else {
-            return block(|end| (0..len).for_each(|position| crate::wasm::scope(|| body(position, end))));
-        };
-        for_range(0, len.div_ceil(64), |word, end| {
-            let first = bits.at(word).get();
-            for_bits(first, |bit, _| switch(word * 64 + bit, 0..len, |position| body(position, end)));
-        });
+    /// Visits their positions in order, which are known at generation if the list is short. The body is also given the label
+    /// that stops.
+    pub fn each_due(&self, due: Due, mut body: impl FnMut(Val, Label)) {
+        match (self.length_and_index(due.listed).0, due.bits) {
+            (len, Some(bits)) => for_range(0, len.div_ceil(64), |word, end| for_bits(bits.at(word).get(), |bit, _| body(word * 64 + bit, end))),
+            (len @ ..=MOST_UNROLLED, None) => block(|end| (0..len).for_each(|position| crate::wasm::scope(|| body(position.into(), end)))),
+            (len, None) => for_range(0, len, body),
+        }
+    }
+
+    /// As `each_due`, with the ids of a list's actions or rules.
+    pub fn each_due_of(&self, due: Due, ids: &[usize], mut body: impl FnMut(Val, Label)) {
+        let id = |position: Val| self.lookup(("due ids", due.listed.key()), ids.len(), position, |position| ids[position] as Value);
+        self.each_due(due, |position, end| body(id(position), end));
     }
 }

@@ -112,7 +112,7 @@ impl<'p> Generator<'p> {
         }
         let modified = || {
             let subject = self.as_modified(property, subject);
-            self.shared(("modified", [id]), [subject, stored], move |this, [subject, stored]| {
+            self.late(("modified", [id]), [subject, stored], move |this, [subject, stored]| {
                 this.modified(id, subject, stored)
             })
         };
@@ -204,8 +204,9 @@ impl<'p> Generator<'p> {
     /// Visits what each holder of each modifier does to a value.
     fn each_step(&self, id: PropertyId, subject: Val, visit: impl Fn(&Holder, Layer, ExprId, Val)) {
         let modifying = list!(scratch.modifying);
-        self.each_due(self.due(Listed::Modifiers(id), subject), |position, _| {
-            let modifier = &self.program.properties[id].modifiers[position];
+        let modifiers = &self.program.properties[id].modifiers;
+        let each_of = |position: usize| {
+            let modifier = &modifiers[position];
             let apply = || {
                 self.each_holder_of_modifier(modifier.rule, subject, |holder| {
                     for &(layer, amount) in &modifier.steps {
@@ -222,7 +223,8 @@ impl<'p> Generator<'p> {
                 apply();
                 modifying.len.add(-1);
             });
-        });
+        };
+        self.each_due(self.due(Listed::Modifiers(id), subject), |position, _| crate::wasm::switch(position, 0..modifiers.len(), each_of));
     }
 
     pub fn explain(&self, id: PropertyId, subject: Val) {

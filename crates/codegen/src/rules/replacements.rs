@@ -33,7 +33,8 @@ impl Generator<'_> {
         if event.replacements.is_empty() {
             return HAPPENS.into();
         }
-        self.shared(("replace", [id]), [details, particulars], move |this, [details, particulars]| {
+        self.late(("replace", [id]), [details, particulars], move |this, [details, particulars]| {
+            let event = &this.program.events[id];
             let Some(routine) = event.ordering else {
                 for &rule in &event.replacements {
                     leave_if(is_cancelled(details), CANCELLED);
@@ -88,8 +89,8 @@ impl Generator<'_> {
 
     /// Whether any holder's turn came.
     fn try_replacement(&self, event: EventId, id: RuleId, details: Val, how: i64) -> Val {
-        let (rule, is_ordered) = (&self.program.rules[id], self.program.events[event].ordering.is_some());
-        self.shared(("replacement", [event, id]), [details, how.into()], move |this, [details, how]| {
+        self.late(("replacement", [event, id]), [details, how.into()], move |this, [details, how]| {
+            let (rule, is_ordered) = (&this.program.rules[id], this.program.events[event].ordering.is_some());
             let (how, is_found, applied) =
                 (if is_ordered { how } else { FOR_ALL.into() }, Var::new(0), list!(scratch.applied));
             this.each_holder(id, details, |holder, end| {

@@ -15,7 +15,8 @@ impl Generator<'_> {
         if event.history.is_none() && event.triggers.is_empty() {
             return;
         }
-        self.shared(("triggers", [id]), [details], move |this, [details]| {
+        self.late(("triggers", [id]), [details], move |this, [details]| {
+            let event = &this.program.events[id];
             event.history.into_iter().for_each(|history| this.add_to_history(history, details));
             let moving =
                 if this.program.move_event == Some(id) { member(details, MOVED_CARD).get() } else { NONE.into() };
@@ -35,9 +36,9 @@ impl Generator<'_> {
                 });
             }
             field!(scratch.trigger_stamp).set(0);
-            this.each_due(due, |position, _| {
-                let rule = event.triggers[position];
-                this.shared(("trigger", [rule]), [details], move |this, [details]| this.queue_trigger(rule, details));
+            this.each_due_of(due, &event.triggers, |rule, _| {
+                let rules = event.triggers.iter().copied();
+                this.late_one_of(("trigger", []), rule, rules, [details], |this, rule, [details]| this.queue_trigger(rule, details));
             });
             Val::ZERO
         });

@@ -134,6 +134,8 @@ pub struct Scratch {
     pub trigger_stamp: Stamp,
     /// The arguments of what the host is left to do when a module returns.
     pub arguments: [Value; 4],
+    /// The arguments of a function that is called through the engine.
+    pub(crate) late_arguments: [Value; 8],
     pub position: Position,
     /// Where the frame that was last bound begins.
     pub bound: usize,

@@ -261,19 +261,30 @@ pub fn for_bits(word: Val, body: impl FnOnce(Val, Label)) {
 
 /// Runs the case that a number names. It must name one of them.
 pub fn switch(number: Val, cases: impl IntoIterator<Item = usize>, mut body: impl FnMut(usize)) {
+    if let Some(known) = number.known() {
+        return body(known as usize);
+    }
     let mut cases = Vec::from_iter(cases);
     cases.sort_unstable();
     cases.dedup();
-    match (&cases[..], number.known()) {
-        (_, Some(known)) => body(known as usize),
-        ([], _) => {}
-        (&[only], _) => body(only),
+    match cases[..] {
+        [] => {}
+        [only] => body(only),
         _ => block(|end| {
             enter_at(number, &cases, |case, _| {
                 scope(|| body(case));
                 end.jump();
             });
         }),
+    }
+}
+
+/// As `switch`, where the number may name none of the cases. Each must jump away at its end.
+pub fn switch_or(number: Val, cases: impl Iterator<Item = usize>, mut body: impl FnMut(usize)) {
+    // The first section is the one for any other number.
+    let entries = Vec::from_iter(std::iter::once(0).chain(cases.map(|case| case + 1)));
+    if entries.len() > 1 {
+        block(|other| enter_at(number + 1, &entries, |entry, _| if entry == 0 { other.jump() } else { scope(|| body(entry - 1)) }));
     }
 }
 

@@ -4,11 +4,11 @@
 use crate::failure::{Fallible, failure};
 use cardwright_codegen::interface::Site;
 use cardwright_codegen::state::{Constants, PAGES};
-use cardwright_codegen::{Part, Tables, generate};
+use cardwright_codegen::{Included, Late, Member, Part, Request, Tables, generate};
 use cardwright_ir::Program;
 use cardwright_ir::expr::Expr;
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 use wasmtime::{Config, Engine, Memory, MemoryType, Module, Store, Strategy};
@@ -16,10 +16,13 @@ use wasmtime::{Config, Engine, Memory, MemoryType, Module, Store, Strategy};
 const MAX_MEGABYTES: usize = 64;
 /// Optimising a function takes time that grows faster than its size.
 const LARGEST_OPTIMISED: usize = 300_000;
-/// Optimising takes about as long, for each byte of WebAssembly, as it saves in this many steps of play.
-const STEPS_FOR_A_BYTE: u64 = 100;
+/// A program's size is the number of its instructions and of its expressions' parts. One that is no larger than the first
+/// of these is generated whole from the start, and one no larger than the second once it is optimised.
+const LARGEST_WHOLE: [u64; 2] = [1_000, 40_000];
+/// Optimising takes about as long, for each unit of size, as it saves in this many steps of play.
+const STEPS_TO_OPTIMISE: u64 = 3_000;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Tier {
     Baseline,
     Optimised,
@@ -31,20 +34,30 @@ pub(super) struct Code {
     /// The work that the baseline code has done, and how much of that is worth optimising for.
     work: AtomicU64,
     worth: AtomicU64,
+    size: u64,
 }
 
 #[derive(Default)]
 struct Generated {
     tables: RefCell<Tables>,
-    units: BTreeMap<(Part, usize), Arc<Unit>>,
+    units: BTreeMap<(Part, usize, Tier), Arc<Unit>>,
+    /// The functions that have been called for, which are what the optimised code of a very large program includes.
+    called: BTreeSet<Member>,
+}
+
+/// What a part is made from, where the program alone does not say.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Source<'s> {
+    pub lone: Option<&'s Expr>,
+    pub late: Option<&'s Late>,
 }
 
 /// One part of a program, for one width of card set.
 pub(super) struct Unit {
     pub wasm: Vec<u8>,
     pub sites: Vec<Site>,
-    /// By tier.
-    compiled: [OnceLock<Fallible<Module>>; 2],
+    pub lates: Vec<Late>,
+    compiled: OnceLock<Fallible<Module>>,
 }
 
 impl Tier {
@@ -94,8 +107,11 @@ fn too_large(what: String) -> Box<crate::Failure> {
 
 impl Code {
     pub fn of(program: &Program) -> &Code {
-        let code =
-            program.code.get_or_init(|| Box::new(Code { worth: (STEPS_FOR_A_BYTE << 12).into(), ..Code::default() }));
+        let code = program.code.get_or_init(|| {
+            let instructions: usize = program.routines.iter().map(|routine| routine.code.len()).sum();
+            let size = (instructions + program.exprs.iter().map(Expr::size).sum::<usize>()) as u64;
+            Box::new(Code { size, worth: (STEPS_TO_OPTIMISE * size.min(LARGEST_WHOLE[1])).into(), ..Code::default() })
+        });
         code.downcast_ref().expect("only the engine keeps anything there")
     }
 
@@ -108,24 +124,25 @@ impl Code {
         self.work.fetch_add(work, Relaxed);
     }
 
-    /// Also gives the program's tables, from the first byte that the caller lacks.
-    pub fn unit(
-        &self,
-        program: &Program,
-        key: (Part, usize),
-        lone: Option<&Expr>,
-        tables: &mut Constants,
-    ) -> Fallible<Arc<Unit>> {
+    /// Also adds to `tables` what they lack of the program's.
+    pub fn unit(&self, program: &Program, key @ (part, width, tier): (Part, usize, Tier), source: Source<'_>, tables: &mut Constants) -> Fallible<Arc<Unit>> {
         let mut generated = self.generated.lock().unwrap_or_else(PoisonError::into_inner);
-        let Generated { tables: all, units } = &mut *generated;
+        let Generated { tables: all, units, called } = &mut *generated;
         let unit = units.entry(key).or_insert_with(|| {
-            let module = generate(program, key.0, lone, key.1, all);
-            if module.largest > LARGEST_OPTIMISED {
-                self.worth.store(u64::MAX >> 1, Relaxed);
-            } else if self.tier() == Tier::Baseline {
-                self.worth.fetch_add(STEPS_FOR_A_BYTE * module.bytes.len() as u64, Relaxed);
+            let included = match (part, tier) {
+                (Part::Late { member, .. }, _) => {
+                    called.insert(member);
+                    Included::Only([member].into())
+                }
+                _ if self.size <= LARGEST_WHOLE[tier as usize] => Included::All,
+                (_, Tier::Optimised) => Included::Only(called.clone()),
+                (_, Tier::Baseline) => Included::Only(BTreeSet::new()),
+            };
+            let module = generate(program, &Request { part, width, lone: source.lone, late: source.late, included: &included }, all);
+            if module.largest > LARGEST_OPTIMISED && tier == Tier::Baseline {
+                self.worth.store(u64::MAX, Relaxed);
             }
-            Arc::new(Unit { wasm: module.bytes, sites: module.sites, compiled: Default::default() })
+            Arc::new(Unit { wasm: module.bytes, sites: module.sites, lates: module.lates, compiled: OnceLock::new() })
         });
         let all = all.borrow();
         if all.bytes().len() > Constants::CAPACITY {
@@ -150,7 +167,7 @@ impl Unit {
                 .map_err(|error| too_large(format!("the game's code cannot be compiled: {error:#}"))),
             _ => Err(too_large(format!("the game's code comes to more than {MAX_MEGABYTES} MB"))),
         };
-        self.compiled[tier as usize].get_or_init(compile).as_ref().map_err(Clone::clone)
+        self.compiled.get_or_init(compile).as_ref().map_err(Clone::clone)
     }
 }
 

@@ -12,14 +12,15 @@ use crate::failure::{Failure, Fallible};
 use crate::machine::Outside;
 use crate::queries::Memos;
 use crate::snapshot::{Rest, Snapshot};
-use cardwright_codegen::interface::{ENTRY, Fault, Site};
+use cardwright_codegen::interface::{ENTRY, Fault};
 use cardwright_codegen::state::StateData;
 use cardwright_codegen::{Call, Entry, Part};
 use cardwright_ir::expr::Expr;
 use cardwright_ir::value::Value;
 use cardwright_ir::{Program, Span};
-use code::{Code, Tier, cannot_run, new_memory};
+use code::{Code, Source, Tier, Unit, cannot_run, new_memory};
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -31,7 +32,7 @@ use zerocopy::FromBytes;
 
 /// A store frees nothing until it is dropped, so one that has had more programs or modules than this is not used again.
 const MOST_PROGRAMS: usize = 12;
-const MOST_MODULES: usize = 500;
+const MOST_MODULES: usize = 4_000;
 const MOST_IDLE: usize = 3;
 /// What a call into a module counts as, in steps of play, and how many of those a thread reports at once.
 const WORK_OF_A_CALL: u64 = 4;
@@ -57,7 +58,9 @@ pub(crate) struct Host {
 
 struct Linked {
     program: Arc<Program>,
+    /// By part and width. Those that the engine calls often are few.
     entries: Vec<((Part, usize), Rc<EntryFunction>)>,
+    others: BTreeMap<(Part, usize), Rc<EntryFunction>>,
 }
 
 /// Why the generated code was stopped.
@@ -162,7 +165,7 @@ impl<'a> Live<'a> {
         let (state, host) = self.parts();
         let position =
             host.programs.iter().position(|linked| Arc::ptr_eq(&linked.program, program)).unwrap_or_else(|| {
-                host.programs.push(Linked { program: program.clone(), entries: Vec::new() });
+                host.programs.push(Linked { program: program.clone(), entries: Vec::new(), others: BTreeMap::new() });
                 host.programs.len() - 1
             });
         host.programs.swap(0, position);
@@ -298,16 +301,32 @@ impl Eval<'_> {
         let key = (part, state.regs.width);
         let function = match host.programs[0].entries.iter().find(|(known, _)| *known == key) {
             Some((_, function)) => function.clone(),
-            None => self.link(key, None)?,
+            None => {
+                let function = self.link(key, Source::default())?;
+                self.core.host_mut().programs[0].entries.push((key, function.clone()));
+                function
+            }
         };
         self.call_function(&function, entry, args)
     }
 
     /// Works out a part of one of the program's expressions.
     pub fn eval_part(&mut self, expr: &Expr) -> Fallible<Value> {
-        let key = (Part::Lone(std::ptr::from_ref(expr).addr()), self.core.regs.width);
-        let known = self.core.host().programs[0].entries.iter().find(|(known, _)| *known == key).map(|it| it.1.clone());
-        let function = known.map_or_else(|| self.link(key, Some(expr)), Ok)?;
+        self.call_other(Part::Lone(std::ptr::from_ref(expr).addr()), Source { lone: Some(expr), late: None })
+    }
+
+    fn call_other(&mut self, part: Part, source: Source<'_>) -> Fallible<Value> {
+        let (state, host) = self.core.parts();
+        let key = (part, state.regs.width);
+        let function = match host.programs[0].others.get(&key) {
+            Some(function) => function.clone(),
+            None => {
+                let function = self.link(key, source)?;
+                self.core.host_mut().programs[0].others.insert(key, function.clone());
+                function
+            }
+        };
+        self.core.note_work(4 * WORK_OF_A_CALL);
         self.call_function(&function, Entry::Evaluate, [0, self.base as Value, 0, 0])
     }
 
@@ -338,15 +357,15 @@ impl Eval<'_> {
     }
 
     #[cold]
-    fn link(&mut self, key: (Part, usize), lone: Option<&Expr>) -> Fallible<Rc<EntryFunction>> {
-        let unit = Code::of(self.shared).unit(self.program, key, lone, &mut self.core.scratch.constants)?;
+    fn link(&mut self, key: (Part, usize), source: Source<'_>) -> Fallible<Rc<EntryFunction>> {
+        let unit = Code::of(self.shared).unit(self.program, (key.0, key.1, self.core.tier), source, &mut self.core.scratch.constants)?;
         let (memory, tier, program) = (self.core.memory, self.core.tier, self.shared.clone());
         let module = unit.module(tier)?.clone();
         if std::env::var_os("CW_DUMP").is_some() { eprintln!("link {key:?} {tier:?} {} {:?}", unit.wasm.len(), std::time::SystemTime::UNIX_EPOCH.elapsed().unwrap().as_millis() % 100000); } // TEMP
         if std::env::var_os("CW_DUMP").is_some() && matches!(key.0, Part::Play{..}) { std::fs::write("/tmp/play.o", module.serialize().unwrap()).unwrap(); std::fs::write("/tmp/ir.txt", dump(self.program)).unwrap(); } // TEMP
         let host = move |mut caller: Caller<'_, Host>, site: Value, a: Value, b: Value, c: Value, d: Value| {
             let live = Live { access: Access::Called(caller.as_context_mut()), memory, tier, unchanged: None };
-            let served = serve(Eval::over(&program, live), unit.sites[site as usize], [a, b, c, d]);
+            let served = serve(Eval::over(&program, live), (key.0, &unit), site as usize, [a, b, c, d]);
             served.map_err(|stop| {
                 caller.data_mut().trap = Some(stop);
                 wasmtime::Error::from(Trap::Interrupt)
@@ -358,7 +377,6 @@ impl Eval<'_> {
             Instance::new(&mut context, &module, &imports).and_then(|it| it.get_typed_func(&mut context, ENTRY));
         let function = Rc::new(function.map_err(|error| cannot_run(&error))?);
         context.data_mut().modules += 1;
-        context.data_mut().programs[0].entries.push((key, function.clone()));
         Ok(function)
     }
 }
@@ -368,10 +386,15 @@ fn placed(failure: Box<Failure>, span: Option<Span>) -> Box<Failure> {
 }
 
 #[inline]
-fn serve(mut eval: Eval<'_>, site: Site, args: [Value; 4]) -> Result<Value, Stop> {
+fn serve(mut eval: Eval<'_>, (part, unit): (Part, &Unit), site: usize, args: [Value; 4]) -> Result<Value, Stop> {
+    let site = unit.sites[site];
     let result = match site.call {
         Call::Fail(fault) => return Err(Stop::Fault(fault, site.span, [args[0], args[1]])),
         Call::Query(query) => eval.answer_query(query, args),
+        Call::Late(late) => {
+            let (late, is_watched) = (&unit.lates[late], part.is_watched());
+            eval.call_other(Part::Late { member: (late.family, args[0] as usize), is_watched }, Source { lone: None, late: Some(late) })
+        }
         Call::Hook(hook) => crate::machine::Machine::serve(eval, hook, args),
     };
     result.map_err(|failure| Stop::Failure(placed(failure, site.span)))

@@ -1,0 +1,96 @@
+//! Functions that are generated only when play first calls them. So a large game starts at once, and the cards of its pool
+//! that never enter a game cost nothing.
+//!
+//! A module includes some of them, and calls the others through the engine, which makes a module of each.
+
+use crate::generator::Generator;
+use crate::interface::Call;
+use crate::memory::field;
+use crate::wasm::{self, Field, Val, Var, block, switch_or};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+/// What a family of functions is for, and which such family it is.
+pub type Family = (&'static str, [usize; 3]);
+/// A family, and the id of a member: that of a routine, an action, a menu or a rule.
+pub type Member = (Family, usize);
+
+pub enum Included {
+    All,
+    Only(BTreeSet<Member>),
+}
+
+type Body = dyn Fn(&Generator<'_>, usize, &[Val]) -> Val + Send + Sync;
+
+/// How to generate any member of a family.
+#[derive(Clone)]
+pub struct Late {
+    pub family: Family,
+    params: usize,
+    body: Arc<Body>,
+}
+
+fn argument(position: usize) -> Field {
+    Field { size: 8, ..field!(scratch.late_arguments) }.at(position)
+}
+
+impl Generator<'_> {
+    /// As `shared`, for a function that may be left out.
+    pub fn late<const N: usize, const IDS: usize>(
+        &self,
+        family: (&'static str, [usize; IDS]),
+        args: [Val; N],
+        body: impl Fn(&Generator<'_>, [Val; N]) -> Val + Send + Sync + 'static,
+    ) -> Val {
+        self.late_one_of(family, Val::ZERO, [0], args, move |this, _, args| body(this, args))
+    }
+
+    /// Calls the member of a family that has this id, which is one of `ids`.
+    pub fn late_one_of<const N: usize, const IDS: usize>(
+        &self,
+        (name, ids_of_family): (&'static str, [usize; IDS]),
+        id: Val,
+        ids: impl IntoIterator<Item = usize>,
+        args: [Val; N],
+        body: impl Fn(&Generator<'_>, usize, [Val; N]) -> Val + Send + Sync + 'static,
+    ) -> Val {
+        let family = (name, std::array::from_fn(|position| ids_of_family.get(position).copied().unwrap_or(0)));
+        let body = move |this: &Generator<'_>, id, params: &[Val]| body(this, id, std::array::from_fn(|n| params[n]));
+        let late = Late { family, params: N, body: Arc::new(body) };
+        let Included::Only(included) = self.included else {
+            return match id.known() {
+                Some(id) => self.call_member(&late, id as usize, &args),
+                None => wasm::switch_value(id, ids, |id| self.call_member(&late, id, &args)),
+            };
+        };
+        let through_engine = || {
+            args.iter().enumerate().for_each(|(position, &arg)| argument(position).set(arg));
+            self.host(Call::Late(self.add_late(late.clone())), &[id])
+        };
+        match id.known().map(|id| id as usize) {
+            Some(id) if included.contains(&(family, id)) => self.call_member(&late, id, &args),
+            Some(_) => through_engine(),
+            None => {
+                let (members, result) = (included.range((family, 0)..=(family, usize::MAX)).map(|member| member.1), Var::new(0));
+                block(|done| {
+                    switch_or(id, members, |id| {
+                        result.set(self.call_member(&late, id, &args));
+                        done.jump();
+                    });
+                    result.set(through_engine());
+                });
+                result.get()
+            }
+        }
+    }
+
+    fn call_member(&self, late: &Late, id: usize, args: &[Val]) -> Val {
+        let ((name, [a, b, c]), body) = (late.family, late.body.clone());
+        wasm::call(self.declare((name, [id, a, b, c]), late.params, move |this, params| body(this, id, params)), args)
+    }
+
+    /// The entry of a member's own module.
+    pub fn enter_late(&self, late: &Late, id: usize) -> Val {
+        self.call_member(late, id, &Vec::from_iter((0..late.params).map(|position| argument(position).get())))
+    }
+}
