@@ -33,6 +33,8 @@ pub struct Request<'r> {
     /// The family of `Part::Late`.
     pub late: Option<&'r Late>,
     pub included: &'r Included,
+    /// Whether it is to be quick to run, rather than quick to compile.
+    pub is_for_speed: bool,
 }
 
 impl Part {
@@ -67,7 +69,7 @@ impl Part {
 }
 
 pub fn generate<'p>(program: &'p Program, request: &Request<'p>, tables: &'p RefCell<Tables>) -> Module {
-    let &Request { part, width, lone, late, included } = request;
+    let &Request { part, width, lone, late, included, is_for_speed } = request;
     let is_constant = lone.is_some_and(|expr| !expr.any(&|part| !part.op.is_stateless()));
     let facts = if is_constant { Arc::default() } else { tables.borrow().facts.get_or_init(|| Facts::of(program).into()).clone() };
     let generator = Generator::new(program, &facts, included, width, part.is_watched(), tables);
@@ -82,7 +84,7 @@ pub fn generate<'p>(program: &'p Program, request: &Request<'p>, tables: &'p Ref
             }
         })
     });
-    let (bytes, largest) = wasm::module(std::iter::from_fn(|| generator.next_function()));
+    let (bytes, largest) = wasm::module(std::iter::from_fn(|| generator.next_function()), if is_for_speed { 0 } else { 1 + HOST_ARGUMENTS });
     let (sites, lates) = generator.take_sites();
     Module { bytes, largest, sites, lates }
 }

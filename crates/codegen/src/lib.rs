@@ -20,4 +20,4 @@ mod wasm;
 pub use entries::{Module, Request, fold, generate};
 pub use interface::{Call, Entry, Part};
 pub use late::{Included, Late, Member};
-pub use tables::Tables;
+pub use tables::{Pool, Tables};

@@ -10,16 +10,18 @@ use wasm_encoder::{
     MemArg, MemoryType, Module, NameMap, NameSection, TypeSection, ValType,
 };
 
-/// The first of the functions is exported. Also gives the size of the largest.
-pub fn module(functions: impl Iterator<Item = (String, Function)>) -> (Vec<u8>, usize) {
+/// The first of the functions is exported. Also gives the size of the largest. No function has fewer parameters than
+/// `fewest`, since each type of function takes time to compile.
+pub fn module(functions: impl Iterator<Item = (String, Function)>, fewest: usize) -> (Vec<u8>, usize) {
     let (mut arities, mut declared, mut code) = (vec![1 + HOST_ARGUMENTS], FunctionSection::new(), CodeSection::new());
     let (mut largest, mut names) = (0, NameMap::new());
-    for (number, (name, function)) in (1..).zip(functions) {
+    for (number, (name, mut function)) in (1..).zip(functions) {
+        function.params = function.params.max(fewest);
         names.append(number, &name);
         let known = arities.iter().position(|&arity| arity == function.params);
         declared.function(known.unwrap_or(arities.len()) as u32);
         arities.extend(known.is_none().then_some(function.params));
-        let body = Encoder::new(&function).encode();
+        let body = Encoder::new(&function, fewest).encode();
         largest = largest.max(body.byte_len());
         code.function(&body);
     }
@@ -48,6 +50,7 @@ struct Usage {
 
 struct Encoder<'f> {
     function: &'f Function,
+    fewest_params: usize,
     usage: Vec<Usage>,
     variables: Vec<u32>,
     /// The first of four locals: the site of a failure, its two values, and the frame on the scratch stack.
@@ -76,7 +79,7 @@ fn operands(statement: &Statement) -> impl Iterator<Item = Val> {
 }
 
 impl<'f> Encoder<'f> {
-    fn new(function: &'f Function) -> Encoder<'f> {
+    fn new(function: &'f Function, fewest_params: usize) -> Encoder<'f> {
         let mut usage = vec![Usage::default(); function.nodes.len()];
         let mut epoch = function.statements.iter().filter(|it| !matches!(it, Statement::Define(_))).count() as u32;
         for statement in function.statements.iter().rev() {
@@ -97,6 +100,7 @@ impl<'f> Encoder<'f> {
         let reserved = function.params as u32;
         Encoder {
             function,
+            fewest_params,
             usage,
             variables: vec![0; function.variables as usize],
             reserved,
@@ -183,6 +187,7 @@ impl<'f> Encoder<'f> {
             Statement::Store(field, value) => self.store(field, value),
             Statement::Call(result, function, ref args) => {
                 args.iter().for_each(|&arg| self.value(arg));
+                (args.len()..self.fewest_params).for_each(|_| _ = self.out().i64_const(0));
                 self.out().call(function);
                 let local = (self.usage[result as usize].count > 0).then(|| self.new_local());
                 self.usage[result as usize].local = local;

@@ -4,15 +4,17 @@
 use crate::failure::{Fallible, failure};
 use cardwright_codegen::interface::Site;
 use cardwright_codegen::state::{Constants, PAGES};
-use cardwright_codegen::{Included, Late, Member, Part, Request, Tables, generate};
+use cardwright_codegen::{Included, Late, Member, Part, Pool, Request, Tables, generate};
 use cardwright_ir::Program;
 use cardwright_ir::expr::Expr;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 use wasmtime::{Config, Engine, Memory, MemoryType, Module, Store, Strategy};
 
+const MOST_SHARED_BYTES: usize = 8 << 20;
+const MOST_SHARED_MODULES: usize = 3_000;
 const MAX_MEGABYTES: usize = 64;
 /// Optimising a function takes time that grows faster than its size.
 const LARGEST_OPTIMISED: usize = 300_000;
@@ -31,6 +33,7 @@ pub(super) enum Tier {
 #[derive(Default)]
 pub(super) struct Code {
     generated: Mutex<Generated>,
+    pub pool: Arc<Pool>,
     /// The work that the baseline code has done, and how much of that is worth optimising for.
     work: AtomicU64,
     worth: AtomicU64,
@@ -54,10 +57,44 @@ pub(super) struct Source<'s> {
 
 /// One part of a program, for one width of card set.
 pub(super) struct Unit {
-    pub wasm: Vec<u8>,
     pub sites: Vec<Site>,
     pub lates: Vec<Late>,
-    compiled: OnceLock<Fallible<Module>>,
+    compiled: Arc<Compiled>,
+}
+
+struct Compiled {
+    wasm: Arc<[u8]>,
+    module: OnceLock<Fallible<Module>>,
+}
+
+/// What the process's programs share. A game is compiled again for each record, each point of a sweep and each edit, and
+/// most of its code is then the same.
+#[derive(Default)]
+struct Shared {
+    pool: Arc<Pool>,
+    modules: BTreeMap<(Tier, Arc<[u8]>), Arc<Compiled>>,
+    bytes: usize,
+}
+
+static SHARED: LazyLock<Mutex<Shared>> = LazyLock::new(Mutex::default);
+
+impl Shared {
+    /// It starts afresh once it holds too much.
+    fn lock() -> MutexGuard<'static, Shared> {
+        let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+        if shared.bytes > MOST_SHARED_BYTES || shared.modules.len() > MOST_SHARED_MODULES || shared.pool.with_bytes(<[u8]>::len) > Constants::CAPACITY / 8 {
+            *shared = Shared::default();
+        }
+        shared
+    }
+
+    fn compiled(&mut self, tier: Tier, wasm: Arc<[u8]>) -> Arc<Compiled> {
+        let new = || {
+            self.bytes += wasm.len();
+            Arc::new(Compiled { wasm: wasm.clone(), module: OnceLock::new() })
+        };
+        self.modules.entry((tier, wasm.clone())).or_insert_with(new).clone()
+    }
 }
 
 impl Tier {
@@ -110,7 +147,9 @@ impl Code {
         let code = program.code.get_or_init(|| {
             let instructions: usize = program.routines.iter().map(|routine| routine.code.len()).sum();
             let size = (instructions + program.exprs.iter().map(Expr::size).sum::<usize>()) as u64;
-            Box::new(Code { size, worth: (STEPS_TO_OPTIMISE * size.min(LARGEST_WHOLE[1])).into(), ..Code::default() })
+            let pool = Shared::lock().pool.clone();
+            let generated = Mutex::new(Generated { tables: Tables::in_pool(pool.clone()).into(), ..Generated::default() });
+            Box::new(Code { generated, pool, size, worth: (STEPS_TO_OPTIMISE * size.min(LARGEST_WHOLE[1])).into(), ..Code::default() })
         });
         code.downcast_ref().expect("only the engine keeps anything there")
     }
@@ -138,36 +177,29 @@ impl Code {
                 (_, Tier::Optimised) => Included::Only(called.clone()),
                 (_, Tier::Baseline) => Included::Only(BTreeSet::new()),
             };
-            let module = generate(program, &Request { part, width, lone: source.lone, late: source.late, included: &included }, all);
+            let module = generate(program, &Request { part, width, lone: source.lone, late: source.late, included: &included, is_for_speed: tier == Tier::Optimised }, all);
             if module.largest > LARGEST_OPTIMISED && tier == Tier::Baseline {
                 self.worth.store(u64::MAX, Relaxed);
             }
-            Arc::new(Unit { wasm: module.bytes, sites: module.sites, lates: module.lates, compiled: OnceLock::new() })
+            Arc::new(Unit { sites: module.sites, lates: module.lates, compiled: Shared::lock().compiled(tier, module.bytes.into()) })
         });
-        let all = all.borrow();
-        if all.bytes().len() > Constants::CAPACITY {
-            return Err(too_large(format!(
-                "the game's tables come to more than {} MB",
-                Constants::CAPACITY / 1_000_000
-            )));
-        }
-        tables.extend_from_slice(&all.bytes()[tables.len()..]);
-        Ok(unit.clone())
-    }
-
-    pub fn copy_tables(&self, tables: &mut Constants) {
-        tables.assign(self.generated.lock().unwrap_or_else(PoisonError::into_inner).tables.borrow().bytes());
+        let has_room = self.pool.with_bytes(|all| {
+            tables.extend_from_slice(&all[tables.len()..]);
+            all.len() <= Constants::CAPACITY
+        });
+        let refusal = || too_large(format!("the game's tables come to more than {} MB", Constants::CAPACITY / 1_000_000));
+        has_room.then(|| unit.clone()).ok_or_else(refusal)
     }
 }
 
 impl Unit {
     pub fn module(&self, tier: Tier) -> Fallible<&Module> {
-        let compile = || match self.wasm.len() >> 20 {
-            ..MAX_MEGABYTES => Module::from_binary(tier.engine()?, &self.wasm)
+        let compile = || match self.compiled.wasm.len() >> 20 {
+            ..MAX_MEGABYTES => Module::from_binary(tier.engine()?, &self.compiled.wasm)
                 .map_err(|error| too_large(format!("the game's code cannot be compiled: {error:#}"))),
             _ => Err(too_large(format!("the game's code comes to more than {MAX_MEGABYTES} MB"))),
         };
-        self.compiled.get_or_init(compile).as_ref().map_err(Clone::clone)
+        self.compiled.module.get_or_init(compile).as_ref().map_err(Clone::clone)
     }
 }
 

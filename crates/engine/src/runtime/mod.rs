@@ -13,7 +13,7 @@ use crate::machine::Outside;
 use crate::queries::Memos;
 use crate::snapshot::{Rest, Snapshot};
 use cardwright_codegen::interface::{ENTRY, Fault};
-use cardwright_codegen::state::StateData;
+use cardwright_codegen::state::{Constants, StateData};
 use cardwright_codegen::{Call, Entry, Part};
 use cardwright_ir::expr::Expr;
 use cardwright_ir::value::Value;
@@ -168,8 +168,11 @@ impl<'a> Live<'a> {
                 host.programs.push(Linked { program: program.clone(), entries: Vec::new(), others: BTreeMap::new() });
                 host.programs.len() - 1
             });
+        let pool = &Code::of(program).pool;
+        if host.programs.len() == 1 || !Arc::ptr_eq(&Code::of(&host.programs[0].program).pool, pool) {
+            pool.with_bytes(|tables| state.scratch.constants.assign(&tables[..tables.len().min(Constants::CAPACITY)]));
+        }
         host.programs.swap(0, position);
-        Code::of(program).copy_tables(&mut state.scratch.constants);
     }
 
     fn put_away(&mut self) {
@@ -361,7 +364,7 @@ impl Eval<'_> {
         let unit = Code::of(self.shared).unit(self.program, (key.0, key.1, self.core.tier), source, &mut self.core.scratch.constants)?;
         let (memory, tier, program) = (self.core.memory, self.core.tier, self.shared.clone());
         let module = unit.module(tier)?.clone();
-        if std::env::var_os("CW_DUMP").is_some() { eprintln!("link {key:?} {tier:?} {} {:?}", unit.wasm.len(), std::time::SystemTime::UNIX_EPOCH.elapsed().unwrap().as_millis() % 100000); } // TEMP
+        if std::env::var_os("CW_DUMP").is_some() { eprintln!("link {key:?} {tier:?} {} {:?}", 0, std::time::SystemTime::UNIX_EPOCH.elapsed().unwrap().as_millis() % 100000); } // TEMP
         if std::env::var_os("CW_DUMP").is_some() && matches!(key.0, Part::Play{..}) { std::fs::write("/tmp/play.o", module.serialize().unwrap()).unwrap(); std::fs::write("/tmp/ir.txt", dump(self.program)).unwrap(); } // TEMP
         let host = move |mut caller: Caller<'_, Host>, site: Value, a: Value, b: Value, c: Value, d: Value| {
             let live = Live { access: Access::Called(caller.as_context_mut()), memory, tier, unchanged: None };
