@@ -71,7 +71,11 @@ impl Part {
 pub fn generate<'p>(program: &'p Program, request: &Request<'p>, tables: &'p RefCell<Tables>) -> Module {
     let &Request { part, width, lone, late, included, is_for_speed } = request;
     let is_constant = lone.is_some_and(|expr| !expr.any(&|part| !part.op.is_stateless()));
-    let facts = if is_constant { Arc::default() } else { tables.borrow().facts.get_or_init(|| Facts::of(program).into()).clone() };
+    let facts = if is_constant {
+        Arc::default()
+    } else {
+        tables.borrow().facts.get_or_init(|| Facts::of(program).into()).clone()
+    };
     let generator = Generator::new(program, &facts, included, width, part.is_watched(), tables);
     generator.declare(("entry", [0; 4]), 1 + HOST_ARGUMENTS, move |this, params| {
         let (entries, args) = (part.entries(), std::array::from_fn(|position| params[1 + position]));
@@ -84,7 +88,10 @@ pub fn generate<'p>(program: &'p Program, request: &Request<'p>, tables: &'p Ref
             }
         })
     });
-    let (bytes, largest) = wasm::module(std::iter::from_fn(|| generator.next_function()), if is_for_speed { 0 } else { 1 + HOST_ARGUMENTS });
+    let (bytes, largest) = wasm::module(
+        std::iter::from_fn(|| generator.next_function()),
+        if is_for_speed { 0 } else { 1 + HOST_ARGUMENTS },
+    );
     let (sites, lates) = generator.take_sites();
     Module { bytes, largest, sites, lates }
 }
@@ -135,11 +142,13 @@ impl Generator<'_> {
                 field!(scratch.followed).set(0);
                 self.at_position("resume at", a, |this, at, _| this.resume_from_position(at, Goal::Follow))
             }
-            Entry::CanComplete => self.at_position("complete at", a, |this, at, _| this.resume_from_position(at, Goal::Any)),
-            Entry::NextPicks => self.next_picks_from_position(a),
-            Entry::FirstPicks => {
-                self.for_the_question("first picks", [a, b, c], |this, menu, [seat, locals, base]| this.first_picks(menu, seat, mark(locals, base)))
+            Entry::CanComplete => {
+                self.at_position("complete at", a, |this, at, _| this.resume_from_position(at, Goal::Any))
             }
+            Entry::NextPicks => self.next_picks_from_position(a),
+            Entry::FirstPicks => self.for_the_question("first picks", [a, b, c], |this, menu, [seat, locals, base]| {
+                this.first_picks(menu, seat, mark(locals, base))
+            }),
             Entry::LikelyActions => self.for_the_question("likely actions", [], |this, menu, []| {
                 let count = this.program.menus[menu].actions.len();
                 this.collect(count.into(), |add| this.each_likely_action(menu, |action, _| add(action)))
@@ -152,9 +161,9 @@ impl Generator<'_> {
                 });
                 Val::ZERO
             }),
-            Entry::DrawMove => {
-                self.for_the_question("draw move", [a, b, c], |this, menu, [seat, locals, base]| this.draw_move(menu, seat, mark(locals, base)))
-            }
+            Entry::DrawMove => self.for_the_question("draw move", [a, b, c], |this, menu, [seat, locals, base]| {
+                this.draw_move(menu, seat, mark(locals, base))
+            }),
 
             Entry::PutInMasks => {
                 let env = Env::of([]).with_temp(0, a.tagged(Tag::Card));
@@ -172,7 +181,9 @@ impl Generator<'_> {
             Entry::Evaluate => {
                 let first = if let Part::Expressions { run, .. } = part { run * EXPRESSIONS_IN_A_PART } else { 0 };
                 let ids = first..program.exprs.len().min(first + EXPRESSIONS_IN_A_PART);
-                self.late_one_of(("evaluate", [first]), a, ids, [b], |this, id, [base]| this.whole_value(&this.program.exprs[id], &Env::in_frame(base)))
+                self.late_one_of(("evaluate", [first]), a, ids, [b], |this, id, [base]| {
+                    this.whole_value(&this.program.exprs[id], &Env::in_frame(base))
+                })
             }
         }
     }

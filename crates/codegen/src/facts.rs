@@ -1,8 +1,9 @@
 //! What a program never does, so that no code is generated for it.
 
 use cardwright_ir::Program;
-use cardwright_ir::instr::{ActionId, Instr, MenuId};
-use cardwright_ir::program::{NEXT_PLAYER, Order, Spots, Watched};
+use cardwright_ir::expr::Type;
+use cardwright_ir::instr::{ActionId, Instr, MenuId, RoutineId, Slot};
+use cardwright_ir::program::{NEXT_PLAYER, Order, Size, Spots, Watched};
 use std::collections::BTreeSet;
 
 #[derive(Default)]
@@ -26,6 +27,8 @@ pub struct Facts {
     pub planned: BTreeSet<MenuId>,
     /// The actions and abilities that can be part of a move.
     pub movable: BTreeSet<ActionId>,
+    /// The slots of routines that only ever hold one picked card.
+    pub single_picks: BTreeSet<(RoutineId, Slot)>,
 }
 
 impl Facts {
@@ -65,6 +68,13 @@ impl Facts {
         );
         let menus = facts.asked.iter().chain(program.abilities.iter().flatten().flatten());
         facts.movable = menus.flat_map(|&menu| &program.menus[menu].actions).copied().collect();
+        for (action, routine) in program.actions.iter().filter_map(|action| Some((action, action.routine?))) {
+            let is_written =
+                |slot| program.routines[routine].code.iter().any(|it| it.written_slots(program).any(|it| it == slot));
+            let singles =
+                action.picks.iter().filter(|pick| pick.ty == Type::Card && matches!(pick.size, Size::One { .. }));
+            facts.single_picks.extend(singles.filter(|pick| !is_written(pick.slot)).map(|pick| (routine, pick.slot)));
+        }
         facts
     }
 }

@@ -42,7 +42,10 @@ pub enum Part {
     /// Any one expression, by its address.
     Lone(usize),
     /// A function that another module has left out.
-    Late { member: crate::Member, is_watched: bool },
+    Late {
+        member: crate::Member,
+        is_watched: bool,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

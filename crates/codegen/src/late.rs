@@ -58,10 +58,7 @@ impl Generator<'_> {
         let body = move |this: &Generator<'_>, id, params: &[Val]| body(this, id, std::array::from_fn(|n| params[n]));
         let late = Late { family, params: N, body: Arc::new(body) };
         let Included::Only(included) = self.included else {
-            return match id.known() {
-                Some(id) => self.call_member(&late, id as usize, &args),
-                None => wasm::switch_value(id, ids, |id| self.call_member(&late, id, &args)),
-            };
+            return wasm::switch_value(id, ids, |id| self.call_member(&late, id, &args));
         };
         let through_engine = || {
             args.iter().enumerate().for_each(|(position, &arg)| argument(position).set(arg));
@@ -71,7 +68,8 @@ impl Generator<'_> {
             Some(id) if included.contains(&(family, id)) => self.call_member(&late, id, &args),
             Some(_) => through_engine(),
             None => {
-                let (members, result) = (included.range((family, 0)..=(family, usize::MAX)).map(|member| member.1), Var::new(0));
+                let (members, result) =
+                    (included.range((family, 0)..=(family, usize::MAX)).map(|member| member.1), Var::new(0));
                 block(|done| {
                     switch_or(id, members, |id| {
                         result.set(self.call_member(&late, id, &args));

@@ -138,7 +138,7 @@ pub fn word_after(first: Field, words: usize) -> Field {
 }
 
 pub fn tick() -> Val {
-    let now = (field!(regs.clock).get() + 1) & u32::MAX;
+    let now = field!(regs.clock).get() + 1;
     field!(regs.clock).set(now);
     now
 }

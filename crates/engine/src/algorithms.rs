@@ -49,7 +49,9 @@ pub(crate) fn sort(state: &mut StateData, keyed: &mut [(Value, Value)], start: u
 pub(crate) fn subsets(state: &mut StateData, list: Value, least: Value, most: Value) -> Fallible<Value> {
     let (source, len) = (value::index(list), value::members(list).len());
     let sizes = least.max(0) as usize..(most.min(len as Value) + 1).max(0) as usize;
-    let count = |size: usize| (0..size.min(len - size)).try_fold(1usize, |count, n| Some(count.checked_mul(len - n)? / (n + 1)));
+    let count = |size: usize| {
+        (0..size.min(len - size)).try_fold(1usize, |count, n| Some(count.checked_mul(len - n)? / (n + 1)))
+    };
     let add = |(lists, words): (usize, usize), size: usize| {
         let count = count(size).unwrap_or(usize::MAX);
         (lists.saturating_add(count), words.saturating_add(count.saturating_mul(size + 1)))

@@ -140,7 +140,9 @@ impl<'p> Generator<'p> {
         match expr.op {
             Op::Read(_) => {
                 let card = expr.args[0].op;
-                self.is_printed(expr) && matches!(card, Op::Local(_) | Op::Temp(_)) && *subject.get_or_insert(card) == card
+                self.is_printed(expr)
+                    && matches!(card, Op::Local(_) | Op::Temp(_))
+                    && *subject.get_or_insert(card) == card
             }
             // A variable that stands bare may be the card itself, being tested for none.
             Op::Local(_) | Op::Temp(_) => !matches!(expr.ty, Type::Card | Type::Target),

@@ -161,7 +161,9 @@ impl Env {
 }
 
 fn loops(expr: &Expr) -> bool {
-    expr.any(&|part| part.op.binds().is_some() && !matches!(part.op, Op::Let(_)) || matches!(part.op, Op::Subsets | Op::Distinct))
+    expr.any(&|part| {
+        part.op.binds().is_some() && !matches!(part.op, Op::Let(_)) || matches!(part.op, Op::Subsets | Op::Distinct)
+    })
 }
 
 /// A list is kept only if it would be made in any case, and not visited or used as a set.
@@ -169,7 +171,10 @@ fn is_worth_keeping(expr: &Expr) -> bool {
     use Op::*;
     match expr.ty {
         Type::List(_) => {
-            matches!(expr.op, Least(..) | Greatest(..) | SortBy(_) | GroupBy(_) | Runs(_) | BestCover(_) | AllBestCovers(_) | Subsets)
+            matches!(
+                expr.op,
+                Least(..) | Greatest(..) | SortBy(_) | GroupBy(_) | Runs(_) | BestCover(_) | AllBestCovers(_) | Subsets
+            )
         }
         Type::Event(_) | Type::Nothing | Type::Zone(_) => false,
         _ => true,
@@ -180,9 +185,10 @@ fn is_worth_keeping(expr: &Expr) -> bool {
 fn is_same(a: &Expr, b: &Expr, renamed: &mut Vec<(Temp, Temp)>) -> bool {
     let binds = a.op.binds().zip(b.op.binds());
     let is_same_op = match (a.op, b.op) {
-        (Op::Temp(own), Op::Temp(other)) => {
-            renamed.iter().rfind(|pair| pair.0 == own || pair.1 == other).map_or(own == other, |&pair| pair == (own, other))
-        }
+        (Op::Temp(own), Op::Temp(other)) => renamed
+            .iter()
+            .rfind(|pair| pair.0 == own || pair.1 == other)
+            .map_or(own == other, |&pair| pair == (own, other)),
         (Op::Least(_, own), Op::Least(_, other)) | (Op::Greatest(_, own), Op::Greatest(_, other)) => own == other,
         (own, other) if binds.is_some() => std::mem::discriminant(&own) == std::mem::discriminant(&other),
         (own, other) => own == other,
@@ -195,7 +201,10 @@ fn is_same(a: &Expr, b: &Expr, renamed: &mut Vec<(Temp, Temp)>) -> bool {
         renamed.truncate(before);
         is_same
     };
-    is_same_op && a.ty == b.ty && a.args.len() == b.args.len() && a.args.iter().zip(&b.args).enumerate().all(is_same_arg)
+    is_same_op
+        && a.ty == b.ty
+        && a.args.len() == b.args.len()
+        && a.args.iter().zip(&b.args).enumerate().all(is_same_arg)
 }
 
 /// The slots and temps that an expression reads and does not bind.

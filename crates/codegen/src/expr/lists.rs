@@ -33,7 +33,9 @@ impl<'p> Generator<'p> {
         match list.op {
             Op::Cards => return self.at(list.span, || self.count_in(self.place(&list.args[0], env))),
             Op::Distinct | Op::AnyOrder if !list.ty.is_cards() => return len_of(self.value(list, env)),
-            Op::GroupBy(temp) if let Some(count) = self.count_groups(&list.args[0], temp, &list.args[1], env) => return count,
+            Op::GroupBy(temp) if let Some(count) = self.count_groups(&list.args[0], temp, &list.args[1], env) => {
+                return count;
+            }
             _ => {}
         }
         let stream = self.unordered(list, env);
@@ -214,7 +216,8 @@ impl<'p> Generator<'p> {
         let least = if expr.args.len() > 2 { self.value(&expr.args[1], env) } else { Val::ZERO };
         let search = || self.query(search, &[list, self.keys(list, temp, key, env), least]);
         // No cover at all is still one best cover.
-        let finds_none = if matches!(expr.op, Op::AllBestCovers(_)) { Val::ZERO } else { len_of(list).lt(least.max(1)) };
+        let finds_none =
+            if matches!(expr.op, Op::AllBestCovers(_)) { Val::ZERO } else { len_of(list).lt(least.max(1)) };
         choose(finds_none, || EMPTY_LIST.into(), search)
     }
 
@@ -250,7 +253,8 @@ impl<'p> Generator<'p> {
         if let Type::List(member) = &list.ty
             && let Type::Symbol(Some(domain)) = **member
             && self.program.domains[domain].values.len() < 63
-            && let Some(field) = list.args.get(1).filter(|field| matches!((list.op, field.op), (Op::Map(_), Op::Read(_))))
+            && let Some(field) =
+                list.args.get(1).filter(|field| matches!((list.op, field.op), (Op::Map(_), Op::Read(_))))
             && self.is_printed(field)
         {
             // A printed value is none or in its domain.
@@ -277,7 +281,13 @@ impl<'p> Generator<'p> {
 
     pub(super) fn sum(&self, list: &'p Expr, temp: Temp, amount: &'p Expr, env: &Env) -> Val {
         let (amounts, total) = (self.unordered(list, env).map(temp, amount, env), Var::new(0));
-        self.each(amounts, |amount, _| total.set(self.arithmetic(Arithmetic::Add, total.get(), amount)));
+        self.each(amounts, |amount, _| {
+            total.set(if amount.is_small() {
+                total.get() + amount
+            } else {
+                self.arithmetic(Arithmetic::Add, total.get(), amount)
+            });
+        });
         total.get()
     }
 

@@ -91,6 +91,7 @@ impl<'p> Generator<'p> {
     }
 
     fn fresh_value(&self, expr: &'p Expr, env: &Env) -> Val {
+        let unpaid_beside = self.unpaid.take();
         let value = self.at(expr.span, || match expr.op {
             _ if let Some(printed) = self.tabulated(expr, env) => printed,
             // An event is a list that its type does not call one.
@@ -104,6 +105,7 @@ impl<'p> Generator<'p> {
         if self.unpaid.get() >= PAID_SIZE && value.known().is_none() {
             self.at(expr.span, || self.spend(self.unpaid.take()));
         }
+        self.unpaid.set(self.unpaid.get() + unpaid_beside);
         value
     }
 

@@ -25,7 +25,9 @@ impl<'p> Generator<'p> {
             let by_counting = || {
                 for_range(0, len, |position, _| {
                     let (key, before) = (members_of(keys).at(position).get(), Var::new(start));
-                    for_range(0, len, |other, _| before.add(members_of(keys).at(other).get().lt(key + other.lt(position))));
+                    for_range(0, len, |other, _| {
+                        before.add(members_of(keys).at(other).get().lt(key + other.lt(position)))
+                    });
                     heap().at(before.get()).set(members_of(list).at(position).get());
                     heap().at(before.get() + len).set(key);
                 });

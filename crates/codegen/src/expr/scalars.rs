@@ -26,6 +26,9 @@ pub fn compare(comparison: Comparison, a: Val, b: Val) -> Val {
 impl<'p> Generator<'p> {
     pub fn arithmetic(&self, operation: Arithmetic, a: Val, b: Val) -> Val {
         let checked = |result: Val| {
+            if a.is_small() && b.is_small() {
+                return result;
+            }
             self.fail_if((result + MAX_INTEGER).is_below(2 * MAX_INTEGER + 1).is_zero(), Fault::Overflow);
             result
         };
@@ -35,7 +38,7 @@ impl<'p> Generator<'p> {
             Arithmetic::Multiply => {
                 // A product of more bits than this would wrap round, and is too large in any case.
                 let is_small = |factor: Val| factor.known().is_some_and(|known| known.unsigned_abs() < 1 << 9);
-                if !is_small(a) && !is_small(b) {
+                if !(is_small(a) || is_small(b) || a.is_small() && b.is_small()) {
                     self.fail_if((a.abs().highest_bit() + b.abs().highest_bit()).gt(60), Fault::Overflow);
                 }
                 checked(a * b)
@@ -52,7 +55,7 @@ impl<'p> Generator<'p> {
     }
 
     pub(super) fn look_up(&self, table: Val, key: Val) -> Val {
-        let found = match table.known().map(|id| (id as usize, &self.program.tables[id as usize])) {
+        let found = match table.known().and_then(|id| Some((id as usize, self.program.tables.get(id as usize)?))) {
             Some((id, known))
                 if let (Some(&(least, _)), Some(&(most, _))) = (known.entries.first(), known.entries.last())
                     && (key.known().is_some() || most - least < WIDEST_DENSE_TABLE) =>
@@ -113,7 +116,13 @@ impl<'p> Generator<'p> {
         {
             let (values, card) = (&program.fields[*column], self.value(&symbol.args[0], env));
             let face = self.face_of(self.at(symbol.span, || self.expect(Tag::Card, card)));
-            let number = |kind: usize| if values[kind] == NONE { of_none } else { declared.position(values[kind]).map_or(-1, |it| it as Value) };
+            let number = |kind: usize| {
+                if values[kind] == NONE {
+                    of_none
+                } else {
+                    declared.position(values[kind]).map_or(-1, |it| it as Value)
+                }
+            };
             let name = if of_none < 0 { "printed positions" } else { "printed masks" };
             return self.lookup((name, column * program.domains.len() + domain), values.len(), face, number);
         }

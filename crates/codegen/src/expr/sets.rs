@@ -37,7 +37,7 @@ pub fn is_set(expr: &Expr) -> bool {
 impl Set {
     fn word(&self, position: Val) -> Val {
         match (self, position.known()) {
-            (Set::Words(words), Some(known)) => words[known as usize],
+            (Set::Words(words), Some(known)) => words.get(known as usize).copied().unwrap_or(Val::ZERO),
             (Set::Words(words), None) => {
                 (1..words.len()).fold(words[0], |word, other| position.eq(other).select(words[other], word))
             }
@@ -225,7 +225,9 @@ impl<'p> Generator<'p> {
             }
             Op::AsList => self.set_of_one(self.value(&expr.args[0], env)),
             Op::ListOf if expr.args.len() == 1 => self.set_of_one(self.value(&expr.args[0], env)),
-            _ => self.scratch_in(env, || self.set_of_stream(|add| self.each(self.stream(expr, env), |member, _| add(member)))),
+            _ => self.scratch_in(env, || {
+                self.set_of_stream(|add| self.each(self.stream(expr, env), |member, _| add(member)))
+            }),
         })
     }
 
@@ -279,8 +281,7 @@ impl<'p> Generator<'p> {
             (Op::Contains, [others, _]) => if_any(&|| within(&self.set(others, env))),
             (Op::Compare(_), [field, symbol]) => if_any(&|| {
                 let is_listed = self.is_tabled();
-                let by_mask =
-                    self.set_if(is_listed, || within_mask(self.tabled_mask(field, symbol, env)), cards);
+                let by_mask = self.set_if(is_listed, || within_mask(self.tabled_mask(field, symbol, env)), cards);
                 self.set_if(is_listed.is_zero(), || self.retained(cards, temp, test, env), &by_mask)
             }),
             (Op::Not, _) => without(cards, &part(cards, 0)),

@@ -4,7 +4,6 @@ use super::{Env, Set, Spot, is_set, starts};
 use crate::generator::Generator;
 use crate::interface::Fault;
 use crate::memory::{each_member, heap, len_of, make_list};
-use crate::state::FUEL;
 use crate::wasm::{Label, Val, Var, block, for_bits, for_range, when};
 use cardwright_ir::expr::{DomainId, Expr, Op, Temp};
 use cardwright_ir::value::Tag;
@@ -55,7 +54,8 @@ pub fn is_of_zones(expr: &Expr) -> bool {
 }
 
 fn is_constant(list: &Expr) -> bool {
-    matches!(list.op, Op::ConstList(_)) || matches!(list.op, Op::TakeFirst | Op::TakeLast | Op::Skip) && is_constant(&list.args[0])
+    matches!(list.op, Op::ConstList(_))
+        || matches!(list.op, Op::TakeFirst | Op::TakeLast | Op::Skip) && is_constant(&list.args[0])
 }
 
 impl<'p> Stream<'p> {
@@ -120,7 +120,8 @@ impl<'p> Generator<'p> {
                 Stream::of(Source::Constant(number, Val::ZERO), len)
             }
             Op::TakeFirst | Op::TakeLast | Op::Skip if is_constant(expr) => {
-                let Stream { source: Source::Constant(number, from), most: len, .. } = self.stream(&expr.args[0], env) else {
+                let Stream { source: Source::Constant(number, from), most: len, .. } = self.stream(&expr.args[0], env)
+                else {
                     unreachable!("a part of a constant list is one too")
                 };
                 let count = arg(1).max(0).min(len);
@@ -135,7 +136,7 @@ impl<'p> Generator<'p> {
                 let (from, below, step) = (arg(0), arg(1), arg(2));
                 when(step.lt(1), || self.fail(Fault::BadStep, [step, Val::ZERO]));
                 let count = ((below - from).max(0) + step - 1) / step;
-                self.fail_if(count.gt(FUEL), Fault::TooCostly);
+                self.spend(count);
                 Stream::of(Source::Range { from, step }, count)
             }
             Op::SetMembers(domain) => {
@@ -189,9 +190,7 @@ impl<'p> Generator<'p> {
             block(|skip| {
                 for step in &steps {
                     match step {
-                        Step::Filter(temp, test, env) => {
-                            skip.jump_if(self.apply(test, *temp, member, env).is_zero())
-                        }
+                        Step::Filter(temp, test, env) => skip.jump_if(self.apply(test, *temp, member, env).is_zero()),
                         Step::Map(temp, body, env) => member = self.apply(body, *temp, member, env),
                         Step::Without(others) => skip.jump_if(self.list_contains(*others, member)),
                     }
@@ -209,7 +208,9 @@ impl<'p> Generator<'p> {
                 let values = &self.program.domains[domain].values;
                 visit(self.lookup(("symbols", domain), values.len(), position, |it| Tag::Symbol.of(values[it])), end);
             }),
-            Source::Seats { first, seats } if first.known() == Some(0) && seats.known() == Some(self.program.everyone().into()) => {
+            Source::Seats { first, seats }
+                if first.known() == Some(0) && seats.known() == Some(self.program.everyone().into()) =>
+            {
                 for_range(0, self.program.players, |seat, end| visit(seat.tagged(Tag::Player), end));
             }
             Source::Seats { first, seats } => for_bits(seats, |offset, end| {
@@ -240,7 +241,7 @@ impl<'p> Generator<'p> {
 
     pub(super) fn constant_member(&self, number: Val, position: Val) -> Val {
         let lists = &self.program.lists;
-        if let Some(number) = number.known().map(|number| number as usize) {
+        if let Some(number) = number.known().map(|number| number as usize).filter(|&number| number < lists.len()) {
             return self.lookup(("list", number), lists[number].len(), position, |position| lists[number][position]);
         }
         let start = self.lookup_in(("list starts", 0), number, || starts(lists.iter().map(Vec::len)));

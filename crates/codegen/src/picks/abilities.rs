@@ -60,8 +60,14 @@ impl Generator<'_> {
         });
         let abilities = program.abilities[slot].iter().flatten().map(|&menu| program.menus[menu].actions[0]);
         let particular = abilities.filter(|&id| !program.actions[id].is_plain());
-        self.late_one_of(("open ability", [goal as usize]), ability, particular, [me, card, event, base], move |this, id, [me, card, event, base]| {
-            this.begin(id, goal, base, &this.bind(&this.program.actions[id], [me, card, event], base))
-        })
+        self.late_one_of(
+            ("open ability", [goal as usize]),
+            ability,
+            particular,
+            [me, card, event, base],
+            move |this, id, [me, card, event, base]| {
+                this.begin(id, goal, base, &this.bind(&this.program.actions[id], [me, card, event], base))
+            },
+        )
     }
 }

@@ -86,10 +86,17 @@ impl Generator<'_> {
 
     /// Walks one of the actions that are being asked for.
     pub fn open(&self, id: Val, ids: impl IntoIterator<Item = ActionId>, goal: Goal, seat: Val, mark: Mark) -> Val {
-        self.late_one_of(("open", [goal as usize]), id, ids, [seat, mark.locals, mark.base], move |this, id, [seat, locals, base]| {
-            let (base, env) = this.bind_asked(&this.program.actions[id], seat, Mark { locals, base, heap: Val::ZERO });
-            this.begin(id, goal, base, &env)
-        })
+        self.late_one_of(
+            ("open", [goal as usize]),
+            id,
+            ids,
+            [seat, mark.locals, mark.base],
+            move |this, id, [seat, locals, base]| {
+                let (base, env) =
+                    this.bind_asked(&this.program.actions[id], seat, Mark { locals, base, heap: Val::ZERO });
+                this.begin(id, goal, base, &env)
+            },
+        )
     }
 
     pub fn open_in(&self, menu: MenuId, id: Val, goal: Goal, seat: Val, mark: Mark) -> Val {
@@ -109,8 +116,9 @@ impl Generator<'_> {
 
     /// The menu is known, or one of `menus`. With `but_last`, its last action does not count.
     pub fn has_move(&self, menu: Val, menus: impl IntoIterator<Item = MenuId>, seat: Val, but_last: bool) -> Val {
-        let counted = |menu: i64| self.program.menus[menu as usize].actions.iter().rev().skip(but_last.into());
-        if menu.known().is_some_and(|menu| counted(menu).any(|&action| self.program.actions[action].is_plain())) {
+        let known = menu.known().and_then(|menu| self.program.menus.get(menu as usize));
+        let mut counted = known.into_iter().flat_map(|menu| menu.actions.iter().rev().skip(but_last.into()));
+        if counted.any(|&action| self.program.actions[action].is_plain()) {
             return Val::ONE;
         }
         self.late_one_of(("has move", [but_last.into()]), menu, menus, [seat], move |this, menu, [seat]| {
@@ -146,11 +154,18 @@ impl Generator<'_> {
     /// Emits something for the pick that `position` is at.
     pub fn at_position(&self, name: &'static str, arg: Val, emit: fn(&Generator<'_>, walk::At, Val) -> Val) -> Val {
         self.shared((name, [usize::MAX; 4]), [arg], move |this, [arg]| {
-            let with_picks = this.facts.movable.iter().copied().filter(|&id| !this.program.actions[id].picks.is_empty());
-            this.late_one_of((name, []), field!(scratch.position.action).get(), with_picks, [arg], move |this, id, [arg]| {
-                let levels = 0..this.program.actions[id].picks.len();
-                switch_value(field!(scratch.position.level).get(), levels, |level| emit(this, (id, level), arg))
-            })
+            let with_picks =
+                this.facts.movable.iter().copied().filter(|&id| !this.program.actions[id].picks.is_empty());
+            this.late_one_of(
+                (name, []),
+                field!(scratch.position.action).get(),
+                with_picks,
+                [arg],
+                move |this, id, [arg]| {
+                    let levels = 0..this.program.actions[id].picks.len();
+                    switch_value(field!(scratch.position.level).get(), levels, |level| emit(this, (id, level), arg))
+                },
+            )
         })
     }
 }

@@ -137,9 +137,15 @@ impl<'p> Generator<'p> {
                 Some(id) => self.count_tickets(id as ActionId, end.get(), seat, mark),
                 None => {
                     let args = [end.get(), seat, mark.locals, mark.base];
-                    self.late_one_of(("count tickets", []), id, actions.iter().copied(), args, |this, id, [lot, seat, locals, base]| {
-                        this.count_tickets(id, lot, seat, Mark { locals, base, heap: Val::ZERO })
-                    })
+                    self.late_one_of(
+                        ("count tickets", []),
+                        id,
+                        actions.iter().copied(),
+                        args,
+                        |this, id, [lot, seat, locals, base]| {
+                            this.count_tickets(id, lot, seat, Mark { locals, base, heap: Val::ZERO })
+                        },
+                    )
                 }
             };
             lot.tickets.set(tickets);
@@ -160,9 +166,15 @@ impl<'p> Generator<'p> {
                 let (address, ticket) = (address.get(), ticket.get());
                 let (lot, tickets) = (Lot::at(address), Lot::at(address).tickets.get());
                 let (ids, args) = (actions.iter().copied(), [address, ticket, seat, mark.locals, mark.base]);
-                let found = self.late_one_of(("try ticket", []), lot.action.get(), ids, args, |this, id, [lot, ticket, seat, locals, base]| {
-                    this.try_ticket(id, lot, ticket, seat, Mark { locals, base, heap: Val::ZERO })
-                });
+                let found = self.late_one_of(
+                    ("try ticket", []),
+                    lot.action.get(),
+                    ids,
+                    args,
+                    |this, id, [lot, ticket, seat, locals, base]| {
+                        this.try_ticket(id, lot, ticket, seat, Mark { locals, base, heap: Val::ZERO })
+                    },
+                );
                 leave_if(found, lot.action.get());
                 total.add(lot.tickets.get() - tickets);
             },
@@ -248,12 +260,17 @@ impl<'p> Generator<'p> {
                 let (start, count) = (heap().count(), self.set_len(&cards));
                 self.listed(self.stream_of_some(place, cards.clone()));
                 when(field!(regs.has_copies).get() & count.gt(1), || {
-                    let drop_copies = || when(pool.may_hold_copies.into(), || _ = self.query(Query::DropCopies, &[start]));
+                    let drop_copies =
+                        || when(pool.may_hold_copies.into(), || _ = self.query(Query::DropCopies, &[start]));
                     branch(is_seen, drop_copies, || _ = self.query(Query::MergeCopies, &[start]));
                 });
                 make_list(start, heap().count() - start)
             };
-            choose(is_seen & (!pool.may_hold_copies && !pool.is_piled), || self.list_by_spot(place, &cards), in_zone_order)
+            choose(
+                is_seen & (!pool.may_hold_copies && !pool.is_piled),
+                || self.list_by_spot(place, &cards),
+                in_zone_order,
+            )
         };
         let by_piles = both(pool.is_piled.into(), || self.query(Query::PilesAreEven, &[]));
         choose(by_piles, || self.list_piles(pool, place, &all, env), one_by_one)
@@ -289,7 +306,9 @@ impl<'p> Generator<'p> {
             word_of(spot).set_bits(Val::ONE << spot);
         });
         self.collect(self.set_len(cards), |add| {
-            for_range(0, spots.div_ceil(64), |word, _| for_bits(taken.at(word).get(), |bit, _| add(on_spot.at(word * 64 + bit).get())));
+            for_range(0, spots.div_ceil(64), |word, _| {
+                for_bits(taken.at(word).get(), |bit, _| add(on_spot.at(word * 64 + bit).get()))
+            });
         })
     }
 

@@ -113,7 +113,8 @@ impl<'p> Generator<'p> {
             when(followed.get().lt(picked.count()), || {
                 let value = picked.at(followed.get()).get();
                 followed.add(1);
-                let is_offered = || both(self.is_a_card(value), || self.scratch(|| self.has_member(candidates, value, env)));
+                let is_offered =
+                    || both(self.is_a_card(value), || self.scratch(|| self.has_member(candidates, value, env)));
                 let is_candidate = self.at(pick.span, || either(value.eq(NONE) & optional, is_offered));
                 leave(both(is_candidate, || self.bind_pick(at, goal, base, value)));
             });

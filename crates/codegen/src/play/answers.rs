@@ -18,12 +18,18 @@ use cardwright_ir::value::{EMPTY_LIST, Tag, Value};
 impl Generator<'_> {
     /// Gives one of `exit`.
     pub(super) fn answer_at_random(&self, menu: Val, seat: Val) -> Val {
-        self.late_one_of(("answer at random", []), menu, self.facts.asked.iter().copied(), [seat], |this, menu, [seat]| {
-            renew_budgets();
-            field!(scratch.is_answering).set(1);
-            let mark = Mark::now();
-            this.accept(menu, seat, this.draw_move(menu, seat, mark), mark)
-        })
+        self.late_one_of(
+            ("answer at random", []),
+            menu,
+            self.facts.asked.iter().copied(),
+            [seat],
+            |this, menu, [seat]| {
+                renew_budgets();
+                field!(scratch.is_answering).set(1);
+                let mark = Mark::now();
+                this.accept(menu, seat, this.draw_move(menu, seat, mark), mark)
+            },
+        )
     }
 
     /// Makes the move in `picked` if it is legal, and plays on. Gives one of `exit`.
@@ -42,7 +48,12 @@ impl Generator<'_> {
     }
 
     /// Calls a function of the menu that is being asked for.
-    pub fn for_the_question<const N: usize>(&self, name: &'static str, args: [Val; N], body: fn(&Generator<'_>, MenuId, [Val; N]) -> Val) -> Val {
+    pub fn for_the_question<const N: usize>(
+        &self,
+        name: &'static str,
+        args: [Val; N],
+        body: fn(&Generator<'_>, MenuId, [Val; N]) -> Val,
+    ) -> Val {
         self.late_one_of((name, []), field!(regs.question.menu).get(), self.facts.asked.iter().copied(), args, body)
     }
 
@@ -78,9 +89,13 @@ impl Generator<'_> {
             [only] => carry_out(self, only, seat, mark),
             ref actions => {
                 let args = [seat, mark.locals, mark.heap, mark.base];
-                self.late_one_of(("carry out move", []), action, actions.iter().copied(), args, move |this, id, [seat, locals, heap, base]| {
-                    carry_out(this, id, seat, Mark { locals, heap, base })
-                })
+                self.late_one_of(
+                    ("carry out move", []),
+                    action,
+                    actions.iter().copied(),
+                    args,
+                    move |this, id, [seat, locals, heap, base]| carry_out(this, id, seat, Mark { locals, heap, base }),
+                )
             }
         }
     }
@@ -133,10 +148,16 @@ impl Generator<'_> {
             return self.commit(only, seat, mark, Val::ZERO);
         }
         let args = [seat, mark.locals, mark.heap, mark.base];
-        self.late_one_of(("commit", []), action, actions.iter().copied(), args, |this, id, [seat, locals, heap, base]| {
-            this.commit(id, seat, Mark { locals, heap, base }, Val::ZERO);
-            Val::ZERO
-        });
+        self.late_one_of(
+            ("commit", []),
+            action,
+            actions.iter().copied(),
+            args,
+            |this, id, [seat, locals, heap, base]| {
+                this.commit(id, seat, Mark { locals, heap, base }, Val::ZERO);
+                Val::ZERO
+            },
+        );
     }
 
     /// Turns the bound picks into a call, or for a choice into a value in the frame that asked.

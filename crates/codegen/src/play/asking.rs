@@ -22,8 +22,9 @@ impl Generator<'_> {
     /// Asks one seat. False, and nobody is asked, if it is out or if it has no move and may be passed over.
     pub(super) fn ask(&self, menu: MenuId, seat: Val, context: [Val; 2], may_skip: bool) -> Val {
         pose(menu.into(), context);
-        let is_asked =
-            both(self.out().bit(seat).is_zero(), || if may_skip { self.has_move(menu.into(), [], seat, false) } else { Val::ONE });
+        let is_asked = both(self.out().bit(seat).is_zero(), || {
+            if may_skip { self.has_move(menu.into(), [menu], seat, false) } else { Val::ONE }
+        });
         field!(regs.waiting).set(is_asked << seat);
         is_asked
     }
@@ -52,7 +53,7 @@ impl Generator<'_> {
         let seat = self.expect(Tag::Player, me);
         when(self.ask(menu, seat, [NONE.into(), env.slot(event)], false), || {
             let held = hidden_zones.iter().fold(Val::ZERO, |held, &zone| held | self.count_in(self.zone_of(zone, me)));
-            leave_if(either(held.ne(0), || self.has_move(menu.into(), [], seat, true)), exit::STOPPED);
+            leave_if(either(held.ne(0), || self.has_move(menu.into(), [menu], seat, true)), exit::STOPPED);
             field!(regs.waiting).set(0);
         });
     }

@@ -61,7 +61,7 @@ impl Generator<'_> {
             }
             Instr::Reset { property, value } => self.reset_tracker(property, value),
 
-            Instr::Move(ref movement) => self.move_cards(movement, env),
+            Instr::Move(ref movement) => self.move_cards(movement, step.routine, env),
             Instr::Draw { from, to, count, deal, moved } => self.draw([from, to, count], deal, moved, env),
             Instr::Swap(a, b) => {
                 let (a, b) = (get(a), get(b));
@@ -77,7 +77,10 @@ impl Generator<'_> {
                 // Only the flow does that, so that calls cannot nest without bound.
                 let is_left_alone = field!(regs.decisions).get().ge(field!(scratch.most_decisions).get());
                 leave_if(is_left_alone | !self.program.routines[step.routine].is_flow, exit::STOPPED);
-                let outcome = self.answer_at_random(menu.into(), if by.is_some() { field!(regs.waiting).get().lowest_bit() } else { me });
+                let outcome = self.answer_at_random(
+                    menu.into(),
+                    if by.is_some() { field!(regs.waiting).get().lowest_bit() } else { me },
+                );
                 leave_if(outcome.ne(exit::RETURNED), outcome);
             }
             Instr::AskAll { menu, players, may_skip } => self.ask_all(menu, players, may_skip, env),

@@ -35,8 +35,7 @@ impl Generator<'_> {
                 let routine = part!(top_frame(), Frame.routine).get();
                 let is_too_deep = list!(frames).count().gt(MAX_FRAMES) | list!(locals).count().gt(MAX_LOCALS);
                 when(count_step() | is_too_deep, || leave_if(this.hook(Hook::Overrun, &[routine]), exit::ENDLESS_LOOP));
-                let outcome =
-                    this.run_routine(routine);
+                let outcome = this.run_routine(routine);
                 leave_if(outcome.gt(exit::STOPPED), outcome);
                 again.jump();
             });

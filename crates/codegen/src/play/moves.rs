@@ -183,7 +183,8 @@ impl Generator<'_> {
     fn change_hands(&self, card: Val, to: Spot) {
         let (holder, owner) = (self.holder(to), self.card_variable(card, 0));
         let keeps_owner = self.about_zone(to, "zones that keep owners", |zone| zone.keeps_owner.into());
-        when(both(holder.is(Tag::Player), || keeps_owner.is_zero() | owner.get().eq(NONE)), || owner.set(holder));
+        let is_a_players = self.about_instance(to, "players' zones", |instance| Tag::Player.is(instance.holder).into());
+        when(is_a_players & either(keeps_owner.is_zero(), || owner.get().eq(NONE)), || owner.set(holder));
     }
 
     /// A card that changes zone forgets what happened to it.

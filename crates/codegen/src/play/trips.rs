@@ -12,7 +12,9 @@ use crate::memory::{
 use crate::rules::{HAPPENS, Listed, PUT_OFF};
 use crate::wasm::{Field, Val, Var, both, choose, for_range, leave_if, stack_words, when};
 use cardwright_ir::expr::Op;
-use cardwright_ir::instr::{EVENT_PLAYER, EventId, ME, MOVED_CARD, MOVED_FROM, MOVED_TO, Manner, MoveCards, Operand};
+use cardwright_ir::instr::{
+    EVENT_PLAYER, EventId, ME, MOVED_CARD, MOVED_FROM, MOVED_TO, Manner, MoveCards, Operand, RoutineId, SELF,
+};
 use cardwright_ir::program::TYPE;
 use cardwright_ir::value::{NONE, Tag};
 
@@ -72,7 +74,7 @@ impl Generator<'_> {
     }
 
     /// Moves one card, none, or a list of them.
-    pub(super) fn move_cards(&self, movement: &MoveCards, env: &Env) {
+    pub(super) fn move_cards(&self, movement: &MoveCards, routine: RoutineId, env: &Env) {
         let (passage, end, zone) =
             (passage(movement.manner, movement.logged), end_value(movement.end), self.zone_in(movement.to));
         let from = movement.whole.and_then(|(zone, _)| self.zone_in(zone));
@@ -88,6 +90,7 @@ impl Generator<'_> {
         let cards = self.operand(movement.cards, env);
         let is_list = match movement.cards {
             Operand::Expr(id) => self.program.exprs[id].ty.is_list().into(),
+            Operand::Local(slot) if slot == SELF || self.facts.single_picks.contains(&(routine, slot)) => Val::ZERO,
             _ => cards.is(Tag::List),
         };
         let count = is_list.select(len_of(cards), 1);
@@ -117,7 +120,7 @@ impl Generator<'_> {
         if !is_heard && !movement.to_each && movement.moved.is_none() {
             each_card(&|card, to| {
                 // A card that is listed twice goes once.
-                let is_due = place_of(card).ne(NOWHERE) & stamp_of(card).le(clock);
+                let is_due = place_of(card).ne(NOWHERE) & both(is_list, || stamp_of(card).gt(clock)).is_zero();
                 when(is_due, || _ = self.shift(card, to, end, passage));
             });
             when((!keeps_lists).into(), || heap().len.set(mark));
@@ -222,8 +225,7 @@ impl Generator<'_> {
         });
         travel();
         when(is_heard, || {
-            _ = self
-                .late(("after trips", []), [trips, count], |this, [trips, count]| this.tell_of_trips(trips, count))
+            _ = self.late(("after trips", []), [trips, count], |this, [trips, count]| this.tell_of_trips(trips, count))
         });
     }
 

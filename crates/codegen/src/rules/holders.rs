@@ -207,15 +207,26 @@ impl<'p> Generator<'p> {
 
     /// Notes who has a trigger or a replacement now, for when they have left.
     pub fn add_witnesses(&self, id: Val, ids: &[RuleId]) {
-        let is_needless = |id: RuleId| matches!((self.program.rules[id].source, self.program.rules[id].crossing), (Source::Game, _) | (_, Some(Crossing::Enters)));
+        let is_needless = |id: RuleId| {
+            matches!(
+                (self.program.rules[id].source, self.program.rules[id].crossing),
+                (Source::Game, _) | (_, Some(Crossing::Enters))
+            )
+        };
         let rules = self.program.rules.len();
         when(self.lookup(("rules with witnesses", 0), rules, id, |id| (!is_needless(id)).into()), || {
-            self.late_one_of(("witnesses", []), id, ids.iter().copied().filter(|&id| !is_needless(id)), [], |this, id, []| {
-                match (this.program.rules[id].source, this.program.rules[id].crossing) {
-                    (_, Some(Crossing::Leaves(cards))) | (Source::Cards(cards), _) => this.add_cards_as_witnesses(id, cards),
+            self.late_one_of(
+                ("witnesses", []),
+                id,
+                ids.iter().copied().filter(|&id| !is_needless(id)),
+                [],
+                |this, id, []| match (this.program.rules[id].source, this.program.rules[id].crossing) {
+                    (_, Some(Crossing::Leaves(cards))) | (Source::Cards(cards), _) => {
+                        this.add_cards_as_witnesses(id, cards)
+                    }
                     _ => this.shared(("attached witnesses", []), [id.into()], Generator::add_attached_witnesses),
-                }
-            });
+                },
+            );
         });
     }
 

@@ -154,15 +154,21 @@ impl<'p> Generator<'p> {
     /// that stops.
     pub fn each_due(&self, due: Due, mut body: impl FnMut(Val, Label)) {
         match (self.length_and_index(due.listed).0, due.bits) {
-            (len, Some(bits)) => for_range(0, len.div_ceil(64), |word, end| for_bits(bits.at(word).get(), |bit, _| body(word * 64 + bit, end))),
-            (len @ ..=MOST_UNROLLED, None) => block(|end| (0..len).for_each(|position| crate::wasm::scope(|| body(position.into(), end)))),
+            (len, Some(bits)) => for_range(0, len.div_ceil(64), |word, end| {
+                for_bits(bits.at(word).get(), |bit, _| body(word * 64 + bit, end))
+            }),
+            (len @ ..=MOST_UNROLLED, None) => {
+                block(|end| (0..len).for_each(|position| crate::wasm::scope(|| body(position.into(), end))))
+            }
             (len, None) => for_range(0, len, body),
         }
     }
 
     /// As `each_due`, with the ids of a list's actions or rules.
     pub fn each_due_of(&self, due: Due, ids: &[usize], mut body: impl FnMut(Val, Label)) {
-        let id = |position: Val| self.lookup(("due ids", due.listed.key()), ids.len(), position, |position| ids[position] as Value);
+        let id = |position: Val| {
+            self.lookup(("due ids", due.listed.key()), ids.len(), position, |position| ids[position] as Value)
+        };
         self.each_due(due, |position, end| body(id(position), end));
     }
 }

@@ -224,7 +224,9 @@ impl<'p> Generator<'p> {
                 modifying.len.add(-1);
             });
         };
-        self.each_due(self.due(Listed::Modifiers(id), subject), |position, _| crate::wasm::switch(position, 0..modifiers.len(), each_of));
+        self.each_due(self.due(Listed::Modifiers(id), subject), |position, _| {
+            crate::wasm::switch(position, 0..modifiers.len(), each_of)
+        });
     }
 
     pub fn explain(&self, id: PropertyId, subject: Val) {

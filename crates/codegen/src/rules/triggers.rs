@@ -38,7 +38,9 @@ impl Generator<'_> {
             field!(scratch.trigger_stamp).set(0);
             this.each_due_of(due, &event.triggers, |rule, _| {
                 let rules = event.triggers.iter().copied();
-                this.late_one_of(("trigger", []), rule, rules, [details], |this, rule, [details]| this.queue_trigger(rule, details));
+                this.late_one_of(("trigger", []), rule, rules, [details], |this, rule, [details]| {
+                    this.queue_trigger(rule, details)
+                });
             });
             Val::ZERO
         });

@@ -117,6 +117,14 @@ impl StateData {
         &self.card_vars[card * count..][..count]
     }
 
+    /// Whether two cards are the same in all that is kept for each.
+    #[inline]
+    pub fn look_alike(&self, program: &Program, a: usize, b: usize) -> bool {
+        // For so few words, a loop is quicker than the call that `==` makes.
+        self.cards[a].looks() == self.cards[b].looks()
+            && self.vars_of(program, a).iter().zip(self.vars_of(program, b)).all(|(one, other)| one == other)
+    }
+
     /// The first card from this one on whose variable at an offset is neither none nor an empty list.
     #[inline]
     pub fn next_referring(&self, program: &Program, offset: usize, mut card: usize) -> Option<usize> {

@@ -259,10 +259,10 @@ pub fn for_bits(word: Val, body: impl FnOnce(Val, Label)) {
     );
 }
 
-/// Runs the case that a number names. It must name one of them.
+/// Runs the case that a number names. It must name one of them, unless this code cannot be reached.
 pub fn switch(number: Val, cases: impl IntoIterator<Item = usize>, mut body: impl FnMut(usize)) {
     if let Some(known) = number.known() {
-        return body(known as usize);
+        return cases.into_iter().find(|&case| case == known as usize).map_or((), body);
     }
     let mut cases = Vec::from_iter(cases);
     cases.sort_unstable();
@@ -284,11 +284,16 @@ pub fn switch_or(number: Val, cases: impl Iterator<Item = usize>, mut body: impl
     // The first section is the one for any other number.
     let entries = Vec::from_iter(std::iter::once(0).chain(cases.map(|case| case + 1)));
     if entries.len() > 1 {
-        block(|other| enter_at(number + 1, &entries, |entry, _| if entry == 0 { other.jump() } else { scope(|| body(entry - 1)) }));
+        block(|other| {
+            enter_at(number + 1, &entries, |entry, _| if entry == 0 { other.jump() } else { scope(|| body(entry - 1)) })
+        });
     }
 }
 
 pub fn switch_value(number: Val, cases: impl IntoIterator<Item = usize>, mut body: impl FnMut(usize) -> Val) -> Val {
+    if let Some(known) = number.known() {
+        return cases.into_iter().find(|&case| case == known as usize).map_or(Val::ZERO, body);
+    }
     let result = Var::new(0);
     switch(number, cases, |case| result.set(body(case)));
     result.get()

@@ -193,6 +193,18 @@ impl Val {
         }
     }
 
+    /// Whether it is plainly so near to 0 that no sum of such can overflow within a budget of work.
+    pub fn is_small(self) -> bool {
+        match self.node() {
+            Some(Node::Load(field)) => field.size <= 2,
+            Some(Node::CountOnes(_)) => true,
+            Some(Node::Binary(Operator::Add, part, bias @ Val::Known(_))) => {
+                bias.is_small() && matches!(part.node(), Some(Node::Load(_))) && part.is_small()
+            }
+            _ => self.is_condition() || self.known().is_some_and(|known| known.unsigned_abs() <= 0xffff),
+        }
+    }
+
     /// Whether it is plainly 0 or 1.
     fn is_condition(self) -> bool {
         match self.node() {
@@ -262,7 +274,11 @@ impl Val {
 
     pub fn max(self, other: impl Into<Val>) -> Val {
         let other = other.into();
-        if other.known() == Some(i64::MIN) || other.known() == Some(0) && self.is_natural() { self } else { self.gt(other).select(self, other) }
+        if other.known() == Some(i64::MIN) || other.known() == Some(0) && self.is_natural() {
+            self
+        } else {
+            self.gt(other).select(self, other)
+        }
     }
 
     pub fn abs(self) -> Val {

@@ -76,14 +76,17 @@ impl Machine<'_> {
         };
         self.any_singled_out(&mut name);
         let queued = self.core.queue.iter().map(|call| &call.slots);
-        self.core.locals.iter().chain(queued).for_each(|held| _ = self.core.cards_of(held).any(&mut name));
-        let (old, new) = (by_kind(before, |card| self.kind_of(card)), by_kind(order, |card| self.kind_of(card)));
+        let core = &*self.core;
+        core.locals.iter().chain(queued).for_each(|held| _ = core.cards_of(held).any(&mut name));
+        let program = self.program;
+        let kind_of = |card: u16| core.cards[usize::from(card)].kind;
+        let (old, new) = (by_kind(before, kind_of), by_kind(order, kind_of));
         let same_kind = |a: &u32, b: &u32| a >> 16 == b >> 16;
         for (old, new) in old.chunk_by(same_kind).zip(new.chunk_by(same_kind)).filter(|(old, _)| old.len() > 1) {
             let copies = || old.iter().map(|&key| before[position(key)]);
             let first = Tag::Card.of(before[position(old[0])].into());
             let is_twin =
-                |card: usize| named[card / 64] >> (card % 64) & 1 == 0 && self.look_alike(first, Tag::Card.of(card));
+                |card: usize| named[card / 64] >> (card % 64) & 1 == 0 && core.look_alike(program, index(first), card);
             if copies().all(|card| is_twin(card.into())) {
                 new.iter().zip(copies()).for_each(|(&key, card)| order[position(key)] = card);
             }

@@ -38,14 +38,7 @@ impl Eval<'_> {
 
     #[inline]
     pub fn look_alike(&self, a: Value, b: Value) -> bool {
-        if !(Tag::Card.is(a) && Tag::Card.is(b)) {
-            return false;
-        }
-        let core = &*self.core;
-        let (first, second) = (&core.cards[index(a)], &core.cards[index(b)]);
-        let vars = |card: Value| core.vars_of(self.program, index(card));
-        // For so few words, a loop is quicker than the call that `==` makes.
-        first.looks() == second.looks() && vars(a).iter().zip(vars(b)).all(|(one, other)| one == other)
+        Tag::Card.is(a) && Tag::Card.is(b) && self.core.look_alike(self.program, index(a), index(b))
     }
 
     /// Visits the cards that an attached rule, the stack or a tracker refers to, until one is found.

@@ -82,7 +82,10 @@ impl Shared {
     /// It starts afresh once it holds too much.
     fn lock() -> MutexGuard<'static, Shared> {
         let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
-        if shared.bytes > MOST_SHARED_BYTES || shared.modules.len() > MOST_SHARED_MODULES || shared.pool.with_bytes(<[u8]>::len) > Constants::CAPACITY / 8 {
+        if shared.bytes > MOST_SHARED_BYTES
+            || shared.modules.len() > MOST_SHARED_MODULES
+            || shared.pool.with_bytes(<[u8]>::len) > Constants::CAPACITY / 8
+        {
             *shared = Shared::default();
         }
         shared
@@ -117,7 +120,6 @@ fn new_engine(strategy: Strategy) -> wasmtime::Result<Engine> {
         config.profiler(wasmtime::ProfilingStrategy::PerfMap);
     }
     // With 4 GB of addresses set aside for a memory, no access needs a check. A cap on address space may not allow that.
-    if std::env::var_os("CW_INLINE").is_some() && strategy == Strategy::Cranelift { config.compiler_inlining(wasmtime::Inlining::Yes); } // TEMP
     let guarded = Engine::new(config.memory_guard_size(PAGES << 16))?;
     let mut store = Store::new(&guarded, ());
     if strategy == Strategy::Cranelift && (0..ROOM_FOR).all(|_| new_memory(&mut store).is_ok()) {
@@ -148,8 +150,15 @@ impl Code {
             let instructions: usize = program.routines.iter().map(|routine| routine.code.len()).sum();
             let size = (instructions + program.exprs.iter().map(Expr::size).sum::<usize>()) as u64;
             let pool = Shared::lock().pool.clone();
-            let generated = Mutex::new(Generated { tables: Tables::in_pool(pool.clone()).into(), ..Generated::default() });
-            Box::new(Code { generated, pool, size, worth: (STEPS_TO_OPTIMISE * size.min(LARGEST_WHOLE[1])).into(), ..Code::default() })
+            let generated =
+                Mutex::new(Generated { tables: Tables::in_pool(pool.clone()).into(), ..Generated::default() });
+            Box::new(Code {
+                generated,
+                pool,
+                size,
+                worth: (STEPS_TO_OPTIMISE * size.min(LARGEST_WHOLE[1])).into(),
+                ..Code::default()
+            })
         });
         code.downcast_ref().expect("only the engine keeps anything there")
     }
@@ -164,7 +173,13 @@ impl Code {
     }
 
     /// Also adds to `tables` what they lack of the program's.
-    pub fn unit(&self, program: &Program, key @ (part, width, tier): (Part, usize, Tier), source: Source<'_>, tables: &mut Constants) -> Fallible<Arc<Unit>> {
+    pub fn unit(
+        &self,
+        program: &Program,
+        key @ (part, width, tier): (Part, usize, Tier),
+        source: Source<'_>,
+        tables: &mut Constants,
+    ) -> Fallible<Arc<Unit>> {
         let mut generated = self.generated.lock().unwrap_or_else(PoisonError::into_inner);
         let Generated { tables: all, units, called } = &mut *generated;
         let unit = units.entry(key).or_insert_with(|| {
@@ -177,17 +192,33 @@ impl Code {
                 (_, Tier::Optimised) => Included::Only(called.clone()),
                 (_, Tier::Baseline) => Included::Only(BTreeSet::new()),
             };
-            let module = generate(program, &Request { part, width, lone: source.lone, late: source.late, included: &included, is_for_speed: tier == Tier::Optimised }, all);
+            let module = generate(
+                program,
+                &Request {
+                    part,
+                    width,
+                    lone: source.lone,
+                    late: source.late,
+                    included: &included,
+                    is_for_speed: tier == Tier::Optimised,
+                },
+                all,
+            );
             if module.largest > LARGEST_OPTIMISED && tier == Tier::Baseline {
                 self.worth.store(u64::MAX, Relaxed);
             }
-            Arc::new(Unit { sites: module.sites, lates: module.lates, compiled: Shared::lock().compiled(tier, module.bytes.into()) })
+            Arc::new(Unit {
+                sites: module.sites,
+                lates: module.lates,
+                compiled: Shared::lock().compiled(tier, module.bytes.into()),
+            })
         });
         let has_room = self.pool.with_bytes(|all| {
             tables.extend_from_slice(&all[tables.len()..]);
             all.len() <= Constants::CAPACITY
         });
-        let refusal = || too_large(format!("the game's tables come to more than {} MB", Constants::CAPACITY / 1_000_000));
+        let refusal =
+            || too_large(format!("the game's tables come to more than {} MB", Constants::CAPACITY / 1_000_000));
         has_room.then(|| unit.clone()).ok_or_else(refusal)
     }
 }

@@ -361,11 +361,14 @@ impl Eval<'_> {
 
     #[cold]
     fn link(&mut self, key: (Part, usize), source: Source<'_>) -> Fallible<Rc<EntryFunction>> {
-        let unit = Code::of(self.shared).unit(self.program, (key.0, key.1, self.core.tier), source, &mut self.core.scratch.constants)?;
+        let unit = Code::of(self.shared).unit(
+            self.program,
+            (key.0, key.1, self.core.tier),
+            source,
+            &mut self.core.scratch.constants,
+        )?;
         let (memory, tier, program) = (self.core.memory, self.core.tier, self.shared.clone());
         let module = unit.module(tier)?.clone();
-        if std::env::var_os("CW_DUMP").is_some() { eprintln!("link {key:?} {tier:?} {} {:?}", 0, std::time::SystemTime::UNIX_EPOCH.elapsed().unwrap().as_millis() % 100000); } // TEMP
-        if std::env::var_os("CW_DUMP").is_some() && matches!(key.0, Part::Play{..}) { std::fs::write("/tmp/play.o", module.serialize().unwrap()).unwrap(); std::fs::write("/tmp/ir.txt", dump(self.program)).unwrap(); } // TEMP
         let host = move |mut caller: Caller<'_, Host>, site: Value, a: Value, b: Value, c: Value, d: Value| {
             let live = Live { access: Access::Called(caller.as_context_mut()), memory, tier, unchanged: None };
             let served = serve(Eval::over(&program, live), (key.0, &unit), site as usize, [a, b, c, d]);
@@ -396,21 +399,12 @@ fn serve(mut eval: Eval<'_>, (part, unit): (Part, &Unit), site: usize, args: [Va
         Call::Query(query) => eval.answer_query(query, args),
         Call::Late(late) => {
             let (late, is_watched) = (&unit.lates[late], part.is_watched());
-            eval.call_other(Part::Late { member: (late.family, args[0] as usize), is_watched }, Source { lone: None, late: Some(late) })
+            eval.call_other(
+                Part::Late { member: (late.family, args[0] as usize), is_watched },
+                Source { lone: None, late: Some(late) },
+            )
         }
         Call::Hook(hook) => crate::machine::Machine::serve(eval, hook, args),
     };
     result.map_err(|failure| Stop::Failure(placed(failure, site.span)))
 }
-
-// TEMP-BEGIN
-fn dump(p: &Program) -> String {
-    fn e(p: &Program, x: &Expr) -> String { let op = match x.op { cardwright_ir::expr::Op::Read(i) => format!("${}", p.properties[i].id), cardwright_ir::expr::Op::Const(v) => format!("{v:x}"), op => format!("{op:?}") }; if x.args.is_empty() { op } else { format!("{op}[{}]", x.args.iter().map(|a| e(p, a)).collect::<Vec<_>>().join(" ")) } }
-    let mut s = String::new();
-    for (i, r) in p.routines.iter().enumerate() { s += &format!("R{i} {} slots {}\n", r.name, r.slots); for (n, c) in r.code.iter().enumerate() { s += &format!("  {n} {}\n", format!("{c:?}").chars().take(150).collect::<String>()); for o in c.operands(p) { if let cardwright_ir::instr::Operand::Expr(x) = o { s += &format!("       {}\n", e(p, &p.exprs[x])); } } } }
-    for (i, a) in p.actions.iter().enumerate() { s += &format!("A{i} {} {:?}\n", a.name, a.routine); for c in &a.conditions { s += &format!("   when {}\n", e(p, &p.exprs[*c])); } for k in &a.picks { s += &format!("   pick {:?} {}\n", k.size, e(p, &p.exprs[k.combinations.unwrap_or(k.candidates)])); for c in &k.conditions { s += &format!("      when {}\n", e(p, &p.exprs[*c])); } } }
-    for (i, x) in p.exprs.iter().enumerate() { s += &format!("E{i} {}\n", e(p, x)); }
-    for w in &p.watchers { s += &format!("W {}\n", e(p, &p.exprs[w.condition])); }
-    s
-}
-// TEMP-END
