@@ -4,6 +4,7 @@ use crate::options::{GameName, Start, Table};
 use crate::story;
 use cardwright_playtest::{Bot, Budget, Error, bench, bench_search};
 use serde_json::json;
+use std::num::NonZeroUsize;
 use std::time::Duration;
 
 /// Measure the speed of random play, or of a search bot, on one thread
@@ -17,6 +18,9 @@ pub struct Bench {
     /// How long to measure for; it may be a fraction
     #[arg(long, value_name = "N", default_value = "3", value_parser = duration)]
     seconds: Duration,
+    /// Make this many random playouts, however long they take
+    #[arg(long, value_name = "N", conflicts_with_all = ["seconds", "bots"])]
+    playouts: Option<NonZeroUsize>,
     #[command(flatten)]
     start: Start,
 }
@@ -50,7 +54,8 @@ impl Bench {
                 return Err(Error::call("`bench` cannot measure these bots", hint));
             }
         }
-        let speed = bench(&program, &setup.decks, self.start.seed(), self.start.max_decisions, self.seconds)
+        let limits = self.playouts.map_or((self.seconds, usize::MAX), |playouts| (Duration::MAX, playouts.get()));
+        let speed = bench(&program, &setup.decks, self.start.seed(), self.start.max_decisions, limits)
             .map_err(|failure| rulebook.diagnose(&failure))?;
 
         let rate = |count: u64| grouped((count as f64 / speed.seconds) as u64);

@@ -111,20 +111,23 @@ impl Generator<'_> {
     fn entry(&self, part: Part, entry: Entry, [a, b, c, d]: [Val; HOST_ARGUMENTS]) -> Val {
         let program = self.program;
         let modified = (0..program.properties.len()).filter(|&id| !program.properties[id].modifiers.is_empty());
-        let done = |()| Val::ZERO;
+        let done = |emit: &dyn Fn()| {
+            emit();
+            Val::ZERO
+        };
         match entry {
             Entry::Run => self.run(),
             Entry::Answer => self.answer(a, b),
             Entry::Commit => {
                 let actions =
                     Vec::from_iter(self.facts.planned.iter().flat_map(|&menu| &program.menus[menu].actions).copied());
-                done(self.commit_one_of(&actions, b, a, Mark { locals: c, heap: d, ..Mark::now() }))
+                done(&|| self.commit_one_of(&actions, b, a, Mark { locals: c, heap: d, ..Mark::now() }))
             }
             Entry::Relocate => self.relocate_anywhere(a, b, c, d),
             Entry::Admit => self.admit(self.spot(a, None), b, c, Val::ZERO),
             Entry::AdmitCard => self.admit_card(self.spot(a, None), b, Val::ZERO),
-            Entry::AnnounceCreated => done(self.announce_created(a)),
-            Entry::TellOfMove => done(self.tell_of_move(a)),
+            Entry::AnnounceCreated => done(&|| self.announce_created(a)),
+            Entry::TellOfMove => done(&|| self.tell_of_move(a)),
             Entry::AddAllWitnesses => self.late(("all witnesses", []), [], |this, []| this.add_all_witnesses()),
             Entry::Payoffs => self.collect(program.players.into(), |add| {
                 wasm::for_range(0, program.players, |seat, _| {
@@ -177,7 +180,7 @@ impl Generator<'_> {
                 Val::ZERO
             }
             Entry::Read => switch_value(a, modified, |property| self.read(property, b)),
-            Entry::Explain => done(switch(a, modified, |property| self.explain(property, b))),
+            Entry::Explain => done(&|| switch(a, modified.clone(), |property| self.explain(property, b))),
             Entry::Evaluate => {
                 let first = if let Part::Expressions { run, .. } = part { run * EXPRESSIONS_IN_A_PART } else { 0 };
                 let ids = first..program.exprs.len().min(first + EXPRESSIONS_IN_A_PART);

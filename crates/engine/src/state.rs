@@ -298,11 +298,11 @@ impl State {
 
     pub fn legal_moves(&self, seat: usize) -> Result<Vec<Move>, Failure> {
         let mut moves = Vec::new();
-        if self.must_decide(seat).is_ok() {
-            if !self.look(|eval| eval.list_moves(seat, &mut moves, MAX_LISTED_MOVES, Some(self.known())))? {
-                let message = format!("seat {seat} has more than {MAX_LISTED_MOVES} complete moves");
-                return Err(*failure("too-many-moves", message, "go through its options pick by pick"));
-            }
+        if self.must_decide(seat).is_ok()
+            && !self.look(|eval| eval.list_moves(seat, &mut moves, MAX_LISTED_MOVES, Some(self.known())))?
+        {
+            let message = format!("seat {seat} has more than {MAX_LISTED_MOVES} complete moves");
+            return Err(*failure("too-many-moves", message, "go through its options pick by pick"));
         }
         Ok(moves)
     }

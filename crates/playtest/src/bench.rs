@@ -27,13 +27,14 @@ pub struct Speed {
     pub clone_seconds: f64,
 }
 
-/// Sets up many games, then times cloning them at their first decision and playing them out, on this thread.
+/// Sets up many games, then times cloning them at their first decision and playing them out, on this thread, until
+/// either limit is reached.
 pub fn bench(
     program: &Arc<Program>,
     decks: &[DeckChoice],
     seed: u64,
     max_decisions: u64,
-    duration: Duration,
+    (duration, most_playouts): (Duration, usize),
 ) -> Result<Speed, Failure> {
     let world_of = |seeds: &Seeds| World::new(Chance::seeded(seeds.chance));
     let starts = (0..STARTS)
@@ -53,7 +54,7 @@ pub fn bench(
 
     let (mut playouts, mut decisions, mut next_clock_read) = (0, 0, 0);
     let began = Instant::now();
-    for start in starts.iter().cycle() {
+    for start in starts.iter().cycle().take(most_playouts) {
         state.clone_from(start);
         state.play_out(&mut seeds.choices, &mut world, max_decisions)?;
         playouts += 1;

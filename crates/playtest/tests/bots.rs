@@ -96,12 +96,13 @@ fn greedy_beats_random_by_the_games_own_evaluation() {
 
 #[test]
 fn a_little_training_beats_random_alone_and_with_a_partner() {
-    for (game, bots, least) in [
-        ("games/starforge", &["learned", "random"][..], 36),
-        ("games/skybid", &["learned", "random", "learned", "random"], 30),
-        ("games/goofspiel", &["learned", "random"], 26),
+    // With less, SkyBid's bot wins anything from 70% to 90%, by the luck of its training.
+    for (game, effort, bots, least) in [
+        ("games/starforge", 0.025, &["learned", "random"][..], 36),
+        ("games/skybid", 0.06, &["learned", "random", "learned", "random"], 38),
+        ("games/goofspiel", 0.025, &["learned", "random"], 26),
     ] {
-        let wins = play_after(0.025, game, bots, true, 40).bots[0].wins;
+        let wins = play_after(effort, game, bots, true, 40).bots[0].wins;
         assert!(wins >= least, "learned won {wins} of 40 in {game}");
     }
 }

@@ -3,7 +3,7 @@
 use cardwright_cards::load;
 use cardwright_compiler::{Settings, check, compile, compile_plainly};
 use cardwright_engine::ir::Op;
-use cardwright_engine::{Auditor, Chance, Move, Program, Rng, State, Viewer, World};
+use cardwright_engine::{Auditor, Chance, Move, Program, Rng, State, Viewer, World, optimise_code};
 use cardwright_format::{Files, Loaded, MemoryFiles};
 use serde_json::{Value, json};
 use std::path::PathBuf;
@@ -68,13 +68,30 @@ fn optimisations_change_no_play() {
             });
             assert!(fast.len() > 5 && fast == plain, "{context}");
 
-            // With no log the shortcuts of a rollout apply too.
+            // A rollout stays inside the generated code, and keeps no log.
             let mut world = World::new(Chance::seeded(seed));
             let mut rollout = State::start(&programs[0], &[], false, &mut world).unwrap();
             rollout.play_out(&mut Rng::new(seed, 0), &mut world, 2_000).unwrap();
             let end = |state: &State| (state.decisions(), state.view(Viewer::Omniscient, "en"));
             assert_eq!(end(&rollout), end(&games[1].0), "{context}");
         }
+    }
+}
+
+/// Training is sized by counted work, so that must not depend on when a program's code is optimised.
+#[test]
+fn optimised_code_plays_and_counts_as_the_first_code_does() {
+    for game in games_and_odd_shapes() {
+        let program = compile(&game, &Settings::default()).unwrap();
+        let play = || {
+            let mut world = World::new(Chance::seeded(1));
+            let mut state = State::start(&program, &[], true, &mut world).unwrap();
+            state.play_out(&mut Rng::new(1, 0), &mut world, 500).unwrap();
+            (world.work, state.view(Viewer::Omniscient, "en"))
+        };
+        let first = play();
+        optimise_code(&program);
+        assert_eq!(first, play(), "{}", program.name);
     }
 }
 
@@ -116,16 +133,22 @@ fn a_playout_with_no_script_allocates_nothing() {
         let start = State::start(&program, &[], false, &mut World::new(Chance::seeded(0))).unwrap();
         let mut state = start.clone();
         let mut play = || {
-            for seed in 0..5 {
-                state.clone_from(&start);
-                state.play_out(&mut Rng::new(seed, 0), &mut World::new(Chance::seeded(seed)), 2_000).unwrap();
-            }
+            let worlds = [0, 1, 2, 3, 4].map(|seed| (Rng::new(seed, 0), World::new(Chance::seeded(seed))));
+            allocation_counter::measure(|| {
+                for (mut rng, mut world) in worlds {
+                    state.clone_from(&start);
+                    state.play_out(&mut rng, &mut world, 2_000).unwrap();
+                }
+            })
         };
+        // The first plays make the code, and grow the buffers.
         play();
-        counts.push((program.name.clone(), allocation_counter::measure(play).count_total));
+        optimise_code(&program);
+        play();
+        counts.push((program.name.clone(), play().count_total));
     }
     // These have lists or moves that outgrow the buffers on the stack, or secret turns, which copy the state.
-    let most = |name: &str| if ["Descent", "Dou Dizhu", "Harbours"].contains(&name) { 5 * 50 } else { 0 };
+    let most = |name: &str| if ["Dou Dizhu", "Harbours"].contains(&name) { 5 * 50 } else { 0 };
     assert!(counts.len() > 10 && counts.iter().all(|(name, count)| *count <= most(name)), "{counts:?}");
 }
 
