@@ -25,7 +25,7 @@ from growth import crowded_game
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = os.environ.get("CARDWRIGHT", str(ROOT / "target" / "release" / "cardwright"))
 SCRATCH = ROOT / "target" / "open-spiel"
-REPEATS = 15
+REPEATS = 7
 SECONDS = 0.2
 DEALS = 16
 SEARCH_ITERATIONS = 1000
@@ -43,9 +43,16 @@ MATCHED = {
     "crazy_eights --param deals=1": "crazy_eights(players=4,max_draw_cards=52,max_turns=1000)",
     "gin_rummy --param deals=1": "gin_rummy",
     "leduc_poker": "leduc_poker",
+    "bridge": "bridge(use_double_dummy_result=false)",
+    "holdem --param acpc=true --param stack=20 --param stack_step=15": (
+        "universal_poker(betting=nolimit,bettingAbstraction=fullgame,numPlayers=3,numRounds=4,blind=1 2 0,"
+        "stack=20 35 50,firstPlayer=3 1 1 1,numSuits=4,numRanks=13,numHoleCards=2,numBoardCards=0 3 1 1)"
+    ),
+    "dou_dizhu": "dou_dizhu",
 }
 # OpenSpiel's search refuses its Cribbage, which gives rewards before the end.
 UNMATCHED = ["cribbage", "skybid", "starforge", "fiefdom", "grid_tactics", "crystal_duel", "mana_duel", "idol_stage"]
+SIMULATED = ["hearts --games 4000", "starforge --games 1500"]
 
 
 class Peer:
@@ -98,11 +105,11 @@ def rate(arguments: str, counted: str) -> float:
     return float(report[counted] / report["seconds"])
 
 
-def games_a_second(arguments: str, threads: int) -> float:
+def simulated(arguments: str, counted: str, threads: int) -> float:
     """By the clock, from the program's start to its end."""
     started = time.perf_counter()
-    games = report_of(f"simulate {arguments} --bots random --threads {threads}")["games"]
-    return float(games / (time.perf_counter() - started))
+    count = report_of(f"simulate {arguments} --bots random --effect-games 0 --threads {threads}")[counted]
+    return float(count / (time.perf_counter() - started))
 
 
 def bench(arguments: str, counted: str) -> float:
@@ -141,8 +148,13 @@ def against_open_spiel() -> None:
     search = f"{ONE_HEARTS_DEAL} --bots ismcts:{SEARCH_ITERATIONS}"
     row("hearts, iterations of `ismcts`", partial(bench, search, "iterations"), hearts.search_rate)
     heading("Thousand decisions a second", "Cardwright", "OpenSpiel's Hearts", "Ratio")
-    for game in UNMATCHED:
-        row(game, partial(bench, game, "decisions"), lambda: hearts.playout_rate() * HEARTS_DECISIONS)
+    work = {game: partial(bench, game, "decisions") for game in UNMATCHED}
+    for arguments in SIMULATED:
+        work[f"`simulate {arguments.split()[0]}`"] = partial(simulated, arguments, "decisions", 1)
+    for game in ["skybid", "starforge", "grid_tactics"]:
+        work[f"`smoke {game}`"] = partial(rate, f"smoke {game} --games 100 --threads 1", "decisions")
+    for name, measure in work.items():
+        row(name, measure, lambda: hearts.playout_rate() * HEARTS_DECISIONS)
 
 
 def states() -> None:
@@ -168,11 +180,8 @@ def growth() -> None:
 
 def commands() -> None:
     heading("Thousand games a second in `simulate`", "Two threads", "One", "Ratio")
-    for arguments in ["hearts --games 4000", "starforge --games 1500"]:
-        row(arguments.split()[0], partial(games_a_second, arguments, 2), partial(games_a_second, arguments, 1))
-    heading("Thousand decisions a second", "`bench`", "`smoke`", "Ratio")
-    for game in ["skybid", "starforge", "grid_tactics"]:
-        row(game, partial(bench, game, "decisions"), partial(rate, f"smoke {game} --games 30 --threads 1", "decisions"))
+    for arguments in SIMULATED:
+        row(arguments.split()[0], partial(simulated, arguments, "games", 2), partial(simulated, arguments, "games", 1))
     print()
     for command, few in [("simulate --bots random", 300), ("smoke", 30)]:
         peaks = [peak_megabytes(f"{command} starforge --games {games}") for games in (few, few * 10)]
