@@ -229,7 +229,7 @@ impl Compiler<'_> {
 
         let menu = self.menu(Menu { actions: vec![first, first + 1], prompt: Some(prompt), span: self.here() });
         let by = Some(self.operand(self.me()));
-        self.emit(Instr::Choose { menu, by, look: false, pretext: None });
+        self.emit(Instr::Choose { menu, by, look: false, ask_if_hidden: None });
         picked
     }
 

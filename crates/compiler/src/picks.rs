@@ -248,7 +248,7 @@ impl Compiler<'_> {
 
     /// The cards that an optional pick is filtered from. If any is a secret, it is asked even with no candidate, since
     /// skipping the question would tell others that none passed.
-    pub fn pretext(&self, pick: &Draft) -> Option<Expr> {
+    pub fn ask_if_hidden(&self, pick: &Draft) -> Option<Expr> {
         let may_be_empty =
             matches!(pick.size, Size::One { optional: true } | Size::Many { least: Operand::Const(0), .. });
         let mut whole = &pick.candidates;

@@ -8,7 +8,7 @@ use crate::log::and_list;
 use crate::machine::Machine;
 use crate::picks::Move;
 use crate::snapshot::Snapshot;
-use crate::view::Onlooker;
+use crate::view::ViewBuilder;
 use crate::{LogLine, View, Viewer};
 use cardwright_codegen::state::StateData;
 use cardwright_ir::program::{Program, ROUND, TURN};
@@ -348,7 +348,7 @@ impl State {
 
     pub fn view(&self, viewer: Viewer, language: &str) -> View {
         let (eval, knowledge) = self.as_seen_by(viewer);
-        Onlooker { eval, knowledge, viewer, language }.view()
+        ViewBuilder { eval, knowledge, viewer, language }.view()
     }
 
     /// The game to build a view from. Only a planner sees their secret turn being tried out.

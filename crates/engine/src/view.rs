@@ -161,14 +161,14 @@ fn holder(value: Value) -> Holder {
     }
 }
 
-pub(crate) struct Onlooker<'a> {
+pub(crate) struct ViewBuilder<'a> {
     pub eval: Eval<'a>,
     pub knowledge: Option<&'a Knowledge>,
     pub viewer: Viewer,
     pub language: &'a str,
 }
 
-impl Onlooker<'_> {
+impl ViewBuilder<'_> {
     pub fn view(&mut self) -> View {
         let (program, regs) = (self.eval.program, self.eval.core.regs);
         let seats = |seats: u32| bits(seats.into()).collect::<Vec<_>>();

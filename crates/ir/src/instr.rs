@@ -301,7 +301,7 @@ pub enum Instr {
         by: Option<Operand>,
         look: bool,
         /// While any of these cards is in a zone that is not public, it is asked even with no candidate.
-        pretext: Option<ExprId>,
+        ask_if_hidden: Option<ExprId>,
     },
     /// `picks` holds the ability's picks if the action has already made them.
     RunAbility {

@@ -2,7 +2,7 @@
 //! be chosen, their link opens the deck builder for that table's rules.
 
 use crate::decks::{self, Deck};
-use crate::looks::Looks;
+use crate::display::Looks;
 use crate::refusal::Refusal;
 use crate::routes::{Answer, Choices, Shared, read_json};
 use crate::table::Table;
@@ -68,7 +68,7 @@ pub async fn waiting(State(app): Shared, Path(token): Path<String>) -> Answer {
         let (settings, rulebook) = (table.settings(), &table.rules.rulebook);
         let seat = |seat: usize| json!({ "seat": seat, "name": settings.seats[seat].name, "mine": table.may_choose_deck(role, seat) });
         json!({
-            "summary": crate::looks::summary(&settings.game, rulebook, false),
+            "summary": crate::display::summary(&settings.game, rulebook, false),
             "seats": table.seats_without_decks().map(seat).collect::<Value>(),
             "decks": decks::on_offer(rulebook, table.state().program()),
         })

@@ -141,10 +141,10 @@ impl Game {
     /// An image that the game names, with its media type. A link may not lead out of the game's folder.
     pub fn image(&self, path: &str) -> Option<(&'static str, Vec<u8>)> {
         let rulebook = self.rulebook().ok()?;
-        let places = crate::looks::images(&rulebook).find(|(named, _)| named == path)?.1();
+        let places = crate::display::images(&rulebook).find(|(named, _)| named == path)?.1();
         let read = |place: &String| match &self.source {
             Source::Builtin(shelf, name) => {
-                Some(shelf.files_of(name).find(|(known, _)| *known == crate::looks::tidy_path(place))?.1.to_vec())
+                Some(shelf.files_of(name).find(|(known, _)| *known == crate::display::tidy_path(place))?.1.to_vec())
             }
             Source::File(main) => {
                 let file = main.with_file_name(".").join(place).canonicalize().ok()?;

@@ -7,13 +7,13 @@
 mod bots;
 mod deck_routes;
 mod decks;
+mod display;
 mod games;
 mod guard;
 mod history;
 mod journal;
 mod last_move;
 mod listener;
-mod looks;
 mod outlook;
 mod picture;
 mod play;

@@ -2,10 +2,10 @@
 //!
 //! Each is tried on a sample of what the seat cannot see, so the answer gives nothing away.
 
-use crate::looks::Looks;
+use crate::display::Looks;
 use cardwright_engine::view::motion::Motion;
 use cardwright_engine::view::offer::Offer;
-use cardwright_engine::view::scene::{Handle, Piece, Scene, Shown};
+use cardwright_engine::view::scene::{Handle, Scene, SceneCard, Shown};
 use cardwright_engine::{Chance, Move, Rng, State, Viewer, World};
 use cardwright_format::definition::{Layout, Role};
 use serde::Serialize;
@@ -101,7 +101,7 @@ impl Forecaster<'_> {
         &self,
         offer: &Offer,
         offers: &[Offer],
-        picked: Option<(usize, &Piece)>,
+        picked: Option<(usize, &SceneCard)>,
         before: &Scene,
         trial: &Trial,
     ) -> Outlook {
@@ -196,7 +196,7 @@ impl Forecaster<'_> {
     /// Whether every card that was laid out still lies as it did.
     fn leaves_cards_alone(&self, before: &Scene, after: &Scene) -> bool {
         (0..before.zones.len()).filter(|&zone| self.layout(zone) == Layout::Row).all(|zone| {
-            let mut now: Vec<&Piece> = after.zones[zone].pieces.iter().collect();
+            let mut now: Vec<&SceneCard> = after.zones[zone].pieces.iter().collect();
             before.zones[zone].pieces.iter().all(|old| {
                 let same =
                     now.iter().position(|new| (&new.id, new.cell, &new.changed) == (&old.id, old.cell, &old.changed));
@@ -228,7 +228,7 @@ impl Forecaster<'_> {
 }
 
 /// A card, with the position of its zone.
-fn piece_at(scene: &Scene, handle: Handle) -> Option<(usize, &Piece)> {
+fn piece_at(scene: &Scene, handle: Handle) -> Option<(usize, &SceneCard)> {
     let Handle::Card(zone, position) = handle else { return None };
     Some((zone, scene.zones.get(zone)?.pieces.get(position)?))
 }

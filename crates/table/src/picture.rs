@@ -1,6 +1,6 @@
 //! What a page is shown of a game. All of it comes from one viewer's scene and their wording of the log.
 
-use crate::looks::Looks;
+use crate::display::Looks;
 use cardwright_engine::view::motion::Motion;
 use cardwright_engine::view::scene::Scene;
 use cardwright_engine::{LogKind, LogLine, State, Viewer};

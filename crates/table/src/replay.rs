@@ -1,7 +1,7 @@
 //! Stepping through a record. Each step is played again from the start, so any record that `replay` takes will do.
 
+use crate::display::Looks;
 use crate::lock;
-use crate::looks::Looks;
 use crate::picture::Picture;
 use crate::refusal::{Refusal, rendered};
 use cardwright_engine::Viewer;

@@ -126,7 +126,7 @@ async fn lobby(State(app): Shared) -> Json<Value> {
     let list = move || {
         let summary = |game: &Arc<Game>| {
             let rulebook = game.rulebook().ok()?;
-            Some(crate::looks::summary(&game.id, &rulebook, game.is_on_disk()))
+            Some(crate::display::summary(&game.id, &rulebook, game.is_on_disk()))
         };
         let games: Value = app.games.all().iter().filter_map(summary).collect();
         json!({ "games": games, "featured": app.options.featured.as_ref().map(|_| &app.games.all()[0].id) })
@@ -152,7 +152,7 @@ async fn game_details(State(app): Shared, Path(id): Path<String>) -> Answer {
         });
         let (diagnostics, has_errors) = game.diagnostics();
         Ok(Json(json!({
-            "summary": crate::looks::summary(&id, &rulebook, game.is_on_disk()),
+            "summary": crate::display::summary(&id, &rulebook, game.is_on_disk()),
             "players": program.players,
             "teams": program.has_teams.then_some(program.sides),
             "params": params.collect::<Value>(),

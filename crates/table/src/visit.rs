@@ -1,7 +1,7 @@
 //! One page's stay at a table: what it is shown, and what it may ask.
 
+use crate::display::Looks;
 use crate::games::Game;
-use crate::looks::Looks;
 use crate::outlook::Forecaster;
 use crate::picture::{Picture, Seen};
 use crate::refusal::Refusal;

@@ -63,7 +63,7 @@ impl Generator<'_> {
         menu: MenuId,
         by: Option<Operand>,
         look: bool,
-        pretext: Option<ExprId>,
+        ask_if_hidden: Option<ExprId>,
         step: &Step<'_>,
     ) {
         let (pick, env) = (&self.program.actions[self.program.menus[menu].actions[0]].picks[0], step.env);
@@ -76,7 +76,7 @@ impl Generator<'_> {
         env.slot_field(pick.slot).set(nothing);
         let has_any = self.finds(|found| each_member(pool, |candidate, end| found(candidate.ne(NONE), end)));
         let holds_secret =
-            || pretext.map_or(Val::ZERO, |cards| self.query(Query::HoldsSecret, &[self.expression(cards, env)]));
+            || ask_if_hidden.map_or(Val::ZERO, |cards| self.query(Query::HoldsSecret, &[self.expression(cards, env)]));
         when(both(count.gt(0), || either(has_any, holds_secret)), || {
             let Some(by) = by else {
                 self.hook(Hook::Execute(step.routine, step.position), &[pool, count]);

@@ -88,7 +88,7 @@ impl Generator<'_> {
                 leave_if(self.ask(menu, self.expect(Tag::Player, get(by)), [NONE.into(); 2], true), exit::STOPPED);
             }
             Instr::AskReaction { menu, event, ref hidden_zones } => self.ask_reaction(menu, event, hidden_zones, env),
-            Instr::Choose { menu, by, look, pretext } => self.choose(menu, by, look, pretext, step),
+            Instr::Choose { menu, by, look, ask_if_hidden } => self.choose(menu, by, look, ask_if_hidden, step),
             Instr::RunAbility { picks: Some(picks), .. } => self.run_picked_ability(env.slot(picks)),
             Instr::RunAbility { card, slot, picks: None } => self.run_ability(get(card), slot, env),
 

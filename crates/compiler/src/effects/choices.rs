@@ -58,12 +58,14 @@ impl Compiler<'_> {
                     secret,
                 };
                 let draft = self.draft_pick(&text, chooser.clone())?;
-                let pretext =
-                    self.pretext(&draft).filter(|_| chooser.is_some() && !look).map(|pretext| self.expr_id(pretext));
+                let ask_if_hidden = self
+                    .ask_if_hidden(&draft)
+                    .filter(|_| chooser.is_some() && !look)
+                    .map(|ask_if_hidden| self.expr_id(ask_if_hidden));
                 let (value, pick) = (self.picked_value(&draft), self.finish_pick(draft, chooser.is_some()));
                 self.emit_choice(word.as_ref().map_or(CHOOSE, |word| word.as_str()), pick, chooser, look, &prompt);
-                if let Some(Instr::Choose { pretext: asked_if, .. }) = self.builder.routine.code.last_mut() {
-                    *asked_if = pretext;
+                if let Some(Instr::Choose { ask_if_hidden: asked_if, .. }) = self.builder.routine.code.last_mut() {
+                    *asked_if = ask_if_hidden;
                 }
                 name.iter().for_each(|name| self.bind(name, Some(value.clone())));
                 if let Some(to) = to {
@@ -162,6 +164,6 @@ impl Compiler<'_> {
         });
         let menu = self.menu(Menu { actions: vec![self.program.actions.len() - 1], prompt, span: self.here() });
         let by = chooser.map(|chooser| self.operand(chooser));
-        self.emit(Instr::Choose { menu, by, look, pretext: None });
+        self.emit(Instr::Choose { menu, by, look, ask_if_hidden: None });
     }
 }

@@ -1,8 +1,8 @@
 //! The phases in their order, what interrupts them, and how the game ends.
 
 use super::{Graph, Kind, some_of};
-use crate::lints::Course;
-use crate::lints::survey::{Deed, SiteId, SiteKind, Survey};
+use crate::lints::FlowGraph;
+use crate::lints::survey::{Effect, SiteId, SiteKind, Survey};
 use cardwright_format::Expression;
 use cardwright_format::definition::{Check, Comparator, Condition, Phase, Repeat, Target};
 use cardwright_ir::instr::{Instr, PHASE_SCOPE, ROUND_SCOPE, TURN_SCOPE};
@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 
 struct Drawing<'d> {
     survey: &'d Survey<'d>,
-    course: Course<'d>,
+    course: FlowGraph<'d>,
     graph: &'d mut Graph,
     /// By phase id: its node, and the node that follows it.
     phases: IndexMap<&'d str, (usize, Option<usize>)>,
@@ -22,7 +22,7 @@ fn written(expression: &Expression) -> String {
 }
 
 pub fn draw<'d>(survey: &'d Survey<'d>, graph: &'d mut Graph) {
-    let (flow, course) = (&survey.compiler.definition.flow, Course::of(survey));
+    let (flow, course) = (&survey.compiler.definition.flow, FlowGraph::of(survey));
     let main = &survey.program.routines[survey.program.main].code;
     let opening = course.stages.iter().find(|stage| stage.routine == survey.program.main).map_or(0, |it| it.code.start);
     let has_turns = main[..opening].iter().any(|instr| matches!(instr, Instr::BeginTurn { .. }));
@@ -143,15 +143,17 @@ impl<'d> Drawing<'d> {
         for fact in facts.all.iter().filter(|fact| fact.is_possible()) {
             let offers = |site: SiteId| site == fact.site || facts.sites.contains_edge(site, fact.site);
             let to = match fact.deed {
-                Deed::End(TURN_SCOPE) if turn_end.is_some() => turn_end,
-                Deed::End(ROUND_SCOPE) => Some(round_end),
-                Deed::End(PHASE_SCOPE | TURN_SCOPE) => continue,
-                Deed::End(phase) => match self.phases.get_key_value(self.survey.program.symbols[index(phase)].as_str())
+                Effect::End(TURN_SCOPE) if turn_end.is_some() => turn_end,
+                Effect::End(ROUND_SCOPE) => Some(round_end),
+                Effect::End(PHASE_SCOPE | TURN_SCOPE) => continue,
+                Effect::End(phase) => match self
+                    .phases
+                    .get_key_value(self.survey.program.symbols[index(phase)].as_str())
                 {
                     Some((id, &(_, Some(next)))) if !facts.phases.get(id).copied().is_some_and(offers) => Some(next),
                     _ => continue,
                 },
-                Deed::EndGame => None,
+                Effect::EndGame => None,
                 _ => continue,
             };
             let phases = self.phases.iter().filter(|(id, _)| facts.phases.get(*id).copied().is_some_and(offers));

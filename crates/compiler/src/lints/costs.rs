@@ -1,7 +1,7 @@
 //! Costs that nobody can ever pay.
 
 use super::Linter;
-use super::survey::{Cost, Deed, Fact, SiteKind, reached};
+use super::survey::{Cost, Effect, Fact, SiteKind, reached};
 use crate::context::source_span;
 use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
 use cardwright_ir::mana::Charge;
@@ -47,8 +47,8 @@ impl Linter<'_> {
         let roots = facts.sites.node_indices().filter(is_root).chain([facts.anytime]);
         let free = reached(&NodeFiltered::from_fn(&facts.sites, |site| !barred.contains(&site)), roots);
         let gives = |fact: &Fact| match &fact.deed {
-            Deed::Add(to, amount) => *to == tracker && amount.most > 0,
-            Deed::Set(to, value, _) => *to == tracker && value.values.most > start,
+            Effect::Add(to, amount) => *to == tracker && amount.most > 0,
+            Effect::Set(to, value, _) => *to == tracker && value.values.most > start,
             _ => false,
         };
         !facts.all.iter().any(|fact| gives(fact) && free.contains(&fact.site))

@@ -1,8 +1,8 @@
 //! Decks that are drawn from again and again, with nothing to fill them or to notice that they are empty.
 
-use super::survey::{Changes, Deed, Fact, Movement, SiteKind, Values, Way, Zones, reached};
+use super::survey::{Changes, Effect, Fact, Movement, SiteKind, Values, Way, Zones, reached};
 use super::zones::{Place, card_graph};
-use super::{Course, Linter};
+use super::{FlowGraph, Linter};
 use crate::context::source_span;
 use cardwright_ir::expr::{Expr, Op, ZoneId};
 use cardwright_ir::instr::Operand;
@@ -16,7 +16,7 @@ const LONG_GAME: i64 = 50;
 type Moving<'f> = (&'f Fact, &'f Movement);
 
 impl<'s> Linter<'s> {
-    pub(super) fn draining_decks(&mut self, course: &Course<'_>, filled: &BTreeSet<Place>) {
+    pub(super) fn draining_decks(&mut self, course: &FlowGraph<'_>, filled: &BTreeSet<Place>) {
         for deck in (0..self.survey.program.zones.len()).filter(|&zone| filled.contains(&Place::Zone(zone))) {
             let draws: Vec<Moving<'_>> =
                 self.in_play().filter(|&draw| self.is_regular_draw(course, deck, draw)).collect();
@@ -48,7 +48,7 @@ impl<'s> Linter<'s> {
     }
 
     /// A market's supply is meant to run out, and what one card draws is too rare to count.
-    fn is_regular_draw(&self, course: &Course<'_>, deck: ZoneId, (fact, movement): Moving<'_>) -> bool {
+    fn is_regular_draw(&self, course: &FlowGraph<'_>, deck: ZoneId, (fact, movement): Moving<'_>) -> bool {
         let zone = &self.survey.program.zones[deck];
         let is_deck = zone.display.as_deref().map_or(zone.positional, |display| display == "deck");
         let is_draw =
@@ -123,7 +123,7 @@ impl<'s> Linter<'s> {
         }
         let reads_pile = |part: &Expr| part.op == Op::Cards && ticking.trend(part).rises;
         let is_tick = |fact: &Fact, tracker: usize| {
-            matches!(fact.deed, Deed::Add(counted, _) if counted == tracker)
+            matches!(fact.deed, Effect::Add(counted, _) if counted == tracker)
                 && matches!(program.properties[tracker].storage, Storage::Game(_))
                 && matches!(facts.kind(fact.site), SiteKind::Phase | SiteKind::Upkeep)
                 && fact.is_certain()
@@ -131,14 +131,14 @@ impl<'s> Linter<'s> {
         let reads_count =
             |part: &Expr| matches!(part.op, Op::Read(tracker) if facts.all.iter().any(|fact| is_tick(fact, tracker)));
         let is_last_card = |fact: &Fact| {
-            matches!(fact.deed, Deed::EndGame) && facts.kind(fact.site) == SiteKind::Card && fact.is_certain()
+            matches!(fact.deed, Effect::EndGame) && facts.kind(fact.site) == SiteKind::Card && fact.is_certain()
         };
         facts.endings.iter().any(|ending| ending.is_met.any(&|part| reads_pile(part) || reads_count(part)))
             || facts.all.iter().any(is_last_card)
     }
 
     /// Whether the game is too short to use it up.
-    fn lasts(&self, course: &Course<'_>, deck: ZoneId, draws: &[Moving<'_>]) -> bool {
+    fn lasts(&self, course: &FlowGraph<'_>, deck: ZoneId, draws: &[Moving<'_>]) -> bool {
         let (survey, facts) = (self.survey, &self.survey.facts);
         let [rounds, turns] = survey.length(survey.by_default());
         let by_turns = if turns == MAX_INTEGER { turns } else { (turns / survey.bounds.seats.most).max(1) };

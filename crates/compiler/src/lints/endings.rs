@@ -17,11 +17,11 @@ impl<'s> Linter<'s> {
             wins.chain(flow.loss_conditions.iter().map(|condition| (condition, false))).collect();
         // A catalog's condition is a fallback, which a game with an ending of its own may ignore.
         let has_own = all.iter().any(|(condition, _)| self.is_own(condition.id.span))
-            || survey.facts.all.iter().any(|fact| matches!(fact.deed, super::survey::Deed::EndGame));
+            || survey.facts.all.iter().any(|fact| matches!(fact.deed, super::survey::Effect::EndGame));
         let can_end = has_own
             || !all.is_empty()
             || flow.game_length_cap.is_some()
-            || survey.facts.all.iter().any(|fact| matches!(fact.deed, super::survey::Deed::Eliminate));
+            || survey.facts.all.iter().any(|fact| matches!(fact.deed, super::survey::Effect::Eliminate));
         if !can_end {
             let places = flow.phases.last().map(|phase| phase.id.span);
             self.warn("no-ending", places, "nothing ever ends the game".into(), "add one of `flow.win_conditions`");

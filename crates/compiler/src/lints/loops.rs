@@ -4,7 +4,7 @@
 
 use super::Linter;
 use super::survey::{
-    AMOUNT, Changes, DESTINATION, Deed, Evaluator, Fact, Guess, MOVED, Movement, SiteId, Survey, Trend,
+    AMOUNT, AbstractValue, Changes, DESTINATION, Effect, Evaluator, Fact, MOVED, Movement, SiteId, Survey, Trend,
 };
 use super::survey::{Values, Way, Zones, is_about_self};
 use super::zones::{Place, card_graph};
@@ -75,7 +75,7 @@ impl<'s> Triggers<'s> {
             let mut facts = done.get(&routine).cloned().unwrap_or_default();
             // The abilities of cards that are known are part of the rule that runs them.
             let runs = facts.iter().filter_map(|it| {
-                if let Deed::RunAbility(slot, card) = &it.deed { Some((*slot, card.values.listed()?)) } else { None }
+                if let Effect::RunAbility(slot, card) = &it.deed { Some((*slot, card.values.listed()?)) } else { None }
             });
             let menus = runs.flat_map(|(slot, cards)| {
                 cards.iter().filter_map(move |&card| *program.abilities[slot].get(index(card))?)
@@ -102,29 +102,33 @@ impl<'s> Triggers<'s> {
     }
 
     /// The event that a deed is, if any rule listens for it.
-    pub fn raised(&self, deed: &Deed) -> Option<(EventId, Guess)> {
+    pub fn raised(&self, deed: &Effect) -> Option<(EventId, AbstractValue)> {
         let program = self.survey.program;
-        let event = |parts: Vec<(usize, Guess)>| {
-            let mut details =
-                Guess { parts: vec![Guess::any(&Type::Nothing); DESTINATION + 1], ..Guess::any(&Type::Nothing) };
+        let event = |parts: Vec<(usize, AbstractValue)>| {
+            let mut details = AbstractValue {
+                parts: vec![AbstractValue::any(&Type::Nothing); DESTINATION + 1],
+                ..AbstractValue::any(&Type::Nothing)
+            };
             parts.into_iter().for_each(|(position, part)| details.parts[position] = part.impersonal());
             details
         };
         match deed {
-            Deed::Announce(event, details) => Some((*event, details.clone())),
-            Deed::Add(tracker, amount) => {
+            Effect::Announce(event, details) => Some((*event, details.clone())),
+            Effect::Add(tracker, amount) => {
                 Some((program.properties[*tracker].event?, event(vec![(AMOUNT, amount.clone().into())])))
             }
-            Deed::Set(tracker, _, Some(_)) => Some((program.properties[*tracker].event?, event(Vec::new()))),
-            Deed::Move(movement) if !matches!(movement.way, Way::Remove | Way::Redirect) => {
-                let zone =
-                    |zones: &Zones| Guess { zones: zones.clone(), ..Values::between(Value::MIN, NONE - 1).into() };
+            Effect::Set(tracker, _, Some(_)) => Some((program.properties[*tracker].event?, event(Vec::new()))),
+            Effect::Move(movement) if !matches!(movement.way, Way::Remove | Way::Redirect) => {
+                let zone = |zones: &Zones| AbstractValue {
+                    zones: zones.clone(),
+                    ..Values::between(Value::MIN, NONE - 1).into()
+                };
                 let from = if movement.way == Way::Create {
                     self.survey.evaluator().constant(NONE)
                 } else {
                     zone(movement.from())
                 };
-                let card = Guess { zones: movement.to.clone(), source: None, ..movement.cards.member() };
+                let card = AbstractValue { zones: movement.to.clone(), source: None, ..movement.cards.member() };
                 Some((
                     program.move_event?,
                     event(vec![(MOVED, card), (MOVED + 1, from), (DESTINATION, zone(&movement.to))]),
@@ -135,7 +139,7 @@ impl<'s> Triggers<'s> {
     }
 
     /// The listeners that an event may be for.
-    pub fn audience(&self, event: EventId, details: &Guess) -> Vec<usize> {
+    pub fn audience(&self, event: EventId, details: &AbstractValue) -> Vec<usize> {
         let kinds = details.parts.get(MOVED).and_then(|card| card.values.listed());
         let all = self.hearing.range((event, None)..=(event, Some(usize::MAX)));
         match kinds {
@@ -148,7 +152,7 @@ impl<'s> Triggers<'s> {
     }
 
     /// If a listener may answer an event, an evaluator for its effects.
-    pub fn hears(&self, listener: usize, details: &Guess) -> Option<Evaluator<'s>> {
+    pub fn hears(&self, listener: usize, details: &AbstractValue) -> Option<Evaluator<'s>> {
         let (Ear::Event(rule, _), mut evaluator) = (self.listeners[listener].ear, self.survey.evaluator()) else {
             return None;
         };
@@ -174,8 +178,8 @@ impl<'s> Triggers<'s> {
                     .any(&|part| matches!(part.op, Op::Read(other) if other != tracker) || part.op == Op::Cards)
         };
         let (tracker, after, is_sure) = match (&fact.deed, from.ear) {
-            (Deed::Set(tracker, value, _), _) => (*tracker, value.values.clone(), true),
-            (Deed::Add(tracker, amount), Ear::State(own)) if is_about(&program.exprs[own.condition], *tracker) => {
+            (Effect::Set(tracker, value, _), _) => (*tracker, value.values.clone(), true),
+            (Effect::Add(tracker, amount), Ear::State(own)) if is_about(&program.exprs[own.condition], *tracker) => {
                 evaluator.assume(&program.exprs[own.condition]);
                 let Some((_, before)) = evaluator.assumed.drain(..).next_back() else { return false };
                 (*tracker, before.apply(Arithmetic::Add, amount), false)
@@ -207,7 +211,7 @@ impl<'s> Triggers<'s> {
                     graph.add_edge(node, Node::Raised(id), ());
                     raising[number].push(position);
                 }
-                let is_change = matches!(fact.deed, Deed::Set(tracker, ..) | Deed::Add(tracker, _) if self.survey.starts.contains_key(&tracker));
+                let is_change = matches!(fact.deed, Effect::Set(tracker, ..) | Effect::Add(tracker, _) if self.survey.starts.contains_key(&tracker));
                 for &(other, watcher) in watchers.iter().filter(|(other, _)| is_change && *other != number).take(budget)
                 {
                     budget -= 1;
@@ -277,7 +281,7 @@ impl<'s> Triggers<'s> {
         changes.trackers.extend(program.token_flag.map(|flag| (flag, Trend::EITHER)));
         let movements: Vec<&Movement> = deeds
             .iter()
-            .filter_map(|it| if let Deed::Move(movement) = &fact(it).deed { Some(movement) } else { None })
+            .filter_map(|it| if let Effect::Move(movement) = &fact(it).deed { Some(movement) } else { None })
             .collect();
         let supply = card_graph(program.zones.len(), movements.iter().copied().filter(|it| *it.from() != Zones::Any));
         let has_cards = supply.neighbors(Place::Nowhere).next().is_some() || is_cyclic_directed(&supply);
@@ -285,21 +289,21 @@ impl<'s> Triggers<'s> {
             let (listener, done) = (&self.listeners[deed.0], fact(deed));
             let ceases = match &done.deed {
                 // Cards run out, though a rule that draws in answer to its own draw takes the whole deck first.
-                Deed::Move(movement) => {
+                Effect::Move(movement) => {
                     !(has_cards || movement.way == Way::Draw && members.len() == 1 && !self.is_own_move(listener))
                 }
                 // Setting the value that a tracker has is no change.
-                Deed::Set(tracker, _, value) => {
+                Effect::Set(tracker, _, value) => {
                     let differs = |other: &Fact| match &other.deed {
-                        Deed::Set(same, _, other) => same == tracker && other != value,
-                        Deed::Add(same, _) => same == tracker,
+                        Effect::Set(same, _, other) => same == tracker && other != value,
+                        Effect::Add(same, _) => same == tracker,
                         _ => false,
                     };
                     let counts = matches!(value, Some(Operand::Expr(it)) if matches!(program.exprs[*it].op, Op::Not | Op::Arithmetic(Arithmetic::Add | Arithmetic::Subtract)) && program.exprs[*it].any(&|part| part.op == Op::Read(*tracker)));
                     !counts && !deeds.iter().map(fact).any(differs)
                 }
                 // Nor is adding to one that is at its limit.
-                Deed::Add(tracker, _) => match (changes.trackers[tracker], &program.properties[*tracker]) {
+                Effect::Add(tracker, _) => match (changes.trackers[tracker], &program.properties[*tracker]) {
                     (Trend { rises: true, falls: false }, limits) => limits.max < MAX_INTEGER,
                     (Trend { rises: false, falls: true }, limits) => limits.min > -MAX_INTEGER,
                     _ => false,

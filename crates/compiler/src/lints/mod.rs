@@ -3,9 +3,9 @@
 //! A false alarm costs more than a mistake that is missed, so where a lint cannot tell, it says nothing.
 
 mod costs;
-mod course;
 mod decks;
 mod endings;
+mod flow_graph;
 mod loops;
 mod phases;
 mod secrets;
@@ -14,7 +14,7 @@ mod usage;
 mod whose;
 mod zones;
 
-pub use course::{Course, Stage};
+pub use flow_graph::{FlowGraph, Stage};
 pub use loops::{Ear, Listener, Triggers};
 pub use zones::{Place, routes};
 
@@ -28,7 +28,7 @@ pub fn lint(loaded: &Loaded) -> Vec<Fault> {
     let Some(subject) = Subject::compile(loaded) else { return Vec::new() };
     let survey = Survey::of(&subject);
     let mut linter = Linter { survey: &survey, warnings: Vec::new() };
-    let course = Course::of(&survey);
+    let course = FlowGraph::of(&survey);
     let filled = linter.unfilled_zones();
     linter.unpayable_costs();
     linter.endings();

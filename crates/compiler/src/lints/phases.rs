@@ -1,13 +1,13 @@
 //! Phases that never begin, and phases that never end.
 
-use super::course::Stage;
-use super::survey::{Deed, SiteKind};
-use super::{Course, Linter};
+use super::flow_graph::Stage;
+use super::survey::{Effect, SiteKind};
+use super::{FlowGraph, Linter};
 use cardwright_format::definition::{Check, Repeat};
 use cardwright_ir::instr::Instr;
 
 impl Linter<'_> {
-    pub(super) fn phases(&mut self, course: &Course<'_>) {
+    pub(super) fn phases(&mut self, course: &FlowGraph<'_>) {
         // An action is impossible if its cost cannot be paid, and that has been said.
         let is_explained = self.warnings.iter().any(|warning| warning.code == "unpayable-cost");
         for (number, stage) in course.stages.iter().enumerate() {
@@ -50,7 +50,7 @@ impl Linter<'_> {
     }
 
     /// Only the first phase that is cut off is reported, and none behind a phase that never ends.
-    fn cut_off(&mut self, course: &Course<'_>, stage: &Stage<'_>, earlier: &[Stage<'_>]) {
+    fn cut_off(&mut self, course: &FlowGraph<'_>, stage: &Stage<'_>, earlier: &[Stage<'_>]) {
         let (id, earlier) = (&stage.phase.id, earlier.iter().filter(|other| other.routine == stage.routine));
         let (outer, ended): (Vec<_>, Vec<_>) = earlier.partition(|other| other.code.contains(&stage.code.start));
         let before =
@@ -70,7 +70,7 @@ impl Linter<'_> {
         self.warn("unreachable-phase", [id.span], format!("the phase `{id}` never begins: {cause}"), remedy);
     }
 
-    fn endless(&mut self, course: &Course<'_>, stage: &Stage<'_>) {
+    fn endless(&mut self, course: &FlowGraph<'_>, stage: &Stage<'_>) {
         let (phase, id) = (stage.phase, &stage.phase.id);
         let is_later = |other: &&Stage<'_>| other.routine == stage.routine && other.code.start >= stage.code.end;
         let stranded = course.stages.iter().find(is_later).filter(|next| !course.comes_to(next));
@@ -103,7 +103,7 @@ impl Linter<'_> {
     }
 
     /// Many games are one phase that goes round the table until someone wins.
-    fn may_last_to_the_end(&self, course: &Course<'_>, stage: &Stage<'_>) -> bool {
+    fn may_last_to_the_end(&self, course: &FlowGraph<'_>, stage: &Stage<'_>) -> bool {
         let (survey, flow) = (self.survey, &self.survey.compiler.definition.flow);
         let asks = course.repeats_any(stage, |instr| matches!(instr, Instr::Ask { .. }));
         let shuts_others_out = asks && !course.goes_round(stage) && survey.bounds.seats.most > 1;
@@ -119,7 +119,7 @@ impl Linter<'_> {
         let is_tested = |site| survey.facts.kind(site) == SiteKind::Rule || phases.contains(&site);
         let is_capped = flow.game_length_cap.as_ref().is_some_and(|cap| cap.turns.is_some());
         survey.facts.endings.iter().any(|ending| ending.sites.iter().copied().any(is_tested))
-            || course.during(stage).iter().any(|fact| matches!(fact.deed, Deed::EndGame | Deed::Eliminate))
+            || course.during(stage).iter().any(|fact| matches!(fact.deed, Effect::EndGame | Effect::Eliminate))
             || is_capped && course.repeats_any(stage, |instr| matches!(instr, Instr::BeginTurn { .. }))
     }
 }

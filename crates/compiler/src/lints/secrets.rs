@@ -1,7 +1,7 @@
 //! Legality tests that depend on cards which the player cannot see.
 
 use super::Linter;
-use super::survey::{Deed, Fact, Peek, SiteKind, Way};
+use super::survey::{Effect, Fact, Peek, SiteKind, Way};
 use crate::context::source_span;
 use cardwright_format::definition::Visibility;
 use cardwright_ir::expr::ZoneId;
@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 impl Linter<'_> {
     pub(super) fn peeks(&mut self) {
         let facts = &self.survey.facts;
-        let reveals: Vec<&Fact> = facts.all.iter().filter(|fact| matches!(fact.deed, Deed::Reveal(_))).collect();
+        let reveals: Vec<&Fact> = facts.all.iter().filter(|fact| matches!(fact.deed, Effect::Reveal(_))).collect();
         let (mut reported, mut secret) = (BTreeSet::new(), BTreeMap::new());
         for peek in &facts.peeks {
             let is_secret =
@@ -58,8 +58,8 @@ impl Linter<'_> {
             return false;
         }
         let hides = |fact: &Fact| match &fact.deed {
-            Deed::Shuffle(zones) => zones.named().contains(&zone),
-            Deed::Move(movement) if movement.to.named().contains(&zone) => {
+            Effect::Shuffle(zones) => zones.named().contains(&zone),
+            Effect::Move(movement) if movement.to.named().contains(&zone) => {
                 matches!(movement.way, Way::Create | Way::Reshuffle) || !movement.from().named().iter().all(is_seen)
             }
             _ => false,
@@ -70,7 +70,7 @@ impl Linter<'_> {
     /// Whether this showing of cards may be what the test relies on. What one card shows serves only that card.
     fn may_show(&self, reveal: &Fact, peek: &Peek) -> bool {
         let facts = &self.survey.facts;
-        if !matches!(&reveal.deed, Deed::Reveal(zones) if zones.may_be(peek.zone)) {
+        if !matches!(&reveal.deed, Effect::Reveal(zones) if zones.may_be(peek.zone)) {
             return false;
         }
         if reveal.routine == peek.routine {

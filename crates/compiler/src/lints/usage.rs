@@ -1,7 +1,7 @@
 //! Trackers, zones and defs that nothing uses.
 
 use super::Linter;
-use super::survey::{Deed, Fact, SiteKind};
+use super::survey::{Effect, Fact, SiteKind};
 use cardwright_format::{Name, Node, NodeKind, Span, parse_data};
 use cardwright_ir::expr::{Expr, Op, PropertyId, Type, ZoneId};
 use cardwright_ir::instr::Instr;
@@ -92,8 +92,8 @@ impl Linter<'_> {
             matches!(facts.kind(fact.site), SiteKind::Upkeep | SiteKind::Phase) && self.is_turn_start(fact)
         };
         used.extend(facts.all.iter().filter_map(|fact| match fact.deed {
-            Deed::Set(tracker, _, Some(_)) => Some(tracker),
-            Deed::Add(tracker, _) if !is_gain(fact) => Some(tracker),
+            Effect::Set(tracker, _, Some(_)) => Some(tracker),
+            Effect::Add(tracker, _) if !is_gain(fact) => Some(tracker),
             _ => None,
         }));
         let properties = program.properties.iter().enumerate();

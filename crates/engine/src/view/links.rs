@@ -1,6 +1,6 @@
 //! What ties the things on a table together: the trackers that hold cards, and the effects that last.
 
-use super::Onlooker;
+use super::ViewBuilder;
 use super::scene::{Handle, Scene};
 use cardwright_ir::instr::{Duration, SELF};
 use cardwright_ir::program::Storage;
@@ -30,7 +30,7 @@ impl Scene {
     }
 }
 
-impl Onlooker<'_> {
+impl ViewBuilder<'_> {
     /// The cards and players in sight that a value is, or lists.
     pub(super) fn handles_in(&self, value: Value, scene: &Scene) -> Vec<Handle> {
         let members = if Tag::List.is(value) { self.eval.core.members(value) } else { std::slice::from_ref(&value) };

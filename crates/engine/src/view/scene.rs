@@ -1,7 +1,7 @@
 //! A view for a table that draws the game: values keep their types, and whatever can be pointed at has a handle.
 
 use super::links::{Lasting, Link};
-use super::{Holder, Onlooker, UnseenView, holder};
+use super::{Holder, UnseenView, ViewBuilder, holder};
 use crate::{Ending, State, Viewer};
 use cardwright_ir::expr::{PropertyId, Type};
 use cardwright_ir::instr::SELF;
@@ -60,7 +60,7 @@ pub struct Scene {
     pub ending: Option<Ending>,
     pub trackers: Vec<Reading>,
     /// In the order of the program's instances.
-    pub zones: Vec<Spread>,
+    pub zones: Vec<SceneZone>,
     /// The next to resolve comes first.
     pub stack: Vec<Pending>,
     pub links: Vec<Link>,
@@ -93,21 +93,21 @@ pub struct Reading {
 
 /// One holder's zone.
 #[derive(Debug, Clone, Serialize)]
-pub struct Spread {
+pub struct SceneZone {
     pub id: String,
     pub holder: Handle,
     pub count: usize,
     /// Otherwise its pieces are only remembered.
     pub in_sight: bool,
     /// Top first.
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<SceneCard>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unseen: Vec<UnseenView>,
 }
 
 /// A card that the viewer sees or remembers.
 #[derive(Debug, Clone, Default, Serialize)]
-pub struct Piece {
+pub struct SceneCard {
     pub id: String,
     /// The card whose fields and text it has for now, if that is another.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -214,11 +214,11 @@ pub(super) fn plainly(program: &Program, value: Value, ty: &Type) -> Option<Show
 impl State {
     pub fn scene(&self, viewer: Viewer, language: &str) -> Scene {
         let (eval, knowledge) = self.as_seen_by(viewer);
-        Onlooker { eval, knowledge, viewer, language }.scene()
+        ViewBuilder { eval, knowledge, viewer, language }.scene()
     }
 }
 
-impl Onlooker<'_> {
+impl ViewBuilder<'_> {
     fn scene(&mut self) -> Scene {
         let (program, regs) = (self.eval.program, self.eval.core.regs);
         let mut handles = BTreeMap::new();
@@ -227,11 +227,11 @@ impl Onlooker<'_> {
             let pieces = self.known_cards(number).into_iter().enumerate().map(|(position, (depth, card))| {
                 handles.insert(card, Handle::Card(number, position));
                 let piece = self.piece(card, in_sight);
-                Piece { depth: (zone.positional && !in_sight).then_some(depth), ..piece }
+                SceneCard { depth: (zone.positional && !in_sight).then_some(depth), ..piece }
             });
             let pieces = pieces.collect();
             let count = self.eval.core.piles[number].len as usize;
-            Spread {
+            SceneZone {
                 id: zone.id.clone(),
                 holder: holder(instance.holder).into(),
                 count,
@@ -306,15 +306,15 @@ impl Onlooker<'_> {
             .unwrap_or_else(|| Shown::Words(self.property(property, value).value))
     }
 
-    fn piece(&mut self, card: usize, in_sight: bool) -> Piece {
+    fn piece(&mut self, card: usize, in_sight: bool) -> SceneCard {
         let program = self.eval.program;
         let cardwright_codegen::state::Card { kind, face, place, .. } = self.eval.core.cards[card];
         let (subject, cell) = (Tag::Card.of(card), self.eval.cell_of(card));
-        let mut piece = Piece {
+        let mut piece = SceneCard {
             id: program.symbols[kind as usize].clone(),
             cell: (cell != NONE).then_some(value::coordinates(cell)),
             slot: matches!(program.zone_at(place).spots, Spots::Slots(_)).then_some(place.spot.into()),
-            ..Piece::default()
+            ..SceneCard::default()
         };
         if !in_sight {
             return piece;

@@ -1,6 +1,6 @@
 //! What a viewer can tell of the cards that they do not know: where each lies, and what clues have said of it.
 
-use super::Onlooker;
+use super::ViewBuilder;
 use crate::Viewer;
 use crate::knowledge::Clue;
 use cardwright_ir::expr::PropertyId;
@@ -22,7 +22,7 @@ pub struct UnseenView {
     pub clues: Vec<String>,
 }
 
-impl Onlooker<'_> {
+impl ViewBuilder<'_> {
     pub(super) fn unseen_cards(&self, instance: usize) -> Vec<UnseenView> {
         let (program, core) = (self.eval.program, &*self.eval.core);
         let zone = &program.zones[program.instances[instance].zone];

@@ -48,8 +48,8 @@ impl<'a> Edition<'a> {
     /// The contents of the images at these addresses, as `data:` addresses. One that cannot be read is left out.
     pub(super) fn images(&self, is_wanted: impl Fn(&str) -> bool) -> Result<BTreeMap<String, String>, Error> {
         let (mut found, mut total) = (BTreeMap::new(), 0);
-        for (path, places) in crate::looks::images(self.rulebook) {
-            let address = crate::looks::image_address(IMAGE_OWNER, Some(&path));
+        for (path, places) in crate::display::images(self.rulebook) {
+            let address = crate::display::image_address(IMAGE_OWNER, Some(&path));
             if let Some(address) = address.filter(|address| is_wanted(address) && !found.contains_key(address))
                 && let Some(media_type) = image_type(&path)
                 && let Some(bytes) = places().iter().find_map(|place| self.read(place).ok())

@@ -2,7 +2,7 @@
 
 use super::edition::{Edition, IMAGE_OWNER};
 use super::{Selection, Warning};
-use crate::looks::Looks;
+use crate::display::Looks;
 use cardwright_engine::view::scene::Scene;
 use cardwright_engine::{DeckChoice, Program, Scalar, Viewer};
 use cardwright_format::Fault;

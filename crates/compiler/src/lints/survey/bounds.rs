@@ -1,6 +1,6 @@
 //! What holds in every state of a game, whatever its params and its number of players.
 
-use super::{Evaluator, Guess, Values, Who, Zones};
+use super::{AbstractValue, Evaluator, Values, Who, Zones};
 use crate::context::{Binding, Compiler};
 use cardwright_format::definition::Visibility;
 use cardwright_format::{Expression, NodeKind};
@@ -17,9 +17,9 @@ pub struct Bounds {
     pub fewest_left: i64,
     pub largest_deck: i64,
     /// Fields and trackers.
-    pub properties: Vec<Guess>,
-    pub lists: Vec<Guess>,
-    pub events: Vec<Option<Guess>>,
+    pub properties: Vec<AbstractValue>,
+    pub lists: Vec<AbstractValue>,
+    pub events: Vec<Option<AbstractValue>>,
     /// The positions in an event that a reaction can change, and that which says that it is cancelled.
     pub altered: BTreeSet<usize>,
     /// By ability slot: where the card is as the ability runs.
@@ -91,10 +91,10 @@ impl Bounds {
             Storage::Field(column) if property.modifiers.is_empty() => {
                 Values::of(program.fields[column].iter().copied()).into()
             }
-            _ => Guess::any(&property.ty),
+            _ => AbstractValue::any(&property.ty),
         };
         let list = |list: &Vec<Value>| {
-            Guess::from(Values::of(list.iter().copied())).sized(list.len() as i64, list.len() as i64)
+            AbstractValue::from(Values::of(list.iter().copied())).sized(list.len() as i64, list.len() as i64)
         };
         let capacity = |(zone, declared): (&cardwright_ir::program::Zone, &cardwright_format::definition::Zone)| {
             let is_literal =
@@ -122,8 +122,8 @@ impl Bounds {
         };
         // These lists were made for one number of players and one size of grid.
         for (name, list) in &compiler.lists {
-            let (Op::ConstList(id), any) = (list.op, Guess::any(&list.ty)) else { continue };
-            let everyone = Guess { who: Who::Everyone, ..any.clone() };
+            let (Op::ConstList(id), any) = (list.op, AbstractValue::any(&list.ty)) else { continue };
+            let everyone = AbstractValue { who: Who::Everyone, ..any.clone() };
             bounds.lists[id] = match *name {
                 "seats" => everyone.sized(bounds.seats.least, bounds.seats.most),
                 "teams" => everyone.sized(1, bounds.seats.most),

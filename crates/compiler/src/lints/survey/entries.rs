@@ -1,7 +1,9 @@
 //! Visits each way into a game's code once: the flow, the actions, the abilities and the rules.
 
 use super::evaluate::Sight;
-use super::{Bounds, Deed, Evaluator, Facts, Guard, Guess, Movement, Peek, Site, SiteId, SiteKind, Values, Way, Zones};
+use super::{
+    AbstractValue, Bounds, Effect, Evaluator, Facts, Guard, Movement, Peek, Site, SiteId, SiteKind, Values, Way, Zones,
+};
 use cardwright_engine::{Program, Span};
 use cardwright_ir::explain::{Holder, Topic};
 use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
@@ -70,7 +72,7 @@ impl<'p: 'b, 'b> Walker<'p, 'b> {
     fn enter(&mut self, site: SiteId, routine: RoutineId, copied: usize, run: impl FnOnce(&mut Self)) {
         let mut evaluator = Evaluator::new(self.program, self.bounds);
         evaluator.slots =
-            self.evaluator.slots.iter().take(copied).map(|slot| slot.as_ref().map(Guess::impersonal)).collect();
+            self.evaluator.slots.iter().take(copied).map(|slot| slot.as_ref().map(AbstractValue::impersonal)).collect();
         let outer = std::mem::replace(&mut self.evaluator, evaluator);
         let span = self.program.routines[routine].spans.last().copied().unwrap_or_default();
         let here = std::mem::replace(&mut self.here, Here { site, routine, span, ..Here::default() });
@@ -92,8 +94,10 @@ impl<'p: 'b, 'b> Walker<'p, 'b> {
         }
         for (slot, menus) in program.abilities.iter().enumerate() {
             for (kind, menu) in menus.iter().enumerate().filter_map(|(kind, menu)| Some((kind, (*menu)?))) {
-                let card =
-                    Guess { zones: self.bounds.abilities[slot].clone(), ..Values::one(Tag::Card.of(kind)).into() };
+                let card = AbstractValue {
+                    zones: self.bounds.abilities[slot].clone(),
+                    ..Values::one(Tag::Card.of(kind)).into()
+                };
                 let site = self.action(program.menus[menu].actions[0], Some((&program.symbols[kind], card)));
                 self.facts.sites.add_edge(self.facts.ability_slots[slot], site, ());
             }
@@ -135,7 +139,7 @@ impl<'p: 'b, 'b> Walker<'p, 'b> {
     }
 
     /// The site of an action, or of the ability of a card with this id.
-    pub fn action(&mut self, id: usize, ability_of: Option<(&str, Guess)>) -> SiteId {
+    pub fn action(&mut self, id: usize, ability_of: Option<(&str, AbstractValue)>) -> SiteId {
         let action = &self.program.actions[id];
         let (None, Some(routine)) = (self.facts.actions.get(&id), action.routine) else {
             return self.facts.actions.get(&id).copied().unwrap_or(self.here.site);
@@ -182,7 +186,7 @@ impl<'p: 'b, 'b> Walker<'p, 'b> {
             // A choice in an effect takes what there is, which may be nothing.
             let may_lack = (least == 0 || position.is_some()) && pick.ty.blank() != 0;
             let values = if may_lack { candidates.values.clone().or_none() } else { candidates.values.clone() };
-            let picked = Guess { values, unseen: None, source: None, ..candidates.member() };
+            let picked = AbstractValue { values, unseen: None, source: None, ..candidates.member() };
             self.write(pick.slot, picked.sized(if position.is_some() { 0 } else { least }, most));
             is_possible &= passes(self, &pick.conditions);
         }
@@ -248,9 +252,9 @@ impl<'p: 'b, 'b> Walker<'p, 'b> {
                 if program.move_event == Some(event) && position == DESTINATION {
                     let own = this.evaluator.slots.get(SELF).cloned().flatten().filter(|_| is_about_self(program, id));
                     let kinds = own.map_or(Values::any(&Type::Card), |card| card.values);
-                    this.note(Deed::Move(Movement::new(Way::Redirect, kinds.into(), value.zones)));
+                    this.note(Effect::Move(Movement::new(Way::Redirect, kinds.into(), value.zones)));
                 } else if let Some(tracker) = program.properties.iter().position(|it| it.event == Some(event)) {
-                    this.note(Deed::Add(tracker, value.values));
+                    this.note(Effect::Add(tracker, value.values));
                 }
             }
             this.code(rule.routine, true);
@@ -273,7 +277,7 @@ pub fn entered_or_left(program: &Program, holders: &Expr) -> Option<(bool, Zones
 }
 
 impl Movement {
-    pub fn new(way: Way, cards: Guess, to: Zones) -> Movement {
+    pub fn new(way: Way, cards: AbstractValue, to: Zones) -> Movement {
         Movement { way, cards, to, hands: 1, is_whole: false, is_for_first: false }
     }
 }

@@ -1,6 +1,6 @@
 //! Works out what an expression can come to, in any state.
 
-use super::{Bounds, Guess, Values, Who, Zones};
+use super::{AbstractValue, Bounds, Values, Who, Zones};
 use cardwright_engine::{Program, Span};
 use cardwright_format::definition::Visibility;
 use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Extreme, Op, PropertyId, Type, ZoneId};
@@ -23,8 +23,8 @@ pub enum Sight {
 pub struct Evaluator<'p> {
     program: &'p Program,
     bounds: &'p Bounds,
-    pub slots: Vec<Option<Guess>>,
-    temps: Vec<Guess>,
+    pub slots: Vec<Option<AbstractValue>>,
+    temps: Vec<AbstractValue>,
     /// Numbers that are known more closely here, the latest last.
     pub assumed: Vec<(&'p Expr, Values)>,
     /// The same for trackers, whoever has them.
@@ -38,18 +38,18 @@ impl<'p> Evaluator<'p> {
         Evaluator { program, bounds, slots, temps, assumed, fixed, sights }
     }
 
-    pub fn set(&mut self, slot: usize, guess: Option<Guess>) {
+    pub fn set(&mut self, slot: usize, guess: Option<AbstractValue>) {
         self.slots.resize(self.slots.len().max(slot + 1), None);
         self.slots[slot] = guess;
     }
 
-    pub fn bind(&mut self, temp: usize, guess: Guess) {
-        self.temps.resize(self.temps.len().max(temp + 1), Guess::any(&Type::Nothing));
+    pub fn bind(&mut self, temp: usize, guess: AbstractValue) {
+        self.temps.resize(self.temps.len().max(temp + 1), AbstractValue::any(&Type::Nothing));
         self.temps[temp] = guess;
     }
 
     /// `ty` is for a slot of which nothing is known.
-    pub fn operand(&mut self, operand: Operand, ty: &Type) -> Guess {
+    pub fn operand(&mut self, operand: Operand, ty: &Type) -> AbstractValue {
         match operand {
             Operand::Const(value) => self.constant(value),
             Operand::Local(slot) => self.local(slot, ty),
@@ -57,15 +57,15 @@ impl<'p> Evaluator<'p> {
         }
     }
 
-    fn local(&self, slot: usize, ty: &Type) -> Guess {
-        let guess = self.slots.get(slot).cloned().flatten().unwrap_or_else(|| Guess::any(ty));
-        if slot == ME { Guess { who: Who::Me, ..guess } } else { guess }
+    fn local(&self, slot: usize, ty: &Type) -> AbstractValue {
+        let guess = self.slots.get(slot).cloned().flatten().unwrap_or_else(|| AbstractValue::any(ty));
+        if slot == ME { AbstractValue { who: Who::Me, ..guess } } else { guess }
     }
 
-    pub fn constant(&self, value: Value) -> Guess {
+    pub fn constant(&self, value: Value) -> AbstractValue {
         match value {
-            NONE => Guess { values: Values::one(NONE), ..Guess::nothing() }.sized(0, 0),
-            EMPTY_LIST => Guess::nothing().sized(0, 0),
+            NONE => AbstractValue { values: Values::one(NONE), ..AbstractValue::nothing() }.sized(0, 0),
+            EMPTY_LIST => AbstractValue::nothing().sized(0, 0),
             _ if Tag::Zone.is(value) => {
                 self.zone(self.program.instances[usize::from(Place::from_value(value).instance)].zone, Who::Unknown)
             }
@@ -73,7 +73,7 @@ impl<'p> Evaluator<'p> {
         }
     }
 
-    fn zone(&self, zone: ZoneId, owner: Who) -> Guess {
+    fn zone(&self, zone: ZoneId, owner: Who) -> AbstractValue {
         let is_unseen = match (self.bounds.visibility[zone], owner) {
             (Visibility::Hidden, _) | (Visibility::Others, Who::Me) => true,
             (Visibility::Owner, Who::Opponent) => true,
@@ -83,13 +83,13 @@ impl<'p> Evaluator<'p> {
             },
             _ => false,
         };
-        Guess { who: owner, unseen: is_unseen.then_some(zone), ..Guess::any(&Type::Zone(Some(zone))) }
+        AbstractValue { who: owner, unseen: is_unseen.then_some(zone), ..AbstractValue::any(&Type::Zone(Some(zone))) }
     }
 
     /// The same zones, of another owner.
-    fn zones_of(&self, zones: &Zones, owner: Who) -> Guess {
+    fn zones_of(&self, zones: &Zones, owner: Who) -> AbstractValue {
         let each = zones.named().iter().map(|&zone| self.zone(zone, owner));
-        each.reduce(|a, b| a.join(&b)).unwrap_or(Guess::any(&Type::Zone(None)))
+        each.reduce(|a, b| a.join(&b)).unwrap_or(AbstractValue::any(&Type::Zone(None)))
     }
 
     /// Takes a condition to hold from here on.
@@ -106,7 +106,7 @@ impl<'p> Evaluator<'p> {
         }
     }
 
-    pub fn guess(&mut self, expr: &'p Expr) -> Guess {
+    pub fn guess(&mut self, expr: &'p Expr) -> AbstractValue {
         if let Some((_, values)) = self.assumed.iter().rfind(|(known, _)| *known == expr) {
             return values.clone().into();
         }
@@ -120,15 +120,18 @@ impl<'p> Evaluator<'p> {
             self.assumed.truncate(known);
             return Values::truth(first.may_hold() && second.may_hold(), first.may_fail() || second.may_fail()).into();
         }
-        let args: Vec<Guess> = expr.args.iter().map(|arg| self.guess(arg)).collect();
+        let args: Vec<AbstractValue> = expr.args.iter().map(|arg| self.guess(arg)).collect();
         self.observe(expr, &args);
-        let known = self.plain(expr, &args).map(Guess::from);
-        known.or_else(|| self.entity(expr, &args)).or_else(|| list(expr, &args)).unwrap_or_else(|| Guess::any(&expr.ty))
+        let known = self.plain(expr, &args).map(AbstractValue::from);
+        known
+            .or_else(|| self.entity(expr, &args))
+            .or_else(|| list(expr, &args))
+            .unwrap_or_else(|| AbstractValue::any(&expr.ty))
     }
 
-    fn observe(&mut self, expr: &Expr, args: &[Guess]) {
+    fn observe(&mut self, expr: &Expr, args: &[AbstractValue]) {
         let is_field = |property: PropertyId| matches!(self.program.properties[property].storage, Storage::Field(_));
-        let peek = |card: &Guess| card.unseen.map(|zone| Sight::Peeks(zone, card.who == Who::Me, expr.span));
+        let peek = |card: &AbstractValue| card.unseen.map(|zone| Sight::Peeks(zone, card.who == Who::Me, expr.span));
         let needs = |side: usize, more: i64| match expr.args[side].op {
             Op::Read(tracker) => {
                 Some(Sight::Needs(tracker, args[1 - side].values.apply(Arithmetic::Add, &Values::one(more)), expr.span))
@@ -153,7 +156,7 @@ impl<'p> Evaluator<'p> {
     }
 
     /// Numbers, truths and symbols.
-    fn plain(&self, expr: &Expr, args: &[Guess]) -> Option<Values> {
+    fn plain(&self, expr: &Expr, args: &[AbstractValue]) -> Option<Values> {
         let program = self.program;
         let position = |domain: usize, symbol: Value| program.domains[domain].position(symbol);
         Some(match (expr.op, args) {
@@ -207,10 +210,12 @@ impl<'p> Evaluator<'p> {
     }
 
     /// Names, cards, players and zones.
-    fn entity(&self, expr: &Expr, args: &[Guess]) -> Option<Guess> {
-        let any = || Guess::any(&expr.ty);
-        let of_me =
-            |player: &Guess, who: Who| Guess { who: if player.who == Who::Me { who } else { Who::Unknown }, ..any() };
+    fn entity(&self, expr: &Expr, args: &[AbstractValue]) -> Option<AbstractValue> {
+        let any = || AbstractValue::any(&expr.ty);
+        let of_me = |player: &AbstractValue, who: Who| AbstractValue {
+            who: if player.who == Who::Me { who } else { Who::Unknown },
+            ..any()
+        };
         Some(match (expr.op, args) {
             (Op::Const(value), _) => self.constant(value),
             (Op::ConstList(list), _) => self.bounds.lists[list].clone(),
@@ -225,35 +230,40 @@ impl<'p> Evaluator<'p> {
                 let fixed = self.fixed.iter().rfind(|(known, _)| *known == property).map(|(_, values)| values.clone());
                 let is_modified = !self.program.properties[property].modifiers.is_empty();
                 let known = fixed.or_else(|| self.printed(property, &subject.values)).filter(|_| !is_modified);
-                known.map_or_else(|| self.bounds.properties[property].clone(), Guess::from)
+                known.map_or_else(|| self.bounds.properties[property].clone(), AbstractValue::from)
             }
             (Op::Players, _) => {
-                Guess { who: Who::Everyone, ..any() }.sized(self.bounds.fewest_left, self.bounds.seats.most)
+                AbstractValue { who: Who::Everyone, ..any() }.sized(self.bounds.fewest_left, self.bounds.seats.most)
             }
             (Op::Opponent | Op::Opponents, [player]) => of_me(player, Who::Opponent).sized(0, self.bounds.seats.most),
             (Op::Left, [player, _]) => of_me(player, Who::Another),
-            (Op::TeamOf, [player]) if player.who != Who::Another => Guess { who: player.who, ..any() },
-            (Op::Members, [team]) if team.who == Who::Opponent => Guess { who: team.who, ..any() },
+            (Op::TeamOf, [player]) if player.who != Who::Another => AbstractValue { who: player.who, ..any() },
+            (Op::Members, [team]) if team.who == Who::Opponent => AbstractValue { who: team.who, ..any() },
             (Op::ChosenDeck, _) => any().sized(0, self.bounds.largest_deck),
             (Op::ZoneOf(zone), [owner]) => self.zone(zone, owner.who),
             (Op::ZoneFor, [zone, owner]) => self.zones_of(&zone.zones, owner.who),
             (Op::At, [zone, _]) => zone.clone(),
-            (Op::CardZone, [card]) if expr.args[0].op == Op::Temp(0) => Guess { zones: card.zones.clone(), ..any() },
+            (Op::CardZone, [card]) if expr.args[0].op == Op::Temp(0) => {
+                AbstractValue { zones: card.zones.clone(), ..any() }
+            }
             (Op::Cards | Op::Oldest | Op::Newest | Op::Every, [zone]) => {
                 let zone = if expr.op == Op::Every { self.zones_of(&zone.zones, Who::Everyone) } else { zone.clone() };
                 let source = if let [only] = zone.zones.named() { Some(*only) } else { None };
                 let room = source.filter(|_| expr.op == Op::Cards).and_then(|zone| self.bounds.capacity[zone]);
-                Guess { values: Values::any(&Type::Card), source, ..zone }.sized(0, room.unwrap_or(MAX_INTEGER))
+                AbstractValue { values: Values::any(&Type::Card), source, ..zone }.sized(0, room.unwrap_or(MAX_INTEGER))
             }
-            (Op::Payment(_), _) if expr.ty != Type::Bool => Guess { zones: self.bounds.mana_zones.clone(), ..any() },
+            (Op::Payment(_), _) if expr.ty != Type::Bool => {
+                AbstractValue { zones: self.bounds.mana_zones.clone(), ..any() }
+            }
             _ => return None,
         })
     }
 
     /// An operation that works its last argument out for each member of its first.
-    fn binding(&mut self, expr: &'p Expr, temp: usize) -> Guess {
-        let Some((body, given)) = expr.args.split_last() else { return Guess::any(&expr.ty) };
-        let mut list = given.iter().map(|arg| self.guess(arg)).reduce(|first, _| first).unwrap_or(Guess::nothing());
+    fn binding(&mut self, expr: &'p Expr, temp: usize) -> AbstractValue {
+        let Some((body, given)) = expr.args.split_last() else { return AbstractValue::any(&expr.ty) };
+        let mut list =
+            given.iter().map(|arg| self.guess(arg)).reduce(|first, _| first).unwrap_or(AbstractValue::nothing());
         let is_me = |side: &Expr| side.op == Op::Local(ME);
         if matches!(expr.op, Op::Filter(_) | Op::Any(_))
             && body.any(&|part| part.op == Op::Compare(Comparison::Equal) && part.args.iter().any(is_me))
@@ -266,7 +276,7 @@ impl<'p> Evaluator<'p> {
             temp,
             match expr.op {
                 Op::Let(_) => list.clone(),
-                Op::Reach(_) => Guess::any(&Type::Cell),
+                Op::Reach(_) => AbstractValue::any(&Type::Cell),
                 _ => list.member(),
             },
         );
@@ -276,7 +286,8 @@ impl<'p> Evaluator<'p> {
             Op::Filter(_) => {
                 let values = if let Op::ActsAs(kind) = body.op { Values::one(Tag::Card.of(kind)) } else { list.values };
                 let (may_hold, may_fail) = (each.values.may_hold(), each.values.may_fail());
-                Guess { values, ..list }.sized(if may_fail { 0 } else { least }, if may_hold { most } else { 0 })
+                AbstractValue { values, ..list }
+                    .sized(if may_fail { 0 } else { least }, if may_hold { most } else { 0 })
             }
             Op::Any(_) => {
                 Values::truth(most > 0 && each.values.may_hold(), least <= 0 || each.values.may_fail()).into()
@@ -291,7 +302,7 @@ impl<'p> Evaluator<'p> {
             Op::Least(_, Extreme::Member) | Op::Greatest(_, Extreme::Member) => one_of(&list, &expr.ty),
             Op::Prefer(_) | Op::Least(..) | Op::Greatest(..) => list.sized(least.min(1), most),
             Op::SortBy(_) => list,
-            Op::Reach(_) => Guess::any(&expr.ty),
+            Op::Reach(_) => AbstractValue::any(&expr.ty),
             _ => list.member(),
         }
     }
@@ -303,29 +314,29 @@ fn is_assumable(expr: &Expr) -> bool {
         || matches!(expr.op, Op::Read(_)) && expr.args[0].args.is_empty()
 }
 
-fn one_of(list: &Guess, ty: &Type) -> Guess {
+fn one_of(list: &AbstractValue, ty: &Type) -> AbstractValue {
     let who = if list.who == Who::Everyone { Who::Unknown } else { list.who };
     let values = if ty.blank() == NONE { list.values.clone().or_none() } else { list.values.clone() };
-    Guess { values, who, ..list.member() }
+    AbstractValue { values, who, ..list.member() }
 }
 
-fn list(expr: &Expr, args: &[Guess]) -> Option<Guess> {
+fn list(expr: &Expr, args: &[AbstractValue]) -> Option<AbstractValue> {
     Some(match (expr.op, args) {
         (Op::ListOf, _) => {
-            let members = args.iter().fold(Guess::nothing(), |all, member| all.join(&member.member()));
+            let members = args.iter().fold(AbstractValue::nothing(), |all, member| all.join(&member.member()));
             let parts = if expr.ty == Type::Target.list() { args.to_vec() } else { Vec::new() };
-            Guess { parts, ..members }.sized(args.len() as i64, args.len() as i64)
+            AbstractValue { parts, ..members }.sized(args.len() as i64, args.len() as i64)
         }
         (Op::AsList, [one]) => one.member().sized((!one.values.none).into(), 1),
         (Op::Range, [from, below, step]) if step.values.least > 0 => {
             let most = below.values.most.saturating_sub(from.values.least);
-            Guess::from(Values::between(from.values.least, below.values.most.saturating_sub(1))).sized(0, most)
+            AbstractValue::from(Values::between(from.values.least, below.values.most.saturating_sub(1))).sized(0, most)
         }
         (Op::Concat, [a, b]) => {
             let size = a.size.apply(Arithmetic::Add, &b.size);
             a.member().join(&b.member()).sized(size.least, size.most)
         }
-        (Op::Reversed, [list]) => Guess { size: list.size.clone(), ..list.member() },
+        (Op::Reversed, [list]) => AbstractValue { size: list.size.clone(), ..list.member() },
         (Op::Distinct | Op::AnyOrder, [list]) => list.member().sized(list.size.least.min(1), list.size.most),
         (Op::Without | Op::Skip, [list, _]) => list.member().sized(0, list.size.most),
         (Op::TakeFirst | Op::TakeLast, [list, count]) => list.member().sized(0, list.size.most.min(count.values.most)),

@@ -1,6 +1,6 @@
 //! What a game's code was found to do, and where.
 
-use super::{Guess, Values, Zones};
+use super::{AbstractValue, Values, Zones};
 use cardwright_ir::Span;
 use cardwright_ir::expr::{Expr, PropertyId, ZoneId};
 use cardwright_ir::instr::{EventId, Operand, RoutineId};
@@ -54,7 +54,7 @@ pub struct Fact {
     pub position: usize,
     pub span: Span,
     pub guards: Vec<Guard>,
-    pub deed: Deed,
+    pub deed: Effect,
 }
 
 impl Fact {
@@ -67,18 +67,18 @@ impl Fact {
     }
 }
 
-pub enum Deed {
+pub enum Effect {
     /// With the value as it is written, unless rules do not hear of the change.
-    Set(PropertyId, Guess, Option<Operand>),
+    Set(PropertyId, AbstractValue, Option<Operand>),
     Add(PropertyId, Values),
     Move(Movement),
     Shuffle(Zones),
     Reveal(Zones),
     /// A card turns over or becomes a copy.
     Transform,
-    Announce(EventId, Guess),
+    Announce(EventId, AbstractValue),
     /// The slot, and the card.
-    RunAbility(usize, Guess),
+    RunAbility(usize, AbstractValue),
     End(Value),
     EndGame,
     Eliminate,
@@ -100,7 +100,7 @@ pub enum Way {
 pub struct Movement {
     pub way: Way,
     /// The cards as they were, with how many go to each place.
-    pub cards: Guess,
+    pub cards: AbstractValue,
     pub to: Zones,
     /// How many places a deal goes to.
     pub hands: i64,
@@ -187,7 +187,7 @@ impl Facts<'_> {
     pub fn movements(&self) -> impl Iterator<Item = (&Fact, &Movement)> + Clone {
         self.all
             .iter()
-            .filter_map(|fact| if let Deed::Move(movement) = &fact.deed { Some((fact, movement)) } else { None })
+            .filter_map(|fact| if let Effect::Move(movement) = &fact.deed { Some((fact, movement)) } else { None })
     }
 }
 

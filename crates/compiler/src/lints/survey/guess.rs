@@ -57,7 +57,7 @@ pub enum Who {
 
 /// Of a list, all but `size` are about its members.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Guess {
+pub struct AbstractValue {
     /// A card counts as the card with the number of its kind.
     pub values: Values,
     pub size: Values,
@@ -69,21 +69,21 @@ pub struct Guess {
     /// The zone that these cards are counted from, so that their number tells whether it has run out.
     pub source: Option<ZoneId>,
     /// The entries of an event.
-    pub parts: Vec<Guess>,
+    pub parts: Vec<AbstractValue>,
 }
 
-impl Guess {
+impl AbstractValue {
     /// Nothing at all, such as a member of `[]`.
-    pub fn nothing() -> Guess {
-        Guess { size: Values::EMPTY, zones: Zones::NOWHERE, ..Values::EMPTY.into() }
+    pub fn nothing() -> AbstractValue {
+        AbstractValue { size: Values::EMPTY, zones: Zones::NOWHERE, ..Values::EMPTY.into() }
     }
 
-    pub fn any(ty: &Type) -> Guess {
+    pub fn any(ty: &Type) -> AbstractValue {
         let zones = if let Type::Zone(Some(zone)) = ty { Zones::one(*zone) } else { Zones::Any };
-        Guess { zones, ..Values::any(ty).into() }
+        AbstractValue { zones, ..Values::any(ty).into() }
     }
 
-    pub fn join(&self, other: &Guess) -> Guess {
+    pub fn join(&self, other: &AbstractValue) -> AbstractValue {
         let parts = match (self.values == Values::EMPTY, other.values == Values::EMPTY) {
             (true, _) => other.parts.clone(),
             (_, true) => self.parts.clone(),
@@ -95,7 +95,7 @@ impl Guess {
             _ if self.who == other.who => self.who,
             _ => Who::Unknown,
         };
-        Guess {
+        AbstractValue {
             values: self.values.join(&other.values),
             size: self.size.join(&other.size),
             zones: self.zones.join(&other.zones),
@@ -106,24 +106,24 @@ impl Guess {
         }
     }
 
-    pub fn sized(self, least: i64, most: i64) -> Guess {
-        Guess { size: Values::between(least.clamp(0, MAX_INTEGER), most.clamp(0, MAX_INTEGER)), ..self }
+    pub fn sized(self, least: i64, most: i64) -> AbstractValue {
+        AbstractValue { size: Values::between(least.clamp(0, MAX_INTEGER), most.clamp(0, MAX_INTEGER)), ..self }
     }
 
-    pub fn member(&self) -> Guess {
-        Guess { size: Values::COUNT, parts: Vec::new(), ..self.clone() }
+    pub fn member(&self) -> AbstractValue {
+        AbstractValue { size: Values::COUNT, parts: Vec::new(), ..self.clone() }
     }
 
     /// What still holds when `me` is someone else, or at another time.
-    pub fn impersonal(&self) -> Guess {
-        let parts = self.parts.iter().map(Guess::impersonal).collect();
-        Guess { who: Who::Unknown, unseen: None, parts, ..self.clone() }
+    pub fn impersonal(&self) -> AbstractValue {
+        let parts = self.parts.iter().map(AbstractValue::impersonal).collect();
+        AbstractValue { who: Who::Unknown, unseen: None, parts, ..self.clone() }
     }
 }
 
-impl From<Values> for Guess {
-    fn from(values: Values) -> Guess {
+impl From<Values> for AbstractValue {
+    fn from(values: Values) -> AbstractValue {
         let (size, zones, who) = (Values::COUNT, Zones::Any, Who::Unknown);
-        Guess { values, size, zones, who, unseen: None, source: None, parts: Vec::new() }
+        AbstractValue { values, size, zones, who, unseen: None, source: None, parts: Vec::new() }
     }
 }

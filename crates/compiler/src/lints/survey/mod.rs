@@ -16,7 +16,7 @@ pub use bounds::Bounds;
 pub use entries::{AMOUNT, DESTINATION, MOVED, entered_or_left, is_about_self};
 pub use evaluate::Evaluator;
 pub use facts::*;
-pub use guess::{Guess, Who, Zones};
+pub use guess::{AbstractValue, Who, Zones};
 pub use trend::{Changes, Trend};
 pub use values::Values;
 
@@ -69,7 +69,7 @@ pub struct Survey<'p> {
     pub bounds: Bounds,
     pub facts: Facts<'p>,
     /// By declared tracker: what it can start at.
-    pub starts: BTreeMap<PropertyId, Guess>,
+    pub starts: BTreeMap<PropertyId, AbstractValue>,
     /// The declared trackers that can come to differ from that.
     pub changing: BTreeSet<PropertyId>,
 }
@@ -128,12 +128,12 @@ impl<'p> Survey<'p> {
 
     fn narrow(&mut self) {
         let program = self.program;
-        let (mut values, mut events) = (self.starts.clone(), vec![None::<Guess>; program.events.len()]);
+        let (mut values, mut events) = (self.starts.clone(), vec![None::<AbstractValue>; program.events.len()]);
         let mut abilities = vec![Zones::NOWHERE; program.abilities.len()];
         self.changing.clear();
         for fact in &self.facts.all {
             match &fact.deed {
-                Deed::Set(tracker, to, written) => {
+                Effect::Set(tracker, to, written) => {
                     let Some(held) = values.get_mut(tracker) else { continue };
                     let start = &self.starts[tracker];
                     // A reset is compiled with the params' defaults, so only one to zero can differ from the start.
@@ -148,16 +148,16 @@ impl<'p> Survey<'p> {
                         self.changing.insert(*tracker);
                     }
                 }
-                Deed::Add(tracker, amount) if amount.single() != Some(0) => {
+                Effect::Add(tracker, amount) if amount.single() != Some(0) => {
                     let Some(held) = values.get_mut(tracker) else { continue };
                     let least = if amount.least < 0 { -MAX_INTEGER } else { held.values.least };
                     held.values = Values::between(least, if amount.most > 0 { MAX_INTEGER } else { held.values.most });
                     self.changing.insert(*tracker);
                 }
-                Deed::Announce(event, details) => {
+                Effect::Announce(event, details) => {
                     events[*event] = Some(events[*event].as_ref().map_or(details.clone(), |known| known.join(details)));
                 }
-                Deed::RunAbility(slot, card) => abilities[*slot] = abilities[*slot].join(&card.zones),
+                Effect::RunAbility(slot, card) => abilities[*slot] = abilities[*slot].join(&card.zones),
                 _ => {}
             }
         }
@@ -165,7 +165,7 @@ impl<'p> Survey<'p> {
             let (id, property) = (tracker.property, &program.properties[tracker.property]);
             let mut held = values[&id].impersonal();
             if !property.modifiers.is_empty() {
-                held = Guess::any(&property.ty);
+                held = AbstractValue::any(&property.ty);
                 self.changing.insert(id);
             } else if property.ty == Type::Integer {
                 let [least, most] =

@@ -1,6 +1,6 @@
 //! Which way an expression can move while only certain things happen.
 
-use super::{Deed, Fact, Values, Zones};
+use super::{Effect, Fact, Values, Zones};
 use cardwright_ir::Program;
 use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, PropertyId, Type};
 use cardwright_ir::instr::{FIXED_SLOTS, ME};
@@ -61,25 +61,25 @@ impl<'p> Changes<'p> {
         changes
     }
 
-    fn include(&mut self, deed: &Deed) {
+    fn include(&mut self, deed: &Effect) {
         let mut moves = |tracker: PropertyId, trend: Trend| {
             let known = self.trackers.entry(tracker).or_default();
             *known = *known | trend;
         };
         match deed {
-            Deed::Set(flag, to, _) if self.program.properties[*flag].ty == Type::Bool => {
+            Effect::Set(flag, to, _) if self.program.properties[*flag].ty == Type::Bool => {
                 moves(*flag, Trend { rises: to.values.may_hold(), falls: to.values.may_fail() });
             }
-            Deed::Set(tracker, ..) => moves(*tracker, Trend::EITHER),
-            Deed::Add(tracker, Values { least, most, .. }) => {
+            Effect::Set(tracker, ..) => moves(*tracker, Trend::EITHER),
+            Effect::Add(tracker, Values { least, most, .. }) => {
                 moves(*tracker, Trend { rises: *most > 0, falls: *least < 0 })
             }
-            Deed::Move(movement) => {
+            Effect::Move(movement) => {
                 (self.gaining, self.losing) = (self.gaining.join(&movement.to), self.losing.join(movement.from()));
             }
-            Deed::Shuffle(zones) => (self.gaining, self.losing) = (self.gaining.join(zones), self.losing.join(zones)),
-            Deed::Transform => self.faces = true,
-            Deed::Eliminate => self.players_go_out = true,
+            Effect::Shuffle(zones) => (self.gaining, self.losing) = (self.gaining.join(zones), self.losing.join(zones)),
+            Effect::Transform => self.faces = true,
+            Effect::Eliminate => self.players_go_out = true,
             _ => {}
         }
     }

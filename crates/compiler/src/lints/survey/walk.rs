@@ -4,7 +4,7 @@
 
 use super::bounds::cards_of;
 use super::entries::Walker;
-use super::{Cost, Deed, Ending, Fact, Guard, Guess, Movement, SiteKind, Values, Way, Zones};
+use super::{AbstractValue, Cost, Effect, Ending, Fact, Guard, Movement, SiteKind, Values, Way, Zones};
 use cardwright_ir::explain::Topic;
 use cardwright_ir::expr::{Arithmetic, Expr, Op, PropertyId, Type};
 use cardwright_ir::instr::{EventId, FIXED_SLOTS, Instr, ME, Manner, MoveCards, Operand, RoutineId, Slot};
@@ -17,20 +17,20 @@ const UNKNOWN: Guard =
     Guard { test: None, holds: true, is_loop: false, is_possible: true, is_certain: false, end: usize::MAX };
 
 impl<'p: 'b, 'b> Walker<'p, 'b> {
-    pub fn note(&mut self, deed: Deed) {
+    pub fn note(&mut self, deed: Effect) {
         let here = &self.here;
         let (site, routine, position, span) = (here.site, here.routine, here.position, here.span);
         self.facts.all.push(Fact { site, routine, position, span, guards: here.guards.clone(), deed });
     }
 
     /// A slot that branches write in turn may hold what any of them wrote.
-    pub fn write(&mut self, slot: Slot, guess: Guess) {
+    pub fn write(&mut self, slot: Slot, guess: AbstractValue) {
         let old = self.evaluator.slots.get(slot).and_then(Option::as_ref).filter(|_| slot >= FIXED_SLOTS);
         let joined = old.map_or(guess.clone(), |old| old.join(&guess));
         self.evaluator.set(slot, Some(joined));
     }
 
-    fn get(&mut self, operand: Operand, ty: &Type) -> Guess {
+    fn get(&mut self, operand: Operand, ty: &Type) -> AbstractValue {
         let guess = self.evaluator.operand(operand, ty);
         if matches!(operand, Operand::Const(value) if Tag::Zone.is(value)) {
             self.facts.named_zones.extend(guess.zones.named());
@@ -163,35 +163,36 @@ impl<'p: 'b, 'b> Walker<'p, 'b> {
             Instr::Attach { rule, captured, .. } => self.rule(rule, captured),
             Instr::Set { property, value, silent, .. } => {
                 let guess = self.get(value, &program.properties[property].ty).impersonal();
-                self.note(Deed::Set(property, guess, (!silent).then_some(value)));
+                self.note(Effect::Set(property, guess, (!silent).then_some(value)));
             }
-            Instr::Reset { property, value } => self.note(Deed::Set(property, self.evaluator.constant(value), None)),
+            Instr::Reset { property, value } => self.note(Effect::Set(property, self.evaluator.constant(value), None)),
             Instr::Add { property, amount, .. } => self.add(property, amount),
             Instr::Draw { from, to, count, deal, moved } => self.draw([from, to, count], deal, moved),
             Instr::Swap(a, b) => {
                 let [a, b] = [a, b].map(|card| self.get(card, &Type::Card).sized(1, 1));
-                self.note(Deed::Move(Movement::new(Way::Move, a.clone(), b.zones.clone())));
-                self.note(Deed::Move(Movement::new(Way::Move, b, a.zones)));
+                self.note(Effect::Move(Movement::new(Way::Move, a.clone(), b.zones.clone())));
+                self.note(Effect::Move(Movement::new(Way::Move, b, a.zones)));
             }
             Instr::Shuffle(zone) => {
                 let zones = self.get(zone, &Type::Zone(None)).zones;
-                self.note(Deed::Shuffle(zones));
+                self.note(Effect::Shuffle(zones));
             }
             Instr::Create { kinds, count, to, created, .. } => {
                 let (ids, zone) = (self.get(kinds, &Type::Nothing), self.get(to, &Type::Zone(None)));
                 self.evaluator.bind(0, ids.member());
                 let size = ids.size.apply(Arithmetic::Multiply, &self.get(count, &Type::Integer).values);
-                let made = Guess { zones: Zones::NOWHERE, ..cards_of(&ids.values).into() }.sized(size.least, size.most);
+                let made = AbstractValue { zones: Zones::NOWHERE, ..cards_of(&ids.values).into() }
+                    .sized(size.least, size.most);
                 self.arrive(Movement::new(Way::Create, made, zone.zones.clone()), to, &zone, created);
             }
             Instr::Remove(removed) => {
                 let removed = self.get(removed, &cards);
-                self.note(Deed::Move(Movement::new(Way::Remove, removed, Zones::NOWHERE)));
+                self.note(Effect::Move(Movement::new(Way::Remove, removed, Zones::NOWHERE)));
             }
-            Instr::Flip(_) | Instr::Copy { .. } => self.note(Deed::Transform),
+            Instr::Flip(_) | Instr::Copy { .. } => self.note(Effect::Transform),
             Instr::Reveal { cards: shown, .. } => {
                 let zones = self.get(shown, &cards).zones;
-                self.note(Deed::Reveal(zones));
+                self.note(Effect::Reveal(zones));
             }
             Instr::Ask { menu, .. }
             | Instr::AskAll { menu, .. }
@@ -203,16 +204,16 @@ impl<'p: 'b, 'b> Walker<'p, 'b> {
                     self.facts.last_offered.insert(site, (self.here.routine, self.here.position));
                 }
             }
-            Instr::FollowPlan { found, .. } => self.write(found, Guess::any(&Type::Bool)),
+            Instr::FollowPlan { found, .. } => self.write(found, AbstractValue::any(&Type::Bool)),
             Instr::Poll { menu, answer, .. } => {
-                self.write(answer, Guess::any(&Type::Symbol(None)));
+                self.write(answer, AbstractValue::any(&Type::Symbol(None)));
                 for &option in &program.menus[menu].actions {
                     self.signature(&program.actions[option], Some(self.here.position), None);
                 }
             }
             Instr::SetVisibility { zone, .. } => {
                 let zones = self.get(zone, &Type::Zone(None)).zones;
-                self.note(Deed::Reveal(zones));
+                self.note(Effect::Reveal(zones));
             }
             Instr::Choose { menu, by, look, .. } => {
                 let choice = &program.actions[program.menus[menu].actions[0]];
@@ -222,20 +223,22 @@ impl<'p: 'b, 'b> Walker<'p, 'b> {
                     by.filter(|_| !look).map(|by| by == Operand::Local(ME)),
                 );
                 if let Some(pick) = choice.picks.first().filter(|_| look) {
-                    self.note(Deed::Reveal(self.evaluator.slots[pick.slot].clone().map_or(Zones::Any, |it| it.zones)));
+                    self.note(Effect::Reveal(
+                        self.evaluator.slots[pick.slot].clone().map_or(Zones::Any, |it| it.zones),
+                    ));
                 }
             }
             Instr::RunAbility { card, slot, .. } => {
                 let card = self.get(card, &Type::Card);
                 self.leads_to(self.facts.ability_slots[slot]);
-                self.note(Deed::RunAbility(slot, card));
+                self.note(Effect::RunAbility(slot, card));
             }
             Instr::Replace { event, slot } => self.replace(event, slot),
             Instr::Emit { event, details } => {
                 let details = self.get(details, &Type::Nothing).impersonal();
-                self.note(Deed::Announce(event, details));
+                self.note(Effect::Announce(event, details));
             }
-            Instr::End(scope) => self.note(Deed::End(scope)),
+            Instr::End(scope) => self.note(Effect::End(scope)),
             Instr::EndGame { winners, reason, capped: false } => self.ending(winners, reason, true),
             Instr::Eliminate { players, reason } => self.ending(players, reason, false),
             _ => {}
@@ -284,7 +287,7 @@ impl<'p: 'b, 'b> Walker<'p, 'b> {
                 is_upfront,
             }));
         }
-        self.note(Deed::Add(tracker, values));
+        self.note(Effect::Add(tracker, values));
     }
 
     fn movement(&mut self, movement: MoveCards, depths: &BTreeMap<Slot, usize>) {
@@ -323,15 +326,15 @@ impl<'p: 'b, 'b> Walker<'p, 'b> {
         let count = self.get(count, &Type::Integer).values;
         for &zone in deck.zones.named() {
             if let Some(reserve) = self.program.zones[zone].reshuffle_from {
-                let cards = Guess { zones: Zones::one(reserve), ..Guess::any(&Type::Card) };
-                self.note(Deed::Move(Movement {
+                let cards = AbstractValue { zones: Zones::one(reserve), ..AbstractValue::any(&Type::Card) };
+                self.note(Effect::Move(Movement {
                     is_whole: true,
                     ..Movement::new(Way::Reshuffle, cards, Zones::one(zone))
                 }));
             }
         }
         let source = deck.zones.named().first().copied();
-        let cards = Guess { values: Values::any(&Type::Card), source, ..deck }.sized(count.least, count.most);
+        let cards = AbstractValue { values: Values::any(&Type::Card), source, ..deck }.sized(count.least, count.most);
         let mut movement = Movement::new(if is_deal { Way::Deal } else { Way::Draw }, cards, hands.zones.clone());
         if is_deal && hands.size.most > 1 {
             movement.hands = self.bounds.fewest_left;
@@ -340,7 +343,7 @@ impl<'p: 'b, 'b> Walker<'p, 'b> {
     }
 
     /// Notes a movement to `zone`, which is written as `to`, and names the cards that arrive.
-    fn arrive(&mut self, mut movement: Movement, to: Operand, zone: &Guess, named: Option<Slot>) {
+    fn arrive(&mut self, mut movement: Movement, to: Operand, zone: &AbstractValue, named: Option<Slot>) {
         let is_first =
             self.evaluator.slots.get(ME).and_then(Option::as_ref).is_some_and(|me| me.values.single().is_some());
         movement.is_for_first = is_first
@@ -351,9 +354,9 @@ impl<'p: 'b, 'b> Walker<'p, 'b> {
         }
         if let Some(slot) = named {
             let (zones, cards) = (zone.zones.clone(), movement.cards.clone());
-            self.write(slot, Guess { zones, unseen: None, ..cards }.sized(0, movement.cards.size.most));
+            self.write(slot, AbstractValue { zones, unseen: None, ..cards }.sized(0, movement.cards.size.most));
         }
-        self.note(Deed::Move(movement));
+        self.note(Effect::Move(movement));
     }
 
     /// Forgets the parts of an event that a replacement or a reaction may change.
@@ -364,7 +367,7 @@ impl<'p: 'b, 'b> Walker<'p, 'b> {
         if let Some(Some(details)) = self.evaluator.slots.get_mut(slot) {
             for (position, part) in details.parts.iter_mut().enumerate() {
                 if changed.contains(&position) || self.bounds.altered.contains(&position) {
-                    *part = Guess::any(&Type::Nothing);
+                    *part = AbstractValue::any(&Type::Nothing);
                 }
             }
         }
@@ -375,7 +378,7 @@ impl<'p: 'b, 'b> Walker<'p, 'b> {
         let chain = std::iter::successors(self.expr(reason), |link| link.args.get(2));
         let links: Vec<&Expr> = chain.filter(|link| link.op == Op::If).collect();
         let Some(mut rest) = self.expr(players).filter(|_| !links.is_empty()) else {
-            return self.note(if is_win { Deed::EndGame } else { Deed::Eliminate });
+            return self.note(if is_win { Effect::EndGame } else { Effect::Eliminate });
         };
         for (number, link) in links.into_iter().enumerate().rev() {
             let (players, id) =

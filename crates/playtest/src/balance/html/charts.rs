@@ -1,7 +1,7 @@
 //! Charts, as inline SVG.
 
 use crate::Estimate;
-use crate::balance::course::Distribution;
+use crate::balance::progress::Distribution;
 use maud::{Markup, html};
 
 const WIDTH: f64 = 470.0;

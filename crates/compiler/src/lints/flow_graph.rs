@@ -1,6 +1,6 @@
 //! The graph of the instructions that hold the phases: what play can reach, and which repetitions it can leave.
 
-use super::survey::{Changes, Deed, Fact, SiteId, Survey, Trend, reached};
+use super::survey::{Changes, Effect, Fact, SiteId, Survey, Trend, reached};
 use crate::declare::all_phases;
 use cardwright_format::definition::{Phase, Repeat};
 use cardwright_ir::explain::{Section, Topic};
@@ -29,7 +29,7 @@ pub struct Stage<'s> {
     pub repeated: Option<Range<usize>>,
 }
 
-pub struct Course<'s> {
+pub struct FlowGraph<'s> {
     survey: &'s Survey<'s>,
     /// Outer phases first.
     pub stages: Vec<Stage<'s>>,
@@ -41,8 +41,8 @@ pub struct Course<'s> {
     always_ends: BTreeMap<SiteId, Option<Value>>,
 }
 
-impl<'s> Course<'s> {
-    pub fn of(survey: &'s Survey<'s>) -> Course<'s> {
+impl<'s> FlowGraph<'s> {
+    pub fn of(survey: &'s Survey<'s>) -> FlowGraph<'s> {
         let program = survey.program;
         let notes = program.outline.routines.iter().enumerate();
         let sections: BTreeMap<&str, (RoutineId, &Section)> = notes
@@ -60,7 +60,7 @@ impl<'s> Course<'s> {
         };
         let stages = all_phases(&survey.compiler.definition.flow.phases).into_iter().filter_map(stage).collect();
         let (graph, found, enders, always_ends) = Default::default();
-        let mut course = Course { survey, stages, graph, reached: found, enders, always_ends };
+        let mut course = FlowGraph { survey, stages, graph, reached: found, enders, always_ends };
         course.find_enders();
         for routine in BTreeSet::from_iter(course.stages.iter().map(|stage| stage.routine)) {
             course.connect(routine);
@@ -169,10 +169,10 @@ impl<'s> Course<'s> {
         let mut direct: BTreeMap<Value, Vec<SiteId>> = BTreeMap::new();
         for fact in facts.all.iter().filter(|fact| fact.is_possible()) {
             let scope = match fact.deed {
-                Deed::End(scope) => Some(scope),
+                Effect::End(scope) => Some(scope),
                 // The turn of a player who is out ends by itself.
-                Deed::Eliminate => Some(TURN_SCOPE),
-                Deed::EndGame => None,
+                Effect::Eliminate => Some(TURN_SCOPE),
+                Effect::EndGame => None,
                 _ => continue,
             };
             let is_flow = phase_code.contains(&fact.routine);
@@ -182,7 +182,7 @@ impl<'s> Course<'s> {
                 (None, Some(scope)) => direct.entry(scope).or_default().push(fact.site),
                 (None, None) => {}
             }
-            if !is_flow && fact.is_certain() && !matches!(fact.deed, Deed::Eliminate) {
+            if !is_flow && fact.is_certain() && !matches!(fact.deed, Effect::Eliminate) {
                 self.always_ends.entry(fact.site).or_insert(scope);
             }
         }
