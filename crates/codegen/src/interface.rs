@@ -152,6 +152,8 @@ pub enum Fault {
     Overflow,
     DivisionByZero,
     TooCostly,
+    /// A fault of the generator.
+    NoSuchFunction,
     /// table, key
     MissingKey,
     /// step

@@ -4,7 +4,7 @@
 //! A module includes some of them, and calls the others through the engine, which makes a module of each.
 
 use crate::generator::Generator;
-use crate::interface::Call;
+use crate::interface::{Call, Fault};
 use crate::memory::field;
 use crate::wasm::{self, Field, Val, Var, block, switch_or};
 use std::collections::BTreeSet;
@@ -57,8 +57,17 @@ impl Generator<'_> {
         let family = (name, std::array::from_fn(|position| ids_of_family.get(position).copied().unwrap_or(0)));
         let body = move |this: &Generator<'_>, id, params: &[Val]| body(this, id, std::array::from_fn(|n| params[n]));
         let late = Late { family, params: N, body: Arc::new(body) };
+        let mut ids = ids.into_iter();
+        // Only code that cannot be reached may ask for another, and it must not pass in silence if it is reached after all.
+        if id.known().is_some_and(|known| !ids.any(|id| id == known as usize)) {
+            self.fail(Fault::NoSuchFunction, [Val::ZERO; 2]);
+            return Val::ZERO;
+        }
         let Included::Only(included) = self.included else {
-            return wasm::switch_value(id, ids, |id| self.call_member(&late, id, &args));
+            return match id.known() {
+                Some(id) => self.call_member(&late, id as usize, &args),
+                None => wasm::switch_value(id, ids, |id| self.call_member(&late, id, &args)),
+            };
         };
         let through_engine = || {
             args.iter().enumerate().for_each(|(position, &arg)| argument(position).set(arg));

@@ -22,6 +22,7 @@ impl Eval<'_> {
                 failure("division-by-zero", "this divides by zero", "test that the divisor is not 0 first")
             }
             Fault::TooCostly => too_costly(),
+            Fault::NoSuchFunction => failure("cannot-run", "a part of the game has no code", "please report this"),
             Fault::MissingKey => {
                 let message =
                     format!("the table `{}` has no key `{}`", self.program.tables[a as usize].name, self.plain_name(b));

@@ -239,7 +239,7 @@ impl<'p> Generator<'p> {
                 for_range(0, list!(cards).count(), |card, _| self.add_own(due, card));
             }
             self.each_due_of(due, &event.triggers, |rule, _| self.add_witnesses(rule, &event.triggers));
-            event.replacements.iter().for_each(|&rule| self.add_witnesses(rule.into(), &[]));
+            event.replacements.iter().for_each(|&rule| self.add_witnesses(rule.into(), &[rule]));
         }
         Val::ZERO
     }
