@@ -30,16 +30,33 @@ fn every_command_that_plays_reports_a_failure() {
 
 #[test]
 fn expressions_have_a_cost() {
+    let joined = |count, part: fn(usize) -> String, by| Vec::from_iter((0..count).map(part)).join(by);
+    let (loops, members) = (joined(26, |n| format!("(0..2).any(|v{n}| "), ""), joined(26, |n| format!("v{n}"), " + "));
     for expression in [
         "(0..9007199254740992).len",
-        "(0..100000).sum((0..100000).len)",
+        "(0..100000).sum((it..100000).len)",
         "(0..60).subsets(0, 60).len",
         "let all = 0..1000000; all.count(-1 - it in all)",
-        &format!("to_int({}gold > 0{})", "(0..2).any(".repeat(28), ")".repeat(28)),
+        &format!("to_int({loops}{members} < 0{})", ")".repeat(26)),
+        &format!("(0..1000000).sum({})", joined(60, |n| format!("it % {}", n + 2), " + ")),
     ] {
         assert_eq!(fails(working_out(expression), "too-costly", TOO_COSTLY), format!("{EFFECT}/to"));
     }
-    fails(with(working_out("(0..1000000).sum(d0)"), "defs", doubling(10, json!("gold"))), "too-costly", TOO_COSTLY);
+}
+
+#[test]
+fn what_a_loop_does_not_change_is_worked_out_once() {
+    for (expression, value) in [
+        ("(0..100000).sum((0..100000).len)", 10_000_000_000_i64),
+        (&format!("to_int({}gold < 0{})", "(0..2).any(".repeat(28), ")".repeat(28)), 0),
+        ("(0..1000000).sum(d0)", 1_024_000_000),
+    ] {
+        let effect = json!([{ "do": "set_tracker", "tracker": "gold", "to": 1 },
+                            { "do": "log", "text": format!("it comes to {{{expression}}}.") },
+                            { "do": "end", "scope": "game" }]);
+        let desk = desk_with(with(doing(effect), "defs", doubling(10, json!("gold"))));
+        desk.run(&["run", ".", "--bots", "random"]).exits(0).prints(&format!("comes to {value}."));
+    }
 }
 
 #[test]
