@@ -5,7 +5,7 @@ use crate::facts::Facts;
 use crate::generator::Generator;
 use crate::interface::{EXPRESSIONS_IN_A_PART, Entry, HOST_ARGUMENTS, Part, Site};
 use crate::late::{Included, Late};
-use crate::memory::{field, list};
+use crate::memory::{field, list, members_of};
 use crate::picks::{Goal, Mark};
 use crate::tables::Tables;
 use crate::wasm::{self, Val, leave_if, switch, switch_value};
@@ -59,7 +59,8 @@ impl Part {
             Part::Masks => &[PutInMasks],
             Part::Reading { .. } => &[Read],
             Part::Explaining => &[Explain],
-            Part::Expressions { .. } | Part::Lone(_) | Part::Late { .. } => &[Evaluate],
+            Part::Expressions { .. } => &[Evaluate, TestCards],
+            Part::Lone(_) | Part::Late { .. } => &[Evaluate],
         }
     }
 
@@ -181,13 +182,25 @@ impl Generator<'_> {
             }
             Entry::Read => switch_value(a, modified, |property| self.read(property, b)),
             Entry::Explain => done(&|| switch(a, modified.clone(), |property| self.explain(property, b))),
-            Entry::Evaluate => {
-                let first = if let Part::Expressions { run, .. } = part { run * EXPRESSIONS_IN_A_PART } else { 0 };
-                let ids = first..program.exprs.len().min(first + EXPRESSIONS_IN_A_PART);
-                self.late_one_of(("evaluate", [first]), a, ids, [b], |this, id, [base]| {
-                    this.whole_value(&this.program.exprs[id], &Env::in_frame(base))
-                })
-            }
+            Entry::Evaluate => self.evaluate(part, a, b),
+            Entry::TestCards => done(&|| {
+                wasm::for_range(d, list!(cards).count(), |card, _| {
+                    let flag = members_of(c).at(card);
+                    wasm::when(flag.get(), || {
+                        flag.set(0);
+                        wasm::Field { size: 8, ..field!(scratch.temps) }.set(card.tagged(Tag::Card));
+                        flag.set(self.evaluate(part, a, b));
+                    });
+                });
+            }),
         }
+    }
+
+    fn evaluate(&self, part: Part, id: Val, base: Val) -> Val {
+        let first = if let Part::Expressions { run, .. } = part { run * EXPRESSIONS_IN_A_PART } else { 0 };
+        let ids = first..self.program.exprs.len().min(first + EXPRESSIONS_IN_A_PART);
+        self.late_one_of(("evaluate", [first]), id, ids, [base], |this, id, [base]| {
+            this.whole_value(&this.program.exprs[id], &Env::in_frame(base))
+        })
     }
 }

@@ -95,6 +95,8 @@ pub enum Entry {
     Explain,
     /// expression, base
     Evaluate,
+    /// test, base, flags, card: from that card on, clears the flag of each that fails. Temp 0 is the card being tested.
+    TestCards,
 }
 
 /// Why play has returned to the engine.

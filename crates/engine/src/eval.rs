@@ -66,8 +66,28 @@ impl<'a> Eval<'a> {
 
     #[inline]
     pub fn eval(&mut self, expr: ExprId) -> Fallible<Value> {
-        let part = Part::Expressions { run: expr / EXPRESSIONS_IN_A_PART, is_watched: self.is_watched };
-        self.call(part, Entry::Evaluate, [expr as Value, self.base as Value, 0, 0])
+        self.call(self.part_with(expr), Entry::Evaluate, [expr as Value, self.base as Value, 0, 0])
+    }
+
+    #[inline]
+    fn part_with(&self, expr: ExprId) -> Part {
+        Part::Expressions { run: expr / EXPRESSIONS_IN_A_PART, is_watched: self.is_watched }
+    }
+
+    /// `flags` has one for each card. Clears those of the cards that fail a test, or for which it cannot be worked out.
+    pub fn test_cards(&mut self, test: ExprId, flags: Value) {
+        self.with_temp(0, NONE, |eval| {
+            let mut first = 0;
+            loop {
+                let args = [test as Value, eval.base as Value, flags, first];
+                let tested = eval.scratch(|eval| eval.call(eval.part_with(test), Entry::TestCards, args));
+                let stopped_at = std::mem::replace(&mut eval.core.scratch.temps[0], NONE);
+                if tested.is_ok() || stopped_at == NONE {
+                    break;
+                }
+                first = index(stopped_at) as Value + 1;
+            }
+        })
     }
 
     #[inline]

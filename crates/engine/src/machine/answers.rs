@@ -81,12 +81,14 @@ impl Machine<'_> {
                 applied.push(preference);
                 continue;
             }
-            for other in 0..self.core.cards.len() {
-                let mut tests = [preference].into_iter().chain(evidence.filter).chain(applied.iter().copied());
-                if tests.all(|test| passes(self, test, Tag::Card.of(other))) {
-                    absent.push(self.core.cards[other].kind);
-                }
+            let all = std::iter::repeat_n(1, self.core.cards.len());
+            let flags = self.core.new_list(all);
+            for test in [preference].into_iter().chain(evidence.filter).chain(applied.iter().copied()) {
+                self.test_cards(test, flags);
             }
+            let core = &*self.core;
+            let flagged = core.cards.iter().zip(core.members(flags)).filter(|(_, flag)| **flag != 0);
+            absent.extend(flagged.map(|(card, _)| card.kind));
         }
         if let Some(knowledge) = &mut self.outside.knowledge {
             knowledge.learn_voids(self.eval.core.cards[index(card)].place.instance, &absent);
