@@ -48,6 +48,27 @@ pub enum Part {
     },
 }
 
+impl Part {
+    pub const NUMBERED: usize = 24;
+
+    /// A small number for each of the parts that are called often.
+    #[inline]
+    pub fn number(self) -> Option<usize> {
+        match self {
+            Part::Play { is_watched } => Some(is_watched.into()),
+            Part::Reading { is_watched } => Some(2 + usize::from(is_watched)),
+            Part::Following => Some(4),
+            Part::Listing => Some(5),
+            Part::Drawing => Some(6),
+            Part::Masks => Some(7),
+            Part::Expressions { run, is_watched } => {
+                Some(8 + 2 * run + usize::from(is_watched)).filter(|&number| number < Part::NUMBERED)
+            }
+            Part::Explaining | Part::Lone(_) | Part::Late { .. } => None,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Entry {
     /// Plays until somebody must decide, and gives an `Exit`.

@@ -1,13 +1,12 @@
 //! A game in memory, and what the engine asks of it: its variables, and the values of its expressions.
 
-use crate::failure::{Fallible, failure};
-use crate::faults::{mismatch, too_costly};
-use crate::runtime::Live;
+use crate::failure::{Failure, Fallible, failure, mismatch, too_costly};
+use crate::runtime::{Live, Request, Stop};
 use crate::snapshot::Snapshot;
 use cardwright_codegen::interface::EXPRESSIONS_IN_A_PART;
 use cardwright_codegen::state::{FUEL, MAX_HEAP, StateData};
 use cardwright_codegen::{Entry, Part};
-use cardwright_ir::expr::{PropertyId, Temp};
+use cardwright_ir::expr::{Expr, PropertyId, Temp};
 use cardwright_ir::instr::{ExprId, FIXED_SLOTS, ME, Operand, Sight, Slot};
 use cardwright_ir::program::{ACTIVE, Program, ROUND, Spots, Storage};
 use cardwright_ir::value::{self, NONE, Place, Tag, Value, index};
@@ -31,19 +30,28 @@ impl<'a> Eval<'a> {
     }
 
     /// On a copy of a game, which may be changed and saved.
-    #[inline]
+    #[inline(always)]
     pub fn new(program: &'a Arc<Program>, snapshot: &Snapshot) -> Fallible<Eval<'a>> {
-        let mut eval = Eval::over(program, Live::new(program)?);
-        eval.load(snapshot);
-        Ok(eval)
+        Eval::open_on(program, snapshot, false)
     }
 
     /// As `new`, for work that writes only above the game's locals and heap. The next look then needs no copy.
-    #[inline]
+    #[inline(always)]
     pub fn look(program: &'a Arc<Program>, snapshot: &Snapshot) -> Fallible<Eval<'a>> {
-        let mut eval = Eval::new(program, snapshot)?;
-        eval.core.leave_as(snapshot);
-        Ok(eval)
+        Eval::open_on(program, snapshot, true)
+    }
+
+    #[inline(always)]
+    fn open_on(program: &'a Arc<Program>, snapshot: &Snapshot, is_only_read: bool) -> Fallible<Eval<'a>> {
+        let mut core = Live::new(program)?;
+        let (state, host) = core.parts();
+        state.scratch.reset();
+        host.load(state, snapshot);
+        if is_only_read {
+            host.leave_as(state, snapshot);
+        }
+        let base = state.frames.last().map_or(0, |frame| frame.base);
+        Ok(Eval { base, ..Eval::over(program, core) })
     }
 
     pub fn without_a_game(program: &'a Program, keeper: &'a Arc<Program>) -> Fallible<Eval<'a>> {
@@ -54,14 +62,35 @@ impl<'a> Eval<'a> {
 
     #[inline]
     pub fn load(&mut self, snapshot: &Snapshot) {
-        self.core.load(snapshot);
-        self.base = self.core.frames.last().map_or(0, |frame| frame.base);
+        let (state, host) = self.core.parts();
+        host.load(state, snapshot);
+        self.base = state.frames.last().map_or(0, |frame| frame.base);
     }
 
     #[inline]
     pub fn save(mut self, snapshot: &mut Snapshot) {
-        self.core.save(snapshot);
-        self.core.leave_as(snapshot);
+        let (state, host) = self.core.parts();
+        host.save(state, snapshot);
+        host.leave_as(state, snapshot);
+    }
+
+    #[inline(always)]
+    pub fn call(&mut self, part: Part, entry: Entry, args: [Value; 4]) -> Fallible<Value> {
+        self.request(&Request { program: self.program, keeper: self.shared, part, lone: None, entry, args })
+    }
+
+    /// Works out a part of one of the program's expressions.
+    pub fn eval_part(&mut self, expr: &Expr) -> Fallible<Value> {
+        let (part, args) = (Part::Lone(std::ptr::from_ref(expr).addr()), [0, self.base as Value, 0, 0]);
+        let (program, keeper) = (self.program, self.shared);
+        self.request(&Request { program, keeper, part, lone: Some(expr), entry: Entry::Evaluate, args })
+    }
+
+    fn request(&mut self, request: &Request<'_>) -> Fallible<Value> {
+        self.core.call(request, Eval::serve).map_err(|stop| match *stop {
+            Stop::Failure(failure) => failure,
+            Stop::Fault(fault, span, values) => span.into_iter().fold(self.describe_fault(fault, values), Failure::at),
+        })
     }
 
     #[inline]

@@ -1,11 +1,11 @@
 //! The words for the faults that the generated code finds in a game's rules.
 
 use crate::eval::Eval;
-use crate::failure::{Failure, failure};
+use crate::failure::{Failure, failure, mismatch, too_costly};
 use cardwright_codegen::interface::Fault;
 use cardwright_codegen::state::MAX_CANDIDATES;
 use cardwright_ir::program::PHASE;
-use cardwright_ir::value::{NONE, Place, Tag, Value};
+use cardwright_ir::value::{Place, Value};
 
 impl Eval<'_> {
     #[cold]
@@ -85,21 +85,4 @@ impl Eval<'_> {
 
 fn too_large_a_pick(message: String) -> Box<Failure> {
     failure("too-costly", message, "narrow it with `where`, `up_to` or `step`, or split it into several choices")
-}
-
-#[cold]
-pub(crate) fn mismatch(wanted: Tag, found: Value) -> Box<Failure> {
-    let wanted = format!("{wanted:?}").to_lowercase();
-    if found == NONE {
-        failure("none-used", format!("a {wanted} is needed here, but there is none"), "test it with `!= none` first")
-    } else {
-        let hint = "test a target with `is_card` or `is_player` first";
-        failure("wrong-target", format!("a {wanted} is needed here, but this is not one"), hint)
-    }
-}
-
-#[cold]
-pub(crate) fn too_costly() -> Box<Failure> {
-    let message = "this takes too much work or memory between two decisions";
-    failure("too-costly", message, "look at fewer combinations, or use smaller lists and ranges")
 }

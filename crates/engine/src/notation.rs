@@ -2,7 +2,8 @@
 
 use crate::eval::Eval;
 use crate::failure::{Fallible, MoveError, illegal};
-use crate::picks::{Cursor, Mark, Move};
+use crate::moves::Move;
+use crate::picks::{Cursor, Mark};
 use cardwright_ir::program::Spots;
 use cardwright_ir::value::{self, DONE, EMPTY_LIST, NONE, Place, Tag, Value, index};
 

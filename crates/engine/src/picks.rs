@@ -6,35 +6,13 @@ mod copies;
 use crate::chance::Rng;
 use crate::eval::Eval;
 use crate::failure::{Fallible, failure};
+use crate::moves::Move;
 use cardwright_codegen::state::{NextPick, Position, Values};
 use cardwright_codegen::{Entry, Part};
 use cardwright_ir::instr::ActionId;
 use cardwright_ir::program::{Action, Pick};
 use cardwright_ir::value::{EMPTY_LIST, Place, Tag, Value, index};
 use smallvec::SmallVec;
-
-/// An action and its picks so far. It means something only at the decision that it came from.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Move {
-    pub(crate) action: Option<ActionId>,
-    pub(crate) picks: SmallVec<[Value; 8]>,
-}
-
-impl Move {
-    pub(crate) fn of(action: ActionId) -> Move {
-        Move { action: Some(action), picks: SmallVec::new() }
-    }
-
-    pub fn begins_with(&self, start: &Move) -> bool {
-        self.action == start.action && self.picks.starts_with(&start.picks)
-    }
-
-    pub(crate) fn with(&self, pick: Value) -> Move {
-        let mut longer = self.clone();
-        longer.picks.push(pick);
-        longer
-    }
-}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Cursor<'a> {

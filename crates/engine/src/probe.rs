@@ -4,7 +4,8 @@ use crate::Viewer;
 use crate::eval::Eval;
 use crate::failure::{Failure, failure};
 use crate::log::words;
-use crate::state::{State, World};
+use crate::state::State;
+use crate::world::World;
 use cardwright_ir::program::{Probe, ProbeId};
 use cardwright_ir::value::{NONE, Tag};
 

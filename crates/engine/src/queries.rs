@@ -3,53 +3,16 @@
 use crate::algorithms;
 use crate::eval::Eval;
 use crate::failure::Fallible;
-use crate::picks::Move;
+use crate::memos::{Contribution, NestedRead};
+use crate::moves::Move;
 use cardwright_codegen::interface::{ABSENT, Query};
 use cardwright_codegen::state::Flag;
 use cardwright_ir::expr::PropertyId;
-use cardwright_ir::instr::{EventId, ExprId, RuleId, SELF};
-use cardwright_ir::program::{AT_MOST, Layer, SO_FAR};
+use cardwright_ir::instr::{EventId, RuleId, SELF};
+use cardwright_ir::program::{AT_MOST, SO_FAR};
 use cardwright_ir::value::{NONE, Tag, Value, index, members};
-use rand_chacha::ChaCha8Core;
 use rand_chacha::rand_core::block::Generator;
 use smallvec::SmallVec;
-
-/// What queries are given, what they give back, and what they remember.
-#[derive(Default)]
-pub(crate) struct Memos {
-    /// Who knows each card, where a record or a list of moves may ask.
-    pub known: Vec<u32>,
-    /// The seat whose moves are being listed, if it must see what it picks from.
-    pub must_see: Option<usize>,
-    /// The moves so far, and how many are wanted.
-    pub moves: Vec<Move>,
-    pub most_moves: usize,
-    /// A random player's generator.
-    pub rng: Option<ChaCha8Core>,
-    /// The cards that differ from their copies because something refers to them.
-    pub singled_out: Vec<Value>,
-    pub contributions: Vec<Contribution>,
-    /// Room for the garbage collector and for the searches.
-    pub values: Vec<Value>,
-    pub pairs: Vec<(Value, Value)>,
-    /// What modifiers have read of other modified values, which each holder of a modifier would work out again.
-    nested_reads: Vec<NestedRead>,
-}
-
-pub(crate) struct Contribution {
-    pub layer: Layer,
-    pub expr: ExprId,
-    pub holder: Value,
-    pub stamp: Value,
-    pub amount: Value,
-}
-
-/// A modified value, as it reads without some modifiers.
-struct NestedRead {
-    without: SmallVec<[Value; 4]>,
-    of: (PropertyId, Value),
-    value: Value,
-}
 
 impl Eval<'_> {
     #[inline]

@@ -1,23 +1,12 @@
 //! Who is on whose side, whether that is fixed or forms in play.
 
+use crate::ending::Side;
 use crate::eval::Eval;
-use crate::failure::{Failure, Fallible};
-use crate::state::State;
+use crate::failure::Fallible;
 use cardwright_ir::expr::Type;
 use cardwright_ir::program::MAX_PLAYERS;
 use cardwright_ir::value::{NONE, Tag, Value, bits, index};
-use serde::Serialize;
 use smallvec::SmallVec;
-
-/// Players who win or lose together.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Side {
-    /// What its players have in common: their team, or their value of `flow.side`. None for a player who is alone.
-    pub name: Option<String>,
-    /// Its seats.
-    pub seats: Vec<usize>,
-}
 
 impl Eval<'_> {
     /// Each side's value and its seats as bits, in the order of their first seats.
@@ -54,13 +43,5 @@ impl Eval<'_> {
             side.seats.extend(bits(seats.into()));
         }
         Ok(())
-    }
-}
-
-impl State {
-    /// The sides as they really are now, which may be a secret.
-    pub fn sides(&self) -> Result<Vec<Side>, Failure> {
-        let mut sides = Vec::new();
-        self.look(|eval| eval.name_sides(&mut sides)).map(|()| sides)
     }
 }

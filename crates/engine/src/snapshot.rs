@@ -1,7 +1,8 @@
 //! A game while it is not running. To be played or asked anything, it is loaded into a module's memory: see `runtime`.
 
-use crate::machine::Plans;
-use crate::{Ending, Span};
+use crate::ending::{Ending, Side};
+use crate::failure::Span;
+use crate::moves::Move;
 use cardwright_codegen::state::Image;
 use cardwright_ir::value::Value;
 use std::sync::Arc;
@@ -11,7 +12,7 @@ pub(crate) struct Snapshot {
     pub image: Image,
     pub rest: Rest,
     /// The same only for equal snapshots, so that one which is still in memory need not be loaded again. 0 is never equal.
-    pub version: u64,
+    pub version: u128,
 }
 
 /// The parts of a game that the generated code never looks at.
@@ -25,6 +26,42 @@ pub(crate) struct Rest {
     pub spare_ending: Option<Ending>,
     /// A card that is no token and yet was created or removed in play, and where.
     pub unconserved: Option<(u16, Span)>,
+}
+
+/// Secret turns: see `machine/plans.rs`.
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Plans {
+    /// While players plan: the state with no plan tried out.
+    pub base: Option<Arc<Snapshot>>,
+    pub planner: usize,
+    /// The seats that have yet to finish, and all that take part, as bits.
+    pub left: u32,
+    pub all: u32,
+    /// The moves that have yet to be made, in order.
+    pub moves: Vec<(usize, Move)>,
+}
+
+impl Plans {
+    /// Reuses the buffer.
+    #[inline]
+    pub fn copy_from(&mut self, source: &Plans) {
+        let Plans { base, planner, left, all, moves } = source;
+        (self.planner, self.left, self.all) = (*planner, *left, *all);
+        if self.base.is_some() || base.is_some() || !self.moves.is_empty() || !moves.is_empty() {
+            self.base.clone_from(base);
+            self.moves.clone_from(moves);
+        }
+    }
+
+    /// Every card and list that the moves refer to.
+    pub fn roots(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.moves.iter_mut().flat_map(|(_, planned)| &mut planned.picks)
+    }
+
+    #[inline]
+    pub fn is_open(&self) -> bool {
+        self.base.is_some()
+    }
 }
 
 impl Rest {
@@ -45,7 +82,7 @@ impl Rest {
             own.winners.clone_from(winners);
             own.payoffs.clone_from(payoffs);
             own.reason.clone_from(reason);
-            own.sides.resize_with(sides.len(), || crate::Side { name: None, seats: Vec::new() });
+            own.sides.resize_with(sides.len(), || Side { name: None, seats: Vec::new() });
             for (own, side) in own.sides.iter_mut().zip(sides) {
                 own.name.clone_from(&side.name);
                 own.seats.clone_from(&side.seats);

@@ -1,15 +1,14 @@
 //! A game in progress, as the rest of the project uses it.
 
-use crate::chance::{Chance, Rng};
+use crate::chance::Rng;
+use crate::ending::{Ending, Side};
 use crate::eval::Eval;
 use crate::failure::{Failure, Fallible, MoveError, failure, illegal};
 use crate::knowledge::Knowledge;
-use crate::log::and_list;
 use crate::machine::Machine;
-use crate::picks::Move;
+use crate::moves::Move;
 use crate::snapshot::Snapshot;
-use crate::view::ViewBuilder;
-use crate::{LogLine, View, Viewer};
+use crate::world::World;
 use cardwright_codegen::state::StateData;
 use cardwright_ir::program::{Program, ROUND, TURN};
 use cardwright_ir::value::{NONE, Tag, Value, bits};
@@ -19,78 +18,11 @@ use std::sync::Arc;
 /// The most complete moves that are ever listed.
 const MAX_LISTED_MOVES: usize = 100_000;
 
-/// Everything outside the state.
-#[derive(Debug, Clone)]
-pub struct World {
-    pub chance: Chance,
-    pub log: Option<Vec<LogLine>>,
-    /// About how much has been written to the log.
-    pub log_bytes: usize,
-    /// Whether the expressions of log texts and clues are worked out though nobody reads them, so that they can fail.
-    pub checks_texts: bool,
-    /// By position in the program's goals.
-    pub reached: Option<Vec<bool>>,
-    /// The steps and the list work of the rules so far, which measure effort alike on every machine.
-    pub work: u64,
-}
-
-impl World {
-    pub fn new(chance: Chance) -> World {
-        World { chance, log: None, log_bytes: 0, checks_texts: false, reached: None, work: 0 }
-    }
-
-    pub fn checking_texts(chance: Chance) -> World {
-        World { checks_texts: true, ..World::new(chance) }
-    }
-
-    #[inline]
-    pub(crate) fn reach(&mut self, goal: usize) {
-        if let Some(reached) = &mut self.reached {
-            reached.resize(reached.len().max(goal + 1), false);
-            reached[goal] = true;
-        }
-    }
-}
-
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DeckChoice {
     Named(String),
     /// Card ids, repeated for copies.
     Cards(Vec<String>),
-}
-
-/// How a game ended.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Ending {
-    /// The seats that won.
-    pub winners: Vec<usize>,
-    /// Each seat's result, higher being better.
-    pub payoffs: Vec<i64>,
-    /// Whether it was stopped by its `game_length_cap`.
-    pub capped: bool,
-    /// The id of the condition that ended it.
-    pub reason: String,
-    /// The sides at the end, if they form in play. Otherwise it is empty.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub sides: Vec<crate::Side>,
-}
-
-impl Ending {
-    pub(crate) fn announcement(&self, program: &Program) -> String {
-        let winners = and_list(self.winners.iter().map(|seat| format!("Seat {seat}")).collect());
-        // "out_of_hp" is "out of HP" in a game that names its tracker so.
-        let tracker = |word: &str| program.properties.iter().find(|it| it.shown && it.id == word);
-        let words = self.reason.split('_').map(|word| tracker(word).map_or(word, |it| it.name.as_str()));
-        let reason = words.collect::<Vec<_>>().join(" ");
-        match self.winners.len() {
-            _ if self.capped => "The game reaches its length cap, and is a draw".into(),
-            0 if program.sides == 1 => format!("The game is lost ({reason})"),
-            0 => format!("The game ends with no winner ({reason})"),
-            1 => format!("{winners} wins ({reason})"),
-            _ => format!("{winners} win ({reason})"),
-        }
-    }
 }
 
 /// One way to go on from a partial move.
@@ -346,33 +278,10 @@ impl State {
         self.drive(world, |machine| machine.play_out(rng, max_decisions))
     }
 
-    pub fn view(&self, viewer: Viewer, language: &str) -> View {
-        let (eval, knowledge) = self.as_seen_by(viewer);
-        ViewBuilder { eval, knowledge, viewer, language }.view()
-    }
-
-    /// The game to build a view from. Only a planner sees their secret turn being tried out.
-    pub(crate) fn as_seen_by(&self, viewer: Viewer) -> (Eval<'_>, Option<&Knowledge>) {
-        let (plans, knowledge) = (&self.core.rest.plans, self.knowledge.as_deref());
-        let mut eval = Eval::look(&self.program, &self.core).expect("there is memory for a game that has been started");
-        if !plans.is_open() || viewer.is_in(1 << plans.planner, &self.program) {
-            return (eval, knowledge);
-        }
-        eval.roll_back();
-        (eval, knowledge.map(Knowledge::before_plans))
-    }
-
-    /// A full state that the seat cannot tell from this one.
-    pub fn sample(&self, seat: usize, rng: &mut Rng) -> Result<State, Failure> {
-        let mut sample = self.clone();
-        if !self.knowledge.as_ref().is_some_and(|known| known.can_sample(seat)) {
-            let message = format!("nothing is tracked of what seat {seat} knows");
-            return Err(*failure("no-knowledge", message, "sample for a seat of a game that tracks knowledge"));
-        }
-        let mut eval = Eval::new(&self.program, &self.core).map_err(|failure| *failure)?;
-        crate::sample::resample(&mut eval, &mut sample.knowledge, seat, rng).map_err(|failure| *failure)?;
-        eval.save(&mut sample.core);
-        Ok(sample)
+    /// The sides as they really are now, which may be a secret.
+    pub fn sides(&self) -> Result<Vec<Side>, Failure> {
+        let mut sides = Vec::new();
+        self.look(|eval| eval.name_sides(&mut sides)).map(|()| sides)
     }
 
     pub fn drop_knowledge(&mut self) {

@@ -11,7 +11,7 @@ pub use unseen::UnseenView;
 use crate::eval::Eval;
 use crate::knowledge::Knowledge;
 use crate::log::words;
-use crate::{Ending, Viewer};
+use crate::{Ending, State, Viewer};
 use cardwright_codegen::state::Stacked;
 use cardwright_ir::expr::{PropertyId, Type};
 use cardwright_ir::instr::{EVENT_PLAYER, ME, SELF};
@@ -391,5 +391,23 @@ impl ViewBuilder<'_> {
             fields,
             trackers: Vec::new(),
         }
+    }
+}
+
+impl State {
+    pub fn view(&self, viewer: Viewer, language: &str) -> View {
+        let (eval, knowledge) = self.as_seen_by(viewer);
+        ViewBuilder { eval, knowledge, viewer, language }.view()
+    }
+
+    /// The game to build a view from. Only a planner sees their secret turn being tried out.
+    pub(crate) fn as_seen_by(&self, viewer: Viewer) -> (Eval<'_>, Option<&Knowledge>) {
+        let (plans, knowledge) = (&self.core.rest.plans, self.knowledge.as_deref());
+        let mut eval = Eval::look(&self.program, &self.core).expect("there is memory for a game that has been started");
+        if !plans.is_open() || viewer.is_in(1 << plans.planner, &self.program) {
+            return (eval, knowledge);
+        }
+        eval.roll_back();
+        (eval, knowledge.map(Knowledge::before_plans))
     }
 }

@@ -246,6 +246,12 @@ pub struct Property {
     pub event: Option<EventId>,
 }
 
+impl Property {
+    pub fn has_layer(&self, layer: Layer) -> bool {
+        self.modifiers.iter().flat_map(|modifier| &modifier.steps).any(|step| step.0 == layer)
+    }
+}
+
 /// What a number counts, which chooses the log's words for its changes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tally {

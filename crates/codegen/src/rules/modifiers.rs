@@ -1,56 +1,91 @@
 //! The one path by which properties are read.
 
 use super::Listed;
-use super::holders::Holder;
 use crate::generator::Generator;
 use crate::interface::{ABSENT, Fault, Query};
 use crate::memory::{field, kind_of, list, variable};
 use crate::state::DEEPEST_MODIFIER;
-use crate::wasm::{Field, Val, Var, choose, for_bits, leave_if, stack_words, when};
+use crate::wasm::{Field, Val, Var, choose, for_bits, leave_if, stack_words, switch, when};
 use cardwright_ir::expr::{Arithmetic, Expr, Op, PropertyId, Type};
 use cardwright_ir::hints::Tabled;
-use cardwright_ir::instr::ExprId;
+use cardwright_ir::instr::SELF;
 use cardwright_ir::program::{Layer, Modifier, OWNER, Property, Source, Storage, TYPE};
 use cardwright_ir::value::{Tag, Value};
+
+/// With more modifiers of one value than this, each has a function of its own, which is made only if some card has it.
+const MOST_INLINED: usize = 24;
+
+/// A number that is in one of the function's variables, or on the stack where other functions must reach it.
+#[derive(Clone, Copy)]
+enum Total {
+    Local(Var),
+    Shared(Field),
+}
+
+impl Total {
+    fn get(self) -> Val {
+        match self {
+            Total::Local(variable) => variable.get(),
+            Total::Shared(field) => field.get(),
+        }
+    }
+
+    fn set(self, value: impl Into<Val>) {
+        match self {
+            Total::Local(variable) => variable.set(value),
+            Total::Shared(field) => field.set(value),
+        }
+    }
+}
 
 /// What the modifiers of one value have come to so far, layer by layer.
 struct Layers<'p> {
     property: &'p Property,
+    /// Where it is on the stack.
+    address: Val,
     /// The value that was set, and how old its setter is. Of two, the newer wins.
-    set: Var,
-    set_at: Var,
-    added: Var,
-    removed: Var,
+    set: Total,
+    set_at: Total,
+    added: Total,
+    removed: Total,
     /// For a set that is both added to and taken from: how old the last to change each member is.
     changed_at: Option<Field>,
-    factor: Var,
-    least: Var,
-    most: Var,
+    factor: Total,
+    least: Total,
+    most: Total,
     /// For a condition, "can't" wins over any "can".
-    is_forbidden: Var,
+    is_forbidden: Total,
 }
 
 impl<'p> Layers<'p> {
+    const TOTALS: usize = 8;
+
     fn new(property: &'p Property, stored: Val) -> Layers<'p> {
-        let mut layers = Layers {
+        let is_shared = property.modifiers.len() > MOST_INLINED;
+        let layers = Layers::at(
             property,
-            set: Var::new(stored),
-            set_at: Var::new(0),
-            added: Var::new(0),
-            removed: Var::new(0),
-            changed_at: None,
-            factor: Var::new(1),
-            least: Var::new(Value::MIN),
-            most: Var::new(Value::MAX),
-            is_forbidden: Var::new(0),
-        };
-        layers.changed_at =
-            (layers.has(Layer::Add) && layers.has(Layer::Without)).then(|| Field::word(stack_words(64), 0));
+            if is_shared || Layers::are_aged(property) { stack_words(Layers::TOTALS + 64) } else { Val::ZERO },
+        );
+        layers.set.set(stored);
+        [layers.set_at, layers.added, layers.removed, layers.is_forbidden].into_iter().for_each(|total| total.set(0));
+        layers.factor.set(1);
+        layers.least.set(Value::MIN);
+        layers.most.set(Value::MAX);
         layers
     }
 
-    fn has(&self, layer: Layer) -> bool {
-        self.property.modifiers.iter().flat_map(|modifier| &modifier.steps).any(|step| step.0 == layer)
+    fn at(property: &'p Property, address: Val) -> Layers<'p> {
+        let is_shared = property.modifiers.len() > MOST_INLINED;
+        let total =
+            |word| if is_shared { Total::Shared(Field::word(address, word)) } else { Total::Local(Var::new(0)) };
+        let totals: [Total; Layers::TOTALS] = std::array::from_fn(total);
+        let [set, set_at, added, removed, factor, least, most, is_forbidden] = totals;
+        let changed_at = Layers::are_aged(property).then(|| Field::word(address, Layers::TOTALS));
+        Layers { property, address, set, set_at, added, removed, changed_at, factor, least, most, is_forbidden }
+    }
+
+    fn are_aged(property: &Property) -> bool {
+        property.has_layer(Layer::Add) && property.has_layer(Layer::Without)
     }
 
     fn add(&self, generator: &Generator<'_>, layer: Layer, stamp: Val, amount: Val) {
@@ -74,7 +109,7 @@ impl<'p> Layers<'p> {
     }
 
     /// Adding to and taking from a set are one layer, so that the newer of the two wins.
-    fn change_members(&self, into: Var, out_of: Var, stamp: Val, members: Val) {
+    fn change_members(&self, into: Total, out_of: Total, stamp: Val, members: Val) {
         let Some(changed_at) = self.changed_at else { return into.set(into.get() | members) };
         for_bits(members, |member, _| {
             let is_fresh = (into.get() | out_of.get()).bit(member).is_zero();
@@ -90,13 +125,13 @@ impl<'p> Layers<'p> {
         let mut value = self.set.get();
         if self.property.ty != Type::Integer {
             value = (value | self.added.get()) & !self.removed.get();
-        } else if self.has(Layer::Add) {
+        } else if self.property.has_layer(Layer::Add) {
             value = generator.arithmetic(Arithmetic::Add, value, self.added.get());
         }
-        if self.has(Layer::Multiply) {
+        if self.property.has_layer(Layer::Multiply) {
             value = generator.arithmetic(Arithmetic::Multiply, value, self.factor.get());
         }
-        if self.has(Layer::AtLeast) || self.has(Layer::AtMost) {
+        if self.property.has_layer(Layer::AtLeast) || self.property.has_layer(Layer::AtMost) {
             value = value.max(self.least.get()).min(self.most.get());
         }
         if self.property.ty == Type::Bool { self.is_forbidden.get().select(0, value) } else { value }
@@ -195,48 +230,59 @@ impl<'p> Generator<'p> {
             );
         }
         let layers = Layers::new(property, stored);
-        self.each_step(id, subject, |holder, layer, _, amount| layers.add(self, layer, holder.stamp, amount));
+        self.apply_modifiers(id, subject, Some(&layers));
         let value = layers.result(self);
         when(depth.ne(0) & is_remembered, || _ = self.query(Query::Remember(id), &[subject, value]));
         value
     }
 
-    /// Visits what each holder of each modifier does to a value.
-    fn each_step(&self, id: PropertyId, subject: Val, visit: impl Fn(&Holder, Layer, ExprId, Val)) {
-        let modifying = list!(scratch.modifying);
-        let modifiers = &self.program.properties[id].modifiers;
-        let each_of = |position: usize| {
-            let modifier = &modifiers[position];
-            let apply = || {
-                self.each_holder_of_modifier(modifier.rule, subject, |holder| {
-                    for &(layer, amount) in &modifier.steps {
-                        visit(holder, layer, amount, self.scratch(|| self.expression(amount, &holder.env)));
-                    }
-                });
-            };
-            if !self.is_nesting(modifier) {
-                return apply();
+    /// Adds to the layers what each holder of each modifier does to a value. With none, it tells the engine instead.
+    fn apply_modifiers(&self, id: PropertyId, subject: Val, layers: Option<&Layers<'_>>) {
+        let (count, is_told) = (self.program.properties[id].modifiers.len(), layers.is_none());
+        self.each_due(self.due(Listed::Modifiers(id), subject), |position, _| {
+            if count <= MOST_INLINED {
+                return switch(position, 0..count, |position| self.apply_modifier(id, position, subject, layers));
             }
-            let is_under_way = self.finds(|found| modifying.each(|rule, end| found(rule.get().eq(modifier.rule), end)));
-            when(is_under_way.is_zero(), || {
-                modifying.grow().set(modifier.rule);
-                apply();
-                modifying.len.add(-1);
+            let args = [subject, layers.map_or(Val::ZERO, |layers| layers.address)];
+            let family = ("modifier", [id, is_told.into()]);
+            self.late_one_of(family, position, 0..count, args, move |this, position, [subject, address]| {
+                let layers = (!is_told).then(|| Layers::at(&this.program.properties[id], address));
+                this.apply_modifier(id, position, subject, layers.as_ref());
+                Val::ZERO
+            });
+        });
+    }
+
+    fn apply_modifier(&self, id: PropertyId, position: usize, subject: Val, layers: Option<&Layers<'_>>) {
+        let (modifier, modifying) = (&self.program.properties[id].modifiers[position], list!(scratch.modifying));
+        let apply = || {
+            self.each_holder_of_modifier(modifier.rule, subject, |holder| {
+                for &(layer, expr) in &modifier.steps {
+                    let amount = self.scratch(|| self.expression(expr, &holder.env));
+                    match layers {
+                        Some(layers) => layers.add(self, layer, holder.stamp, amount),
+                        None => {
+                            _ = self
+                                .query(Query::Contribution(layer, expr), &[holder.env.slot(SELF), holder.stamp, amount])
+                        }
+                    }
+                }
             });
         };
-        self.each_due(self.due(Listed::Modifiers(id), subject), |position, _| {
-            crate::wasm::switch(position, 0..modifiers.len(), each_of)
+        if !self.is_nesting(modifier) {
+            return apply();
+        }
+        let is_under_way = self.finds(|found| modifying.each(|rule, end| found(rule.get().eq(modifier.rule), end)));
+        when(is_under_way.is_zero(), || {
+            modifying.grow().set(modifier.rule);
+            apply();
+            modifying.len.add(-1);
         });
     }
 
     pub fn explain(&self, id: PropertyId, subject: Val) {
         let subject = self.as_modified(&self.program.properties[id], subject);
         field!(scratch.knows_nested_reads).set(0);
-        self.each_step(id, subject, |holder, layer, expr, amount| {
-            self.query(
-                Query::Contribution(layer, expr),
-                &[holder.env.slot(cardwright_ir::instr::SELF), holder.stamp, amount],
-            );
-        });
+        self.apply_modifiers(id, subject, None);
     }
 }

@@ -1,10 +1,12 @@
 //! The ends of scopes, of players and of the game.
 
 use super::Machine;
+use crate::ending::Ending;
 use crate::failure::Fallible;
+use crate::log::and_list;
 use cardwright_codegen::Entry;
 use cardwright_ir::instr::{LogKind, ME, SELF};
-use cardwright_ir::program::dirty;
+use cardwright_ir::program::{Program, dirty};
 use cardwright_ir::value::{Tag, Value, bits, index, members};
 
 impl Machine<'_> {
@@ -98,5 +100,22 @@ impl Machine<'_> {
         state.stack.clear();
         state.clear_moment();
         Ok(())
+    }
+}
+
+impl Ending {
+    fn announcement(&self, program: &Program) -> String {
+        let winners = and_list(self.winners.iter().map(|seat| format!("Seat {seat}")).collect());
+        // "out_of_hp" is "out of HP" in a game that names its tracker so.
+        let tracker = |word: &str| program.properties.iter().find(|it| it.shown && it.id == word);
+        let words = self.reason.split('_').map(|word| tracker(word).map_or(word, |it| it.name.as_str()));
+        let reason = words.collect::<Vec<_>>().join(" ");
+        match self.winners.len() {
+            _ if self.capped => "The game reaches its length cap, and is a draw".into(),
+            0 if program.sides == 1 => format!("The game is lost ({reason})"),
+            0 => format!("The game ends with no winner ({reason})"),
+            1 => format!("{winners} wins ({reason})"),
+            _ => format!("{winners} win ({reason})"),
+        }
     }
 }

@@ -2,27 +2,37 @@
 
 use super::{Held, Machine};
 use crate::eval::Eval;
-use crate::failure::Fallible;
-use crate::faults::too_costly;
-use cardwright_codegen::interface::{ABSENT, Hook, Passage};
+use crate::failure::{Fallible, too_costly};
+use crate::runtime::Live;
+use cardwright_codegen::interface::{ABSENT, Call, Hook, Passage};
 use cardwright_codegen::state::{Flag, STEP_BUDGET, StoredCall, TRACED_STEPS, USED_UP};
 use cardwright_ir::expr::PropertyId;
 use cardwright_ir::instr::{Instr, LogKind, ME, RoutineId};
-use cardwright_ir::program::TURN;
+use cardwright_ir::program::{Program, TURN};
 use cardwright_ir::value::{Place, Value, index};
+use std::sync::Arc;
 
-impl Machine<'_> {
+impl Eval<'_> {
+    /// Answers a call that the generated code makes.
     #[inline]
-    pub fn serve(mut eval: Eval<'_>, hook: Hook, args: [Value; 4]) -> Fallible<Value> {
-        let (state, host) = eval.core.parts();
-        let (base, outside) = (state.frames.last().map_or(0, |frame| frame.base), Held(host.outside.take()));
-        (eval.base, eval.is_watched) = (base, outside.world.reached.is_some());
+    pub fn serve(program: &Arc<Program>, core: Live<'_>, call: &Call, args: [Value; 4]) -> Fallible<Value> {
+        let mut eval = Eval::over(program, core);
+        let hook = match *call {
+            Call::Hook(hook) => hook,
+            Call::Query(query) => return eval.answer_query(query, args),
+            Call::Fail(_) | Call::Late(_) => unreachable!("the runtime sees to these"),
+        };
+        let outside = Held::take_back();
+        eval.base = eval.core.frames.last().map_or(0, |frame| frame.base);
+        eval.is_watched = outside.world.reached.is_some();
         let mut machine = Machine { eval, outside };
         let result = machine.hook(hook, args);
-        machine.eval.core.host_mut().outside = machine.outside.0.take();
+        machine.outside.put_aside();
         result
     }
+}
 
+impl Machine<'_> {
     #[inline]
     fn hook(&mut self, hook: Hook, args @ [a, b, c, d]: [Value; 4]) -> Fallible<Value> {
         let program = self.program;

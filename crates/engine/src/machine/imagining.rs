@@ -4,10 +4,10 @@
 use super::Machine;
 use crate::World;
 use crate::chance::{Chance, Rng};
+use crate::dealer::Dealer;
 use crate::eval::Eval;
 use crate::failure::Fallible;
 use crate::guesses::{Guess, Holder, STORIES, Story};
-use crate::sample::Dealer;
 use cardwright_codegen::state::HANDED_BACK;
 use cardwright_ir::doubts::Stretch;
 use cardwright_ir::expr::{Op, PropertyId};

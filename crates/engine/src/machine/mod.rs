@@ -6,23 +6,22 @@ mod arrange;
 mod cards;
 mod creation;
 mod endings;
-mod exchange;
 mod hooks;
 mod imagining;
+mod logging;
 mod plans;
 mod showing;
 mod shuffling;
 mod stack;
 mod state_rules;
+mod tracker_lines;
 mod triggers;
-
-pub(crate) use plans::Plans;
 
 use crate::eval::Eval;
 use crate::failure::{Failure, Fallible, MoveError, failure, illegal};
 use crate::knowledge::Knowledge;
 use crate::log::Movement;
-use crate::picks::Move;
+use crate::moves::Move;
 use crate::{Chance, Rng, World};
 use cardwright_codegen::interface::exit;
 use cardwright_codegen::state::{FUEL, Flag, Frame, MAX_FRAMES, MAX_LOCALS, STEP_BUDGET, StoredCall};
@@ -31,6 +30,7 @@ use cardwright_ir::instr::{FIXED_SLOTS, RoutineId, SELF};
 use cardwright_ir::program::PHASE;
 use cardwright_ir::value::{self, NONE, Tag, Value, bits};
 use smallvec::SmallVec;
+use std::cell::RefCell;
 use std::mem::swap;
 use std::ops::{Deref, DerefMut};
 
@@ -39,7 +39,7 @@ pub(crate) struct Machine<'a> {
     pub outside: Held,
 }
 
-/// What play needs besides the state. The generated code's calls cannot borrow, so it is moved into the store and back.
+/// What play needs besides the state. The generated code's calls cannot borrow, so it is put aside while they run.
 pub(crate) struct Outside {
     pub world: World,
     pub knowledge: Option<Box<Knowledge>>,
@@ -60,6 +60,23 @@ pub(crate) struct Outside {
 /// It is empty only while the generated code or a script runs.
 #[derive(Default)]
 pub(crate) struct Held(Option<Box<Outside>>);
+
+thread_local! {
+    /// Spare ones, and after them that of the machine whose generated code is running.
+    static ASIDE: RefCell<Vec<Held>> = const { RefCell::new(Vec::new()) };
+}
+
+impl Held {
+    #[inline]
+    fn take_back() -> Held {
+        ASIDE.with_borrow_mut(Vec::pop).unwrap_or_else(|| Held(Some(Outside::new())))
+    }
+
+    #[inline]
+    fn put_aside(&mut self) {
+        ASIDE.with_borrow_mut(|aside| aside.push(std::mem::take(self)));
+    }
+}
 
 impl Deref for Held {
     type Target = Outside;
@@ -120,25 +137,25 @@ impl<'a> Eval<'a> {
         world: &mut World,
         run: impl FnOnce(&mut Machine<'a>) -> T,
     ) -> T {
-        let mut outside = self.core.host_mut().outside.take().unwrap_or_else(Outside::new);
+        let mut outside = Held::take_back();
+        // A failure may have left these.
+        outside.movements.clear();
+        outside.deferred.clear();
+        outside.unshuffled.clear();
+        (outside.move_lines, outside.is_explained, outside.imagining) = (0..0, false, Default::default());
         swap(&mut outside.world, world);
         swap(&mut outside.knowledge, knowledge);
         let scratch = &mut self.core.scratch;
         scratch.checks_texts = (outside.world.checks_texts || outside.world.log.is_some()).into();
         scratch.notes_goals = outside.world.reached.is_some().into();
-        let mut machine = Machine { eval: Eval::over(self.shared, self.core.lend()), outside: Held(Some(outside)) };
+        let mut machine = Machine { eval: Eval::over(self.shared, self.core.lend()), outside };
         (machine.eval.base, machine.eval.is_watched) = (self.base, machine.outside.world.reached.is_some());
         let result = run(&mut machine);
         let Machine { mut eval, mut outside } = machine;
         eval.note_reached(&mut outside.world);
         swap(&mut outside.world, world);
         swap(&mut outside.knowledge, knowledge);
-        // A failure may have left these.
-        outside.movements.clear();
-        outside.deferred.clear();
-        outside.unshuffled.clear();
-        (outside.move_lines, outside.is_explained, outside.imagining) = (0..0, false, Default::default());
-        eval.core.host_mut().outside = outside.0;
+        outside.put_aside();
         (self.core, self.base) = (eval.core, eval.base);
         result
     }
@@ -165,9 +182,9 @@ impl Machine<'_> {
     #[inline]
     fn call_rules(&mut self, entry: Entry, args: [Value; 4]) -> Fallible<Value> {
         let is_watched = !self.is_unwatched() || self.outside.world.reached.is_some() || self.keeps_guesses();
-        self.eval.core.host_mut().outside = self.outside.0.take();
+        self.outside.put_aside();
         let result = self.eval.call(Part::Play { is_watched }, entry, args);
-        self.outside.0 = self.eval.core.host_mut().outside.take();
+        self.outside = Held::take_back();
         result
     }
 
@@ -274,7 +291,7 @@ impl Machine<'_> {
         let work = scratch.work + scratch.steps as u64 + (FUEL - scratch.fuel) as u64;
         self.eval.base = top.map_or(0, |frame| frame.base);
         self.outside.world.work += work;
-        self.core.note_work(work);
+        self.core.host_mut().note_work(work);
         if self.outside.imagining.pending.is_some() {
             self.finish_guesses(top.map_or(0, |frame| frame.next));
         }

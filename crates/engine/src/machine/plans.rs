@@ -5,49 +5,14 @@ use super::Machine;
 use crate::LogKind;
 use crate::eval::Eval;
 use crate::failure::Fallible;
-use crate::picks::{Cursor, Move};
-use crate::snapshot::Snapshot;
+use crate::moves::Move;
+use crate::picks::Cursor;
 use cardwright_codegen::Entry;
 use cardwright_codegen::state::{Flag, Question};
 use cardwright_ir::expr::{Expr, Op, Type};
 use cardwright_ir::instr::{Instr, ME, MenuId, Operand, Sight, Slot};
 use cardwright_ir::value::{NONE, Tag, Value, index};
 use std::sync::Arc;
-
-#[derive(Debug, Default, PartialEq)]
-pub(crate) struct Plans {
-    /// While players plan: the state with no plan tried out.
-    pub base: Option<Arc<Snapshot>>,
-    pub planner: usize,
-    /// The seats that have yet to finish, and all that take part, as bits.
-    pub left: u32,
-    pub all: u32,
-    /// The moves that have yet to be made, in order.
-    pub moves: Vec<(usize, Move)>,
-}
-
-impl Plans {
-    /// Reuses the buffer.
-    #[inline]
-    pub fn copy_from(&mut self, source: &Plans) {
-        let Plans { base, planner, left, all, moves } = source;
-        (self.planner, self.left, self.all) = (*planner, *left, *all);
-        if self.base.is_some() || base.is_some() || !self.moves.is_empty() || !moves.is_empty() {
-            self.base.clone_from(base);
-            self.moves.clone_from(moves);
-        }
-    }
-
-    /// Every card and list that the moves refer to.
-    pub fn roots(&mut self) -> impl Iterator<Item = &mut Value> {
-        self.moves.iter_mut().flat_map(|(_, planned)| &mut planned.picks)
-    }
-
-    #[inline]
-    pub fn is_open(&self) -> bool {
-        self.base.is_some()
-    }
-}
 
 impl Eval<'_> {
     /// Makes this the state that plans begin from.

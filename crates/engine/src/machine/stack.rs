@@ -14,7 +14,7 @@ impl Machine<'_> {
                 let base = self.base;
                 self.eval.spend(captured + self.eval.core.stack.len())?;
                 if self.core.stack.len() == cardwright_codegen::state::Stack::CAPACITY {
-                    return Err(crate::faults::too_costly());
+                    return Err(crate::failure::too_costly());
                 }
                 let mut targets = SmallVec::new();
                 self.gather_targets(own, &mut targets);

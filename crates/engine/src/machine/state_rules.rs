@@ -2,7 +2,7 @@
 
 use super::Machine;
 use crate::failure::Fallible;
-use crate::faults::too_costly;
+use crate::failure::too_costly;
 use cardwright_codegen::Entry;
 use cardwright_codegen::state::{Acting, Batch, Firing, Flag, Reading, Readings};
 use cardwright_ir::expr::{Expr, Type, ZoneId};

@@ -2,7 +2,7 @@
 
 use super::Machine;
 use crate::failure::Fallible;
-use crate::faults::too_costly;
+use crate::failure::too_costly;
 use cardwright_codegen::state::{Attachment, Attachments, StoredCall};
 use cardwright_ir::instr::{DUE, Duration, ME, RuleId, Slot, TURN_SCOPE};
 use cardwright_ir::program::{PHASE, dirty};

@@ -3,101 +3,71 @@
 //! Each thread keeps a few memories. A game is copied into one to be played or asked anything, and out again if it has
 //! changed. While it is there it is a [`Live`], through which Rust reads the same bytes as the generated code.
 
+mod calls;
 mod code;
+mod engines;
 
+pub(crate) use calls::{Request, Stop};
 pub use code::optimise_code;
 
-use crate::eval::Eval;
-use crate::failure::{Failure, Fallible};
-use crate::machine::Outside;
-use crate::queries::Memos;
+use crate::failure::Fallible;
+use crate::memos::Memos;
 use crate::snapshot::{Rest, Snapshot};
-use cardwright_codegen::interface::{ENTRY, Fault};
+use calls::Links;
 use cardwright_codegen::state::{Constants, StateData};
-use cardwright_codegen::{Call, Entry, Part};
-use cardwright_ir::expr::Expr;
-use cardwright_ir::value::Value;
-use cardwright_ir::{Program, Span};
-use code::{Code, Source, Tier, Unit, cannot_run, new_memory};
-use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use cardwright_ir::Program;
+use code::Code;
+use engines::{Tier, cannot_run, new_memory};
+use std::cell::RefCell;
 use std::ops::{Deref, DerefMut};
-use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use wasmtime::{
-    AsContext, AsContextMut, Caller, Func, Instance, Memory, Store, StoreContext, StoreContextMut, Trap, TypedFunc,
-};
+use wasmtime::{AsContext, AsContextMut, Memory, Store, StoreContext, StoreContextMut};
 use zerocopy::FromBytes;
 
 /// A store frees nothing until it is dropped, so one that has had more programs or modules than this is not used again.
 const MOST_PROGRAMS: usize = 12;
 const MOST_MODULES: usize = 4_000;
 const MOST_IDLE: usize = 3;
-/// What a call into a module counts as, in steps of play, and how many of those a thread reports at once.
-const WORK_OF_A_CALL: u64 = 4;
+/// How many steps of play a thread reports at once.
 const WORK_REPORTED: u64 = 20_000;
-
-type EntryFunction = TypedFunc<(Value, Value, Value, Value, Value), Value>;
 
 /// What a store holds besides its memory.
 #[derive(Default)]
 pub(crate) struct Host {
     pub rest: Rest,
     pub memos: Memos,
-    /// Here while the generated code runs, and with the `Machine` otherwise.
-    pub outside: Option<Box<Outside>>,
-    trap: Option<Stop>,
-    /// The first is the one whose tables are in the memory.
-    programs: Vec<Linked>,
-    modules: usize,
+    /// None only while the store is being made.
+    memory: Option<Memory>,
+    tier: Tier,
+    links: Links,
     /// That of the snapshot that the memory holds, or 0.
-    version: u64,
+    version: u128,
+    last_version: u128,
+    /// If the game is only being looked at: its version, and the extent of its locals and its heap.
+    unchanged: Option<(u128, usize, usize)>,
     unreported_work: u64,
 }
 
-struct Linked {
-    program: Arc<Program>,
-    /// By part and width. Those that the engine calls often are few.
-    entries: Vec<((Part, usize), Rc<EntryFunction>)>,
-    others: BTreeMap<(Part, usize), Rc<EntryFunction>>,
-}
-
-/// Why the generated code was stopped.
-enum Stop {
-    Fault(Fault, Option<Span>, [Value; 2]),
-    Failure(Box<Failure>),
-}
-
-struct Workspace {
-    store: Store<Host>,
-    memory: Memory,
-    tier: Tier,
-}
-
 thread_local! {
-    static IDLE: RefCell<Vec<Workspace>> = const { RefCell::new(Vec::new()) };
-    static LAST_VERSION: Cell<u64> = {
-        static THREADS: AtomicU64 = AtomicU64::new(0);
-        Cell::new(THREADS.fetch_add(1, Ordering::Relaxed) << 44)
-    };
+    static IDLE: RefCell<Vec<Store<Host>>> = const { RefCell::new(Vec::new()) };
 }
+
+/// A game in a module's memory. It is moved about at every call, so it is kept to two words. Each look at the state
+/// through it takes wasmtime a few nanoseconds: code that is run often looks once.
+pub(crate) struct Live<'a>(Access<'a>);
 
 enum Access<'a> {
     Owned(Store<Host>),
     /// From inside a call that the generated code has made.
     Called(StoreContextMut<'a, Host>),
-    /// A script has it.
+    /// A machine or a script has it.
     Lent,
 }
 
-/// A game in a module's memory.
-pub(crate) struct Live<'a> {
-    access: Access<'a>,
-    memory: Memory,
-    tier: Tier,
-    /// If it is only being looked at: its version, and the extent of its locals and its heap.
-    unchanged: Option<(u64, usize, usize)>,
+#[inline(always)]
+fn memory_of(host: &Host) -> Memory {
+    host.memory.expect("a store is given its memory as it is made")
 }
 
 impl Deref for Live<'_> {
@@ -105,42 +75,68 @@ impl Deref for Live<'_> {
 
     #[inline]
     fn deref(&self) -> &StateData {
-        let bytes = self.memory.data(self.context());
-        StateData::ref_from_bytes(&bytes[..size_of::<StateData>()]).expect("a memory begins on a page")
+        let bytes = memory_of(self.host()).data(self.context());
+        StateData::ref_from_bytes(&bytes[..size_of::<StateData>()])
+            .unwrap_or_else(|_| unreachable!("a memory begins on a page"))
     }
 }
 
 impl DerefMut for Live<'_> {
     #[inline]
     fn deref_mut(&mut self) -> &mut StateData {
-        let memory = self.memory;
-        as_state(memory.data_mut(self.context_mut()))
+        self.parts().0
     }
 }
 
-#[inline(always)]
-fn as_state(bytes: &mut [u8]) -> &mut StateData {
-    StateData::mut_from_bytes(&mut bytes[..size_of::<StateData>()])
-        .unwrap_or_else(|_| unreachable!("a memory begins on a page"))
-}
-
 impl Drop for Live<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        if matches!(self.access, Access::Owned(_)) {
+        if matches!(self.0, Access::Owned(_)) {
             self.put_away();
         }
     }
 }
 
-impl Workspace {
-    #[cold]
-    fn new(tier: Tier) -> Fallible<Workspace> {
-        // Its addresses may be needed for the new one.
-        IDLE.with_borrow_mut(Vec::clear);
-        let mut store = Store::new(tier.engine()?, Host::default());
-        let memory = new_memory(&mut store).map_err(|error| cannot_run(&error))?;
-        Ok(Workspace { store, memory, tier })
+#[cold]
+fn new_store(tier: Tier) -> Fallible<Store<Host>> {
+    static STORES: AtomicU64 = AtomicU64::new(0);
+    // Their addresses may be needed for the new one.
+    IDLE.with_borrow_mut(Vec::clear);
+    let last_version = u128::from(STORES.fetch_add(1, Ordering::Relaxed)) << 64;
+    let mut store = Store::new(tier.engine()?, Host { tier, last_version, ..Host::default() });
+    store.data_mut().memory = Some(new_memory(&mut store).map_err(|error| cannot_run(&error))?);
+    Ok(store)
+}
+
+impl Host {
+    /// Copies a game into the memory, unless it is there already.
+    #[inline]
+    pub fn load(&mut self, state: &mut StateData, snapshot: &Snapshot) {
+        self.unchanged = None;
+        if std::mem::take(&mut self.version) != snapshot.version || snapshot.version == 0 {
+            state.load(&snapshot.image);
+            self.rest.copy_from(&snapshot.rest);
+        }
+    }
+
+    #[inline]
+    pub fn save(&mut self, state: &StateData, snapshot: &mut Snapshot) {
+        state.save(&mut snapshot.image);
+        snapshot.rest.copy_from(&self.rest);
+        self.last_version += 1;
+        snapshot.version = self.last_version;
+    }
+
+    /// Promises that from now on only scratch space above the locals and the heap is written.
+    #[inline]
+    pub fn leave_as(&mut self, state: &StateData, snapshot: &Snapshot) {
+        self.unchanged = Some((snapshot.version, state.locals.len(), state.heap.len()));
+    }
+
+    /// Counts steps of play towards optimising the program's code.
+    #[inline]
+    pub fn note_work(&mut self, work: u64) {
+        self.unreported_work += if self.tier == Tier::Baseline { work } else { 0 };
     }
 }
 
@@ -148,52 +144,46 @@ impl<'a> Live<'a> {
     /// A memory with the program's tables in it, and whatever game was last there.
     #[inline]
     pub fn new(program: &Arc<Program>) -> Fallible<Live<'a>> {
-        let tier = Code::of(program).tier();
-        let idle =
-            IDLE.with_borrow_mut(|idle| idle.iter().rposition(|it| it.tier == tier).map(|found| idle.remove(found)));
-        let Workspace { store, memory, .. } = idle.map_or_else(|| Workspace::new(tier), Ok)?;
-        let mut live = Live { access: Access::Owned(store), memory, tier, unchanged: None };
-        if !live.host().programs.first().is_some_and(|linked| Arc::ptr_eq(&linked.program, program)) {
-            live.switch_to(program);
-        }
-        live.scratch.reset();
-        Ok(live)
+        let last = IDLE.with_borrow_mut(|idle| idle.pop_if(|store| store.data().links.are_current_for(program)));
+        last.map_or_else(|| Live::ready_store(program), Ok).map(|store| Live(Access::Owned(store)))
     }
 
     #[cold]
-    fn switch_to(&mut self, program: &Arc<Program>) {
-        let (state, host) = self.parts();
-        let position =
-            host.programs.iter().position(|linked| Arc::ptr_eq(&linked.program, program)).unwrap_or_else(|| {
-                host.programs.push(Linked { program: program.clone(), entries: Vec::new(), others: BTreeMap::new() });
-                host.programs.len() - 1
-            });
-        let pool = &Code::of(program).pool;
-        if host.programs.len() == 1 || !Arc::ptr_eq(&Code::of(&host.programs[0].program).pool, pool) {
-            pool.with_bytes(|tables| state.scratch.constants.assign(&tables[..tables.len().min(Constants::CAPACITY)]));
+    fn ready_store(program: &Arc<Program>) -> Fallible<Store<Host>> {
+        let code = Code::of(program);
+        let (generation, is_of_tier) = (code.generation(), |store: &Store<Host>, tier| store.data().tier == tier);
+        let idle = IDLE.with_borrow_mut(|idle| {
+            idle.iter().rposition(|store| is_of_tier(store, generation.tier())).map(|found| idle.remove(found))
+        });
+        let mut store = idle.map_or_else(|| new_store(generation.tier()), Ok)?;
+        let (state, host) = Live::split(store.as_context_mut());
+        if !host.links.code().is_some_and(|last| Arc::ptr_eq(&last.pool, &code.pool)) {
+            let constants = &mut state.scratch.constants;
+            code.pool.with_bytes(|tables| constants.assign(&tables[..tables.len().min(Constants::CAPACITY)]));
         }
-        host.programs.swap(0, position);
+        host.report_work();
+        host.links.switch_to(program, generation);
+        Ok(store)
     }
 
     fn put_away(&mut self) {
-        let unchanged = self.unchanged;
         let (state, host) = self.parts();
-        host.version = unchanged.map_or(0, |(version, locals, heap)| {
+        host.version = host.unchanged.take().map_or(0, |(version, locals, heap)| {
             state.locals.truncate(locals);
             state.heap.truncate(heap);
             version
         });
         if host.unreported_work > WORK_REPORTED {
-            Code::of(&host.programs[0].program).note_work(std::mem::take(&mut host.unreported_work));
+            host.report_work();
         }
-        let is_worn = host.programs.len() > MOST_PROGRAMS || host.modules > MOST_MODULES || std::thread::panicking();
-        if let (Access::Owned(store), false) = (std::mem::replace(&mut self.access, Access::Lent), is_worn) {
-            let workspace = Workspace { store, memory: self.memory, tier: self.tier };
+        let (programs, modules) = host.links.counts();
+        let is_worn = programs > MOST_PROGRAMS || modules > MOST_MODULES || std::thread::panicking();
+        if let (Access::Owned(store), false) = (std::mem::replace(&mut self.0, Access::Lent), is_worn) {
             // A thread that is ending has no more use for it.
             _ = IDLE.try_with(|idle| {
                 let mut idle = idle.borrow_mut();
                 if idle.len() < MOST_IDLE {
-                    idle.push(workspace);
+                    idle.push(store);
                 }
             });
         }
@@ -201,33 +191,33 @@ impl<'a> Live<'a> {
 
     #[inline(always)]
     fn context(&self) -> StoreContext<'_, Host> {
-        match &self.access {
+        match &self.0 {
             Access::Owned(store) => store.as_context(),
             Access::Called(context) => context.as_context(),
-            Access::Lent => unreachable!("nothing runs while a script has the state"),
+            Access::Lent => unreachable!("nothing runs while the state is lent"),
         }
     }
 
     #[inline(always)]
     fn context_mut(&mut self) -> StoreContextMut<'_, Host> {
-        match &mut self.access {
+        match &mut self.0 {
             Access::Owned(store) => store.as_context_mut(),
             Access::Called(context) => context.as_context_mut(),
-            Access::Lent => unreachable!("nothing runs while a script has the state"),
+            Access::Lent => unreachable!("nothing runs while the state is lent"),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn host(&self) -> &Host {
         self.context().data()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn host_mut(&mut self) -> &mut Host {
-        match &mut self.access {
+        match &mut self.0 {
             Access::Owned(store) => store.data_mut(),
             Access::Called(context) => context.data_mut(),
-            Access::Lent => unreachable!("nothing runs while a script has the state"),
+            Access::Lent => unreachable!("nothing runs while the state is lent"),
         }
     }
 
@@ -243,168 +233,34 @@ impl<'a> Live<'a> {
 
     #[inline]
     pub fn parts(&mut self) -> (&mut StateData, &mut Host) {
-        let memory = self.memory;
-        let (bytes, host) = memory.data_and_store_mut(self.context_mut());
-        (as_state(bytes), host)
+        Live::split(self.context_mut())
+    }
+
+    #[inline(always)]
+    fn split(context: StoreContextMut<'_, Host>) -> (&mut StateData, &mut Host) {
+        let (bytes, host) = memory_of(context.data()).data_and_store_mut(context);
+        let state = StateData::mut_from_bytes(&mut bytes[..size_of::<StateData>()]);
+        (state.unwrap_or_else(|_| unreachable!("a memory begins on a page")), host)
     }
 
     /// Takes it out of whatever borrows the program, since rhai's callbacks cannot borrow.
+    #[inline]
     pub fn lend<'b>(&mut self) -> Live<'b> {
-        let access = match std::mem::replace(&mut self.access, Access::Lent) {
-            Access::Owned(store) => Access::Owned(store),
+        match std::mem::replace(&mut self.0, Access::Lent) {
+            Access::Owned(store) => Live(Access::Owned(store)),
             _ => unreachable!("the generated code returns before a script runs"),
-        };
-        Live { access, memory: self.memory, tier: self.tier, unchanged: None }
-    }
-
-    #[inline]
-    pub fn load(&mut self, snapshot: &Snapshot) {
-        self.unchanged = None;
-        let (state, host) = self.parts();
-        if std::mem::take(&mut host.version) != snapshot.version || snapshot.version == 0 {
-            state.load(&snapshot.image);
-            host.rest.copy_from(&snapshot.rest);
         }
-    }
-
-    /// Promises that from now on only scratch space above the locals and the heap is written.
-    #[inline]
-    pub fn leave_as(&mut self, snapshot: &Snapshot) {
-        let state = &**self;
-        self.unchanged = Some((snapshot.version, state.locals.len(), state.heap.len()));
-    }
-
-    #[inline]
-    pub fn save(&mut self, snapshot: &mut Snapshot) {
-        let (state, host) = self.parts();
-        state.save(&mut snapshot.image);
-        snapshot.rest.copy_from(&host.rest);
-        snapshot.version = LAST_VERSION.with(|last| last.replace(last.get() + 1) + 1);
     }
 
     pub fn snapshot(&mut self) -> Snapshot {
-        let mut snapshot = Snapshot::default();
-        self.save(&mut snapshot);
+        let ((state, host), mut snapshot) = (self.parts(), Snapshot::default());
+        host.save(state, &mut snapshot);
         snapshot
     }
-
-    /// Counts towards optimising the program's code.
-    #[inline]
-    pub fn note_work(&mut self, work: u64) {
-        if self.tier == Tier::Baseline {
-            self.host_mut().unreported_work += work;
-        }
-    }
 }
 
-impl Eval<'_> {
-    #[inline]
-    pub fn call(&mut self, part: Part, entry: Entry, args: [Value; 4]) -> Fallible<Value> {
-        let (state, host) = self.core.parts();
-        let key = (part, state.regs.width);
-        let function = match host.programs[0].entries.iter().find(|(known, _)| *known == key) {
-            Some((_, function)) => function.clone(),
-            None => {
-                let function = self.link(key, Source::default())?;
-                self.core.host_mut().programs[0].entries.push((key, function.clone()));
-                function
-            }
-        };
-        self.call_function(&function, entry, args)
+impl Host {
+    fn report_work(&mut self) {
+        self.links.note_work(std::mem::take(&mut self.unreported_work));
     }
-
-    /// Works out a part of one of the program's expressions.
-    pub fn eval_part(&mut self, expr: &Expr) -> Fallible<Value> {
-        self.call_other(Part::Lone(std::ptr::from_ref(expr).addr()), Source { lone: Some(expr), late: None })
-    }
-
-    fn call_other(&mut self, part: Part, source: Source<'_>) -> Fallible<Value> {
-        let (state, host) = self.core.parts();
-        let key = (part, state.regs.width);
-        let function = match host.programs[0].others.get(&key) {
-            Some(function) => function.clone(),
-            None => {
-                let function = self.link(key, source)?;
-                self.core.host_mut().programs[0].others.insert(key, function.clone());
-                function
-            }
-        };
-        self.core.note_work(4 * WORK_OF_A_CALL);
-        self.call_function(&function, Entry::Evaluate, [0, self.base as Value, 0, 0])
-    }
-
-    #[inline]
-    fn call_function(&mut self, function: &EntryFunction, entry: Entry, [a, b, c, d]: [Value; 4]) -> Fallible<Value> {
-        let scratch = &self.core.scratch;
-        let before = (scratch.stack_top, scratch.modifying.len());
-        self.core.note_work(WORK_OF_A_CALL);
-        function
-            .call(self.core.context_mut(), (entry as Value, a, b, c, d))
-            .map_err(|error| self.recover(&error, before))
-    }
-
-    /// Puts back what the generated code would have on its way out, and says why it stopped.
-    #[cold]
-    fn recover(&mut self, error: &wasmtime::Error, (stack_top, modifying): (usize, usize)) -> Box<Failure> {
-        let (state, host) = self.core.parts();
-        state.scratch.stack_top = stack_top;
-        state.scratch.modifying.truncate(modifying);
-        match (host.trap.take(), error.downcast_ref::<Trap>()) {
-            (Some(Stop::Failure(failure)), _) => failure,
-            (Some(Stop::Fault(fault, span, values)), _) => placed(self.describe_fault(fault, values), span),
-            (None, Some(Trap::StackOverflow | Trap::UnreachableCodeReached)) => {
-                self.describe_fault(Fault::TooCostly, [0; 2])
-            }
-            (None, _) => cannot_run(error),
-        }
-    }
-
-    #[cold]
-    fn link(&mut self, key: (Part, usize), source: Source<'_>) -> Fallible<Rc<EntryFunction>> {
-        let unit = Code::of(self.shared).unit(
-            self.program,
-            (key.0, key.1, self.core.tier),
-            source,
-            &mut self.core.scratch.constants,
-        )?;
-        let (memory, tier, program) = (self.core.memory, self.core.tier, self.shared.clone());
-        let module = unit.module(tier)?.clone();
-        let host = move |mut caller: Caller<'_, Host>, site: Value, a: Value, b: Value, c: Value, d: Value| {
-            let live = Live { access: Access::Called(caller.as_context_mut()), memory, tier, unchanged: None };
-            let served = serve(Eval::over(&program, live), (key.0, &unit), site as usize, [a, b, c, d]);
-            served.map_err(|stop| {
-                caller.data_mut().trap = Some(stop);
-                wasmtime::Error::from(Trap::Interrupt)
-            })
-        };
-        let mut context = self.core.context_mut();
-        let imports = [Func::wrap(&mut context, host).into(), memory.into()];
-        let function =
-            Instance::new(&mut context, &module, &imports).and_then(|it| it.get_typed_func(&mut context, ENTRY));
-        let function = Rc::new(function.map_err(|error| cannot_run(&error))?);
-        context.data_mut().modules += 1;
-        Ok(function)
-    }
-}
-
-fn placed(failure: Box<Failure>, span: Option<Span>) -> Box<Failure> {
-    span.into_iter().fold(failure, Failure::at)
-}
-
-#[inline]
-fn serve(mut eval: Eval<'_>, (part, unit): (Part, &Unit), site: usize, args: [Value; 4]) -> Result<Value, Stop> {
-    let site = unit.sites[site];
-    let result = match site.call {
-        Call::Fail(fault) => return Err(Stop::Fault(fault, site.span, [args[0], args[1]])),
-        Call::Query(query) => eval.answer_query(query, args),
-        Call::Late(late) => {
-            let (late, is_watched) = (&unit.lates[late], part.is_watched());
-            eval.call_other(
-                Part::Late { member: (late.family, args[0] as usize), is_watched },
-                Source { lone: None, late: Some(late) },
-            )
-        }
-        Call::Hook(hook) => crate::machine::Machine::serve(eval, hook, args),
-    };
-    result.map_err(|failure| Stop::Failure(placed(failure, site.span)))
 }

@@ -2,7 +2,7 @@
 
 use crate::eval::Eval;
 use crate::failure::{Failure, Fallible};
-use crate::picks::Move;
+use crate::moves::Move;
 use crate::state::State;
 use cardwright_ir::expr::Temp;
 use cardwright_ir::instr::{ActionId, ExprId};

@@ -4,7 +4,7 @@ use super::Step;
 use crate::eval::Eval;
 use crate::failure::{Failure, failure};
 use crate::knowledge::Knowledge;
-use crate::picks::Move;
+use crate::moves::Move;
 use crate::state::State;
 use cardwright_ir::expr::PropertyId;
 use cardwright_ir::instr::{ActionId, MenuId};

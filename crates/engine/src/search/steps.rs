@@ -3,7 +3,7 @@
 use crate::chance::Rng;
 use crate::eval::Eval;
 use crate::failure::{Failure, Fallible};
-use crate::picks::Move;
+use crate::moves::Move;
 use crate::state::State;
 use cardwright_codegen::interface::ABSENT;
 use cardwright_codegen::state::StateData;

@@ -1,7 +1,7 @@
 //! What statistics need to know of the cards in a game, at little cost for each decision.
 
 use super::Step;
-use crate::picks::Move;
+use crate::moves::Move;
 use crate::state::State;
 use cardwright_ir::expr::ZoneId;
 use cardwright_ir::program::{OWNER, Storage};

@@ -56,7 +56,7 @@ impl Eval<'_> {
         self.call(Part::Explaining, Entry::Explain, [property as Value, subject, 0, 0])?;
         let mut steps = std::mem::take(&mut self.core.host_mut().memos.contributions);
         steps.sort_by_key(|step| (if step.layer == Layer::Without { Layer::Add } else { step.layer }, step.stamp));
-        let in_words = |step: &crate::queries::Contribution| Contribution {
+        let in_words = |step: &crate::memos::Contribution| Contribution {
             change: change(step.layer, &self.in_words(step.amount, &declared.ty)),
             source: Tag::Card.is(step.holder).then(|| self.in_words(step.holder, &Type::Card)),
             span: self.program.exprs[step.expr].span,

@@ -2,7 +2,8 @@
 
 use crate::eval::Eval;
 use crate::failure::Fallible;
-use crate::picks::{Cursor, Move};
+use crate::moves::Move;
+use crate::picks::Cursor;
 use crate::view::scene::{Handle, Scene};
 use crate::{Failure, Span, State};
 use cardwright_ir::expr::{Comparison, Expr, Op, Type};

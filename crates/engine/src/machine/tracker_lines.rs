@@ -1,10 +1,10 @@
 //! The words for a change of a tracker. A tracker's name is its author's, and may be any noun, adjective or phrase.
 
-use super::{LogKind, Trace, text};
+use super::Machine;
 use crate::failure::Fallible;
-use crate::machine::Machine;
+use crate::log::{Trace, text};
 use cardwright_ir::expr::Type;
-use cardwright_ir::instr::ME;
+use cardwright_ir::instr::{LogKind, ME};
 use cardwright_ir::program::{Property, Storage, Tally};
 use cardwright_ir::value::{self, NONE, Value};
 

@@ -3,7 +3,7 @@
 use crate::State;
 use crate::eval::Eval;
 use crate::failure::{Failure, Fallible};
-use crate::picks::Move;
+use crate::moves::Move;
 use cardwright_codegen::state::Flag;
 use cardwright_ir::program::{Order, Spots, dirty};
 use cardwright_ir::value::Place;
