@@ -6,7 +6,7 @@ use crate::late::{Included, Late};
 use crate::memory::{List, STACK_END, field, heap, make_list, stack_top};
 use crate::state::MAX_HEAP;
 use crate::tables::{TableKey, Tables};
-use crate::wasm::{self, Field, Function, Val, when};
+use crate::wasm::{self, Field, Function, Label, Val, Var, block, when};
 use cardwright_ir::value::{Tag, Value};
 use cardwright_ir::{Program, Span};
 use std::cell::{Cell, RefCell};
@@ -32,6 +32,8 @@ pub struct Generator<'p> {
     pub unpaid: Cell<usize>,
     /// While a table by kind is worked out, a card's number stands for its face.
     pub is_tabulating: Cell<bool>,
+    /// Where a fault leads while a test is only being tried.
+    on_fault: Cell<Option<Label>>,
     tables: &'p RefCell<Tables>,
     sites: RefCell<Vec<Site>>,
     lates: RefCell<Vec<Late>>,
@@ -59,6 +61,7 @@ impl<'p> Generator<'p> {
             allocations: Cell::new(0),
             unpaid: Cell::new(0),
             is_tabulating: Cell::new(false),
+            on_fault: Cell::new(None),
             tables,
             sites: RefCell::default(),
             numbers: RefCell::default(),
@@ -178,7 +181,22 @@ impl<'p> Generator<'p> {
     }
 
     pub fn fail(&self, fault: Fault, values: [Val; 2]) {
-        wasm::fail(self.site(Call::Fail(fault)), values);
+        match self.on_fault.get().filter(|_| fault != Fault::TooCostly) {
+            Some(label) => label.jump(),
+            None => wasm::fail(self.site(Call::Fail(fault)), values),
+        }
+    }
+
+    /// Whether a test holds or meets a fault. It must call no function that can meet one, but for being too costly.
+    pub fn holds_or_faults(&self, test: impl FnOnce() -> Val) -> Val {
+        let (result, mark) = (Var::new(1), heap().count());
+        block(|end| {
+            let outer = self.on_fault.replace(Some(end));
+            result.set(test());
+            self.on_fault.set(outer);
+        });
+        heap().len.set(mark);
+        result.get()
     }
 
     pub fn fail_if(&self, condition: Val, fault: Fault) {

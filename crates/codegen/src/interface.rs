@@ -202,8 +202,6 @@ pub enum Fault {
 /// Work that is the same in every game, and that changes nothing but the heap.
 #[derive(Debug, Clone, Copy)]
 pub enum Query {
-    /// list, least, most
-    Subsets,
     /// list, keys, room on the heap: puts there the members in the order of their keys, and then the keys
     Sort,
     /// list, keys

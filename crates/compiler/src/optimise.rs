@@ -1,5 +1,6 @@
 //! Rewrites expressions so that they cost less.
 
+mod gates;
 mod idle;
 mod indexes;
 mod pools;
@@ -57,6 +58,7 @@ pub fn optimise(program: &mut Program) {
         }
     }
     rules::speed_up(program);
+    gates::derive(program);
     pools::split(program);
     crate::peephole::drop_idle_scopes(program);
     idle::drop_instructions(program);

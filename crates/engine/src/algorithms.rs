@@ -1,4 +1,4 @@
-//! The general searches that expressions cannot spell out: orders, subsets, runs, and the best disjoint cover.
+//! The general searches that expressions cannot spell out: orders, runs, and the best disjoint cover.
 
 use crate::eval::{Eval, spend};
 use crate::failure::Fallible;
@@ -43,39 +43,6 @@ pub(crate) fn sort(state: &mut StateData, keyed: &mut [(Value, Value)], start: u
     let sorted = keyed.iter().map(|pair| pair.0).chain(keyed.iter().map(|pair| pair.1));
     state.heap[start..].iter_mut().zip(sorted).for_each(|(room, value)| *room = value);
     0
-}
-
-/// Every subset of `least` to `most` members, smaller ones first, each in the list's order.
-pub(crate) fn subsets(state: &mut StateData, list: Value, least: Value, most: Value) -> Fallible<Value> {
-    let (source, len) = (value::index(list), value::members(list).len());
-    let sizes = least.max(0) as usize..(most.min(len as Value) + 1).max(0) as usize;
-    let count = |size: usize| {
-        (0..size.min(len - size)).try_fold(1usize, |count, n| Some(count.checked_mul(len - n)? / (n + 1)))
-    };
-    let add = |(lists, words): (usize, usize), size: usize| {
-        let count = count(size).unwrap_or(usize::MAX);
-        (lists.saturating_add(count), words.saturating_add(count.saturating_mul(size + 1)))
-    };
-    let (lists, words) = sizes.clone().fold((0, 0), add);
-    spend(state, words)?;
-    let start = state.heap.len();
-    state.heap.resize(start + words, 0);
-    let (heap, mut listed, mut next) = (&mut state.heap[..], start, start + lists);
-    let mut chosen = SmallVec::<[usize; 16]>::new();
-    for size in sizes {
-        chosen.clear();
-        chosen.extend(source..source + size);
-        let chosen = &mut chosen[..];
-        loop {
-            (next..).zip(&*chosen).for_each(|(room, &position)| heap[room] = heap[position]);
-            heap[listed] = value::list(next, size);
-            (listed, next) = (listed + 1, next + size);
-            let Some(last) = (0..size).rfind(|&n| chosen[n] < source + len - size + n) else { break };
-            let following = chosen[last] + 1..;
-            chosen[last..].iter_mut().zip(following).for_each(|(position, value)| *position = value);
-        }
-    }
-    Ok(value::list(start, lists))
 }
 
 /// Every way to take at least `least` members whose keys go up one at a time.

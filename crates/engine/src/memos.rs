@@ -22,6 +22,8 @@ pub(crate) struct Memos {
     /// The cards that differ from their copies because something refers to them.
     pub singled_out: Vec<Value>,
     pub contributions: Vec<Contribution>,
+    /// Room for a shuffle.
+    pub first_copies: Vec<u16>,
     /// Room for the garbage collector and for the searches.
     pub values: Vec<Value>,
     pub pairs: Vec<(Value, Value)>,

@@ -18,7 +18,6 @@ impl Eval<'_> {
     #[inline]
     pub fn answer_query(&mut self, query: Query, [a, b, c, _]: [Value; 4]) -> Fallible<Value> {
         let answer = match query {
-            Query::Subsets => algorithms::subsets(&mut self.core, a, b, c)?,
             Query::Sort => self.with_keys(a, b, |state, keyed| Ok(algorithms::sort(state, keyed, c as usize)))?,
             Query::Runs => self.with_keys(a, b, |state, keyed| algorithms::runs(state, keyed, c))?,
             Query::BestCover { all } => {

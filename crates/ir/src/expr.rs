@@ -444,6 +444,16 @@ impl Expr {
         }
     }
 
+    /// Whether working it out may run a modifier, a zone's own tests or one of the engine's searches.
+    pub fn calls_rules(&self, program: &crate::Program) -> bool {
+        let is_modified = |property: PropertyId| !program.properties[property].modifiers.is_empty();
+        self.any(&|part| match part.op {
+            Op::Read(property) => is_modified(property),
+            Op::Controller => is_modified(crate::program::OWNER),
+            op => matches!(op, Op::Accepts | Op::Payment(_) | Op::BestCover(_) | Op::AllBestCovers(_)),
+        })
+    }
+
     /// Whether it reads a variable that is bound outside it.
     pub fn reads_temp(&self, temp: Temp) -> bool {
         let free = self.args.len() - usize::from(self.op.binds() == Some(temp));

@@ -12,6 +12,8 @@ pub struct Hints {
     pub deferred_filters: Vec<Option<DeferredFilter>>,
     /// By action, for its first pick.
     pub zone_pools: Vec<Option<ZonePool>>,
+    /// By action, and by pick: a test without which no move can be completed from there. It may fail to be worked out.
+    pub gates: Vec<Vec<Option<ExprId>>>,
     pub tabled_fields: Vec<Option<Tabled>>,
     /// By rule: a test of the event alone, without which it applies to no holder.
     pub event_tests: Vec<Option<ExprId>>,

@@ -11,7 +11,10 @@ use std::time::{Duration, Instant};
 const STARTS: u64 = 256;
 /// Reading the clock after every playout would be a large part of a short game's time.
 const DECISIONS_BETWEEN_CLOCK_READS: u64 = 2_000;
-const WARM_UP: usize = 32;
+/// Enough for nearly all the code that will be timed to have been called.
+const WARM_UP_DECISIONS: u64 = 100_000;
+const WARM_UP_SEARCHES: usize = 4;
+const WARM_UP_ITERATIONS: u32 = 100;
 const CLONES: usize = 10_000;
 /// A game with no choice in this many decisions has nothing to search.
 const MOST_FORCED_MOVES: u64 = 100;
@@ -43,13 +46,20 @@ pub fn bench(
     let mut seeds = Seeds::of_game(seed, STARTS);
     let mut world = world_of(&seeds);
     let mut state = starts[0].clone();
-    // Code is made and optimised now, and not while the clock runs. A very large game's is made for the cards that are seen.
-    for _ in 0..2 {
-        for start in starts.iter().take(WARM_UP) {
+    // Code is made and optimised now, and not while the clock runs.
+    for is_optimised in [false, true] {
+        let mut decisions = 0;
+        for start in &starts {
             state.clone_from(start);
             state.play_out(&mut seeds.choices, &mut world, max_decisions)?;
+            decisions += state.decisions();
+            if decisions > WARM_UP_DECISIONS {
+                break;
+            }
         }
-        optimise_code(program);
+        if !is_optimised {
+            optimise_code(program);
+        }
     }
 
     let (mut playouts, mut decisions, mut next_clock_read) = (0, 0, 0);
@@ -93,7 +103,6 @@ pub fn bench_search(
     iterations: u32,
     duration: Duration,
 ) -> Result<SearchSpeed, Failure> {
-    optimise_code(program);
     let mut starts = Vec::new();
     for number in 0..STARTS {
         let mut seeds = Seeds::of_game(seed, number);
@@ -109,6 +118,15 @@ pub fn bench_search(
     }
     let (mut rng, mut speed) =
         (Seeds::of_game(seed, STARTS).choices, SearchSpeed { searches: 0, iterations: 0, seconds: 0.0 });
+    // As in `bench`, code is made and optimised before the clock runs.
+    for is_optimised in [false, true] {
+        for (state, seat) in starts.iter_mut().take(WARM_UP_SEARCHES) {
+            count_iterations(learner, state, *seat, iterations.min(WARM_UP_ITERATIONS), &mut rng)?;
+        }
+        if !is_optimised {
+            optimise_code(program);
+        }
+    }
     let began = Instant::now();
     while !starts.is_empty() && began.elapsed() < duration {
         let position = speed.searches as usize % starts.len();

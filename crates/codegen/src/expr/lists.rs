@@ -43,7 +43,7 @@ impl<'p> Generator<'p> {
             return stream.most;
         }
         let count = Var::new(0);
-        self.each(stream, |_, _| count.add(1));
+        self.each_marked(stream, |_, is_kept| count.add(is_kept));
         count.get()
     }
 
@@ -210,15 +210,10 @@ impl<'p> Generator<'p> {
         if key.ty.is_list() { self.query(Query::RankKeys, &[keys]) } else { keys }
     }
 
-    /// One of the engine's searches, which are given a list, its members' keys, and for runs their least length.
-    pub(super) fn by_keys(&self, search: Query, expr: &'p Expr, temp: Temp, env: &Env) -> Val {
-        let (list, key) = (self.value(&expr.args[0], env), &expr.args[expr.args.len() - 1]);
-        let least = if expr.args.len() > 2 { self.value(&expr.args[1], env) } else { Val::ZERO };
-        let search = || self.query(search, &[list, self.keys(list, temp, key, env), least]);
+    pub(super) fn best_covers(&self, groups: Val, temp: Temp, weight: &'p Expr, all: bool, env: &Env) -> Val {
+        let search = || self.query(Query::BestCover { all }, &[groups, self.keys(groups, temp, weight, env)]);
         // No cover at all is still one best cover.
-        let finds_none =
-            if matches!(expr.op, Op::AllBestCovers(_)) { Val::ZERO } else { len_of(list).lt(least.max(1)) };
-        choose(finds_none, || EMPTY_LIST.into(), search)
+        choose(len_of(groups).is_zero() & !all, || EMPTY_LIST.into(), search)
     }
 
     pub(super) fn concatenated(&self, lists: &'p [Expr], env: &Env) -> Val {
@@ -259,10 +254,10 @@ impl<'p> Generator<'p> {
         {
             // A printed value is none or in its domain.
             let seen = Var::new(0);
-            return self.collect(stream.most, |add| {
+            return self.collect_marked(stream.most, |add| {
                 self.each(stream, |member, _| {
                     let bit = Val::ONE << self.position(domain, member);
-                    when((seen.get() & bit).is_zero(), || add(member));
+                    add(member, (seen.get() & bit).is_zero());
                     seen.set(seen.get() | bit);
                 });
             });
@@ -309,14 +304,20 @@ impl<'p> Generator<'p> {
             };
             each_pair(&compare);
             if wanted == Extreme::Members {
-                return self.collect(len_of(list), |add| {
-                    each_pair(&|member, key| when(key.eq(best_key.get()), || add(member)))
-                });
+                return self
+                    .collect_marked(len_of(list), |add| each_pair(&|member, key| add(member, key.eq(best_key.get()))));
             }
         } else {
             let stream = if wanted == Extreme::Value { self.unordered(list, env) } else { self.stream(list, env) };
             let env = env.hoisting(key, &[Op::Temp(temp)]);
-            self.each(stream, |member, _| compare(member, self.apply(key, temp, member, &env)));
+            let key_of = |member| self.apply(key, temp, member, &env);
+            let field = if let Op::Position(_) = key.op { &key.args[0] } else { key };
+            // What is printed on a card can be read whether or not the card counts.
+            if is_set(list) && self.is_printed(field) && field.args[0].op == Op::Temp(temp) {
+                self.each_marked(stream, |card, is_kept| compare(card, is_kept.select(key_of(card), worst)));
+            } else {
+                self.each(stream, |member, _| compare(member, key_of(member)));
+            }
         }
         let found = if wanted == Extreme::Value && !key.ty.is_list() { best_key } else { best };
         self.or_nothing(expr, best_key.get().eq(worst), found.get())

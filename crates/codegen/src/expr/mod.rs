@@ -125,7 +125,7 @@ impl<'p> Generator<'p> {
             Op::Arithmetic(operation) => self.arithmetic(operation, arg(0), arg(1)),
             Op::Compare(comparison) => scalars::compare(comparison, arg(0), arg(1)),
             Op::HasTag(tag) => arg(0).is(tag),
-            Op::Lookup => self.look_up(arg(0), arg(1)),
+            Op::Lookup => self.look_up(arg(0), arg(1), &args[1].ty),
             Op::Position(domain) => self.position_of(domain, &args[0], env),
             Op::SymbolBit(domain) => self.symbol_bits(domain, &args[0], env),
 
@@ -237,12 +237,12 @@ impl<'p> Generator<'p> {
             Op::Any(temp) => self.any(&args[0], temp, &args[1], env),
             Op::Sum(temp) => self.sum(&args[0], temp, &args[1], env),
             Op::Least(temp, wanted) | Op::Greatest(temp, wanted) => self.extreme(expr, temp, wanted, env),
-            Op::Subsets => self.subsets(arg(0), arg(1), arg(2)),
+            Op::Subsets => self.listed_subsets(arg(0), arg(1), arg(2)),
             Op::SortBy(temp) => self.sorted(arg(0), temp, &args[1], env),
             Op::GroupBy(temp) => self.groups(arg(0), temp, &args[1], env),
-            Op::Runs(temp) => self.by_keys(Query::Runs, expr, temp, env),
-            Op::BestCover(temp) => self.by_keys(Query::BestCover { all: false }, expr, temp, env),
-            Op::AllBestCovers(temp) => self.by_keys(Query::BestCover { all: true }, expr, temp, env),
+            Op::Runs(temp) => self.runs(arg(0), arg(1), temp, &args[2], env),
+            Op::BestCover(temp) => self.best_covers(arg(0), temp, &args[1], false, env),
+            Op::AllBestCovers(temp) => self.best_covers(arg(0), temp, &args[1], true, env),
         }
     }
 }

@@ -3,14 +3,16 @@
 use super::Env;
 use crate::generator::Generator;
 use crate::interface::{Fault, NOTHING};
-use crate::memory::{card_at, instance_of, kind_of, list, part, pile_at, place_of, stamp_of, variable, zero_words};
+use crate::memory::{
+    card_at, field, instance_of, kind_of, list, part, pile_at, place_of, stamp_of, variable, zero_words,
+};
 use crate::state::NO_CARD;
 use crate::wasm::{
     Field, Label, Val, Var, both, choose, for_bits, for_range, stack_words, switch_value, when, while_true,
 };
 use cardwright_ir::expr::{Expr, Op, Temp, Type, ZoneId};
 use cardwright_ir::instr::Operand;
-use cardwright_ir::program::{Instance, Ownership, PHASE, ROUND, Spots, Zone};
+use cardwright_ir::program::{Instance, Order, Ownership, PHASE, ROUND, Spots, Zone};
 use cardwright_ir::value::{NONE, Place, Tag, Value};
 
 /// A place, with its zone if that is known at generation.
@@ -186,6 +188,23 @@ impl<'p> Generator<'p> {
 
     /// The card that entered a place first or last, or none.
     pub(super) fn by_age(&self, place: Spot, newest: bool) -> Val {
+        let is_queue = place.zone.is_some_and(|zone| self.is_plain_queue(zone));
+        let at_an_end = || {
+            let pile = pile_at(place.instance);
+            let card = if newest { part!(pile, Pile.bottom) } else { part!(pile, Pile.top) }.get();
+            card.eq(NO_CARD).select(NONE, card.tagged(Tag::Card))
+        };
+        let is_in_order = field!(regs.has_jumped_a_queue).get().is_zero() & is_queue;
+        choose(is_in_order, at_an_end, || self.search_by_age(place, newest))
+    }
+
+    /// Whether a zone's cards lie in the order of their ages, unless one has jumped the queue. No sample deals them afresh.
+    pub fn is_plain_queue(&self, zone: ZoneId) -> bool {
+        let Zone { order, spots, .. } = &self.program.zones[zone];
+        *order == Order::Queue && *spots == Spots::None && self.program.is_always_public(zone)
+    }
+
+    fn search_by_age(&self, place: Spot, newest: bool) -> Val {
         // An age above a card's number makes one word to compare, with no branch to guess.
         let best = Var::new(Value::MAX);
         self.each_card_in(place, |card, _| {

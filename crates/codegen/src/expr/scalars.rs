@@ -6,7 +6,7 @@ use crate::interface::{ABSENT, Fault};
 use crate::memory::each_member;
 use crate::wasm::{Val, Var, branch, choose, leave_if, when, while_true};
 use cardwright_ir::expr::{Arithmetic, Comparison, DomainId, Expr, Op, Type};
-use cardwright_ir::program::{Property, Storage};
+use cardwright_ir::program::{Property, Storage, Table};
 use cardwright_ir::value::{MAX_INTEGER, NONE, Tag, Value};
 
 /// A table whose keys lie no further apart than this is an array.
@@ -54,19 +54,22 @@ impl<'p> Generator<'p> {
         }
     }
 
-    pub(super) fn look_up(&self, table: Val, key: Val) -> Val {
-        let found = match table.known().and_then(|id| Some((id as usize, self.program.tables.get(id as usize)?))) {
+    pub(super) fn look_up(&self, table: Val, key: Val, key_type: &Type) -> Val {
+        let known = table.known().and_then(|id| Some((id as usize, self.program.tables.get(id as usize)?)));
+        let found = match known {
             Some((id, known))
-                if let (Some(&(least, _)), Some(&(most, _))) = (known.entries.first(), known.entries.last())
+                if let entries = entries_for(known, key_type)
+                    && let (Some(&(least, _)), Some(&(most, _))) = (entries.first(), entries.last())
                     && (key.known().is_some() || most - least < WIDEST_DENSE_TABLE) =>
             {
                 let entry = |distance: usize| {
-                    let found = known.entries.binary_search_by_key(&(least + distance as Value), |entry| entry.0);
-                    found.map_or(known.otherwise.unwrap_or(ABSENT), |position| known.entries[position].1)
+                    let found = entries.binary_search_by_key(&(least + distance as Value), |entry| entry.0);
+                    found.map_or(known.otherwise.unwrap_or(ABSENT), |position| entries[position].1)
                 };
                 // The entry after the last is for all other keys.
                 let (len, distance) = ((most - least) as usize + 1, key - least);
-                let found = self.lookup(("table", id), len + 1, distance.is_below(len).select(distance, len), entry);
+                let name = if *key_type == Type::Integer { "table of numbers" } else { "table of symbols" };
+                let found = self.lookup((name, id), len + 1, distance.is_below(len).select(distance, len), entry);
                 if known.otherwise.is_some() {
                     return found;
                 }
@@ -161,6 +164,16 @@ impl<'p> Generator<'p> {
         } else {
             choose(value.is(Tag::List), of_all, || bit(value))
         }
+    }
+}
+
+/// A key such as "10" is in a table both as a number and as a symbol, and the numbers come first.
+fn entries_for<'t>(table: &'t Table, key_type: &Type) -> &'t [(Value, Value)] {
+    let (numbers, symbols) = table.entries.split_at(table.entries.partition_point(|entry| entry.0 <= MAX_INTEGER));
+    match key_type {
+        Type::Integer => numbers,
+        Type::Symbol(_) => symbols,
+        _ => &[],
     }
 }
 

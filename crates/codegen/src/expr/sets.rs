@@ -8,7 +8,7 @@ use cardwright_ir::expr::{Comparison, Expr, Op, Temp, Type};
 use cardwright_ir::value::Tag;
 
 /// A set of more words than this is in memory.
-const WIDEST_IN_REGISTERS: usize = 4;
+pub(super) const WIDEST_IN_REGISTERS: usize = 4;
 
 #[derive(Clone)]
 pub enum Set {

@@ -1,5 +1,7 @@
 //! A list as a loop over its members, so that a chain of filters and maps makes no list between them.
 
+use super::orders::Subsets;
+use super::sets::WIDEST_IN_REGISTERS;
 use super::{Env, Set, Spot, is_set, starts};
 use crate::generator::Generator;
 use crate::interface::Fault;
@@ -8,11 +10,13 @@ use crate::wasm::{Label, Val, Var, block, for_bits, for_range, when};
 use cardwright_ir::expr::{DomainId, Expr, Op, Temp};
 use cardwright_ir::value::Tag;
 
+const SMALL_TEST: usize = 6;
+
 /// A list whose source has been worked out, and whose members are yet to be visited.
 pub struct Stream<'p> {
     source: Source,
     steps: Vec<Step<'p>>,
-    /// No fewer than its members.
+    /// No fewer than its members, unless they are subsets, which pay for themselves and are never listed from here.
     pub most: Val,
 }
 
@@ -31,6 +35,7 @@ enum Source {
         seats: Val,
     },
     Set(Set),
+    Subsets(Subsets),
     /// The same place of some instances in a row, or only those of its cards that are in a set.
     Zones {
         place: Spot,
@@ -69,7 +74,7 @@ impl<'p> Stream<'p> {
 
     /// Whether it has just as many members as `most` says.
     pub fn is_counted(&self) -> bool {
-        self.steps.is_empty()
+        self.steps.is_empty() && !matches!(self.source, Source::Subsets(_))
     }
 
     pub fn filter(mut self, temp: Temp, test: &'p Expr, env: &Env) -> Stream<'p> {
@@ -84,12 +89,16 @@ impl<'p> Stream<'p> {
 }
 
 impl<'p> Generator<'p> {
-    /// For a use that does not depend on the order.
+    /// For a use that does not depend on the order, and that keeps no member.
     pub fn unordered(&self, expr: &'p Expr, env: &Env) -> Stream<'p> {
         match expr.op {
             _ if is_set(expr) => self.stream_of_set(self.set(expr, env)),
             Op::Filter(temp) => self.unordered(&expr.args[0], env).filter(temp, &expr.args[1], env),
             Op::Map(temp) => self.unordered(&expr.args[0], env).map(temp, &expr.args[1], env),
+            Op::Subsets => {
+                let [list, least, most] = [0, 1, 2].map(|position| self.value(&expr.args[position], env));
+                Stream::of(Source::Subsets(self.at(expr.span, || self.subsets(list, least, most))), Val::ZERO)
+            }
             _ => self.stream(expr, env),
         }
     }
@@ -110,6 +119,10 @@ impl<'p> Generator<'p> {
         let seats = |first: Val, seats: Val| Stream::of(Source::Seats { first, seats }, seats.count_ones());
         self.at(expr.span, || match expr.op {
             Op::AnyOrder if expr.ty.is_cards() => self.stream_of_set(self.set(expr, env)),
+            // A wide set costs more to work out than a zone's few cards do to test.
+            Op::Filter(temp) if self.width > WIDEST_IN_REGISTERS && expr.args[1].size() <= SMALL_TEST => {
+                self.stream(&expr.args[0], env).filter(temp, &expr.args[1], env)
+            }
             _ if is_of_zones(expr) => self.stream_of_zones(expr, env),
             Op::ConstList(number) => {
                 Stream::of(Source::Constant(number.into(), Val::ZERO), self.program.lists[number].len().into())
@@ -218,25 +231,47 @@ impl<'p> Generator<'p> {
                 visit(seat.tagged(Tag::Player), end);
             }),
             Source::Set(set) => self.each_in_set(&set, |card, end| visit(card.tagged(Tag::Card), end)),
-            Source::Zones { place, count, only } => for_range(0, count, |offset, end| {
-                let place = Spot { instance: place.instance + offset, ..place };
-                let Some(only) = only else {
-                    return self.each_card_in(place, |card, _| visit(card.tagged(Tag::Card), end));
-                };
-                // Most filters leave few cards, and then the rest of the zone need not be looked at.
-                let here = if count.known() == Some(1) { most } else { self.count_in_both(&only, place) };
-                let left = Var::new(here);
-                when(here, || {
-                    self.each_card_in(place, |card, done| {
-                        when(self.set_contains(&only, card), || {
-                            visit(card.tagged(Tag::Card), end);
-                            left.add(-1);
-                            done.jump_if(left.get().is_zero());
-                        });
-                    });
-                });
-            }),
+            Source::Subsets(subsets) => self.each_subset(subsets, visit),
+            Source::Zones { place, count, only } => {
+                self.walk_zones(place, count, only, most, |card, is_kept, end| when(is_kept, || visit(card, end)))
+            }
         }
+    }
+
+    /// As `each`, for a body that costs less than a branch that is guessed wrongly. It may also be given members that a
+    /// filter leaves out, and is told whether each is kept.
+    pub fn each_marked(&self, mut stream: Stream<'p>, body: impl FnOnce(Val, Val)) {
+        self.spend(stream.most + 1);
+        let filter = stream.steps.pop_if(|step| matches!(step, Step::Filter(..)));
+        match (filter, stream) {
+            (Some(Step::Filter(temp, test, env)), stream) => {
+                self.each_unpaid(stream, |member, _| body(member, self.apply(test, temp, member, &env)))
+            }
+            (_, Stream { source: Source::Zones { place, count, only }, steps, most }) if steps.is_empty() => {
+                self.walk_zones(place, count, only, most, |card, is_kept, _| body(card, is_kept))
+            }
+            (_, stream) => self.each_unpaid(stream, |member, _| body(member, Val::ONE)),
+        }
+    }
+
+    /// Visits the cards of `Source::Zones` up to the last that is kept, each with whether it is.
+    fn walk_zones(&self, place: Spot, count: Val, only: Option<Set>, kept: Val, visit: impl FnOnce(Val, Val, Label)) {
+        for_range(0, count, |offset, end| {
+            let place = Spot { instance: place.instance + offset, ..place };
+            let Some(only) = only else {
+                return self.each_card_in(place, |card, _| visit(card.tagged(Tag::Card), Val::ONE, end));
+            };
+            let here = if count.known() == Some(1) { kept } else { self.count_in_both(&only, place) };
+            let left = Var::new(here);
+            when(here, || {
+                self.each_card_in(place, |card, done| {
+                    let is_kept = self.set_contains(&only, card);
+                    visit(card.tagged(Tag::Card), is_kept, end);
+                    left.set(left.get() - is_kept);
+                    done.jump_if(left.get().is_zero());
+                });
+            });
+        });
     }
 
     pub(super) fn constant_member(&self, number: Val, position: Val) -> Val {
@@ -250,11 +285,17 @@ impl<'p> Generator<'p> {
 
     /// A new list of what `fill` adds, which is no more than `most`.
     pub fn collect(&self, most: Val, fill: impl FnOnce(&dyn Fn(Val))) -> Val {
+        self.collect_marked(most, |add| fill(&|member| add(member, Val::ONE)))
+    }
+
+    /// As `collect`. Each value comes with whether it is kept.
+    pub fn collect_marked(&self, most: Val, fill: impl FnOnce(&dyn Fn(Val, Val))) -> Val {
+        let most = most + 1;
         let start = self.reserve(most);
         let end = Var::new(start);
-        fill(&|member| {
+        fill(&|member, is_kept| {
             heap().at(end.get()).set(member);
-            end.add(1);
+            end.add(is_kept);
         });
         // Members that are lists lie after the room that was taken, and then it cannot be given back.
         let top = heap().count();
@@ -263,7 +304,7 @@ impl<'p> Generator<'p> {
     }
 
     pub fn listed(&self, stream: Stream<'p>) -> Val {
-        self.collect(stream.most, |add| self.each(stream, |member, _| add(member)))
+        self.collect_marked(stream.most, |add| self.each_marked(stream, add))
     }
 
     pub(super) fn gather(&self, expr: &'p Expr, env: &Env) -> Val {

@@ -2,17 +2,19 @@
 
 use super::Goal;
 use super::walk::{At, Cursor, picks_cards};
+use crate::expr::Env;
 use crate::generator::Generator;
 use crate::interface::{ABSENT, Query};
-use crate::memory::{card_at, field, heap, len_of, list, members_of, part};
+use crate::memory::{card_at, each_member, field, heap, len_of, list, members_of, part};
 use crate::wasm::{Field, Val, Var, block, both, either, for_range, leave_if, when};
-use cardwright_ir::program::Size;
+use cardwright_ir::expr::Expr;
+use cardwright_ir::program::{AT_MOST, SO_FAR, Size};
 use cardwright_ir::value::{DONE, NONE, Tag};
 
 /// With no more candidates than this left for a set, trying them costs less than asking whether that is of use.
 const FEW_LEFT: usize = 3;
 
-impl Generator<'_> {
+impl<'p> Generator<'p> {
     /// The pick that picks nothing more, and whether that is allowed here.
     pub(super) fn closing_pick(&self, at: At, cursor: Cursor) -> (Val, Val) {
         match self.pick(at).size {
@@ -71,6 +73,16 @@ impl Generator<'_> {
         })
     }
 
+    fn may_hold(&self, test: &'p Expr, env: &Env) -> Val {
+        self.holds_or_faults(|| self.whole_value(test, env))
+    }
+
+    /// False if no move can be completed from a pick, whatever is picked.
+    pub(super) fn passes_gate(&self, (action, level): At, env: &Env) -> Val {
+        let gate = self.program.hints.gates.get(action).and_then(|gates| *gates.get(level)?);
+        gate.map_or(Val::ONE, |gate| self.may_hold(&self.program.exprs[gate], env))
+    }
+
     /// Whether a set that is begun is known to lead to no move.
     pub(super) fn is_hopeless(&self, at: At, cursor: Cursor) -> Val {
         let (pick, chosen) = (self.pick(at), len_of(cursor.chosen));
@@ -86,22 +98,45 @@ impl Generator<'_> {
         both(is_worth_asking, || {
             self.scratch(|| {
                 let at_most = self.chosen_with(cursor, ABSENT.into(), cursor.floor);
-                // It may read what the conditions themselves guard against, so the engine runs it and ignores a failure.
-                let may_hold = || self.query(Query::TryOutlook(outlook), &[cursor.base, cursor.chosen, at_most]);
+                let (test, env) = (&self.program.exprs[outlook], Env::in_frame(cursor.base));
+                // It may read what the conditions themselves guard against, so a fault in it is ignored.
+                let may_hold = || match test.calls_rules(self.program) {
+                    true => self.query(Query::TryOutlook(outlook), &[cursor.base, cursor.chosen, at_most]),
+                    false => self.may_hold(test, &env.with_temp(SO_FAR, cursor.chosen).with_temp(AT_MOST, at_most)),
+                };
                 both(len_of(at_most).ge(cursor.least), may_hold).is_zero()
             })
         })
     }
 
-    /// Whether a move can be completed after a pick.
-    pub(super) fn leads_on(&self, at: At, cursor: Cursor, value: Val) -> Val {
+    /// Whether a move can be completed after a pick. `pool` stands for the cursor's. A member with which no set will do is
+    /// taken out of it, so that the searches for all the candidates together try each set once.
+    pub(super) fn leads_on(&self, at: At, cursor: Cursor, pool: Var, value: Val) -> Val {
         if self.nothing_can_fail(at) {
             return Val::ONE;
         }
-        let mark = heap().count();
+        let (pick, cursor, mark) = (self.pick(at), Cursor { pool: pool.get(), ..cursor }, heap().count());
         let leads_on = self.take(at, Goal::Any, cursor, value, Val::ZERO);
         heap().len.set(mark);
+        if matches!(pick.size, Size::Many { .. }) && pick.combinations.is_none() {
+            when(leads_on.is_zero(), || pool.set(self.pool_without(cursor, value)));
+        }
         leads_on
+    }
+
+    /// Leaves out a candidate, and those of its copies that are not chosen.
+    fn pool_without(&self, cursor: Cursor, value: Val) -> Val {
+        self.note_allocation();
+        self.shared(("pool without", []), [cursor.pool, cursor.chosen, value], |this, [pool, chosen, value]| {
+            this.spend(len_of(pool));
+            this.collect_marked(len_of(pool), |add| {
+                each_member(pool, |member, _| {
+                    let is_copy = || both(field!(regs.has_copies).get(), || this.are_copies(member, value));
+                    let is_like_it = either(member.eq(value), is_copy);
+                    add(member, either(is_like_it.is_zero(), || this.list_contains(chosen, member)));
+                });
+            })
+        })
     }
 
     /// Adds to `next_picks` those from `position` after which the move can be completed.
@@ -111,8 +146,9 @@ impl Generator<'_> {
             let is_last = level + 1 == action.picks.len()
                 && action.ability.is_none_or(|link| !link.may_refuse)
                 && matches!(action.picks[level].size, Size::One { .. });
+            let pool = Var::new(cursor.pool);
             this.each_candidate(at, cursor, |value, _| {
-                when(this.leads_on(at, cursor, value), || this.add_next_pick(first_action, value, is_last));
+                when(this.leads_on(at, cursor, pool, value), || this.add_next_pick(first_action, value, is_last));
                 Val::ZERO
             })
         })

@@ -64,8 +64,12 @@ impl Generator<'_> {
         if action.routine.is_none() {
             return (mark.base, Env::in_frame(mark.base));
         }
-        let slots = [self.actor(seat), field!(regs.question.source).get(), field!(regs.question.event).get()];
-        (mark.locals, self.bind(action, slots, mark.locals))
+        (mark.locals, self.bind(action, self.asked_slots(seat), mark.locals))
+    }
+
+    /// `me`, `self` and `event` in a seat's answer.
+    fn asked_slots(&self, seat: Val) -> [Val; FIXED_SLOTS] {
+        [self.actor(seat), field!(regs.question.source).get(), field!(regs.question.event).get()]
     }
 
     /// What it gives holds until the first pick is made.

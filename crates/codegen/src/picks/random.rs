@@ -15,9 +15,9 @@ use crate::wasm::{
     Field, Val, Var, block, both, branch, choose, either, for_bits, for_range, leave_if, repeat, stack_words, when,
     while_true,
 };
-use cardwright_ir::expr::Type;
+use cardwright_ir::expr::{Expr, Op, Type};
 use cardwright_ir::hints::{DeferredFilter, ZonePool};
-use cardwright_ir::instr::{ActionId, ExprId, MenuId};
+use cardwright_ir::instr::{ActionId, EVENT, ExprId, FIXED_SLOTS, ME, MenuId, SELF};
 use cardwright_ir::program::{Action, Pick, Size, Spots};
 use cardwright_ir::value::{EMPTY_LIST, NONE, Tag};
 
@@ -31,6 +31,7 @@ struct Lot {
 }
 
 const UNLISTED: i64 = -1;
+const QUICK_CONDITION: usize = 16;
 
 impl Lot {
     const WORDS: usize = 3;
@@ -49,20 +50,35 @@ fn take_out(position: Val, last: Val) -> Val {
     taken
 }
 
+/// The lot that holds a ticket, and its number there. Every lot is looked at, since no processor could guess where to stop.
+fn find_ticket(lots: Val, end: Val, ticket: Val) -> (Val, Val) {
+    let (next, rest, found, number) = (Var::new(lots), Var::new(ticket), Var::new(lots), Var::new(ticket));
+    while_true(
+        || next.get().lt(end),
+        |_| {
+            let is_no_earlier = rest.get().ge(0);
+            found.set(is_no_earlier.select(next.get(), found.get()));
+            number.set(is_no_earlier.select(rest.get(), number.get()));
+            rest.set(rest.get() - Lot::at(next.get()).tickets.get());
+            next.add(Lot::BYTES);
+        },
+    );
+    (found.get(), number.get())
+}
+
 impl<'p> Generator<'p> {
     /// A uniform number below a bound. It must draw as the engine's `Rng::below` does, which seeded games depend on.
     fn random_below(&self, bound: Val) -> Val {
         let (used, drawn) = (field!(scratch.random_words_used), Var::new(0));
-        when(bound.gt(1), || {
-            repeat(|again| {
-                when(used.get().ge(RANDOM_WORDS), || _ = self.query(Query::RefillRandomWords, &[]));
-                let position = used.get();
-                let product = Field { size: 4, ..field!(scratch.random_words) }.at(position).get() * bound;
-                used.set(position + 1);
-                drawn.set(product >> 32);
-                let low = product & u32::MAX;
-                when(low.lt(bound), || again.jump_if(low.lt((Val::from(1i64 << 32) - bound) % bound)));
-            });
+        repeat(|again| {
+            when(used.get().ge(RANDOM_WORDS), || _ = self.query(Query::RefillRandomWords, &[]));
+            let position = used.get();
+            let product = Field { size: 4, ..field!(scratch.random_words) }.at(position).get() * bound;
+            // With nothing to choose from, the word is left for the next draw.
+            used.set(position + bound.gt(1));
+            drawn.set(product >> 32);
+            let low = product & u32::MAX;
+            when(low.lt(bound), || again.jump_if(low.lt((Val::from(1i64 << 32) - bound) % bound)));
         });
         drawn.get()
     }
@@ -109,7 +125,7 @@ impl<'p> Generator<'p> {
         let ((base, env), candidates) = (self.bind_asked(action, seat, mark), &self.program.exprs[pick.candidates]);
         when(self.all_hold(&action.conditions, &env).is_zero(), stuck);
         let card = self.at(pick.span, || {
-            if candidates.op == cardwright_ir::expr::Op::AnyOrder && is_set(candidates) {
+            if candidates.op == Op::AnyOrder && is_set(candidates) {
                 let cards = self.set(candidates, &env);
                 when(self.set_has_any(&cards).is_zero(), stuck);
                 return self.nth_in_set(&cards, self.random_below(self.set_len(&cards))).tagged(Tag::Card);
@@ -150,20 +166,13 @@ impl<'p> Generator<'p> {
             };
             lot.tickets.set(tickets);
             total.add(tickets);
-            end.add(tickets.ne(0) * Lot::BYTES);
+            // Where the actions are known, so are the places of their lots.
+            end.add((tickets.ne(0) | id.known().is_some()) * Lot::BYTES);
         });
         while_true(
             || total.get(),
             |_| {
-                let (ticket, address) = (Var::new(self.random_below(total.get())), Var::new(lots));
-                while_true(
-                    || ticket.get().ge(Lot::at(address.get()).tickets.get()),
-                    |_| {
-                        ticket.set(ticket.get() - Lot::at(address.get()).tickets.get());
-                        address.add(Lot::BYTES);
-                    },
-                );
-                let (address, ticket) = (address.get(), ticket.get());
+                let (address, ticket) = find_ticket(lots, end.get(), self.random_below(total.get()));
                 let (lot, tickets) = (Lot::at(address), Lot::at(address).tickets.get());
                 let (ids, args) = (actions.iter().copied(), [address, ticket, seat, mark.locals, mark.base]);
                 let found = self.late_one_of(
@@ -185,9 +194,27 @@ impl<'p> Generator<'p> {
     fn count_tickets(&self, id: ActionId, lot: Val, seat: Val, mark: Mark) -> Val {
         match self.zone_pool(id) {
             Some(pool) => self.count(&self.program.exprs[pool.cards], &Env::about(self.actor(seat))),
+            None if self.has_quick_conditions(id) => {
+                let action = &self.program.actions[id];
+                self.all_hold(
+                    &action.conditions,
+                    &Env::of([ME, SELF, EVENT].map(Op::Local).into_iter().zip(self.asked_slots(seat))),
+                )
+            }
             None if self.program.actions[id].picks.is_empty() => Val::ONE,
             None => self.list_lot(id, lot, seat, mark),
         }
+    }
+
+    /// Whether an action has no picks, and conditions that cost less to test than a ticket does to draw.
+    fn has_quick_conditions(&self, id: ActionId) -> bool {
+        let (program, action) = (self.program, &self.program.actions[id]);
+        let is_quick = |&condition: &ExprId| {
+            let test = &program.exprs[condition];
+            let is_slow = |part: &Expr| part.op.binds().is_some() || matches!(part.op, Op::Local(FIXED_SLOTS..));
+            test.size() <= QUICK_CONDITION && !test.calls_rules(program) && !test.any(&is_slow)
+        };
+        action.picks.is_empty() && action.routine.is_some() && action.conditions.iter().all(is_quick)
     }
 
     /// Lists a lot's candidates, and gives their number, which is 0 if the action's conditions fail.
@@ -195,7 +222,7 @@ impl<'p> Generator<'p> {
         self.late(("list lot", [id]), [lot, seat, mark.locals, mark.base], move |this, [lot, seat, locals, base]| {
             let action = &this.program.actions[id];
             let (base, env) = this.bind_asked(action, seat, Mark { locals, base, heap: Val::ZERO });
-            leave_if(this.all_hold(&action.conditions, &env).is_zero(), 0);
+            leave_if(both(this.all_hold(&action.conditions, &env), || this.passes_gate((id, 0), &env)).is_zero(), 0);
             let listed = match this.zone_pool(id) {
                 Some(pool) => this.list_zone_pool(pool, this.actor(seat).index(), &env),
                 None => this.list_candidates((id, 0), this.prepare((id, 0), Goal::Random, base, &env)),
@@ -242,7 +269,7 @@ impl<'p> Generator<'p> {
             });
         };
         let start = heap().count();
-        self.collect(count, |add| each_member(cursor.pool, |value, _| when(value.ne(NONE), || add(value))));
+        self.collect_marked(count, |add| each_member(cursor.pool, |value, _| add(value, value.ne(NONE))));
         let has_copies = field!(regs.has_copies).get() & heap().count().gt(start + 1) & picks_cards(pick);
         when(has_copies, || _ = self.query(Query::MergeCopies, &[start]));
         when(optional.into(), || heap().grow().set(NONE));
@@ -341,7 +368,7 @@ impl<'p> Generator<'p> {
     /// The rest of the function, from a pick that is not the first of a move.
     pub(super) fn draw_pick(&self, at: At, cursor: Cursor) -> Val {
         let listed = self.list_candidates(at, cursor);
-        let (start, left) = (listed.index(), Var::new(len_of(listed)));
+        let (start, left, pool) = (listed.index(), Var::new(len_of(listed)), Var::new(cursor.pool));
         while_true(
             || left.get(),
             |_| {
@@ -350,8 +377,12 @@ impl<'p> Generator<'p> {
                 block(|skip| {
                     // Going back on a set's members one by one would try them in every order.
                     let is_set = matches!(self.pick(at).size, Size::Many { .. });
-                    skip.jump_if(choose(is_set.into(), || self.leads_on(at, cursor, value).is_zero(), || Val::ZERO));
-                    let found = self.try_pick(at, cursor, value);
+                    skip.jump_if(choose(
+                        is_set.into(),
+                        || self.leads_on(at, cursor, pool, value).is_zero(),
+                        || Val::ZERO,
+                    ));
+                    let found = self.try_pick(at, Cursor { pool: pool.get(), ..cursor }, value);
                     leave_if(found, found);
                 });
             },

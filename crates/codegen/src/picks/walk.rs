@@ -10,7 +10,7 @@ use crate::wasm::{Val, Var, both, choose, either, for_range, leave, leave_if, wh
 use cardwright_ir::expr::Type;
 use cardwright_ir::instr::ActionId;
 use cardwright_ir::program::{Pick, Size};
-use cardwright_ir::value::{DONE, EMPTY_LIST, NONE, Tag};
+use cardwright_ir::value::{DONE, EMPTY_LIST, NONE, Tag, Value};
 
 /// The most values in all the sets that an action picks. The search for a move takes a level of the stack for each.
 const MAX_PICKED: usize = 256;
@@ -97,6 +97,9 @@ impl<'p> Generator<'p> {
             action.ability.into_iter().for_each(|link| self.go_on_to_ability(action, link, goal, base));
             return self.complete(id.into(), level, goal, base, last);
         };
+        if goal != Goal::Follow {
+            leave_if(self.passes_gate(at, env).is_zero(), 0);
+        }
         let candidates = &self.program.exprs[pick.candidates];
         let is_never_none = pick.ty == Type::Integer || crate::expr::is_set(candidates);
         if let (Goal::Any, Size::One { optional }, true) = (goal, pick.size, is_never_none && self.nothing_can_fail(at))
@@ -230,7 +233,16 @@ impl<'p> Generator<'p> {
                     self.query(Query::CheckPool(at.0, at.1), &[cursor.pool]);
                 }
                 leave_if(self.is_hopeless(at, cursor), 0);
-                self.each_candidate(at, cursor, |value, position| {
+                // A set that will do as it is ends the search for any, so that is tried before adding to it.
+                let mut open = cursor;
+                if let (Goal::Any, Size::Many { .. }) = (goal, self.pick(at).size) {
+                    let ((done, may_close), mark) = (self.closing_pick(at, cursor), heap().count());
+                    let is_done = both(may_close, || self.take(at, goal, cursor, done, Val::ZERO));
+                    heap().len.set(mark);
+                    leave_if(is_done, is_done);
+                    open.least = Value::MAX.into();
+                }
+                self.each_candidate(at, open, |value, position| {
                     let mark = heap().count();
                     when((goal == Goal::All).into(), || picked.grow().set(value));
                     let is_done = self.take(at, goal, cursor, value, position + 1);
@@ -265,7 +277,8 @@ impl<'p> Generator<'p> {
             when(size.ge(most), || self.fail(Fault::TooManyPicked, [most.into(), Val::ZERO]));
             self.spend((len_of(cursor.pool) * size) >> 4);
         });
-        let mut next = Cursor { chosen: self.chosen_with(cursor, value, u32::MAX.into()), ..cursor };
+        let with_it = || self.chosen_with(cursor, value, u32::MAX.into());
+        let mut next = Cursor { chosen: choose(value.eq(DONE), || cursor.chosen, with_it), ..cursor };
         if picks[at.1].combinations.is_some() {
             next.save();
             leave_if(self.query(Query::NarrowCombinations, &[value]).is_zero(), 0);
@@ -284,12 +297,12 @@ impl<'p> Generator<'p> {
             [cursor.pool, cursor.chosen, added, from],
             |this, [pool, chosen, added, from]| {
                 let (next, end) = (Var::new(chosen.index()), chosen.index() + len_of(chosen));
-                this.collect(len_of(pool), |add| {
+                this.collect_marked(len_of(pool), |add| {
                     for_range(0, len_of(pool), |position, _| {
                         let member = members_of(pool).at(position).get();
                         let is_chosen = next.get().lt(end) & heap().at(next.get()).get().eq(member);
                         next.add(is_chosen);
-                        when(is_chosen | member.eq(added) | position.ge(from), || add(member));
+                        add(member, is_chosen | member.eq(added) | position.ge(from));
                     });
                 })
             },

@@ -130,8 +130,8 @@ impl Generator<'_> {
             Instr::SetVisibility { .. } | Instr::RevealTracker { .. } => execute(&[]),
             Instr::Shuffle(one) | Instr::Flip(one) | Instr::Remove(one) => execute(&[one]),
             Instr::Counter(Some(one)) | Instr::Attach { host: one, .. } => execute(&[one]),
-            Instr::Copy { card: a, of: b } | Instr::Reveal { cards: a, to: b, .. } => execute(&[a, b]),
-            Instr::Push { card: a, targets: b, .. } => execute(&[a, b]),
+            Instr::Reveal { cards, to, .. } => when(self.needs_texts() | self.is_watched, || execute(&[cards, to])),
+            Instr::Copy { card: a, of: b } | Instr::Push { card: a, targets: b, .. } => execute(&[a, b]),
             Instr::Eliminate { players, reason } | Instr::EndGame { winners: players, reason, .. } => {
                 let seats = self.scratch(|| self.seats_of(get(players)));
                 self.hook(Hook::Execute(step.routine, step.position), &[seats, get(reason)]);

@@ -131,6 +131,8 @@ impl Generator<'_> {
             part!(record, Card.above).set(above);
             part!(record, Card.below).set(below);
             self.toggle(card, to, 1);
+            let is_queue = self.about_instance(to, "plain queues", |it| self.is_plain_queue(it.zone).into());
+            when(is_queue & (on_top.ne(0) | from.instance.eq(to.instance)), || field!(regs.has_jumped_a_queue).set(1));
         });
         part!(record, Card.place).set(stays_in_game.select(to.payload(), NOWHERE));
         when((origin & 0xffff).ne(stays_in_game.select(to.instance, 0xffff)), || {

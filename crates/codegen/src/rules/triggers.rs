@@ -71,6 +71,7 @@ impl Generator<'_> {
                     }
                 };
                 let slots = self.captured_slots(holder);
+                field!(regs.queue_ordered_for).set(0);
                 let call = self.push(list!(queue));
                 part!(call, StoredCall.routine).set(rule.routine);
                 part!(call, StoredCall.slots).set(slots);

@@ -123,6 +123,10 @@ records! {
         pub has_changed_faces: Flag,
         /// Whether the cards of one pile may ever have differed in their variables.
         pub has_uneven_piles: Flag,
+        /// Whether a card has ever gone into a queue other than from elsewhere to its end.
+        pub has_jumped_a_queue: Flag,
+        /// The active player for whom the queued triggers are in order, or 0.
+        pub queue_ordered_for: Value,
         /// A bit for each offset at which some card's variable may not have its first value. Offsets may share one.
         pub written_card_vars: u64,
         /// Cards created, less cards removed.

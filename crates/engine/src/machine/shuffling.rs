@@ -3,6 +3,7 @@
 use super::Machine;
 use crate::chance::mismatch;
 use crate::failure::{Fallible, failure};
+use cardwright_codegen::state::NO_CARD;
 use cardwright_ir::Scalar;
 use cardwright_ir::program::{Order, dirty};
 use cardwright_ir::value::{self, Place, Tag, Value, index};
@@ -10,6 +11,9 @@ use smallvec::{SmallVec, smallvec};
 
 /// A zone of up to this many cards is shuffled with no allocation.
 const MOST_INLINE: usize = 256;
+
+/// In place of a position: the copies of this kind can be told apart.
+const NO_TWINS: u16 = NO_CARD - 1;
 
 type Pile = SmallVec<[u16; MOST_INLINE]>;
 
@@ -68,7 +72,7 @@ impl Machine<'_> {
     }
 
     /// Puts the copies of a card back in their old order if no rule could tell them apart, so that ids alone record them.
-    fn keep_twins_in_order(&self, before: &[u16], order: &mut [u16]) {
+    fn keep_twins_in_order(&mut self, before: &[u16], order: &mut [u16]) {
         let mut named: SmallVec<[u64; 8]> = smallvec![0; self.core.regs.width];
         let mut name = |card: Value| {
             named[index(card) / 64] |= 1 << (index(card) % 64);
@@ -78,18 +82,28 @@ impl Machine<'_> {
         let queued = self.core.queue.iter().map(|call| &call.slots);
         let core = &*self.core;
         core.locals.iter().chain(queued).for_each(|held| _ = core.cards_of(held).any(&mut name));
-        let program = self.program;
-        let kind_of = |card: u16| core.cards[usize::from(card)].kind;
-        let (old, new) = (by_kind(before, kind_of), by_kind(order, kind_of));
-        let same_kind = |a: &u32, b: &u32| a >> 16 == b >> 16;
-        for (old, new) in old.chunk_by(same_kind).zip(new.chunk_by(same_kind)).filter(|(old, _)| old.len() > 1) {
-            let copies = || old.iter().map(|&key| before[position(key)]);
-            let first = Tag::Card.of(before[position(old[0])].into());
-            let is_twin =
-                |card: usize| named[card / 64] >> (card % 64) & 1 == 0 && core.look_alike(program, index(first), card);
-            if copies().all(|card| is_twin(card.into())) {
-                new.iter().zip(copies()).for_each(|(&key, card)| order[position(key)] = card);
-            }
+        let (program, (core, host)) = (self.program, self.core.parts());
+        // By kind: the position of the first copy that has yet to be put back. It is `NO_CARD` between shuffles.
+        let firsts = &mut host.memos.first_copies;
+        firsts.resize(firsts.len().max(program.kinds.len()), NO_CARD);
+        let kind_of = |card: u16| usize::from(core.cards[usize::from(card)].kind);
+        let mut next_copies: Pile = smallvec![NO_CARD; before.len()];
+        for (position, &card) in before.iter().enumerate().rev() {
+            let (first, number) = (&mut firsts[kind_of(card)], usize::from(card));
+            let is_like = |&next: &u16| core.look_alike(program, number, next.into());
+            let is_twin = named[number / 64] >> (number % 64) & 1 == 0
+                && (*first == NO_CARD || before.get(usize::from(*first)).is_some_and(is_like));
+            next_copies[position] = std::mem::replace(first, if is_twin { position as u16 } else { NO_TWINS });
+        }
+        for card in order {
+            let first = &mut firsts[kind_of(*card)];
+            *first = match before.get(usize::from(*first)) {
+                Some(&twin) => {
+                    *card = twin;
+                    next_copies[usize::from(*first)]
+                }
+                None => NO_CARD,
+            };
         }
     }
 

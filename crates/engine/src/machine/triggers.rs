@@ -5,7 +5,7 @@ use crate::failure::Fallible;
 use crate::failure::too_costly;
 use cardwright_codegen::state::{Attachment, Attachments, StoredCall};
 use cardwright_ir::instr::{DUE, Duration, ME, RuleId, Slot, TURN_SCOPE};
-use cardwright_ir::program::{PHASE, dirty};
+use cardwright_ir::program::{ACTIVE, PHASE, dirty};
 use cardwright_ir::value::{NONE, Tag, Value, index};
 
 impl Machine<'_> {
@@ -16,20 +16,33 @@ impl Machine<'_> {
         }
         let active = index(self.active());
         if !self.core.queue.is_empty() {
-            let (core, players) = (&*self.core, self.program.players);
-            let seats_after_active =
-                |&n: &usize| (index(core.members(core.queue[n].slots)[ME]) + players - active) % players;
-            let due = (0..core.queue.len()).min_by_key(seats_after_active).unwrap_or_default();
-            self.eval.spend(self.eval.core.queue.len())?;
+            self.order_queue()?;
             self.repeat_step();
-            if !self.ask_for_trigger_order(due)? {
-                let call = self.core.queue.remove(due);
+            if !self.ask_for_trigger_order()? {
+                self.eval.spend_time(self.eval.core.queue.len() / 64)?;
+                let call = self.core.queue.remove(0);
                 self.call_stored(call);
             }
         } else if self.core.regs.out >> active & 1 != 0 {
             self.end_scope(TURN_SCOPE);
         }
         Ok(())
+    }
+
+    /// The active player's triggers come first, and then those of each next seat. One player's stay as they were queued.
+    fn order_queue(&mut self) -> Fallible<()> {
+        let (players, core) = (self.program.players, &mut *self.eval.core);
+        let active = core.vars[ACTIVE];
+        if std::mem::replace(&mut core.regs.queue_ordered_for, active) == active {
+            return Ok(());
+        }
+        let heap = &core.heap;
+        let seats_on = |call: &StoredCall| (index(heap[index(call.slots) + ME]) + players - index(active)) % players;
+        if !core.queue.is_sorted_by_key(seats_on) {
+            core.queue.sort_by_key(seats_on);
+        }
+        let work = core.queue.len();
+        self.eval.spend_time(work)
     }
 
     /// The player whose trigger this is, and the name by which they know it.
@@ -39,10 +52,10 @@ impl Machine<'_> {
     }
 
     /// True if the owner of the trigger that is due has others to choose among, and is to be asked.
-    fn ask_for_trigger_order(&mut self, due: usize) -> Fallible<bool> {
+    fn ask_for_trigger_order(&mut self) -> Fallible<bool> {
         let Some(ordering) = self.program.trigger_ordering else { return Ok(false) };
         self.eval.spend_time(self.eval.core.queue.len() * self.eval.program.rules.len() / 16)?;
-        let (player, _) = self.owner_and_name(&self.core.queue[due]);
+        let (player, _) = self.owner_and_name(&self.core.queue[0]);
         let queued = self.core.queue.iter().map(|call| self.owner_and_name(call));
         let mut names: Vec<Value> = queued.filter(|&(owner, _)| owner == player).map(|(_, name)| name).collect();
         names.sort_unstable();

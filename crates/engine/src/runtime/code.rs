@@ -20,9 +20,8 @@ const MOST_SHARED_MODULES: usize = 3_000;
 const MAX_MEGABYTES: usize = 64;
 /// Optimising a function takes time that grows faster than its size.
 const LARGEST_OPTIMISED: usize = 300_000;
-/// A program's size is the number of its instructions and of its expressions' parts. One that is no larger than the first
-/// of these is always generated whole, and one no larger than the second if its work is known to be long.
-const LARGEST_WHOLE: [usize; 2] = [1_000, 40_000];
+/// A program with no more instructions and parts of expressions than this is generated whole from the start.
+const LARGEST_WHOLE: usize = 1_000;
 /// Optimising a byte of WebAssembly takes about as long as it saves in this many steps of play.
 const STEPS_TO_OPTIMISE: u64 = 60;
 
@@ -52,7 +51,6 @@ struct Generated {
     /// The bytes of this generation's code, and the steps of play in it that optimising would have made quicker.
     bytes: u64,
     work: u64,
-    is_wanted_whole: bool,
     is_too_large_to_optimise: bool,
 }
 
@@ -169,10 +167,9 @@ impl Code {
                     called.insert(member);
                     Included::Only([member].into())
                 }
-                _ if self.size <= LARGEST_WHOLE[0] => Included::All,
+                _ if self.size <= LARGEST_WHOLE => Included::All,
                 (_, Tier::Baseline) => Included::Only(BTreeSet::new()),
-                _ if generated.is_wanted_whole && self.size <= LARGEST_WHOLE[1] => Included::All,
-                _ => Included::Only(called.clone()),
+                (_, Tier::Optimised) => Included::Only(called.clone()),
             };
             let request =
                 Request { part, width, lone, late, included: &included, is_for_speed: tier == Tier::Optimised };
@@ -204,11 +201,8 @@ impl Unit {
     }
 }
 
-/// Has a program's code optimised at once, for work that is known to be long.
+/// Has the code that a program has called so far optimised at once, for work that is known to be long.
 pub fn optimise_code(program: &Program) {
     let code = Code::of(program);
-    let generated = &mut *code.lock();
-    if !std::mem::replace(&mut generated.is_wanted_whole, true) {
-        code.optimise(generated);
-    }
+    code.optimise(&mut code.lock());
 }
