@@ -219,6 +219,53 @@ fn a_rename_reaches_every_file_and_keeps_the_game_sound() {
     }
 }
 
+#[test]
+fn a_default_zone_is_renamed_only_once_every_effect_names_it() {
+    let rename = |zone: &str, effect: Value| {
+        let mut editor = pond();
+        let main = json!({ "briefing": { "game_name": "Draw" }, "content": { "cards": [{ "id": "carp" }] },
+            "topology": { "zones": [{ "id": "deck" }, { "id": "hand", "owner": "per_player" }] },
+            "flow": { "setup": { "do": "create", "cards": "carp", "to": "deck" },
+                      "phases": [{ "id": "main", "on_start": effect, "allowed_actions": [{ "id": "pass" }] }],
+                      "game_length_cap": { "turns": 2 } } });
+        editor.save("draw.json", &main.to_string());
+        let at = editor.point("draw.json", &format!("\"id\":\"§{zone}\""));
+        editor.ask_at("rename", "draw.json", at, json!({ "newName": "heap" }))
+    };
+    for (zone, remedy) in [("deck", "a `from`"), ("hand", "a `to`")] {
+        let refusal = &rename(zone, json!({ "do": "draw" }))["error"]["message"];
+        assert_holds(refusal, &format!("`{zone}` is a default zone"));
+        assert_holds(refusal, "draw.json line 1 uses without naming it");
+        assert_holds(refusal, &format!("give each `draw` and `deal` {remedy}"));
+        let response = rename(zone, json!({ "do": "draw", "from": "deck", "to": "hand" }));
+        assert!(response["result"]["changes"].is_object(), "{response}");
+    }
+}
+
+/// Each of these leaves a game with no fault, so only its record can tell.
+#[test]
+fn a_rename_that_would_fail_a_record_is_refused() {
+    // The move's `net` is a word to choose, and only looks like the zone.
+    let mut editor = pond();
+    let call = r#"{ "id": "call", "choose": [{ "as": "word", "from": "['net', 'rod']" }] }, { "id": "wait""#;
+    editor.save(MAIN, &editor.on_disk(MAIN).replace(r#"{ "id": "wait""#, call));
+    editor.save("tests/call.json", r#"{ "steps": [{ "move": "call net" }] }"#);
+    let at = editor.point("places.json", "\"n§et\"");
+    let response = editor.ask_at("rename", "places.json", at, json!({ "newName": "basket" }));
+    assert_holds(&response["error"]["message"], "tests/call.json line 1");
+
+    // The script knows the card by a part of its id.
+    let mut editor = pond();
+    editor.save("eel.rhai", r#"for fish in hand { if fish.id.starts_with("tu") { increment_tracker("haul", 9); } }"#);
+    let step =
+        json!({ "arrange": { "zones": { "hand": ["eel", "tuna"] } }, "move": "catch eel", "expect": "haul == 10" });
+    editor.save("tests/eel.json", &json!({ "steps": [step] }).to_string());
+    editor.run("test");
+    let at = editor.point("tests/eel.json", "tu§na");
+    let response = editor.ask_at("rename", "tests/eel.json", at, json!({ "newName": "cod" }));
+    assert_holds(&response["error"]["message"], "tests/eel.json line 1");
+}
+
 /// Each coloured piece of a file, with its colour.
 fn colours(editor: &mut Editor, name: &str) -> Vec<String> {
     let (response, text) = (editor.ask_at("semanticTokens/full", name, 0, json!({})), editor.text(name));

@@ -26,6 +26,7 @@ mod replacement_order;
 mod rules;
 mod scripts;
 mod secrecy;
+mod shape;
 mod sides;
 mod stack;
 mod syntax;
@@ -37,6 +38,7 @@ pub use card_filters::filter_cards;
 pub use check::built_in_names;
 pub use declare::{counts_in_words, player_counts};
 pub use probes::{Probe, StrategyRule, compile_strategy};
+pub use shape::{Names, Shape};
 pub use syntax::{Lexeme, is_name};
 
 use cardwright_engine::{Failure, ProbeId, Program};
@@ -118,10 +120,10 @@ pub fn compile_with_probes(
     Ok((Arc::new(compiler.finish(true)), compiled))
 }
 
-fn compiler_for<'a>(
+fn compiler_for<'a, 'p>(
     loaded: &'a Loaded,
     settings: &Settings,
-    probes: &[Probe<'_>],
+    probes: impl IntoIterator<Item = &'p Probe<'p>>,
 ) -> Result<Compiler<'a>, CompileError> {
     let Some(definition) = &loaded.definition else { return Err(CompileError::Faults(loaded.faults.clone())) };
     let mut compiler = Compiler::new(definition, loaded);

@@ -34,7 +34,7 @@ pub enum Probe<'a> {
 
 impl Compiler<'_> {
     /// The game is compiled to emit only the events that are listened for, so it must first hear of a record's rules.
-    pub fn survey_probes(&mut self, probes: &[Probe<'_>]) {
+    pub fn survey_probes<'p>(&mut self, probes: impl IntoIterator<Item = &'p Probe<'p>>) {
         for probe in probes {
             let Probe::Arrange(effects) = probe else { continue };
             for effect in effects.iter() {

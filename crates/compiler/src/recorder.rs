@@ -102,7 +102,7 @@ pub fn index(loaded: &Loaded, part: &Part<'_>) -> Index {
     let Some(definition) = &loaded.definition else { return Index::default() };
     let mut compiler = Compiler::new(definition, loaded);
     compiler.index = matches!(part, Part::Game).then(Index::default);
-    if let Part::Record(probes, _) = part {
+    if let Part::Record(probes, _) = *part {
         compiler.survey_probes(probes);
     }
     if compiler.game(&Settings::default()).is_err() {

@@ -1,14 +1,15 @@
 //! Renaming. The game is checked with the edits made, so that a rename which would break it is refused.
 
 use crate::diagnostics::faults;
-use crate::file::{File, companions_with, with_variants};
+use crate::file::{File, Role, companions_with, with_variants};
 use crate::names::{Occurrence, noun};
 use crate::navigate::{Place, references};
 use crate::project::{Game, Snapshot, is_catalog};
 use crate::text::{Bytes, Text, shifted, whole_words};
 use cardwright_compiler::recorder::{Entity, Kind};
 use cardwright_compiler::{built_in_names, is_name};
-use cardwright_format::Diagnostic;
+use cardwright_format::{Diagnostic, Document};
+use cardwright_playtest::fare_alike;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -40,23 +41,22 @@ pub fn rename(snapshot: &Snapshot, file: &File, name: &Occurrence, new: &str) ->
         edits.entry(path).or_insert((text, Vec::new())).1.push(bytes);
     }
     let mains = Vec::from_iter(with_variants(snapshot, game).iter().map(|game| game.main.clone()));
-    let companions = Vec::from_iter(companions_with(snapshot, game, old).iter().map(|file| file.path.clone()));
-    let all_faults = |snapshot: &Snapshot| {
-        let of_games = mains.iter().flat_map(|main| snapshot.game(main).diagnostics().to_vec());
-        Vec::from_iter(
-            of_games.chain(companions.iter().filter_map(|path| snapshot.file(path)).flat_map(|file| faults(&file))),
-        )
+    let companions = companions_with(snapshot, game, old);
+    let (records, strategies): (Vec<_>, Vec<_>) = companions.iter().partition(|file| file.role == Role::Record);
+    let of_games =
+        |snapshot: &Snapshot| Vec::from_iter(mains.iter().flat_map(|main| snapshot.game(main).diagnostics().to_vec()));
+    let of_files = |snapshot: &Snapshot, files: &[&Arc<File>]| {
+        Vec::from_iter(files.iter().filter_map(|file| snapshot.file(&file.path)).flat_map(|file| faults(&file)))
     };
-    // Most renames leave no fault to compare.
-    let before = std::cell::LazyCell::new(|| all_faults(snapshot));
     for _ in 0..MOST_ROUNDS {
         let edited = snapshot.with(edits.iter().map(|(path, (text, places))| {
             (path.clone(), text.replaced(places.iter().map(|bytes| (bytes.clone(), new))))
         }));
-        let mut after = all_faults(&edited);
-        after.retain(|fault| {
-            !before.iter().any(|known| (&known.file, known.line, &known.code) == (&fault.file, fault.line, &fault.code))
-        });
+        // Playing the records takes far longer than all else, so it comes last, and only if it could tell anything.
+        let mut after = new_faults(snapshot, &edited, |it| [of_games(it), of_files(it, &strategies)].concat());
+        if after.is_empty() && !are_unaffected(&records, game, &edited) {
+            after = new_faults(snapshot, &edited, |it| of_files(it, &records));
+        }
         let Some(first) = after.first() else {
             let is_lost =
                 name.entity.kind == Kind::Field && cards_with(game, old) != cards_with(&edited.game(&game.main), new);
@@ -69,7 +69,7 @@ pub fn rename(snapshot: &Snapshot, file: &File, name: &Occurrence, new: &str) ->
         let missed =
             Vec::from_iter(after.iter().filter_map(|fault| missed_place(snapshot, &edited, &edits, fault, [old, new])));
         if missed.is_empty() {
-            return Err(format!("this would break {} line {}: {}", first.file, first.line, first.message));
+            return Err(refusal(&name.entity, first));
         }
         for Place { path, text, bytes, .. } in missed {
             let places = &mut edits.entry(path).or_insert((text, Vec::new())).1;
@@ -79,6 +79,43 @@ pub fn rename(snapshot: &Snapshot, file: &File, name: &Occurrence, new: &str) ->
         }
     }
     Err(format!("`{old}` is used in too many ways that cannot be traced"))
+}
+
+/// Those that only the edited files have.
+fn new_faults(snapshot: &Snapshot, edited: &Snapshot, find: impl Fn(&Snapshot) -> Vec<Diagnostic>) -> Vec<Diagnostic> {
+    // Most renames leave no fault to compare.
+    let (before, mut after) = (std::cell::LazyCell::new(|| find(snapshot)), find(edited));
+    after.retain(|fault| {
+        !before.iter().any(|known| (&known.file, known.line, &known.code) == (&fault.file, fault.line, &fault.code))
+    });
+    after
+}
+
+/// Whether a game's records are sure to fare as they did before the edits.
+fn are_unaffected(records: &[&Arc<File>], game: &Game, edited: &Snapshot) -> bool {
+    let document = |path: &str, text: &Text| Document { name: path.to_owned(), bytes: text.as_bytes().to_vec() };
+    let before = Vec::from_iter(records.iter().map(|file| document(&file.path, &file.text)));
+    let after = Vec::from_iter(records.iter().filter_map(|it| Some(document(&it.path, &*edited.text(&it.path)?))));
+    let renamed = edited.game(&game.main);
+    game.rulebook().zip(renamed.rulebook()).is_some_and(|(old, new)| fare_alike((old, &before), (new, &after)))
+}
+
+/// Words a new fault at which the old name is not written.
+fn refusal(Entity { kind, name: old }: &Entity, Diagnostic { file, line, code, message, .. }: &Diagnostic) -> String {
+    let users = match old.as_str() {
+        "deck" => "give each `draw` and `deal` a `from`, and each `gather` a `to`",
+        "hand" => "give each `draw` and `deal` a `to`, and use `until` in place of `until_hands_empty`",
+        _ => "",
+    };
+    if *kind != Kind::Zone || code != "unknown-zone" || users.is_empty() {
+        return format!("this would break {file} line {line}: {message}");
+    }
+    // No key can be added to an effect that is written in a catalog.
+    let first = if message.contains("(in the built-in ") { "write your own effect in its place" } else { users };
+    format!(
+        "`{old}` is a default zone, which {file} line {line} uses without naming it: first {first}. \
+         Or keep the id, and give the zone a `name` for players to see"
+    )
 }
 
 /// How many cards are given a field. One that a card file no longer fills is blank, which is no fault.

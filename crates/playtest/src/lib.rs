@@ -36,7 +36,7 @@ pub use record::{
     Concession, Notes, People, Playback, Record, RecordFile, RecordFolder, Verdict, check_files, check_files_with,
     play_back, resume,
 };
-pub use record::{index_records, is_record_file, record_schema};
+pub use record::{fare_alike, index_records, is_record_file, record_schema};
 pub use rulebook::{Rulebook, Setup};
 pub use seeds::Seeds;
 pub use series::{Control, Decks, Series};

@@ -1,5 +1,6 @@
 //! Records: one format for tests, saved games, replays and bug reports. `docs/records.md` describes it.
 
+mod alike;
 mod carried;
 mod editing;
 mod folder;
@@ -13,6 +14,7 @@ mod spelling;
 mod suite;
 mod write;
 
+pub use alike::fare_alike;
 pub use editing::{index_records, record_schema};
 pub use folder::{RecordFolder, is_record_file};
 pub use people::{Concession, People};

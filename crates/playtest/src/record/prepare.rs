@@ -25,10 +25,7 @@ pub(super) fn prepare(rulebook: &Rulebook, file: &RecordFile, record: &Record) -
         Error::Faults(diagnostics) => diagnostics,
         Error::Call { message, hint } => vec![file.locate(&Fault { hint, ..Fault::error(code, span, message) })],
     };
-    let settings = Settings {
-        players: record.players.map(|players| players.value),
-        params: record.params.iter().map(|(name, value)| (name.value.clone(), value.clone())).collect(),
-    };
+    let settings = settings_of(record);
     let probes: Vec<_> = record.steps.iter().flat_map(probes_of).collect();
     let compiled = if probes.is_empty() {
         rulebook.program(&settings).map(|program| (program, Vec::new()))
@@ -49,6 +46,13 @@ pub(super) fn prepare(rulebook: &Rulebook, file: &RecordFile, record: &Record) -
         expect: ids.by_ref().take(step.expect.len()).collect(),
     });
     Ok(Prepared { program, probes: probes.collect() })
+}
+
+pub(super) fn settings_of(record: &Record) -> Settings {
+    Settings {
+        players: record.players.map(|players| players.value),
+        params: record.params.iter().map(|(name, value)| (name.value.clone(), value.clone())).collect(),
+    }
 }
 
 pub(super) fn probes_of(step: &Step) -> impl Iterator<Item = Probe<'_>> {
