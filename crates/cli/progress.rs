@@ -24,9 +24,7 @@ pub struct Meter {
 
 impl Meter {
     fn new() -> Self {
-        let style = ProgressStyle::with_template("{bar:30} {human_pos} of {human_len} {msg}, {eta} left");
-        let bar = ProgressBar::new(0).with_style(style.expect("the template is valid"));
-        Self { bar, began: Instant::now(), lines_due: AtomicU64::new(0) }
+        Self { bar: ProgressBar::new(0).with_style(style("")), began: Instant::now(), lines_due: AtomicU64::new(0) }
     }
 
     /// Trains bots with a bar, for a command that Ctrl-C simply ends.
@@ -69,6 +67,7 @@ impl Meter {
     }
 
     fn begin(&self, what: &str, total: u64) {
+        self.bar.set_style(style(what));
         self.bar.set_message(what.to_owned());
         self.bar.set_length(total);
         self.bar.reset();
@@ -79,15 +78,40 @@ impl Meter {
         if self.bar.is_hidden() {
             let due = self.began.elapsed().as_secs() / SECONDS_BETWEEN_LINES;
             if self.lines_due.fetch_max(due, Ordering::Relaxed) < due {
-                let [done, total] = [self.bar.position(), self.bar.length().unwrap_or(0)].map(grouped);
-                note(format_args!("{done} of {total} {}", self.bar.message()));
+                note(in_words(&self.bar.message(), self.bar.position(), self.bar.length().unwrap_or(0)));
             }
         }
+    }
+}
+
+fn style(what: &str) -> ProgressStyle {
+    let template = match what {
+        Control::TRAINING => "{bar:30} {msg}: {pos}% done, {eta} left",
+        _ => "{bar:30} {human_pos} of {human_len} {msg}, {eta} left",
+    };
+    ProgressStyle::with_template(template).expect("the template is valid")
+}
+
+fn in_words(what: &str, done: u64, total: u64) -> String {
+    match what {
+        Control::TRAINING => format!("{what}: {done}% done"),
+        _ => format!("{} of {} {what}", grouped(done), grouped(total)),
     }
 }
 
 impl Drop for Meter {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn training_is_told_as_a_share_and_all_else_as_a_count() {
+        assert_eq!(in_words(Control::TRAINING, 10, 100), "training the bots: 10% done");
+        assert_eq!(in_words("games", 10, 2_000), "10 of 2,000 games");
     }
 }

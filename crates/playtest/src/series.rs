@@ -70,6 +70,9 @@ pub struct Control<'a> {
 static NEVER: AtomicBool = AtomicBool::new(false);
 
 impl Control<'_> {
+    /// What `begin` is told when bots train. That is counted in hundredths of the whole.
+    pub const TRAINING: &'static str = "training the bots";
+
     /// Tells nobody, and never stops.
     pub const NONE: Control<'static> = Control { begin: &|_, _| {}, progress: &|_| {}, stop: &NEVER, sharing: None };
 

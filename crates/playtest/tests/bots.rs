@@ -3,7 +3,7 @@
 use cardwright_engine::{Chance, Program, Rng, State, World};
 use cardwright_playtest::learn::features::{Layout, Reader};
 use cardwright_playtest::{
-    Batch, Bot, Control, Decks, Learner, Lineup, Rulebook, Series, Setup, Source, Statistics, Training, simulate,
+    Batch, Bot, Control, Decks, Learner, Lineup, Rulebook, Series, Setup, Shelf, Source, Statistics, Training, simulate,
 };
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -32,6 +32,35 @@ fn play_after(effort: f64, path: &str, bots: &[&str], rotates: bool, games: u64)
     let lineup = Lineup::seat(bots, program.players, learner(&rulebook, &program, effort)).unwrap().rotating(rotates);
     let batch = Batch { games, seed: 1, max_decisions: 10_000, threads: None };
     simulate(&Series { rulebook: &rulebook, program, decks: Decks::default(), lineup }, &batch, Control::NONE).unwrap()
+}
+
+#[test]
+fn a_strategy_that_cannot_always_pass_is_trained_beforehand_with_progress() {
+    let announces_training = |actions: &str, otherwise: &str| {
+        let folder = tempfile::tempdir().unwrap();
+        let (game, strategy) = (folder.path().join("game.json"), folder.path().join("s.json"));
+        let text = format!(
+            r#"{{ "economy": {{ "trackers": [{{ "id": "score" }}] }}, "content": {{ "cards": [{{ "id": "imp" }}] }},
+                 "topology": {{ "zones": [{{ "id": "deck" }}] }},
+                 "flow": {{ "setup": {{ "do": "create", "cards": "imp", "to": "deck" }},
+                 "phases": [{{ "id": "main", "allowed_actions": [{actions},
+                   {{ "id": "take", "max": 2, "effect": {{ "do": "increment_tracker", "tracker": "score", "by": "number" }} }}] }}],
+                 "win_conditions": [{{ "id": "most", "when": "turn > 4", "winner": "players.all_max(it.score)" }}] }} }}"#
+        );
+        std::fs::write(&game, text).unwrap();
+        std::fs::write(&strategy, format!(r#"{{ "rules": [], "otherwise": "{otherwise}" }}"#)).unwrap();
+        let (rulebook, program) = load(game.to_str().unwrap());
+        let names = [strategy.to_str().unwrap().to_owned()];
+        let bots = Lineup::find_bots(&names, &rulebook, &rulebook, &program, Shelf(&[])).unwrap();
+        let lineup = Lineup::seat(bots, program.players, learner(&rulebook, &program, 0.0002)).unwrap();
+        let begun = std::sync::Mutex::new(Vec::new());
+        let begin = |what: &str, _| begun.lock().unwrap().push(what.to_owned());
+        lineup.prepare(Control { begin: &begin, ..Control::NONE }).unwrap();
+        begun.into_inner().unwrap() == [Control::TRAINING]
+    };
+    let (always, at_times) = (r#"{ "id": "pass" }"#, r#"{ "id": "pass", "when": "score > 0" }"#);
+    assert!(announces_training(at_times, "pass") && announces_training(always, "greedy"));
+    assert!(!announces_training(always, "pass") && !announces_training(at_times, "random"));
 }
 
 #[test]

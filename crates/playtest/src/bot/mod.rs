@@ -97,13 +97,13 @@ impl Bot {
         }
     }
 
-    /// Whether it is sure to need what can be learned of a game.
+    /// Whether it may need what can be learned of a game.
     pub fn needs_training(&self, program: &Program) -> bool {
         match self {
             Self::Random | Self::Earlier(_) | Self::Guest(_) => false,
             Self::Learned | Self::Ismcts(_) => true,
             Self::Greedy => program.advice.evaluation.is_none(),
-            Self::Strategy(strategy) => strategy.turns_greedy() && Self::Greedy.needs_training(program),
+            Self::Strategy(strategy) => strategy.may_turn_greedy() && Self::Greedy.needs_training(program),
         }
     }
 

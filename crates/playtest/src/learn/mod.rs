@@ -153,7 +153,7 @@ impl Learner {
             return Ok(());
         }
         const STEPS: u64 = 100;
-        (control.begin)("per cent of training", STEPS);
+        (control.begin)(Control::TRAINING, STEPS);
         let mut done = 0;
         let trained = thread_pool(self.training.threads)?.install(|| {
             self.course().train(|share, _| {
