@@ -1,5 +1,6 @@
 //! The log of a game. A line remembers who could see each card in it, and is put into words for one viewer at a time.
 
+mod clues;
 mod trackers;
 
 use crate::eval::Eval;

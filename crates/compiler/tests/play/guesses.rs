@@ -295,3 +295,28 @@ fn a_seat_remembers_that_a_hand_holds_at_least_one_until_such_a_card_leaves() {
     let clues = Vec::from_iter(unseen.iter().map(|card| card.clues.join(", ")));
     assert_eq!(clues, ["colour blue, at least one with power 6 or 7", "colour blue"]);
 }
+
+#[test]
+fn the_log_says_whether_a_hand_holds_any_only_to_those_who_are_told() {
+    let game = |test: &str, to: &str| {
+        with_actions(
+            json!([{ "id": "go", "effect": { "do": "reveal", "cards": "hand", "whether_any": test, "to": to } }]),
+        )
+    };
+    for (test, told) in [
+        ("it.colour == 'red'", "at least one card with colour red"),
+        ("it.power > 5", "no card with power 6 or 7"),
+        ("it.colour == 'red' && it.power == 4", "no card with power 4 and colour red"),
+        ("it.id in ['b', 'e']", "at least one of b and e"),
+        ("it.id == 'h'", "no h"),
+        ("it.power > 99", "no such card"),
+    ] {
+        let line = format!("Seat 0's hand holds {told}");
+        assert_eq!(log_of(&game(test, "players"), &["0 go"], 1).last(), Some(&line));
+        assert_eq!(log_of(&game(test, "me"), &["0 go"], 0).last(), Some(&line));
+        // There is no seat 2, so that reads as a spectator.
+        for untold in [1, 2] {
+            assert_eq!(log_of(&game(test, "me"), &["0 go"], untold).last().unwrap(), "Seat 0: go");
+        }
+    }
+}

@@ -80,7 +80,7 @@ impl Machine<'_> {
 
     /// Tells some seats whether each card passes a test, or with `of_any` whether one of a zone's does.
     pub(super) fn give_clues(&mut self, cards: Value, seats: u32, test: ExprId, of_any: bool) -> Fallible<()> {
-        if self.outside.knowledge.is_none() && !self.outside.world.checks_texts {
+        if self.outside.knowledge.is_none() && self.outside.world.log.is_none() && !self.outside.world.checks_texts {
             return Ok(());
         }
         let (program, seats) = (self.program, self.with_spectators(seats));
@@ -95,8 +95,13 @@ impl Machine<'_> {
         }
         let mut fields = Vec::new();
         add_fields(&program.exprs[test], &mut fields);
+        let passing = self.eval.core.cards_of(&cards).find(|&card| results[index(card)] == 1);
+        if of_any && self.outside.world.log.is_some() {
+            self.log_holding(cards, seats, passing.is_some(), &by_result, &fields);
+            self.check_log_size()?;
+        }
         let Some(knowledge) = &mut self.outside.knowledge else { return Ok(()) };
-        if of_any && let Some(card) = self.eval.core.cards_of(&cards).find(|&card| results[index(card)] == 1) {
+        if of_any && let Some(card) = passing {
             let clue = Clue { could_be: by_result[1].clone(), fields };
             knowledge.learn_holding(self.eval.core.cards[index(card)].place.instance, seats, &clue);
             return Ok(());
