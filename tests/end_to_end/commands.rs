@@ -112,6 +112,19 @@ fn schema_prints_the_committed_schema() {
 }
 
 #[test]
+fn catalog_lists_and_prints_every_built_in_file() {
+    let desk = Desk::new();
+    let listed = desk.run(&["catalog"]).exits(0).stdout;
+    assert_eq!(listed.lines().count(), std::fs::read_dir(format!("{ROOT}/crates/format/catalogs")).unwrap().count());
+    for name in listed.lines() {
+        let file = format!("{ROOT}/crates/format/catalogs/{}.json", name.strip_prefix("std:").unwrap());
+        assert_eq!(desk.run(&["catalog", name]).exits(0).stdout, std::fs::read_to_string(file).unwrap());
+    }
+    assert_holds(&desk.json(&["catalog", "tricks"], 0)["text"], "determine_winner");
+    desk.run(&["catalog", "std:trics"]).exits(2).complains("did you mean `std:tricks`?");
+}
+
+#[test]
 fn games_lists_the_folders_of_games() {
     let folders = std::fs::read_dir(format!("{ROOT}/games")).unwrap().map(|entry| entry.unwrap());
     let mut folders: Vec<_> =

@@ -3,6 +3,7 @@
 mod balance;
 mod bench;
 mod cards;
+mod catalog;
 mod completions;
 mod games;
 mod graph;
@@ -50,6 +51,7 @@ pub enum Command {
     Graph(graph::Graph),
     Pay(inspect::pay::Pay),
     Games(games::Games),
+    Catalog(catalog::Catalog),
     Lsp(lsp::Lsp),
     Schema(schema::Schema),
     Completions(completions::Completions),
@@ -92,6 +94,7 @@ impl Command {
             Self::Graph(command) => command.run(console),
             Self::Pay(command) => command.run(console),
             Self::Games(command) => command.run(console),
+            Self::Catalog(command) => command.run(console),
             Self::Lsp(command) => command.run(),
             Self::Schema(command) => command.run(console),
             Self::Completions(command) => command.run(console),
@@ -104,7 +107,7 @@ impl Command {
             Self::New(_) | Self::Validate(_) | Self::Games(_) | Self::Schema(_) | Self::Completions(_) => json!({}),
             Self::Run(_) | Self::Replay(_) | Self::Play(_) => json!({ "winners": [], "payoffs": [] }),
             Self::Smoke(_) => json!({ "games": 0, "finished": 0, "capped": 0, "failures": [], "never_reached": [] }),
-            Self::Lsp(_) => json!({}),
+            Self::Catalog(_) | Self::Lsp(_) => json!({}),
             Self::Test(_) => json!({ "passed": 0, "failed": 0 }),
             Self::Simulate(_) => {
                 json!({ "games": 0, "decisions": 0, "draws": 0, "capped": 0, "seats": [], "bots": [] })

@@ -36,7 +36,7 @@ pub use diagnostic::{Diagnostic, printable};
 pub use fault::{Fault, Severity};
 pub use files::{Document, Files, MemoryFiles};
 pub use json_schema::{json_schema, schema_of};
-pub use load::{ColumnReading, Importer, Imports, Loaded, Report, SheetReading, in_order, load, load_with};
+pub use load::{ColumnReading, Importer, Imports, Loaded, Report, SheetReading, catalogs, in_order, load, load_with};
 pub use mentions::{Mentions, hinted_fields, words};
 pub use node::{Expression, Members, Node, NodeKind, OneOrMany};
 pub use read::{FileText, count_values, parse_data, read_draft, read_json};

@@ -38,3 +38,8 @@ pub(super) const BUILT_IN: Catalogs = Catalogs {
         (Mechanic::Shedding, "std:shedding", include_str!("../../catalogs/shedding.json")),
     ],
 };
+
+/// The name and the text of each `std:` part, and then of each mechanic's catalog.
+pub fn catalogs() -> impl Iterator<Item = (&'static str, &'static str)> {
+    BUILT_IN.parts.iter().copied().chain(BUILT_IN.mechanics.iter().map(|&(_, name, text)| (name, text)))
+}

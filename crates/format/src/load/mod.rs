@@ -20,6 +20,7 @@ use reader::Reader;
 use serde_json::{Map, Value};
 use std::collections::BTreeSet;
 
+pub use catalogs::catalogs;
 pub use imports::{ColumnReading, Importer, Imports, Report, SheetReading};
 
 /// The most faults that one load reports.
