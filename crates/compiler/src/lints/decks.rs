@@ -4,7 +4,7 @@ use super::survey::{Changes, Effect, Fact, Movement, SiteKind, Values, Way, Zone
 use super::zones::{Place, card_graph};
 use super::{FlowGraph, Linter};
 use crate::context::source_span;
-use cardwright_ir::expr::{Expr, Op, ZoneId};
+use cardwright_ir::expr::{Expr, Op, PropertyId, Type, ZoneId};
 use cardwright_ir::instr::Operand;
 use cardwright_ir::program::{Ownership, ROUND, Storage, TURN};
 use cardwright_ir::value::MAX_INTEGER;
@@ -22,7 +22,7 @@ impl<'s> Linter<'s> {
                 self.in_play().filter(|&draw| self.is_regular_draw(course, deck, draw)).collect();
             let Some(&(first, _)) = draws.first() else { continue };
             let is_provided_for = self.has_way_back(deck) || self.is_watched(deck, &draws) || self.has_clock(deck);
-            if is_provided_for || self.lasts(course, deck, &draws) {
+            if is_provided_for || self.ends_on_cards_laid(deck) || self.lasts(course, deck, &draws) {
                 continue;
             }
             let (id, span) = (self.zone(deck).clone(), source_span(first.span));
@@ -135,6 +135,42 @@ impl<'s> Linter<'s> {
         };
         facts.endings.iter().any(|ending| ending.is_met.any(&|part| reads_pile(part) || reads_count(part)))
             || facts.all.iter().any(is_last_card)
+    }
+
+    /// Whether the game ends on how many of its cards all the players together have laid down for good. That is a shared
+    /// pile in all but name. One player's count is a score, which may never be reached.
+    fn ends_on_cards_laid(&self, deck: ZoneId) -> bool {
+        let (program, facts) = (self.survey.program, &self.survey.facts);
+        let graph = card_graph(program.zones.len(), self.in_play().map(|(_, it)| it));
+        let downstream = reached(&graph, [Place::Zone(deck)]);
+        let is_final = |zone: ZoneId| {
+            downstream.contains(&Place::Zone(zone)) && graph.neighbors(Place::Zone(zone)).next().is_none()
+        };
+        let lays_cards = |fact: &Fact| {
+            let tests = |fact: &Fact| Vec::from_iter(fact.guards.iter().map(|guard| (guard.test, guard.holds)));
+            let is_beside = |it: &Fact| (it.site, it.routine) == (fact.site, fact.routine) && tests(it) == tests(fact);
+            facts.movements().any(|(other, it)| is_beside(other) && matches!(it.to.named()[..], [to] if is_final(to)))
+        };
+        // It goes up by one whenever it changes, and only as cards are laid.
+        let counts_them = |tracker: PropertyId| {
+            let changes = facts.all.iter().filter_map(|fact| match &fact.deed {
+                Effect::Add(it, amount) if *it == tracker => Some(amount.single() == Some(1) && lays_cards(fact)),
+                Effect::Set(it, ..) if *it == tracker => Some(false),
+                _ => None,
+            });
+            changes.reduce(|all, next| all && next) == Some(true)
+        };
+        let is_pile = |zone: &Expr| matches!(zone.ty, Type::Zone(Some(zone)) if is_final(zone));
+        let is_total = |part: &Expr| match (part.op, &part.args[..]) {
+            (Op::Len, [cards]) => cards.op == Op::Every && is_pile(&cards.args[0]),
+            (Op::Sum(_), [Expr { op: Op::Players, .. }, each]) => match (each.op, &each.args[..]) {
+                (Op::Read(tracker), _) => counts_them(tracker),
+                (Op::Len, [cards]) => cards.op == Op::Cards && is_pile(&cards.args[0]),
+                _ => false,
+            },
+            _ => false,
+        };
+        facts.endings.iter().any(|ending| ending.is_met.any(&is_total))
     }
 
     /// Whether the game is too short to use it up.
