@@ -103,16 +103,24 @@ impl<'a> Eval<'a> {
         Part::Expressions { run: expr / EXPRESSIONS_IN_A_PART, is_watched: self.is_watched }
     }
 
-    /// `flags` has one for each card. Clears those of the cards that fail a test, or for which it cannot be worked out.
-    pub fn test_cards(&mut self, test: ExprId, flags: Value) {
+    pub fn flag_for_each_card(&mut self) -> Value {
+        let core = &mut *self.core;
+        core.new_list(std::iter::repeat_n(1, core.cards.len()))
+    }
+
+    /// Clears the flags of the cards that fail a test of temp 0, or for which it cannot be worked out. The error is that of
+    /// the first of those.
+    pub fn test_cards(&mut self, test: ExprId, flags: Value) -> Fallible<()> {
         self.with_temp(0, NONE, |eval| {
-            let mut first = 0;
+            let (mut first, mut outcome) = (0, Ok(()));
             loop {
                 let args = [test as Value, eval.base as Value, flags, first];
                 let tested = eval.scratch(|eval| eval.call(eval.part_with(test), Entry::TestCards, args));
                 let stopped_at = std::mem::replace(&mut eval.core.scratch.temps[0], NONE);
-                if tested.is_ok() || stopped_at == NONE {
-                    break;
+                let is_done = tested.is_ok() || stopped_at == NONE;
+                outcome = outcome.and(tested.map(drop));
+                if is_done {
+                    return outcome;
                 }
                 first = index(stopped_at) as Value + 1;
             }

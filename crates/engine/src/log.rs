@@ -11,7 +11,7 @@ use cardwright_ir::value::{NONE, Place, Tag, Value, bits, index};
 use std::sync::Arc;
 
 /// Past this many names, cards are counted and not named.
-const MOST_NAMED: usize = 13;
+pub(crate) const MOST_NAMED: usize = 13;
 /// Past this many parts of a line, the rest of a list is left out.
 const MOST_PARTS: usize = 200;
 

@@ -67,9 +67,6 @@ impl Machine<'_> {
 
     /// A card played openly that fails a `prefer` filter shows that its zone held none that passes.
     fn infer_voids(&mut self, evidence: &Evidence, card: Value) {
-        let passes = |eval: &mut crate::eval::Eval<'_>, test: usize, card: Value| {
-            eval.scratch(|eval| eval.with_temp(0, card, |eval| eval.test(test))).unwrap_or(false)
-        };
         let Ok(to) = self.eval.eval(evidence.destination).and_then(|to| self.place(to)) else { return };
         if !Tag::Card.is(card) || !self.core.sees(self.program, self.program.players, to.instance.into()) {
             return;
@@ -77,15 +74,13 @@ impl Machine<'_> {
         let mut applied: Vec<usize> = Vec::new();
         let mut absent = Vec::new();
         for &preference in &evidence.preferences {
-            if passes(self, preference, card) {
+            if self.scratch(|eval| eval.with_temp(0, card, |eval| eval.test(preference))).unwrap_or(false) {
                 applied.push(preference);
                 continue;
             }
-            let all = std::iter::repeat_n(1, self.core.cards.len());
-            let flags = self.core.new_list(all);
-            for test in [preference].into_iter().chain(evidence.filter).chain(applied.iter().copied()) {
-                self.test_cards(test, flags);
-            }
+            // A card for which a test cannot be worked out is not known to be absent.
+            let (flags, tests) = (self.flag_for_each_card(), [&preference].into_iter().chain(&evidence.filter));
+            tests.chain(&applied).for_each(|&test| _ = self.test_cards(test, flags));
             let core = &*self.core;
             let flagged = core.cards.iter().zip(core.members(flags)).filter(|(_, flag)| **flag != 0);
             absent.extend(flagged.map(|(card, _)| card.kind));

@@ -4,6 +4,7 @@
 mod answers;
 mod arrange;
 mod cards;
+mod clues;
 mod creation;
 mod endings;
 mod hooks;

@@ -80,23 +80,32 @@ impl Machine<'_> {
 
     /// Tells some seats whether each card passes a test, or with `of_any` whether one of a zone's does.
     pub(super) fn give_clues(&mut self, cards: Value, seats: u32, test: ExprId, of_any: bool) -> Fallible<()> {
-        if self.outside.knowledge.is_none() && !self.outside.world.checks_texts {
+        if self.outside.knowledge.is_none() && self.outside.world.log.is_none() && !self.outside.world.checks_texts {
             return Ok(());
         }
         let (program, seats) = (self.program, self.with_spectators(seats));
         self.eval.spend(self.eval.core.cards.len() + members(cards).len() * program.kinds.len())?;
         // The kinds that fail and those that pass. Copies may be in both, if a modifier tells them apart.
         let mut by_result = [(); 2].map(|()| vec![false; program.kinds.len()]);
-        let mut results = Vec::with_capacity(self.core.cards.len());
-        for card in 0..self.core.cards.len() {
-            let passes = self.scratch(|eval| eval.with_temp(0, Tag::Card.of(card), |eval| eval.test(test)))?;
-            by_result[usize::from(passes)][usize::from(self.core.cards[card].kind)] = true;
-            results.push(usize::from(passes));
-        }
+        let results = self.scratch(|eval| {
+            let flags = eval.flag_for_each_card();
+            eval.test_cards(test, flags)?;
+            Fallible::Ok(Vec::from_iter(eval.core.members(flags).iter().map(|&passes| passes as usize)))
+        })?;
+        self.core
+            .cards
+            .iter()
+            .zip(&results)
+            .for_each(|(card, &result)| by_result[result][usize::from(card.kind)] = true);
         let mut fields = Vec::new();
         add_fields(&program.exprs[test], &mut fields);
+        let passing = self.eval.core.cards_of(&cards).find(|&card| results[index(card)] == 1);
+        if of_any && self.outside.world.log.is_some() {
+            self.log_holding(cards, seats, passing.is_some(), &by_result, &fields);
+            self.check_log_size()?;
+        }
         let Some(knowledge) = &mut self.outside.knowledge else { return Ok(()) };
-        if of_any && let Some(card) = self.eval.core.cards_of(&cards).find(|&card| results[index(card)] == 1) {
+        if of_any && let Some(card) = passing {
             let clue = Clue { could_be: by_result[1].clone(), fields };
             knowledge.learn_holding(self.eval.core.cards[index(card)].place.instance, seats, &clue);
             return Ok(());
