@@ -71,10 +71,16 @@ impl<'a> Eval<'a> {
         &self.program.menus[self.core.regs.question.menu].actions
     }
 
+    /// A failure with no place of its own, as when work runs out in a helper, is shown at the question.
+    #[inline(always)]
+    fn call_walk(&mut self, part: Part, entry: Entry, args: [Value; 4]) -> Fallible<Value> {
+        self.call(part, entry, args).map_err(|failure| failure.at(self.program.menus[self.core.regs.question.menu].span))
+    }
+
     /// The offered actions, less some of those that belong to cards which are not there.
     pub fn likely_actions(&mut self) -> Fallible<Vec<ActionId>> {
         self.scratch(|eval| {
-            let actions = eval.call(Part::Following, Entry::LikelyActions, [0; 4])?;
+            let actions = eval.call_walk(Part::Following, Entry::LikelyActions, [0; 4])?;
             Ok(eval.core.members(actions).iter().map(|&action| action as ActionId).collect())
         })
     }
@@ -123,14 +129,14 @@ impl<'a> Eval<'a> {
 
     /// Leaves the current frame at the action or the ability that it came to.
     fn walk_on(&mut self, entry: Entry, args: [Value; 4]) -> Fallible<Option<Cursor<'a>>> {
-        let is_legal = self.call(Part::Following, entry, args)? != 0;
+        let is_legal = self.call_walk(Part::Following, entry, args)? != 0;
         self.base = self.core.scratch.bound;
         Ok(is_legal.then(|| self.cursor()))
     }
 
     pub fn can_complete(&mut self, cursor: &Cursor<'a>) -> Fallible<bool> {
         self.core.scratch.position = cursor.position;
-        Ok(cursor.is_complete() || self.call(Part::Following, Entry::CanComplete, [0; 4])? != 0)
+        Ok(cursor.is_complete() || self.call_walk(Part::Following, Entry::CanComplete, [0; 4])? != 0)
     }
 
     /// The picks after which a move that begins with this action can be completed.
@@ -138,14 +144,14 @@ impl<'a> Eval<'a> {
         let scratch = &mut self.core.scratch;
         scratch.position = cursor.position;
         scratch.next_picks.clear();
-        self.call(Part::Following, Entry::NextPicks, [action as Value, 0, 0, 0])?;
+        self.call_walk(Part::Following, Entry::NextPicks, [action as Value, 0, 0, 0])?;
         Ok(&self.core.scratch.next_picks)
     }
 
     /// The pairs of an action and its first pick with which a move can begin.
     pub fn first_picks(&mut self, seat: usize, mark: Mark) -> Fallible<&[NextPick]> {
         self.core.scratch.next_picks.clear();
-        self.call(Part::Following, Entry::FirstPicks, [seat, mark.locals, mark.base, 0].map(|number| number as Value))?;
+        self.call_walk(Part::Following, Entry::FirstPicks, [seat, mark.locals, mark.base, 0].map(|number| number as Value))?;
         Ok(&self.core.scratch.next_picks)
     }
 
@@ -167,7 +173,7 @@ impl<'a> Eval<'a> {
         known.unwrap_or_default().clone_into(&mut memos.known);
         std::mem::swap(&mut memos.moves, moves);
         let stopped = self.walk(|eval, mark| {
-            eval.call(Part::Listing, Entry::ListMoves, [seat, mark.locals, mark.base, 0].map(|number| number as Value))
+            eval.call_walk(Part::Listing, Entry::ListMoves, [seat, mark.locals, mark.base, 0].map(|number| number as Value))
         });
         std::mem::swap(&mut self.core.host_mut().memos.moves, moves);
         Ok(stopped? == 0)
@@ -190,7 +196,7 @@ impl<'a> Eval<'a> {
     pub fn random_move(&mut self, seat: usize, rng: &mut Rng) -> Fallible<Move> {
         self.lend_rng(rng);
         let action = self.walk(|eval, mark| {
-            eval.call(Part::Drawing, Entry::DrawMove, [seat, mark.locals, mark.base, 0].map(|number| number as Value))
+            eval.call_walk(Part::Drawing, Entry::DrawMove, [seat, mark.locals, mark.base, 0].map(|number| number as Value))
         });
         self.take_back_rng(rng);
         Ok(Move { action: Some(action? as ActionId), picks: SmallVec::from_slice(&self.core.scratch.picked) })

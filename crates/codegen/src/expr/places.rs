@@ -8,7 +8,7 @@ use crate::memory::{
 };
 use crate::state::NO_CARD;
 use crate::wasm::{
-    Field, Label, Val, Var, both, choose, for_bits, for_range, stack_words, switch_value, when, while_true,
+    Field, Label, Val, Var, both, choose, for_bits, for_range, repeat_while, stack_words, switch_value, when,
 };
 use cardwright_ir::expr::{Expr, Op, Temp, Type, ZoneId};
 use cardwright_ir::instr::Operand;
@@ -176,8 +176,9 @@ impl<'p> Generator<'p> {
     /// Visits the cards in a place, top first. The body may move the card that it is given.
     pub fn each_card_in(&self, place: Spot, body: impl FnOnce(Val, Label)) {
         let next = Var::new(part!(pile_at(place.instance), Pile.top).get());
-        while_true(
+        repeat_while(
             || next.get().ne(NO_CARD),
+            next.get().ne(NO_CARD),
             |end| {
                 let card = next.get();
                 next.set(part!(card_at(card), Card.below).get());

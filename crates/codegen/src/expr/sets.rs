@@ -3,7 +3,7 @@
 use super::{Env, Spot};
 use crate::generator::Generator;
 use crate::memory::{copy_words, word_after, zero_words};
-use crate::wasm::{Field, Label, Val, Var, branch, for_bits, for_range, stack_words, when};
+use crate::wasm::{Field, Label, Val, Var, branch, for_bits, for_few, for_range, stack_words, when};
 use cardwright_ir::expr::{Comparison, Expr, Op, Temp, Type};
 use cardwright_ir::value::Tag;
 
@@ -65,7 +65,7 @@ impl<'p> Generator<'p> {
             return Set::Words((0..self.width).map(|position| word(position.into())).collect());
         }
         let room = self.set_room();
-        for_range(0, self.width, |position, _| room.at(position).set(word(position)));
+        for_few(self.width, |position| room.at(position).set(word(position)));
         Set::Stored(room)
     }
 
@@ -98,7 +98,7 @@ impl<'p> Generator<'p> {
             return words.iter().fold(Val::ZERO, |total, &word| add(total, word));
         }
         let total = Var::new(0);
-        for_range(0, self.width, |position, _| total.set(add(total.get(), set.word(position))));
+        for_few(self.width, |position| total.set(add(total.get(), set.word(position))));
         total.get()
     }
 

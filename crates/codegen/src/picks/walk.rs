@@ -270,12 +270,12 @@ impl<'p> Generator<'p> {
 
     fn add_to_set(&self, at: At, goal: Goal, cursor: Cursor, value: Val) -> Val {
         let (picks, size) = (&self.program.actions[at.0].picks, len_of(cursor.chosen));
-        self.spend(len_of(cursor.pool) + 1);
+        self.spend((len_of(cursor.pool) >> 2) + 1);
         // Only a set of unusual size pays for the looks at its members, and counts the action's other sets.
         when(size.ge(8), || {
             let most = MAX_PICKED / picks.iter().filter(|pick| matches!(pick.size, Size::Many { .. })).count();
             when(size.ge(most), || self.fail(Fault::TooManyPicked, [most.into(), Val::ZERO]));
-            self.spend((len_of(cursor.pool) * size) >> 4);
+            self.spend((len_of(cursor.pool) * size) >> 6);
         });
         let with_it = || self.chosen_with(cursor, value, u32::MAX.into());
         let mut next = Cursor { chosen: choose(value.eq(DONE), || cursor.chosen, with_it), ..cursor };
@@ -309,6 +309,17 @@ impl<'p> Generator<'p> {
         )
     }
 
+    /// A hand has so many sets that their tests take only a sixteenth of their work from the budget.
+    fn at_a_discount(&self, test: impl FnOnce() -> Val) -> Val {
+        let fuel = field!(scratch.fuel);
+        let (before, holds) = (fuel.get(), test());
+        let spent = before - fuel.get();
+        let refund = spent - (spent >> 4);
+        fuel.add(refund);
+        field!(scratch.work).add(refund);
+        holds
+    }
+
     /// Gives a pick its whole value, tests its conditions, and walks on.
     fn bind_pick(&self, at @ (id, level): At, goal: Goal, base: Val, value: Val) -> Val {
         let (action, pick, mut env) = (&self.program.actions[id], self.pick(at), Env::in_frame(base));
@@ -316,7 +327,9 @@ impl<'p> Generator<'p> {
             env.slot_field(pick.slot).set(value);
             env = env.with_slot(pick.slot, value);
         }
-        both(self.all_hold(&pick.conditions, &env), || {
+        let holds = || self.all_hold(&pick.conditions, &env);
+        let is_searched = matches!((goal, pick.size), (Goal::Any | Goal::All, Size::Many { .. }));
+        both(if is_searched && !pick.conditions.is_empty() { self.at_a_discount(holds) } else { holds() }, || {
             if level + 1 == action.picks.len() && action.ability.is_none() {
                 return self.complete(id.into(), level + 1, goal, base, value);
             }

@@ -227,6 +227,17 @@ pub fn while_true(condition: impl FnOnce() -> Val, body: impl FnOnce(Label)) {
     });
 }
 
+/// As `while_true`, for a condition that has been worked out once already. Testing it last saves a jump in each round.
+pub fn repeat_while(goes_on: impl FnOnce() -> Val, begins: Val, body: impl FnOnce(Label)) {
+    block(|end| {
+        end.jump_if(begins.is_zero());
+        repeat(|again| {
+            body(end);
+            again.jump_if(goes_on());
+        });
+    });
+}
+
 /// Counts up to just below `below`.
 pub fn for_range(from: impl Into<Val>, below: impl Into<Val>, body: impl FnOnce(Val, Label)) {
     let (from, below) = (from.into(), below.into());
@@ -235,22 +246,29 @@ pub fn for_range(from: impl Into<Val>, below: impl Into<Val>, body: impl FnOnce(
         Some(1) => block(|end| body(from, end)),
         _ => {
             let counter = Var::new(from);
-            while_true(
-                || counter.get().lt(below),
-                |end| {
-                    body(counter.get(), end);
-                    counter.add(1);
-                },
-            );
+            repeat_while(|| counter.get().lt(below), from.lt(below), |end| {
+                body(counter.get(), end);
+                counter.add(1);
+            });
         }
+    }
+}
+
+/// As `for_range` from 0, with no loop if the count is small.
+pub fn for_few(count: usize, body: impl Fn(Val)) {
+    const MOST_UNROLLED: usize = 8;
+    match count {
+        ..=MOST_UNROLLED => (0..count).for_each(|position| body(position.into())),
+        _ => for_range(0, count, |position, _| body(position)),
     }
 }
 
 /// Visits the positions of the set bits, lowest first.
 pub fn for_bits(word: Val, body: impl FnOnce(Val, Label)) {
     let rest = Var::new(word);
-    while_true(
+    repeat_while(
         || rest.get(),
+        word,
         |end| {
             let left = rest.get();
             rest.set(left & (left - 1));

@@ -366,7 +366,10 @@ impl Field {
 
     /// The same field, some bytes further on.
     pub fn plus(self, bytes: Val) -> Field {
-        Field { base: self.base + bytes, ..self }
+        match bytes.known().and_then(|bytes| u32::try_from(bytes).ok()).filter(|&bytes| bytes < 1 << 28) {
+            Some(bytes) => Field { offset: self.offset + bytes as usize, ..self },
+            None => Field { base: self.base + bytes, ..self },
+        }
     }
 
     /// The field of the same size at a position of an array that begins with this one.
