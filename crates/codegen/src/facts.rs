@@ -18,6 +18,7 @@ pub struct Facts {
     pub has_state_rules: bool,
     pub has_state_rules_of_cards: bool,
     pub has_triggers: bool,
+    pub has_ability_texts_that_may_fail: bool,
     /// Whether an instruction can leave work for when it is done: a call, or a shuffle.
     pub defers: bool,
     /// The menus that can be asked for, and those that several players can answer at once.
@@ -67,6 +68,8 @@ impl Facts {
             asked_slots.into_iter().flat_map(|slot| program.abilities[slot].iter().flatten().filter(has_picks)),
         );
         let menus = facts.asked.iter().chain(program.abilities.iter().flatten().flatten());
+        let mut abilities = program.abilities.iter().flatten().flatten().map(|&menu| program.menus[menu].actions[0]);
+        facts.has_ability_texts_that_may_fail = abilities.any(|id| program.actions[id].log_may_fail(program));
         facts.movable = menus.flat_map(|&menu| &program.menus[menu].actions).copied().collect();
         for (action, routine) in program.actions.iter().filter_map(|action| Some((action, action.routine?))) {
             let is_written =

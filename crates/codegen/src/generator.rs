@@ -63,7 +63,8 @@ impl<'p> Generator<'p> {
             is_tabulating: Cell::new(false),
             on_fault: Cell::new(None),
             tables,
-            sites: RefCell::default(),
+            // The first is `wasm::NO_CASE`.
+            sites: vec![Site { call: Call::Fail(Fault::NoSuchFunction), span: None }].into(),
             numbers: RefCell::default(),
             unwritten: RefCell::default(),
         }
@@ -169,6 +170,15 @@ impl<'p> Generator<'p> {
     /// Whether the texts of the log are worked out, for the log or only to see that they can be.
     pub fn needs_texts(&self) -> Val {
         field!(scratch.checks_texts).get()
+    }
+
+    pub fn keeps_log(&self) -> Val {
+        if self.is_watched { field!(scratch.keeps_log).get() } else { Val::ZERO }
+    }
+
+    /// As `needs_texts`. One that cannot fail is of use only to the log.
+    pub fn needs_text(&self, may_fail: bool) -> Val {
+        if may_fail { self.needs_texts() } else { self.keeps_log() }
     }
 
     pub fn reach_goal(&self, goal: usize) {

@@ -4,7 +4,7 @@
 //! A module includes some of them, and calls the others through the engine, which makes a module of each.
 
 use crate::generator::Generator;
-use crate::interface::{Call, Fault};
+use crate::interface::Call;
 use crate::memory::field;
 use crate::wasm::{self, Field, Val, Var, block, switch_or};
 use std::collections::BTreeSet;
@@ -58,9 +58,7 @@ impl Generator<'_> {
         let body = move |this: &Generator<'_>, id, params: &[Val]| body(this, id, std::array::from_fn(|n| params[n]));
         let late = Late { family, params: N, body: Arc::new(body) };
         let mut ids = ids.into_iter();
-        // Only code that cannot be reached may ask for another, and it must not pass in silence if it is reached after all.
-        if id.known().is_some_and(|known| !ids.any(|id| id == known as usize)) {
-            self.fail(Fault::NoSuchFunction, [Val::ZERO; 2]);
+        if id.known().is_some_and(|known| wasm::known_case(known, &mut ids).is_none()) {
             return Val::ZERO;
         }
         let Included::Only(included) = self.included else {

@@ -1,15 +1,16 @@
 //! A game in memory, and what the engine asks of it: its variables, and the values of its expressions.
 
-use crate::failure::{Failure, Fallible, failure, mismatch, too_costly};
+use crate::failure::{Failure, Fallible, failure, too_costly};
+use crate::reader::{Reader, expect};
 use crate::runtime::{Live, Request, Stop};
 use crate::snapshot::Snapshot;
 use cardwright_codegen::interface::EXPRESSIONS_IN_A_PART;
 use cardwright_codegen::state::{FUEL, MAX_HEAP, StateData};
 use cardwright_codegen::{Entry, Part};
 use cardwright_ir::expr::{Expr, PropertyId, Temp};
-use cardwright_ir::instr::{ExprId, FIXED_SLOTS, ME, Operand, Sight, Slot};
+use cardwright_ir::instr::{ExprId, FIXED_SLOTS, ME, Operand, Slot};
 use cardwright_ir::program::{ACTIVE, Program, ROUND, Spots, Storage};
-use cardwright_ir::value::{self, NONE, Place, Tag, Value, index};
+use cardwright_ir::value::{NONE, Place, Tag, Value, index};
 use std::sync::Arc;
 
 pub(crate) struct Eval<'a> {
@@ -210,43 +211,28 @@ impl<'a> Eval<'a> {
     }
 
     #[inline(always)]
-    pub fn expect(&self, tag: Tag, value: Value) -> Fallible<usize> {
-        if tag.is(value) { Ok(index(value)) } else { Err(mismatch(tag, value)) }
+    pub fn reader(&self) -> Reader<'_> {
+        Reader { program: self.program, board: self.core.board() }
+    }
+
+    #[inline(always)]
+    pub fn stored(&self, storage: Storage, subject: Value) -> Fallible<Value> {
+        self.reader().stored(storage, subject)
     }
 
     #[inline]
     pub fn card(&self, value: Value) -> Fallible<usize> {
-        self.expect(Tag::Card, value)
+        expect(Tag::Card, value)
     }
 
     #[inline]
     pub fn seat(&self, value: Value) -> Fallible<usize> {
-        self.expect(Tag::Player, value)
+        expect(Tag::Player, value)
     }
 
     #[inline]
     pub fn place(&self, value: Value) -> Fallible<Place> {
-        self.expect(Tag::Zone, value).map(|_| Place::from_value(value))
-    }
-
-    /// A team, or a player's team.
-    #[inline]
-    pub fn team(&self, value: Value) -> Fallible<usize> {
-        if Tag::Team.is(value) { Ok(index(value)) } else { Ok(self.seat(value)? % self.program.sides) }
-    }
-
-    /// A cell, or the cell that a card is on.
-    #[inline]
-    pub fn cell(&self, value: Value) -> Fallible<(usize, usize)> {
-        let cell = if Tag::Card.is(value) { self.cell_of(index(value)) } else { value };
-        self.expect(Tag::Cell, cell).map(|_| value::coordinates(cell))
-    }
-
-    #[inline]
-    pub fn cell_of(&self, card: usize) -> Value {
-        let place = self.core.cards[card].place;
-        let on_grid = place.spot != Place::WHOLE && matches!(self.program.zone_at(place).spots, Spots::Grid(..));
-        if on_grid { Tag::Cell.of(place.spot as usize) } else { NONE }
+        expect(Tag::Zone, value).map(|_| Place::from_value(value))
     }
 
     #[inline]
@@ -265,7 +251,7 @@ impl<'a> Eval<'a> {
 
     /// The kind that a card id names.
     pub fn kind(&self, id: Value) -> Fallible<usize> {
-        let kind = self.expect(Tag::Symbol, id)?;
+        let kind = expect(Tag::Symbol, id)?;
         if kind < self.program.kinds.len() {
             return Ok(kind);
         }
@@ -280,19 +266,9 @@ impl<'a> Eval<'a> {
         Some(first + (pile.instance as usize - zone.instances.start) * self.program.kinds.len() + pile.spot as usize)
     }
 
-    /// A tracker's variable, or a field, before modifiers.
-    #[inline(always)]
-    pub fn stored(&self, storage: Storage, subject: Value) -> Fallible<Value> {
-        Ok(match storage {
-            Storage::Field(column) => self.program.fields[column][self.core.cards[self.card(subject)?].face as usize],
-            Storage::Card(_) => self.core.card_vars[self.address(storage, subject)?],
-            _ => self.core.vars[self.address(storage, subject)?],
-        })
-    }
-
     #[inline(always)]
     pub fn variable(&mut self, storage: Storage, subject: Value) -> Fallible<&mut Value> {
-        let address = self.address(storage, subject)?;
+        let address = self.reader().address(storage, subject)?;
         Ok(if let Storage::Card(offset) = storage {
             let core = &mut *self.core;
             core.regs.written_card_vars |= 1 << (offset % 64);
@@ -301,48 +277,6 @@ impl<'a> Eval<'a> {
         } else {
             &mut self.core.vars[address]
         })
-    }
-
-    #[inline(always)]
-    fn address(&self, storage: Storage, subject: Value) -> Fallible<usize> {
-        Ok(match storage {
-            Storage::Game(offset) | Storage::Field(offset) => offset,
-            Storage::Player(offset) => offset + self.seat(subject)?,
-            Storage::Team(offset) => offset + self.team(subject)?,
-            Storage::Cell(offset) => {
-                let (x, y) = self.cell(subject)?;
-                offset + y * self.program.grid.0 + x
-            }
-            Storage::Card(offset) => offset + self.card(subject)? * self.program.initial_card_vars.len(),
-        })
-    }
-
-    /// The viewers whom a tracker's `visibility` lets read it. A card's belongs to its controller, before modifiers.
-    #[inline]
-    pub fn readers(&self, tracker: PropertyId, subject: Value) -> u32 {
-        let declared = &self.program.properties[tracker];
-        let holder = match declared.storage {
-            _ if declared.visibility == Sight::Public => return !0,
-            Storage::Player(_) => subject,
-            Storage::Team(_) => self.team(subject).map_or(NONE, |team| Tag::Team.of(team)),
-            Storage::Card(_) => {
-                match self.program.instances.get(usize::from(self.core.cards[index(subject)].place.instance)) {
-                    Some(instance) if Tag::Player.is(instance.holder) => instance.holder,
-                    _ => self.core.vars_of(self.program, index(subject))[0],
-                }
-            }
-            _ => NONE,
-        };
-        self.program.audience(declared.visibility, holder)
-    }
-
-    /// Whether a seat sees a tracker now or, if no view shows it, can always work it out.
-    #[inline]
-    pub fn may_read(&self, seat: usize, tracker: PropertyId, subject: Value) -> bool {
-        let declared = &self.program.properties[tracker];
-        let is_in_sight = !matches!(declared.storage, Storage::Card(_) | Storage::Field(_))
-            || self.core.sees(self.program, seat, self.core.cards[index(subject)].place.instance.into());
-        is_in_sight && (declared.shown || !declared.is_secret) && self.readers(tracker, subject) >> seat & 1 != 0
     }
 
     /// Reads a property as the rules see it.

@@ -201,7 +201,7 @@ impl Guesses {
     /// Whether a seat has only to look.
     pub fn is_plain_to(&self, eval: &Eval<'_>, seat: usize, holder: Holder) -> bool {
         match holder {
-            Holder::Tracker(tracker, subject) => eval.may_read(seat, tracker, subject),
+            Holder::Tracker(tracker, subject) => eval.reader().may_read(seat, tracker, subject),
             Holder::Kind(card) => self.cards[card].seen_by >> seat & 1 != 0,
             Holder::Local(_) | Holder::Waiting(..) => false,
         }

@@ -318,10 +318,10 @@ impl Knowledge {
 
     /// These kinds are not in the zone. That is remembered until a card enters it.
     pub fn learn_voids(&mut self, instance: u16, kinds: &[u16]) {
-        if !kinds.is_empty() {
-            self.voids.extend(kinds.iter().map(|&kind| (instance, kind)));
-            self.voids.sort_unstable();
-            self.voids.dedup();
+        for &kind in kinds {
+            if let Err(position) = self.voids.binary_search(&(instance, kind)) {
+                self.voids.insert(position, (instance, kind));
+            }
         }
     }
 

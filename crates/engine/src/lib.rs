@@ -21,6 +21,7 @@ mod payment;
 mod picks;
 mod probe;
 mod queries;
+mod reader;
 mod runtime;
 mod sample;
 pub mod script;

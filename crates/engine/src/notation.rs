@@ -70,12 +70,12 @@ impl<'a> Eval<'a> {
         rivals.retain(|&other| Tag::Card.is(other) && card(other).kind == card(pick).kind);
         rivals.dedup_by(|later, earlier| self.are_copies(*earlier, *later));
         rivals.sort_by_key(|&rival| card(rival).stamp);
-        let (place, cell) = (card(pick).place, self.cell_of(index(pick)));
+        let (place, cell) = (card(pick).place, self.reader().cell_of(index(pick)));
         let neighbours: Vec<Value> = rivals.iter().copied().filter(|&rival| card(rival).place == place).collect();
         let number =
             1 + neighbours.iter().position(|&rival| rival == pick || self.are_copies(rival, pick)).unwrap_or(0);
         let placed = format!("{id}@{}", self.place_name(place, Some(seat)));
-        let on_same_cell = rivals.iter().filter(|&&rival| self.cell_of(index(rival)) == cell).count();
+        let on_same_cell = rivals.iter().filter(|&&rival| self.reader().cell_of(index(rival)) == cell).count();
         let mut spellings = vec![(rivals.len() == 1, id.clone())];
         if cell != NONE {
             spellings.push((on_same_cell == 1, format!("{id}@{}", self.plain_name(cell))));

@@ -74,7 +74,8 @@ impl<'a> Eval<'a> {
     /// A failure with no place of its own, as when work runs out in a helper, is shown at the question.
     #[inline(always)]
     fn call_walk(&mut self, part: Part, entry: Entry, args: [Value; 4]) -> Fallible<Value> {
-        self.call(part, entry, args).map_err(|failure| failure.at(self.program.menus[self.core.regs.question.menu].span))
+        self.call(part, entry, args)
+            .map_err(|failure| failure.at(self.program.menus[self.core.regs.question.menu].span))
     }
 
     /// The offered actions, less some of those that belong to cards which are not there.
@@ -151,7 +152,11 @@ impl<'a> Eval<'a> {
     /// The pairs of an action and its first pick with which a move can begin.
     pub fn first_picks(&mut self, seat: usize, mark: Mark) -> Fallible<&[NextPick]> {
         self.core.scratch.next_picks.clear();
-        self.call_walk(Part::Following, Entry::FirstPicks, [seat, mark.locals, mark.base, 0].map(|number| number as Value))?;
+        self.call_walk(
+            Part::Following,
+            Entry::FirstPicks,
+            [seat, mark.locals, mark.base, 0].map(|number| number as Value),
+        )?;
         Ok(&self.core.scratch.next_picks)
     }
 
@@ -173,7 +178,11 @@ impl<'a> Eval<'a> {
         known.unwrap_or_default().clone_into(&mut memos.known);
         std::mem::swap(&mut memos.moves, moves);
         let stopped = self.walk(|eval, mark| {
-            eval.call_walk(Part::Listing, Entry::ListMoves, [seat, mark.locals, mark.base, 0].map(|number| number as Value))
+            eval.call_walk(
+                Part::Listing,
+                Entry::ListMoves,
+                [seat, mark.locals, mark.base, 0].map(|number| number as Value),
+            )
         });
         std::mem::swap(&mut self.core.host_mut().memos.moves, moves);
         Ok(stopped? == 0)
@@ -196,7 +205,11 @@ impl<'a> Eval<'a> {
     pub fn random_move(&mut self, seat: usize, rng: &mut Rng) -> Fallible<Move> {
         self.lend_rng(rng);
         let action = self.walk(|eval, mark| {
-            eval.call_walk(Part::Drawing, Entry::DrawMove, [seat, mark.locals, mark.base, 0].map(|number| number as Value))
+            eval.call_walk(
+                Part::Drawing,
+                Entry::DrawMove,
+                [seat, mark.locals, mark.base, 0].map(|number| number as Value),
+            )
         });
         self.take_back_rng(rng);
         Ok(Move { action: Some(action? as ActionId), picks: SmallVec::from_slice(&self.core.scratch.picked) })

@@ -288,7 +288,7 @@ impl ViewBuilder<'_> {
 
     fn is_shown(&self, tracker: PropertyId, subject: Value) -> bool {
         let program = self.eval.program;
-        program.properties[tracker].shown && self.viewer.is_in(self.eval.readers(tracker, subject), program)
+        program.properties[tracker].shown && self.viewer.is_in(self.eval.reader().readers(tracker, subject), program)
     }
 
     /// The text of a card in sight with the present values of the fields and trackers that it names, if it names any.
@@ -296,7 +296,7 @@ impl ViewBuilder<'_> {
         let (program, subject) = (self.eval.program, Tag::Card.of(card));
         let written = program.kinds[usize::from(self.eval.core.cards[card].face)].live_text.as_ref()?;
         Some(program.fill_in_text(written.get(self.language)?, |id| {
-            let may_read = self.viewer.is_in(self.eval.readers(id, subject), program);
+            let may_read = self.viewer.is_in(self.eval.reader().readers(id, subject), program);
             let value = if may_read { self.read(id, subject) } else { program.properties[id].initial };
             self.property(id, value).value
         }))
@@ -377,7 +377,7 @@ impl ViewBuilder<'_> {
             self.property(field, value)
         });
         let fields = fields.collect();
-        let (owner, card_type, cell) = (read(self, OWNER), read(self, TYPE), self.eval.cell_of(card));
+        let (owner, card_type, cell) = (read(self, OWNER), read(self, TYPE), self.eval.reader().cell_of(card));
         CardView {
             id: id.clone(),
             name: program.kinds[named].name.get(self.language).unwrap_or(&program.symbols[named]).to_owned(),

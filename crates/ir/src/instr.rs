@@ -1,8 +1,8 @@
 //! Flow and effects as instructions, so that a game can pause anywhere with its call stack in the state.
 
 use crate::Span;
-use crate::expr::PropertyId;
-use crate::program::Size;
+use crate::expr::{Op, PropertyId};
+use crate::program::{Size, Storage};
 use crate::value::Value;
 
 pub type ExprId = usize;
@@ -59,6 +59,17 @@ impl Template {
     /// Text with no values in it.
     pub fn plain(text: String) -> Template {
         Template(vec![TemplatePart::Text(text)])
+    }
+
+    /// False if each value is a constant, a name, or a tracker of the game's that nothing modifies.
+    pub fn may_fail(&self, program: &crate::Program) -> bool {
+        let is_plain = |value: ExprId| match program.exprs[value].op {
+            Op::Read(id) => {
+                matches!(program.properties[id].storage, Storage::Game(_)) && !program.exprs[value].calls_rules(program)
+            }
+            op => matches!(op, Op::Const(_) | Op::Local(_)),
+        };
+        !self.values().all(is_plain)
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &str> {

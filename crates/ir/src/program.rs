@@ -424,6 +424,10 @@ impl Action {
         self.picks.is_empty() && self.conditions.is_empty() && self.ability.is_none()
     }
 
+    pub fn log_may_fail(&self, program: &Program) -> bool {
+        self.log.as_ref().is_some_and(|text| text.may_fail(program))
+    }
+
     pub fn picks_sets(&self) -> bool {
         self.picks.iter().any(|pick| matches!(pick.size, Size::Many { .. }))
     }

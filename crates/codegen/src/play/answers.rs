@@ -163,16 +163,17 @@ impl Generator<'_> {
     /// Turns the bound picks into a call, or for a choice into a value in the frame that asked.
     fn commit(&self, id: ActionId, seat: Val, mark: Mark, is_alone: Val) {
         let action = &self.program.actions[id];
-        let is_told = self.needs_texts() | self.is_watched;
+        let by_ability = action.ability.is_some() && self.facts.has_ability_texts_that_may_fail;
+        let is_told = self.needs_text(by_ability || action.log_may_fail(self.program));
         let Some(routine) = action.routine else {
             let (chosen, env) = (field!(scratch.position.chosen).get(), Env::in_frame(mark.base));
             when(chosen.is(Tag::List).is_zero(), || mark.release());
             action.picks.iter().for_each(|pick| env.slot_field(pick.slot).set(chosen));
             action.answer.into_iter().for_each(|(slot, answer)| env.slot_field(slot).set(answer));
-            return when(is_told, || _ = self.hook(Hook::ChoiceMade(id), &[seat]));
+            return when(is_told | self.is_watched, || _ = self.hook(Hook::ChoiceMade(id), &[seat]));
         };
         let weighs = self.is_watched && action.picks.first().is_some_and(|pick| pick.evidence.is_some());
-        when(self.needs_texts() | weighs, || _ = self.hook(Hook::MoveBegins(id), &[seat, mark.locals, is_alone]));
+        when(is_told | weighs, || _ = self.hook(Hook::MoveBegins(id), &[seat, mark.locals, is_alone]));
         if self.facts.delegates {
             field!(regs.question.acts_for).set(0);
         }

@@ -39,7 +39,7 @@ impl Generator<'_> {
     ) -> Val {
         let (is_list, drawn) = (to.is(Tag::List), is_listed.then(|| self.stack_room(Val::ZERO)));
         let zones = is_list.select(len_of(to), 1);
-        let log = || when(self.needs_texts() & self.is_watched, || _ = self.hook(Hook::LogDraw, &[is_deal.into()]));
+        let log = || when(self.keeps_log(), || _ = self.hook(Hook::LogDraw, &[is_deal.into()]));
         for_range(0, count, |round, end| {
             self.spend(zones + 1);
             for_range(0, zones, |earlier, _| {

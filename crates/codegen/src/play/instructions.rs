@@ -121,7 +121,7 @@ impl Generator<'_> {
             }
             Instr::Reach(goal) => self.reach_goal(goal),
 
-            Instr::Log(..) => when(self.needs_texts(), || execute(&[])),
+            Instr::Log(_, ref text) => when(self.needs_text(text.may_fail(self.program)), || execute(&[])),
             Instr::Expire(_) => when(list!(attachments).count(), || execute(&[])),
             Instr::ResumeEnd(slot) => when(env.slot(slot), || execute(&[])),
             Instr::End(_) | Instr::Resolve | Instr::Resolved | Instr::RunTrigger(_) | Instr::Counter(None) => {
@@ -153,7 +153,7 @@ impl Generator<'_> {
             changed |= dirty::property(history);
         }
         self.touch(changed);
-        when(self.needs_texts() & (logged && self.is_watched), || _ = self.hook(Hook::LogTurn, &[]));
+        when(self.keeps_log() & logged, || _ = self.hook(Hook::LogTurn, &[]));
     }
 
     /// Whoever was named, else the one this many seats on.

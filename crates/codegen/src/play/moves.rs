@@ -140,9 +140,7 @@ impl Generator<'_> {
             part!(record, Card.stamp).set(tick());
             self.start_afresh(card, stays_in_game, to);
         });
-        if self.is_watched {
-            when(self.needs_texts(), || _ = self.hook(Hook::CardArrived, &[card, origin, seen_before, passage]));
-        }
+        when(self.keeps_log(), || _ = self.hook(Hook::CardArrived, &[card, origin, seen_before, passage]));
     }
 
     /// Adds a card to a place's count and sets, or takes it out of them. Its links stay as they are.

@@ -94,9 +94,9 @@ impl Generator<'_> {
             || matches!(property.storage, Storage::Card(_));
         when(if is_heeded { new.ne(old) } else { Val::ONE }, || {
             self.store_tracker(id, subject, new);
-            if property.logged && self.is_watched {
-                when(self.needs_texts(), || _ = self.hook(Hook::LogTracker(id), &[subject, old, new, reason]));
-            }
+            when(self.keeps_log() & property.logged, || {
+                _ = self.hook(Hook::LogTracker(id), &[subject, old, new, reason])
+            });
             if let Some(event) = property.event {
                 member(details, AMOUNT).set(if is_number { new - old } else { Val::ZERO });
                 self.queue_triggers(event, details);

@@ -2,7 +2,7 @@
 
 use crate::expr::starts;
 use crate::generator::Generator;
-use crate::memory::{kind_of, len_of, list, members_of, part};
+use crate::memory::{kind_of, len_of, list, members_of, part, zero_words};
 use crate::wasm::{Field, Label, Val, block, both, for_bits, for_range, stack_words, when};
 use cardwright_ir::expr::PropertyId;
 use cardwright_ir::hints::RuleIndex;
@@ -24,7 +24,58 @@ pub enum Listed {
 #[derive(Clone, Copy)]
 pub struct Due {
     listed: Listed,
-    bits: Option<Field>,
+    bits: Option<Bits>,
+}
+
+/// A set of positions on the stack. A long one begins with a bit for each of its words that is in use, and the others hold
+/// anything. So it costs little more than its members do, however large the pool of cards is.
+#[derive(Clone, Copy)]
+struct Bits {
+    address: Val,
+    words: usize,
+}
+
+impl Bits {
+    const LONGEST_PLAIN: usize = 4;
+
+    fn empty(len: usize) -> Bits {
+        let unplaced = Bits { address: Val::ZERO, words: len.div_ceil(64) };
+        let bits = Bits { address: stack_words(unplaced.summary_words() + unplaced.words), ..unplaced };
+        let cleared = if bits.summary_words() == 0 { bits.words } else { bits.summary_words() };
+        zero_words(Field::word(bits.address, 0), cleared.into());
+        bits
+    }
+
+    fn summary_words(self) -> usize {
+        if self.words <= Bits::LONGEST_PLAIN { 0 } else { self.words.div_ceil(64) }
+    }
+
+    fn word(self, number: Val) -> Field {
+        Field::word(self.address, self.summary_words()).at(number)
+    }
+
+    fn add_to_word(self, number: Val, members: Val) {
+        if self.summary_words() == 0 {
+            return self.word(number).set_bits(members);
+        }
+        let (summary, word) = (Field::word(self.address, 0).at(number >> 6), self.word(number));
+        word.set(summary.get().bit(number).select(word.get(), 0) | members);
+        summary.set_bits(Val::ONE << number);
+    }
+
+    fn add(self, position: Val) {
+        self.add_to_word(position >> 6, Val::ONE << position);
+    }
+
+    fn each(self, body: impl FnOnce(Val, Label)) {
+        let each_in = |word: Val, end| for_bits(self.word(word).get(), |bit, _| body(word * 64 + bit, end));
+        match self.summary_words() {
+            0 => for_range(0, self.words, each_in),
+            count => for_range(0, count, |high, end| {
+                for_bits(Field::word(self.address, 0).at(high).get(), |low, _| each_in(high * 64 + low, end))
+            }),
+        }
+    }
 }
 
 impl Listed {
@@ -43,12 +94,8 @@ impl Due {
     }
 
     pub fn add(self, position: Val) {
-        self.bits.into_iter().for_each(|bits| add_bit(bits, position));
+        self.bits.into_iter().for_each(|bits| bits.add(position));
     }
-}
-
-fn add_bit(bits: Field, position: Val) {
-    bits.at(position >> 6).set_bits(Val::ONE << position);
 }
 
 impl<'p> Generator<'p> {
@@ -67,10 +114,13 @@ impl<'p> Generator<'p> {
         let (len, Some(index)) = self.length_and_index(listed) else { return Due { listed, bits: None } };
         let mut words = vec![0u64; len.div_ceil(64)];
         index.always.iter().for_each(|&position| words[position as usize / 64] |= 1 << (position % 64));
-        let bits = Field::word(stack_words(words.len()), 0);
-        for_range(0, words.len(), |word, _| {
-            bits.at(word)
-                .set(self.lookup(("always due", listed.key()), words.len(), word, |word| words[word] as Value));
+        let (bits, used) = (Bits::empty(len), Vec::from_iter((0..words.len()).filter(|&word| words[word] != 0)));
+        for_range(0, used.len(), |entry, _| {
+            let word = self.lookup(("words always due", listed.key()), used.len(), entry, |it| used[it] as Value);
+            bits.add_to_word(
+                word,
+                self.lookup(("always due", listed.key()), used.len(), entry, |it| words[used[it]] as Value),
+            );
         });
         Due { listed, bits: Some(bits) }
     }
@@ -79,8 +129,8 @@ impl<'p> Generator<'p> {
     pub fn add_due(&self, due: Due, subject: Val) {
         let (Some(bits), (_, Some(index))) = (due.bits, self.length_and_index(due.listed)) else { return };
         let key = due.listed.key();
-        self.shared(("due", [key]), [bits.address(), subject], move |this, [bits, subject]| {
-            let bits = Field::word(bits, 0);
+        self.shared(("due", [key]), [bits.address, subject], move |this, [address, subject]| {
+            let bits = Bits { address, ..bits };
             if !index.own.is_empty() {
                 when(subject.is(Tag::Card), || this.add_for_card(bits, 2 * key, &index.own, subject.index()));
             }
@@ -105,18 +155,18 @@ impl<'p> Generator<'p> {
         }
     }
 
-    fn add_for_card<L: AsRef<[u32]>>(&self, bits: Field, key: usize, by_kind: &[L], card: Val) {
+    fn add_for_card<L: AsRef<[u32]>>(&self, bits: Bits, key: usize, by_kind: &[L], card: Val) {
         let positions = |kind: usize| by_kind[kind].as_ref();
         let add_for_kind = |kind: Val| {
             if by_kind.iter().flat_map(AsRef::as_ref).all(|&position| position < 64) {
                 let mask = |kind| positions(kind).iter().fold(0, |mask, position| mask | 1 << position);
-                return bits.set_bits(self.lookup(("due masks", key), by_kind.len(), kind, mask));
+                return bits.add_to_word(Val::ZERO, self.lookup(("due masks", key), by_kind.len(), kind, mask));
             }
             let start =
                 |kind| self.lookup_in(("due starts", key), kind, || starts(by_kind.iter().map(|it| it.as_ref().len())));
             for_range(start(kind), start(kind + 1), |entry, _| {
                 let all = || by_kind.iter().flat_map(AsRef::as_ref).map(|&position| position.into()).collect();
-                add_bit(bits, self.lookup_in(("due positions", key), entry, all));
+                bits.add(self.lookup_in(("due positions", key), entry, all));
             });
         };
         add_for_kind(kind_of(card));
@@ -125,7 +175,7 @@ impl<'p> Generator<'p> {
         }
     }
 
-    fn add_attached(&self, bits: Field, key: usize, index: &RuleIndex, subject: Val) {
+    fn add_attached(&self, bits: Bits, key: usize, index: &RuleIndex, subject: Val) {
         list!(attachments).each(|attached, _| {
             let (rule, rules) = (part!(attached, Attachment.rule).get(), index.attached.len());
             when(rule.is_below(rules), || {
@@ -139,7 +189,7 @@ impl<'p> Generator<'p> {
                 let slots = part!(attached, Attachment.slots).get();
                 let is_about =
                     slot.lt(0) | both(slot.is_below(len_of(slots)), || members_of(slots).at(slot).get().eq(subject));
-                when(position.ge(0) & is_about, || add_bit(bits, position));
+                when(position.ge(0) & is_about, || bits.add(position));
             });
         });
     }
@@ -154,9 +204,7 @@ impl<'p> Generator<'p> {
     /// that stops.
     pub fn each_due(&self, due: Due, mut body: impl FnMut(Val, Label)) {
         match (self.length_and_index(due.listed).0, due.bits) {
-            (len, Some(bits)) => for_range(0, len.div_ceil(64), |word, end| {
-                for_bits(bits.at(word).get(), |bit, _| body(word * 64 + bit, end))
-            }),
+            (_, Some(bits)) => bits.each(body),
             (len @ ..=MOST_UNROLLED, None) => {
                 block(|end| (0..len).for_each(|position| crate::wasm::scope(|| body(position.into(), end))))
             }

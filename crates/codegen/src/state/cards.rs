@@ -37,22 +37,6 @@ impl StateData {
         self.set(program.set_of(place)).iter().map(|word| word.count_ones() as usize).sum()
     }
 
-    /// The cards in a place, top first.
-    #[inline]
-    pub fn cards_in(&self, place: Place) -> impl Iterator<Item = usize> {
-        let mut next = self.piles[place.instance as usize].top;
-        std::iter::from_fn(move || {
-            while next != NO_CARD {
-                let card = next as usize;
-                next = self.cards[card].below;
-                if place.spot == Place::WHOLE || self.cards[card].place == place {
-                    return Some(card);
-                }
-            }
-            None
-        })
-    }
-
     #[inline(always)]
     pub fn unlink(&mut self, program: &Program, card: usize) {
         let cards = &mut self.cards[..];
@@ -111,12 +95,6 @@ impl StateData {
         (pile.top, pile.bottom) = (order.first().copied().unwrap_or(NO_CARD), order.last().copied().unwrap_or(NO_CARD));
     }
 
-    #[inline]
-    pub fn vars_of(&self, program: &Program, card: usize) -> &[Value] {
-        let count = program.initial_card_vars.len();
-        &self.card_vars[card * count..][..count]
-    }
-
     /// Whether two cards are the same in all that is kept for each.
     #[inline]
     pub fn look_alike(&self, program: &Program, a: usize, b: usize) -> bool {
@@ -141,19 +119,5 @@ impl StateData {
     pub fn referring(&self, program: &Program, offset: usize) -> impl Iterator<Item = usize> {
         let first = self.next_referring(program, offset, 0);
         std::iter::successors(first, move |card| self.next_referring(program, offset, card + 1))
-    }
-
-    /// A bit for each seat that sees a zone now, and one more for spectators. Nobody sees a card that has left the game.
-    #[inline]
-    pub fn viewers(&self, program: &Program, instance: usize) -> u32 {
-        program
-            .instances
-            .get(instance)
-            .map_or(0, |it| it.sight.map_or(it.viewers, |variable| self.vars[variable] as u32))
-    }
-
-    #[inline]
-    pub fn sees(&self, program: &Program, seat: usize, instance: usize) -> bool {
-        self.viewers(program, instance) >> seat & 1 != 0
     }
 }

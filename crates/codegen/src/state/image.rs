@@ -1,6 +1,6 @@
 //! A game that is not running: the parts of its memory that are in use, end to end.
 
-use super::{Card, Frame, Registers, StateData};
+use super::{Board, Card, Frame, Registers, StateData};
 use cardwright_ir::value::Value;
 use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes};
 
@@ -52,6 +52,11 @@ impl Image {
         let start = number.checked_sub(1).map_or(0, |before| self.ends[before]);
         let words = &self.words[start as usize..self.ends[number] as usize];
         <[T]>::ref_from_bytes(words.as_bytes()).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn board(&self) -> Board<'_> {
+        Board { cards: self.cards(), piles: self.list(4), vars: self.vars(), card_vars: self.card_vars() }
     }
 
     #[inline]

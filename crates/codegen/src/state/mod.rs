@@ -3,12 +3,14 @@
 //! It is one [`StateData`] at address 0. Every list has its greatest size, so every address is known at generation, and
 //! the pages that a game never touches cost nothing. A game that is not running is an [`Image`] of the parts in use.
 
+mod board;
 mod buffer;
 mod cards;
 mod image;
 mod lists;
 mod records;
 
+pub use board::Board;
 pub use image::Image;
 pub use records::*;
 
@@ -39,6 +41,7 @@ pub const MAX_CARD_VALUES: usize = 4_000_000;
 pub const MAX_CANDIDATES: usize = 100_000;
 /// How many modifiers may each be waiting for the next.
 pub const DEEPEST_MODIFIER: usize = 32;
+pub(crate) const STACK_START: usize = std::mem::offset_of!(StateData, scratch.stack);
 pub const RANDOM_WORDS: usize = 64;
 
 buffer! {
@@ -124,6 +127,8 @@ pub struct Scratch {
     pub needs_care: Flag,
     /// Whether players are planning secret turns.
     pub is_planning: Flag,
+    pub keeps_log: Flag,
+    /// Whether texts are worked out, for the log or only to see that they can be.
     pub checks_texts: Flag,
     pub notes_goals: Flag,
     pub has_used_up: Flag,
@@ -201,9 +206,9 @@ impl Scratch {
     #[inline]
     pub fn reset(&mut self) {
         (self.fuel, self.steps, self.work, self.most_decisions) = (FUEL, 0, 0, 0);
-        self.stack_top = crate::memory::STACK_START as usize;
+        self.stack_top = STACK_START;
         [self.is_answering, self.must_wrap_up, self.needs_care, self.checks_texts, self.notes_goals] = [Flag::NO; 5];
-        self.has_deferred = Flag::NO;
+        [self.has_deferred, self.keeps_log] = [Flag::NO; 2];
         self.modifying.clear();
         self.put_off.clear();
     }

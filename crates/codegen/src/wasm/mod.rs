@@ -13,6 +13,9 @@ pub use values::{Field, Val, Var};
 use std::cell::RefCell;
 use values::Node;
 
+/// The host's site for a failure of `known_case`.
+pub const NO_CASE: u32 = 0;
+
 /// A function as it was recorded.
 #[derive(Default)]
 pub struct Function {
@@ -246,10 +249,14 @@ pub fn for_range(from: impl Into<Val>, below: impl Into<Val>, body: impl FnOnce(
         Some(1) => block(|end| body(from, end)),
         _ => {
             let counter = Var::new(from);
-            repeat_while(|| counter.get().lt(below), from.lt(below), |end| {
-                body(counter.get(), end);
-                counter.add(1);
-            });
+            repeat_while(
+                || counter.get().lt(below),
+                from.lt(below),
+                |end| {
+                    body(counter.get(), end);
+                    counter.add(1);
+                },
+            );
         }
     }
 }
@@ -277,10 +284,19 @@ pub fn for_bits(word: Val, body: impl FnOnce(Val, Label)) {
     );
 }
 
-/// Runs the case that a number names. It must name one of them, unless this code cannot be reached.
+/// Only code that cannot be reached may name no case, and it must not pass in silence if it is reached after all.
+pub fn known_case(number: i64, cases: impl IntoIterator<Item = usize>) -> Option<usize> {
+    let case = cases.into_iter().find(|&case| case == number as usize);
+    if case.is_none() {
+        fail(NO_CASE, [Val::ZERO; 2]);
+    }
+    case
+}
+
+/// Runs the case that a number names.
 pub fn switch(number: Val, cases: impl IntoIterator<Item = usize>, mut body: impl FnMut(usize)) {
     if let Some(known) = number.known() {
-        return cases.into_iter().find(|&case| case == known as usize).map_or((), body);
+        return known_case(known, cases).map_or((), body);
     }
     let mut cases = Vec::from_iter(cases);
     cases.sort_unstable();
@@ -310,7 +326,7 @@ pub fn switch_or(number: Val, cases: impl Iterator<Item = usize>, mut body: impl
 
 pub fn switch_value(number: Val, cases: impl IntoIterator<Item = usize>, mut body: impl FnMut(usize) -> Val) -> Val {
     if let Some(known) = number.known() {
-        return cases.into_iter().find(|&case| case == known as usize).map_or(Val::ZERO, body);
+        return known_case(known, cases).map_or(Val::ZERO, body);
     }
     let result = Var::new(0);
     switch(number, cases, |case| result.set(body(case)));

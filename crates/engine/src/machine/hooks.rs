@@ -68,7 +68,6 @@ impl Machine<'_> {
                     .watch_card_leave(a as usize, Place::from_value(b), Passage::from_value(c).manner)
                     .into());
             }
-            Hook::CardArrived if self.outside.world.log.is_none() => {}
             Hook::CardArrived => {
                 let (from, to) = (Place::from_value(b), self.core.cards[a as usize].place);
                 self.note_movement(a as usize, from, to, c as u32, Passage::from_value(d).logged);
@@ -216,10 +215,13 @@ impl Machine<'_> {
         [old, new]: [Value; 2],
         reason: Value,
     ) -> Fallible<()> {
-        if self.outside.world.log.is_none() {
-            return Ok(());
-        }
         let added = (reason != 0).then(|| (new - old, reason));
-        self.log_tracker(self.readers(tracker, subject), &self.program.properties[tracker], subject, added, new)
+        self.log_tracker(
+            self.reader().readers(tracker, subject),
+            &self.program.properties[tracker],
+            subject,
+            added,
+            new,
+        )
     }
 }

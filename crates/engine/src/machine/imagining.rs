@@ -396,7 +396,8 @@ impl Eval<'_> {
         let mut seen = vec![Value::from(self.core.regs.waiting & !HANDED_BACK)];
         seen.extend(self.core.piles.iter().map(|pile| Value::from(pile.len)));
         for (id, tracker) in self.program.properties.iter().enumerate().filter(|(_, tracker)| tracker.shown) {
-            let subjects = self.program.holders(tracker.storage).filter(|&subject| self.may_read(seat, id, subject));
+            let subjects =
+                self.program.holders(tracker.storage).filter(|&subject| self.reader().may_read(seat, id, subject));
             let values = subjects.filter_map(|subject| self.stored(tracker.storage, subject).ok());
             seen.extend(values.filter(|&value| !Tag::Card.is(value) && !Tag::List.is(value)));
         }
@@ -406,8 +407,8 @@ impl Eval<'_> {
     fn tracker_of(&self, tracker: PropertyId, subject: Value) -> Holder {
         let subject = match self.program.properties[tracker].storage {
             Storage::Game(_) => NONE,
-            Storage::Team(_) => self.team(subject).map_or(subject, |team| Tag::Team.of(team)),
-            Storage::Cell(_) => self.cell(subject).map_or(subject, |(x, y)| crate::value::cell(x, y)),
+            Storage::Team(_) => self.reader().team(subject).map_or(subject, |team| Tag::Team.of(team)),
+            Storage::Cell(_) => self.reader().cell(subject).map_or(subject, |(x, y)| crate::value::cell(x, y)),
             _ => subject,
         };
         Holder::Tracker(tracker, subject)

@@ -148,6 +148,7 @@ impl<'a> Eval<'a> {
         swap(&mut outside.knowledge, knowledge);
         let scratch = &mut self.core.scratch;
         scratch.checks_texts = (outside.world.checks_texts || outside.world.log.is_some()).into();
+        scratch.keeps_log = outside.world.log.is_some().into();
         scratch.notes_goals = outside.world.reached.is_some().into();
         let mut machine = Machine { eval: Eval::over(self.shared, self.core.lend()), outside };
         (machine.eval.base, machine.eval.is_watched) = (self.base, machine.outside.world.reached.is_some());

@@ -162,7 +162,7 @@ impl<'a> Machine<'a> {
                 if let tracker = &program.properties[id]
                     && (tracker.is_secret || tracker.visibility != Sight::Public) =>
             {
-                !(is_own(subject) && self.may_read(planner, id, self.local(ME)))
+                !(is_own(subject) && self.reader().may_read(planner, id, self.local(ME)))
             }
             (_, args) => args.iter().any(|arg| self.may_tell(arg)),
         }

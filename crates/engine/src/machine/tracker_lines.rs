@@ -28,11 +28,11 @@ impl Machine<'_> {
         let (owns, can_act) = match property.storage {
             Storage::Game(_) => ("The".to_owned(), false),
             Storage::Cell(_) => {
-                let (x, y) = self.cell(subject)?;
+                let (x, y) = self.reader().cell(subject)?;
                 (format!("At {}, the", self.plain_name(value::cell(x, y))), false)
             }
             Storage::Team(_) => {
-                parts.push(text(format!("Team {}", self.team(subject)?)));
+                parts.push(text(format!("Team {}", self.reader().team(subject)?)));
                 ("'s".to_owned(), true)
             }
             _ => {

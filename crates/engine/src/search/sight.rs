@@ -5,6 +5,7 @@ use crate::eval::Eval;
 use crate::failure::{Failure, failure};
 use crate::knowledge::Knowledge;
 use crate::moves::Move;
+use crate::reader::Reader;
 use crate::state::State;
 use cardwright_ir::expr::PropertyId;
 use cardwright_ir::instr::{ActionId, MenuId};
@@ -14,6 +15,8 @@ use smallvec::SmallVec;
 
 pub struct Sight<'a> {
     eval: Eval<'a>,
+    /// On the game's image, which costs less to look at than its memory does.
+    reader: Reader<'a>,
     knowledge: &'a Knowledge,
     pub seat: usize,
 }
@@ -37,7 +40,8 @@ impl State {
             let message = format!("nothing is tracked of what seat {seat} knows");
             return Err(*failure("no-knowledge", message, "start the game so that it tracks knowledge"));
         };
-        Ok(Sight { eval: Eval::look(&self.program, &self.core).map_err(|failure| *failure)?, knowledge, seat })
+        let eval = Eval::look(&self.program, &self.core).map_err(|failure| *failure)?;
+        Ok(Sight { eval, reader: Reader { program: &self.program, board: self.core.image.board() }, knowledge, seat })
     }
 
     /// While another seat tries out a secret turn, the state from which this seat's sight must be taken.
@@ -93,18 +97,18 @@ impl<'a> Sight<'a> {
 
     #[inline]
     pub fn count(&self, instance: usize) -> usize {
-        self.eval.core.piles[instance].len as usize
+        self.reader.board.piles[instance].len as usize
     }
 
     #[inline]
     pub fn sees(&self, instance: usize) -> bool {
-        self.eval.core.sees(self.eval.program, self.seat, instance)
+        self.reader.board.sees(self.eval.program, self.seat, instance)
     }
 
     #[inline]
     fn seen(&self, card: usize, is_in_sight: bool) -> SeenCard {
-        let found = &self.eval.core.cards[card];
-        let owner = if is_in_sight { self.eval.core.vars_of(self.eval.program, card)[0] } else { NONE };
+        let found = &self.reader.board.cards[card];
+        let owner = if is_in_sight { self.reader.board.vars_of(self.eval.program, card)[0] } else { NONE };
         let face = if is_in_sight { found.face } else { found.kind };
         let place = if is_in_sight { found.place } else { Place::whole(found.place.instance.into()) };
         SeenCard { value: Tag::Card.of(card), face: face.into(), place, owner }
@@ -112,7 +116,7 @@ impl<'a> Sight<'a> {
 
     #[inline]
     fn is_in_sight(&self, card: usize) -> bool {
-        let place = self.eval.core.cards[card].place;
+        let place = self.reader.board.cards[card].place;
         place != Place::NOWHERE && self.sees(place.instance.into())
     }
 
@@ -126,7 +130,7 @@ impl<'a> Sight<'a> {
     /// Adds the cards that the seat knows in a zone: top first if it sees the zone, and else by kind.
     #[inline]
     pub fn known_cards(&self, instance: usize, cards: &mut Vec<SeenCard>) {
-        let all = self.eval.core.cards_in(Place::whole(instance));
+        let all = self.reader.board.cards_in(Place::whole(instance));
         if self.sees(instance) {
             return cards.extend(all.map(|card| self.seen(card, true)));
         }
@@ -138,9 +142,9 @@ impl<'a> Sight<'a> {
     /// Visits the kind of each card that the seat knows to be in the game, but not where. With it comes the player or
     /// team whose zones must hold it, or none. The order is a secret, so the visitor must only count.
     pub fn each_unseen(&self, mut visit: impl FnMut(usize, Value)) {
-        let (core, program) = (&*self.eval.core, self.eval.program);
+        let (board, program) = (self.reader.board, self.reader.program);
         let unknown = || {
-            (core.cards.iter().enumerate()).filter_map(|(number, card)| {
+            (board.cards.iter().enumerate()).filter_map(|(number, card)| {
                 let group = self.knowledge.group(self.seat, number)?;
                 let holder = program.instances.get(card.place.instance as usize).map_or(NONE, |at| at.holder);
                 Some((number, (group, card.kind, holder)))
@@ -168,7 +172,7 @@ impl<'a> Sight<'a> {
             Storage::Field(_) | Storage::Card(_) if !Tag::Card.is(subject) => false,
             Storage::Field(_) => self.is_in_sight(index(subject)),
             Storage::Card(_) if !self.is_in_sight(index(subject)) => false,
-            _ => self.eval.may_read(self.seat, property, subject),
+            _ => self.reader.may_read(self.seat, property, subject),
         }
     }
 
@@ -176,7 +180,7 @@ impl<'a> Sight<'a> {
     #[inline]
     pub fn stored(&self, property: PropertyId, subject: Value) -> Option<Value> {
         let storage = self.eval.program.properties[property].storage;
-        self.may_read(property, subject).then(|| self.eval.stored(storage, subject).ok())?
+        self.may_read(property, subject).then(|| self.reader.stored(storage, subject).ok())?
     }
 
     /// A tracker or a field as a view shows it. None if it is hidden from the seat.

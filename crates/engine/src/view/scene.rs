@@ -309,7 +309,7 @@ impl ViewBuilder<'_> {
     fn piece(&mut self, card: usize, in_sight: bool) -> SceneCard {
         let program = self.eval.program;
         let cardwright_codegen::state::Card { kind, face, place, .. } = self.eval.core.cards[card];
-        let (subject, cell) = (Tag::Card.of(card), self.eval.cell_of(card));
+        let (subject, cell) = (Tag::Card.of(card), self.eval.reader().cell_of(card));
         let mut piece = SceneCard {
             id: program.symbols[kind as usize].clone(),
             cell: (cell != NONE).then_some(value::coordinates(cell)),

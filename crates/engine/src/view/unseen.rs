@@ -35,7 +35,7 @@ impl ViewBuilder<'_> {
             if (has_spot || clue.is_some()) && is_unknown(card) {
                 unseen.push(UnseenView {
                     slot: matches!(zone.spots, Spots::Slots(_)).then_some(core.cards[card].place.spot.into()),
-                    cell: Some(self.eval.cell_of(card)).filter(|&cell| cell != NONE).map(value::coordinates),
+                    cell: Some(self.eval.reader().cell_of(card)).filter(|&cell| cell != NONE).map(value::coordinates),
                     depth: (zone.positional && !has_spot).then_some(depth),
                     clues: clue
                         .iter()

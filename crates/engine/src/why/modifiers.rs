@@ -51,7 +51,8 @@ impl State {
 impl Eval<'_> {
     fn break_down(&mut self, property: PropertyId, subject: Value) -> Fallible<Breakdown> {
         let declared = &self.program.properties[property];
-        let subject = if let Storage::Team(_) = declared.storage { Tag::Team.of(self.team(subject)?) } else { subject };
+        let subject =
+            if let Storage::Team(_) = declared.storage { Tag::Team.of(self.reader().team(subject)?) } else { subject };
         self.core.host_mut().memos.contributions.clear();
         self.call(Part::Explaining, Entry::Explain, [property as Value, subject, 0, 0])?;
         let mut steps = std::mem::take(&mut self.core.host_mut().memos.contributions);
