@@ -78,7 +78,8 @@ fn each_is_played_to_the_end_through_a_pipe() {
         let is_match = Desk::new().run(&["run", name, "--max-decisions", "1"]).stdout.contains("deals=0");
         let arguments =
             [&["play", name, "--seed", "2"][..], if is_match { &["--param", "deals=2"] } else { &[] }].concat();
-        Desk::new().type_into(&arguments, &"1\n".repeat(20_000)).exits(0).prints("Payoffs");
+        // Where a number is picked, 1 may not be among those offered.
+        Desk::new().type_into(&arguments, &"1\n1\n1\n2\n".repeat(10_000)).exits(0).prints("Payoffs");
     }
 }
 

@@ -2,9 +2,8 @@
 
 use crate::expr::Env;
 use crate::facts::Facts;
-use crate::generator::Generator;
+use crate::generator::{Generator, Included, Late};
 use crate::interface::{EXPRESSIONS_IN_A_PART, Entry, HOST_ARGUMENTS, Part, Site};
-use crate::late::{Included, Late};
 use crate::memory::{field, list, members_of};
 use crate::picks::{Goal, Mark};
 use crate::tables::Tables;

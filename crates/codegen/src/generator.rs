@@ -1,21 +1,37 @@
 //! What every emitter shares: the module's functions, its tables, its calls to the engine, and the budgets.
 
 use crate::facts::Facts;
-use crate::interface::{Call, Fault, HOST_ARGUMENTS, Hook, Query, Site};
-use crate::late::{Included, Late};
-use crate::memory::{List, STACK_END, field, heap, make_list, stack_top};
-use crate::state::MAX_HEAP;
+use crate::interface::{Call, Family, Fault, HOST_ARGUMENTS, Hook, Member, Query, Site};
+use crate::memory::{List, field, heap, make_list, stack_top};
+use crate::state::{MAX_HEAP, STACK_END};
 use crate::tables::{TableKey, Tables};
 use crate::wasm::{self, Field, Function, Label, Val, Var, block, when};
 use cardwright_ir::value::{Tag, Value};
 use cardwright_ir::{Program, Span};
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
 
 /// What a function is for, and which one of those it is.
 pub type FunctionKey = (&'static str, [usize; 4]);
 
 type Body<'p> = Box<dyn FnOnce(&Generator<'p>, &[Val]) -> Val + 'p>;
+
+/// The late functions that a module has itself: see `late.rs`.
+pub enum Included {
+    All,
+    Only(BTreeSet<Member>),
+}
+
+pub(crate) type LateBody = dyn Fn(&Generator<'_>, usize, &[Val]) -> Val + Send + Sync;
+
+/// How to generate any member of a family.
+#[derive(Clone)]
+pub struct Late {
+    pub family: Family,
+    pub(crate) params: usize,
+    pub(crate) body: Arc<LateBody>,
+}
 
 pub struct Generator<'p> {
     pub program: &'p Program,

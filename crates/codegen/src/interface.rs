@@ -19,6 +19,11 @@ pub const ABSENT: Value = Tag::Marker.of(2);
 pub const NOTHING: Value = -1;
 pub const EXPRESSIONS_IN_A_PART: usize = 256;
 
+/// What a family of functions is for, and which such family it is.
+pub type Family = (&'static str, [usize; 3]);
+/// A family, and the id of a member: that of a routine, an action, a menu or a rule.
+pub type Member = (Family, usize);
+
 /// One module of a game.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Part {
@@ -43,7 +48,7 @@ pub enum Part {
     Lone(usize),
     /// A function that another module has left out.
     Late {
-        member: crate::Member,
+        member: Member,
         is_watched: bool,
     },
 }

@@ -3,32 +3,11 @@
 //!
 //! A module includes some of them, and calls the others through the engine, which makes a module of each.
 
-use crate::generator::Generator;
+use crate::generator::{Generator, Included, Late};
 use crate::interface::Call;
 use crate::memory::field;
 use crate::wasm::{self, Field, Val, Var, block, switch_or};
-use std::collections::BTreeSet;
 use std::sync::Arc;
-
-/// What a family of functions is for, and which such family it is.
-pub type Family = (&'static str, [usize; 3]);
-/// A family, and the id of a member: that of a routine, an action, a menu or a rule.
-pub type Member = (Family, usize);
-
-pub enum Included {
-    All,
-    Only(BTreeSet<Member>),
-}
-
-type Body = dyn Fn(&Generator<'_>, usize, &[Val]) -> Val + Send + Sync;
-
-/// How to generate any member of a family.
-#[derive(Clone)]
-pub struct Late {
-    pub family: Family,
-    params: usize,
-    body: Arc<Body>,
-}
 
 fn argument(position: usize) -> Field {
     Field { size: 8, ..field!(scratch.late_arguments) }.at(position)

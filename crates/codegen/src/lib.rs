@@ -18,6 +18,6 @@ mod tables;
 mod wasm;
 
 pub use entries::{Module, Request, fold, generate};
-pub use interface::{Call, Entry, Part};
-pub use late::{Included, Late, Member};
+pub use generator::{Included, Late};
+pub use interface::{Call, Entry, Member, Part};
 pub use tables::{Pool, Tables};

@@ -1,6 +1,6 @@
 //! The generated code's way into a state's memory. All addresses come from Rust's own layout of `StateData`.
 
-use crate::state::{Card, Frame, Pile, STACK_START, StateData};
+use crate::state::{Card, Frame, Pile};
 use crate::wasm::{Field, Val, for_range};
 use cardwright_ir::instr::Slot;
 use cardwright_ir::value::{EMPTY_LIST, Tag};
@@ -43,8 +43,6 @@ macro_rules! list {
 }
 
 pub(crate) use {field, list, part};
-
-pub const STACK_END: i64 = (STACK_START + size_of_part(|state: &StateData| &state.scratch.stack)) as i64;
 
 pub fn stack_top() -> Field {
     field!(scratch.stack_top)

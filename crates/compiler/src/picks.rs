@@ -3,7 +3,7 @@
 use crate::context::Compiler;
 use crate::emit::{member_type, not, substitute};
 use cardwright_format::{Expression, Name, definition};
-use cardwright_ir::expr::{Expr, MAX_TEMPS, Op, Type};
+use cardwright_ir::expr::{Expr, MAX_TEMPS, Op, Reads, Type};
 use cardwright_ir::instr::{ExprId, Operand, Sight, Slot, Template};
 use cardwright_ir::program::{Evidence, Pick, Size, Storage};
 use cardwright_ir::value::MAX_INTEGER;
@@ -298,7 +298,7 @@ impl Compiler<'_> {
             Op::Len | Op::IsEmpty if matches!(test.args[0].op, Op::Cards | Op::Every) => {
                 self.is_public(&test.args[0].args[0])
             }
-            Op::Cards | Op::Every | Op::Oldest | Op::Newest if !is_seen(&test.args[0]) => false,
+            op if op.reads() == Reads::Cards && !is_seen(&test.args[0]) => false,
             _ => test.args.iter().all(|arg| self.is_public(arg)),
         }
     }

@@ -5,7 +5,7 @@ mod doubts;
 mod flows;
 
 use cardwright_ir::Program;
-use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
+use cardwright_ir::expr::{Expr, Op, PropertyId, Reads, Type};
 use cardwright_ir::instr::{EVENT, ExprId, FIXED_SLOTS, Instr, Operand, RoutineId, SELF, Secrecy, Slot, TemplatePart};
 use cardwright_ir::program::{Action, Pick};
 pub use doubts::find_doubts;
@@ -164,7 +164,7 @@ impl<'a> Tracer<'a> {
             (Op::Len | Op::IsEmpty, [cards]) if matches!(cards.op, Op::Cards | Op::Every) => {
                 self.of_expr(&cards.args[0])
             }
-            (Op::Cards | Op::Every | Op::Oldest | Op::Newest, [zone]) if !is_public(zone) => SECRET,
+            (op, [zone, ..]) if op.reads() == Reads::Cards && !is_public(zone) => SECRET,
             (Op::ChosenDeck, [owner, ..]) if !self.open_lists => match owner.op {
                 Op::Local(slot) => Secrecy { deck_owner: Some(slot), ..self.of_expr(owner) },
                 _ => SECRET,

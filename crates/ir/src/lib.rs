@@ -8,6 +8,7 @@ mod failure;
 pub mod hints;
 pub mod instr;
 pub mod mana;
+mod operations;
 pub mod program;
 pub mod script;
 pub mod value;

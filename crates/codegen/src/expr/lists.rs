@@ -7,6 +7,7 @@ use crate::memory::{copy_words, each_member, heap, len_of, make_list, members_of
 use crate::state::NO_CARD;
 use crate::wasm::{Val, Var, both, choose, for_range, when};
 use cardwright_ir::expr::{Arithmetic, Expr, Extreme, Op, Temp, Type};
+use cardwright_ir::program::Storage;
 use cardwright_ir::value::{EMPTY_LIST, NONE, Tag, Value};
 
 /// A constant list of no more members than this is searched with no loop.
@@ -53,8 +54,29 @@ impl<'p> Generator<'p> {
             Op::Filter(temp) => self.any(&list.args[0], temp, &list.args[1], env),
             _ if is_set(list) => self.set_has_any(&self.set(list, env)),
             Op::Distinct | Op::AnyOrder | Op::Reversed => self.has_any(&list.args[0], env),
+            Op::Map(_) if self.lists_a_full_field(list) => self.has_any(&list.args[0], env),
             _ => self.count(list, env).ne(0),
         }
+    }
+
+    /// Whether a list is plainly free of none.
+    pub fn never_holds_none(&self, list: &Expr) -> bool {
+        match list.op {
+            _ if is_set(list) || list.ty == Type::Integer.list() => true,
+            Op::Distinct | Op::AnyOrder | Op::Reversed | Op::Filter(_) => self.never_holds_none(&list.args[0]),
+            _ => self.lists_a_full_field(list),
+        }
+    }
+
+    /// Whether it is what some cards have in a field that every card has.
+    fn lists_a_full_field(&self, list: &Expr) -> bool {
+        let (Op::Map(temp), [cards, read]) = (list.op, &list.args[..]) else { return false };
+        let Op::Read(field) = read.op else { return false };
+        let is_full = |column: usize| !self.program.fields[column].contains(&NONE);
+        is_set(cards)
+            && self.is_printed(read)
+            && read.args[0].op == Op::Temp(temp)
+            && matches!(self.program.properties[field].storage, Storage::Field(column) if is_full(column))
     }
 
     pub(super) fn any(&self, list: &'p Expr, temp: Temp, test: &'p Expr, env: &Env) -> Val {

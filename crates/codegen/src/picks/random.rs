@@ -98,7 +98,7 @@ impl<'p> Generator<'p> {
         list!(scratch.picked).len.set(0);
         let by_lots = || {
             let args = [seat, mark.locals, mark.base];
-            let action = self.late(("draw lots", [menu]), args, move |this, [seat, locals, base]| {
+            let action = self.shared(("draw lots", [menu]), args, move |this, [seat, locals, base]| {
                 this.draw_lots(menu, seat, Mark { locals, base, heap: Val::ZERO })
             });
             when(action.lt(0), stuck);
@@ -219,7 +219,7 @@ impl<'p> Generator<'p> {
 
     /// Lists a lot's candidates, and gives their number, which is 0 if the action's conditions fail.
     fn list_lot(&self, id: ActionId, lot: Val, seat: Val, mark: Mark) -> Val {
-        self.late(("list lot", [id]), [lot, seat, mark.locals, mark.base], move |this, [lot, seat, locals, base]| {
+        self.shared(("list lot", [id]), [lot, seat, mark.locals, mark.base], move |this, [lot, seat, locals, base]| {
             let action = &this.program.actions[id];
             let (base, env) = this.bind_asked(action, seat, Mark { locals, base, heap: Val::ZERO });
             leave_if(both(this.all_hold(&action.conditions, &env), || this.passes_gate((id, 0), &env)).is_zero(), 0);

@@ -101,7 +101,7 @@ impl<'p> Generator<'p> {
             leave_if(self.passes_gate(at, env).is_zero(), 0);
         }
         let candidates = &self.program.exprs[pick.candidates];
-        let is_never_none = pick.ty == Type::Integer || crate::expr::is_set(candidates);
+        let is_never_none = pick.ty == Type::Integer || self.never_holds_none(candidates);
         if let (Goal::Any, Size::One { optional }, true) = (goal, pick.size, is_never_none && self.nothing_can_fail(at))
         {
             return if optional {

@@ -83,7 +83,7 @@ impl Generator<'_> {
         let carry_out = |this: &Generator<'_>, id: ActionId, seat: Val, mark: Mark| {
             this.commit(id, seat, mark, Val::ONE);
             field!(scratch.is_answering).set(0);
-            this.program.actions[id].routine.map_or(exit::STOPPED.into(), |routine| this.run_routine(routine.into()))
+            this.program.actions[id].routine.map_or(exit::STOPPED.into(), |routine| this.run_own_routine(routine))
         };
         match self.program.menus[menu].actions[..] {
             [only] => carry_out(self, only, seat, mark),

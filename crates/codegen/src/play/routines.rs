@@ -48,32 +48,39 @@ impl Step<'_> {
 
 impl Generator<'_> {
     pub(super) fn run_routine(&self, id: Val) -> Val {
-        self.late_one_of(("routine", []), id, 0..self.program.routines.len(), [], |this, id, []| {
-            let (routine, frame) = (&this.program.routines[id], top_frame());
-            let (entries, base) = (this.entries(routine), part!(frame, Frame.base).get());
-            let (target, env) = (Var::new(part!(frame, Frame.next).get()), Env::in_frame(base));
-            part!(frame, Frame.repeats).set(0);
-            repeat(|again| {
-                enter_at(target.get(), &entries, |entry, labels| {
-                    let end = entries.get(entries.partition_point(|&other| other <= entry)).copied();
-                    for position in entry..end.unwrap_or(routine.code.len()) {
-                        let step = Step {
-                            routine: id,
-                            position,
-                            frame,
-                            base,
-                            env: &env,
-                            entries: &entries,
-                            labels,
-                            target,
-                            again,
-                        };
-                        scope(|| this.step(&step));
-                    }
-                });
+        self.late_one_of(("routine", []), id, 0..self.program.routines.len(), [], |this, id, []| this.routine(id))
+    }
+
+    /// As `run_routine`, for one that is sure to be run whenever its caller is, and so is best made with that.
+    pub(super) fn run_own_routine(&self, id: RoutineId) -> Val {
+        self.shared(("routine", [id]), [], move |this, []| this.routine(id))
+    }
+
+    fn routine(&self, id: RoutineId) -> Val {
+        let (routine, frame) = (&self.program.routines[id], top_frame());
+        let (entries, base) = (self.entries(routine), part!(frame, Frame.base).get());
+        let (target, env) = (Var::new(part!(frame, Frame.next).get()), Env::in_frame(base));
+        part!(frame, Frame.repeats).set(0);
+        repeat(|again| {
+            enter_at(target.get(), &entries, |entry, labels| {
+                let end = entries.get(entries.partition_point(|&other| other <= entry)).copied();
+                for position in entry..end.unwrap_or(routine.code.len()) {
+                    let step = Step {
+                        routine: id,
+                        position,
+                        frame,
+                        base,
+                        env: &env,
+                        entries: &entries,
+                        labels,
+                        target,
+                        again,
+                    };
+                    scope(|| self.step(&step));
+                }
             });
-            exit::STOPPED.into()
-        })
+        });
+        exit::STOPPED.into()
     }
 
     /// Whether the engine may want to look at each instruction first, for a secret turn or a seat's stories.

@@ -19,6 +19,7 @@ use cardwright_ir::Program;
 use cardwright_ir::expr::MAX_TEMPS;
 use cardwright_ir::program::{MAX_CARDS, MAX_PLAYERS, dirty};
 use cardwright_ir::value::Value;
+use std::mem::offset_of;
 use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes, KnownLayout};
 
 /// The widths of a card set, in words. A state starts narrow and widens as cards are created.
@@ -41,8 +42,13 @@ pub const MAX_CARD_VALUES: usize = 4_000_000;
 pub const MAX_CANDIDATES: usize = 100_000;
 /// How many modifiers may each be waiting for the next.
 pub const DEEPEST_MODIFIER: usize = 32;
-pub(crate) const STACK_START: usize = std::mem::offset_of!(StateData, scratch.stack);
 pub const RANDOM_WORDS: usize = 64;
+
+/// The addresses of the scratch stack, and of the word that says where its top is.
+const STACK_WORDS: usize = 400_000;
+const STACK_START: usize = offset_of!(StateData, scratch.stack);
+pub(crate) const STACK_END: i64 = (STACK_START + 8 * STACK_WORDS) as i64;
+pub(crate) const STACK_TOP: usize = offset_of!(StateData, scratch.stack_top);
 
 buffer! {
     Cards: Card, MAX_CARDS;
@@ -161,7 +167,7 @@ pub struct Scratch {
     pub next_picks: NextPicks,
     /// A bit for each of the program's goals.
     pub reached: [u64; 32_768],
-    pub(crate) stack: [u64; 400_000],
+    pub(crate) stack: [u64; STACK_WORDS],
     /// The program's tables.
     pub constants: Constants,
 }

@@ -4,11 +4,13 @@
 use super::values::{Node, Operator};
 use super::{Field, Function, Label, Statement, Val};
 use crate::interface::{ENTRY, HOST, HOST_ARGUMENTS, MEMORY};
-use crate::memory::{STACK_END, stack_top};
+use crate::state::{self, STACK_END};
 use wasm_encoder::{
     BlockType, CodeSection, EntityType, ExportKind, ExportSection, FunctionSection, ImportSection, InstructionSink,
     MemArg, MemoryType, Module, NameMap, NameSection, TypeSection, ValType,
 };
+
+const STACK_TOP: Field = Field { base: Val::ZERO, offset: state::STACK_TOP, size: 8 };
 
 /// The first of the functions is exported. Also gives the size of the largest. No function has fewer parameters than
 /// `fewest`, since each type of function takes time to compile.
@@ -27,7 +29,7 @@ pub fn module(functions: impl Iterator<Item = (String, Function)>, fewest: usize
     }
     let (mut types, mut imports, mut exports) = (TypeSection::new(), ImportSection::new(), ExportSection::new());
     arities.iter().for_each(|&arity| types.ty().function(vec![ValType::I64; arity], [ValType::I64]));
-    let pages = crate::state::PAGES;
+    let pages = state::PAGES;
     let memory =
         MemoryType { minimum: pages, maximum: Some(pages), memory64: false, shared: false, page_size_log2: None };
     imports.import("", HOST, EntityType::Function(0)).import("", MEMORY, memory);
@@ -125,10 +127,10 @@ impl<'f> Encoder<'f> {
     fn encode(mut self) -> wasm_encoder::Function {
         let (site, frame) = (self.reserved, self.reserved + 3);
         if let Some(bytes) = self.function.frame {
-            let top = self.address(stack_top());
+            let top = self.address(STACK_TOP);
             self.out().i64_load(top).local_tee(frame).i64_const(STACK_END - i64::from(bytes)).i64_gt_s();
             self.out().if_(BlockType::Empty).unreachable().end();
-            self.address(stack_top());
+            self.address(STACK_TOP);
             self.out().local_get(frame).i64_const(bytes.into()).i64_add().i64_store(top);
         }
         // All failures leave through the end of this block, so that the function has one call for them.
@@ -232,7 +234,7 @@ impl<'f> Encoder<'f> {
             Statement::Return(result) => {
                 self.value(result);
                 if self.function.frame.is_some() {
-                    let (top, frame) = (self.address(stack_top()), self.reserved + 3);
+                    let (top, frame) = (self.address(STACK_TOP), self.reserved + 3);
                     self.out().local_get(frame).i64_store(top);
                 }
                 self.out().return_();

@@ -35,35 +35,29 @@ const FORMS: [(&[&str], &[&str]); 16] = [
     (&["cell"], &["", "(y)"]),
 ];
 
+/// A function that needs no more than its row in the table of operations, for a value that is taken as of this type.
+fn declared(name: &str, ty: &Type, value: &Expr, args: &[Expr]) -> Found {
+    let function = Op::functions().into_iter().find(|it| it.op.word() == name && (it.takes)(ty) && args.is_empty())?;
+    Some(Some(value.clone().then(function.op, [], function.gives)))
+}
+
 fn functions_of(ty: &Type) -> Vec<&'static str> {
-    match ty {
-        Type::Card => CARD_FUNCTIONS.to_vec(),
-        Type::Player => {
-            vec![
-                "seat",
-                "team",
-                "is_out",
-                "opponent",
-                "opponents",
-                "allies",
-                "chosen_deck",
-                "payoff",
-                "knows",
-                "left",
-                "right",
-            ]
-        }
-        Type::Team => vec!["members"],
+    let declared = Op::functions().into_iter().filter(|it| (it.takes)(ty)).map(|it| it.op.word());
+    let others = match ty {
+        // The loader must know these too, since no field may have such a name.
+        Type::Card => return CARD_FUNCTIONS.to_vec(),
+        Type::Player => vec!["opponent", "opponents", "allies", "chosen_deck", "payoff", "knows", "left", "right"],
         Type::Target => [vec!["is_card", "is_player"], functions_of(&Type::Card), functions_of(&Type::Player)].concat(),
-        Type::Zone(_) => vec!["at", "of", "every", "oldest", "newest", "id", "is_full", "empty_piles"],
-        Type::Cell => vec!["x", "y", "neighbours", "distance", "reach"],
+        Type::Zone(_) => vec!["at", "of", "id"],
+        Type::Cell => vec!["neighbours", "distance", "reach"],
         Type::Symbol(Some(KINDS) | None) => vec!["index", "values", "id", "has", "has_ability"],
         Type::Symbol(_) => vec!["index"],
         Type::SymbolSet(_) => vec!["shares"],
         Type::Integer => vec!["abs", "min", "max", "range", "seat", "cell"],
         Type::Bool => vec!["to_int"],
         _ => Vec::new(),
-    }
+    };
+    declared.chain(others).collect()
 }
 
 /// Every built-in name and function of expressions, for checking the manual against. Some come twice.
@@ -102,7 +96,7 @@ impl Compiler<'_> {
                 self.of_card(name, receiver, args)
             }
             Type::Player | Type::Target => self.of_player(name, receiver, args),
-            Type::Team if args.is_empty() => Some(Some(receiver.then(Op::Members, [], Type::Player.list()))),
+            Type::Team => declared(name, &ty, &receiver, &args),
             Type::Zone(_) => self.of_zone(name, receiver, args),
             Type::Cell => self.of_cell(name, receiver, args),
             _ => self.of_plain_value(name, receiver, args),
@@ -157,43 +151,24 @@ impl Compiler<'_> {
     }
 
     fn of_card(&mut self, name: &str, card: Expr, mut args: Vec<Expr>) -> Found {
-        let (op, ty) = match (name, args.len()) {
-            ("id", 0) => (Op::Kind, Type::Symbol(Some(KINDS))),
-            ("controller", 0) => (Op::Controller, Type::Player),
-            ("zone", 0) => (Op::CardZone, Type::Zone(None)),
-            ("cell", 0) => (Op::CardCell, Type::Cell),
-            ("has_moved", 0) => (Op::HasMoved, Type::Bool),
+        Some(match (name, args.len()) {
             ("tokens", 0) => {
-                return Some(Some(self.read(self.creates_field, card).then(
-                    Op::NumberedList,
-                    [],
-                    Type::Symbol(Some(KINDS)).list(),
-                )));
+                Some(self.read(self.creates_field, card).then(Op::NumberedList, [], Type::Symbol(Some(KINDS)).list()))
             }
-            ("back", 0) => return Some(Some(self.back_of(card))),
-            ("is_flipped", 0) => {
-                return Some(self.with_value(card, |this, card| {
-                    Some(equal(this.back_of(card.clone()), card.then(Op::Face, [], Type::Symbol(Some(KINDS)))))
-                }));
-            }
+            ("back", 0) => Some(self.back_of(card)),
+            ("is_flipped", 0) => self.with_value(card, |this, card| {
+                Some(equal(this.back_of(card.clone()), card.then(Op::Face, [], Type::Symbol(Some(KINDS)))))
+            }),
             ("is_token", 0) => {
                 let flag = self.token_flag();
-                let declared = |this: &Self, card: Expr| {
-                    card.then(Op::Kind, [], Type::Symbol(Some(KINDS))).then(
-                        Op::Printed(this.token_field),
-                        [],
-                        Type::Bool,
-                    )
-                };
-                return Some(
-                    self.with_value(card, |this, card| Some(or(declared(this, card.clone()), this.read(flag, card)))),
-                );
+                self.with_value(card, |this, card| {
+                    let id = card.clone().then(Op::Kind, [], Type::Symbol(Some(KINDS)));
+                    Some(or(id.then(Op::Printed(this.token_field), [], Type::Bool), this.read(flag, card)))
+                })
             }
-            ("slot", 0) => (Op::CardSlot, Type::Integer),
-            ("has" | "has_ability", 1) => return Some(self.has(name, card, args.pop()?)),
-            _ => return self.of_cell(name, card, args),
-        };
-        Some(Some(card.then(op, [], ty)))
+            ("has" | "has_ability", 1) => self.has(name, card, args.pop()?),
+            _ => return declared(name, &Type::Card, &card, &args).or_else(|| self.of_cell(name, card, args)),
+        })
     }
 
     /// The id of a card's other face, whichever is up.
@@ -251,9 +226,6 @@ impl Compiler<'_> {
 
     pub(super) fn of_player(&mut self, name: &str, player: Expr, mut args: Vec<Expr>) -> Found {
         let (op, ty) = match (name, args.len()) {
-            ("seat", 0) => (Op::SeatNumber, Type::Integer),
-            ("team", 0) => (Op::TeamOf, Type::Team),
-            ("is_out", 0) => (Op::IsOut, Type::Bool),
             ("allies", 0) => return Some(self.allies(player)),
             ("opponent", 0) if self.definition.flow.side.is_some() => return Some(self.first_rival(player)),
             ("opponents", 0) if self.definition.flow.side.is_some() => return Some(self.rivals(player)),
@@ -292,7 +264,7 @@ impl Compiler<'_> {
                 let places = places.map(|places| if name == "left" { places } else { negated(places) });
                 return Some(places.map(|places| player.then(Op::Left, [places], Type::Player)));
             }
-            _ => return None,
+            _ => return declared(name, &Type::Player, &player, &args),
         };
         Some(Some(player.then(op, [], ty)))
     }
@@ -300,12 +272,7 @@ impl Compiler<'_> {
     fn of_zone(&mut self, name: &Name, zone: Expr, mut args: Vec<Expr>) -> Found {
         let same = zone.ty.clone();
         let (op, ty) = match (name.as_str(), args.len()) {
-            ("every", 0) => (Op::Every, Type::Card.list()),
-            ("oldest", 0) => (Op::Oldest, Type::Card),
-            ("newest", 0) => (Op::Newest, Type::Card),
             ("id", 0) => (Op::ZoneName, Type::Symbol(Some(self.zone_domain))),
-            ("is_full", 0) => (Op::IsFull, Type::Bool),
-            ("empty_piles", 0) => (Op::EmptyPiles, Type::Integer),
             ("at", 1) => return Some(self.at(zone, args.pop()?)),
             (of, count) if of.starts_with("of_") && count == 0 || of == "of" && count == 1 => {
                 let holder = args.pop().or_else(|| self.name(&Name::new(of["of_".len()..].to_owned(), name.span)));
@@ -314,7 +281,7 @@ impl Compiler<'_> {
                 });
                 return Some(holder.map(|holder| zone.then(Op::ZoneFor, [holder], same)));
             }
-            _ => return None,
+            _ => return declared(name, &same, &zone, &args),
         };
         Some(Some(zone.then(op, [], ty)))
     }
@@ -339,14 +306,12 @@ impl Compiler<'_> {
     fn of_cell(&mut self, name: &str, cell: Expr, mut args: Vec<Expr>) -> Found {
         let Some(cell) = self.coerce(cell, &Type::Cell) else { return Some(None) };
         Some(match (name, args.len()) {
-            ("x", 0) => Some(cell.then(Op::CellX, [], Type::Integer)),
-            ("y", 0) => Some(cell.then(Op::CellY, [], Type::Integer)),
             ("distance", 1) => {
                 self.coerce(args.pop()?, &Type::Cell).map(|other| cell.then(Op::Distance, [other], Type::Integer))
             }
             ("neighbours", 0) => (self.with_temp(Type::Cell, |this, _| Some(this.truth(true))))
                 .map(|(temp, always)| cell.then(Op::Reach(temp), [self.integer(1), always], Type::Cell.list())),
-            _ => return None,
+            _ => return declared(name, &Type::Cell, &cell, &args),
         })
     }
 
@@ -363,7 +328,7 @@ impl Compiler<'_> {
                 let Some(args) = args.into_iter().collect() else { return Some(None) };
                 return self.of_number(name, value, args);
             }
-            _ => return None,
+            _ => return declared(name, &value.ty, &value, &args),
         })
     }
 

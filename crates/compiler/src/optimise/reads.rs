@@ -1,7 +1,7 @@
 //! Works out what each watcher reads, so that it is tested only after a change to that.
 
 use cardwright_ir::Program;
-use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
+use cardwright_ir::expr::{Expr, Op, PropertyId, Reads, Type};
 use cardwright_ir::instr::{ME, SELF};
 use cardwright_ir::program::{ACTIVE, OWNER, PHASE, ROUND, Source, Storage, TYPE, Watched, dirty};
 
@@ -63,8 +63,8 @@ impl Reader<'_> {
             Type::Zone(Some(zone)) => dirty::zone(zone),
             _ => dirty::ZONES,
         };
-        let own = match expr.op {
-            Op::Read(property) => {
+        let own = match expr.op.reads() {
+            Reads::Property if let Op::Read(property) = expr.op => {
                 self.of_modifiers[property]
                     | match self.program.properties[property].storage {
                         Storage::Field(_) => 0,
@@ -76,18 +76,19 @@ impl Reader<'_> {
                         _ => dirty::property(property),
                     }
             }
-            Op::Cards | Op::Every | Op::Oldest | Op::Newest | Op::IsFull | Op::EmptyPiles => zone(),
-            Op::CardZone | Op::CardCell | Op::CardSlot => dirty::ZONES,
-            Op::CellX | Op::CellY | Op::Distance | Op::Reach(_) | Op::At => {
+            Reads::Cards | Reads::Count => zone(),
+            Reads::Place => dirty::ZONES,
+            Reads::Cell | Reads::Spot => {
                 let names_a_card = expr.args.iter().any(|arg| matches!(arg.ty, Type::Card | Type::Target));
                 if names_a_card { dirty::ZONES } else { 0 }
             }
             // `me` is the active player, or a card's controller.
-            Op::Local(ME) => dirty::property(ACTIVE) | self.owners(),
-            Op::Controller => dirty::ZONES | self.owners(),
-            Op::Accepts => zone() | dirty::property(PHASE) | dirty::property(ROUND) | self.of_modifiers[TYPE],
-            Op::Accessible | Op::HasMoved | Op::StackSize | Op::StackSources | Op::Payment(_) => dirty::ALL,
-            _ => 0,
+            Reads::Slot if expr.op == Op::Local(ME) => dirty::property(ACTIVE) | self.owners(),
+            Reads::Controller => dirty::ZONES | self.owners(),
+            Reads::Admission => zone() | dirty::property(PHASE) | dirty::property(ROUND) | self.of_modifiers[TYPE],
+            Reads::Anything | Reads::Property => dirty::ALL,
+            // A change of face, or a player's going out, marks everything as changed.
+            Reads::Nothing | Reads::Layout | Reads::Slot | Reads::Face | Reads::Seats => 0,
         };
         expr.args.iter().fold(own, |all, arg| all | self.reads(arg))
     }

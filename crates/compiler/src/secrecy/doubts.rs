@@ -5,7 +5,7 @@ use super::flows::{end_of_branch, follow, has_part, is_ever_read, is_hidden_zone
 use super::holds_cards;
 use cardwright_ir::Program;
 use cardwright_ir::doubts::{Doubts, Stretch};
-use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
+use cardwright_ir::expr::{Expr, Op, PropertyId, Reads, Type};
 use cardwright_ir::instr::{
     ActionId, EVENT, EventId, ExprId, FIXED_SLOTS, Instr, Operand, RoutineId, SELF, Slot, Template, TemplatePart,
 };
@@ -268,7 +268,7 @@ impl Finder<'_> {
 
     fn gives_hidden_cards(&self, expr: &Expr) -> bool {
         match expr.op {
-            Op::Cards | Op::Every | Op::Oldest | Op::Newest => is_hidden_zone(self.program, &expr.args[0].ty),
+            op if op.reads() == Reads::Cards => is_hidden_zone(self.program, &expr.args[0].ty),
             Op::Read(_) => holds_cards(&expr.ty),
             _ => false,
         }

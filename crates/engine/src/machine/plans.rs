@@ -9,7 +9,7 @@ use crate::moves::Move;
 use crate::picks::Cursor;
 use cardwright_codegen::Entry;
 use cardwright_codegen::state::{Flag, Question};
-use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::expr::{Expr, Op, Reads, Type};
 use cardwright_ir::instr::{Instr, ME, MenuId, Operand, Sight, Slot};
 use cardwright_ir::value::{NONE, Tag, Value, index};
 use std::sync::Arc;
@@ -157,7 +157,7 @@ impl<'a> Machine<'a> {
             (Op::Len | Op::IsEmpty, [cards]) if matches!(cards.op, Op::Cards | Op::Every) => {
                 self.may_tell(&cards.args[0])
             }
-            (Op::Cards | Op::Every | Op::Oldest | Op::Newest, [zone]) if !is_seen(zone) => true,
+            (op, [zone, ..]) if op.reads() == Reads::Cards && !is_seen(zone) => true,
             (Op::Read(id), [subject])
                 if let tracker = &program.properties[id]
                     && (tracker.is_secret || tracker.visibility != Sight::Public) =>

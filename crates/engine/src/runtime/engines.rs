@@ -3,7 +3,7 @@
 use crate::failure::{Failure, Fallible, failure};
 use cardwright_codegen::state::PAGES;
 use std::sync::LazyLock;
-use wasmtime::{Config, Engine, Memory, MemoryType, Store, Strategy};
+use wasmtime::{Config, Engine, Memory, MemoryType, OptLevel, RegallocAlgorithm, Store, Strategy};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Tier {
@@ -28,7 +28,13 @@ fn new_engine(strategy: Strategy) -> wasmtime::Result<Engine> {
         .generate_address_map(false)
         .native_unwind_info(cfg!(windows));
     config.memory_may_move(false).memory_reservation_for_growth(0).max_wasm_stack(1 << 20);
-    if std::env::var_os("CARDWRIGHT_PERF_MAP").is_some() {
+    if strategy == Strategy::Winch {
+        // Cranelift still compiles the ways into and out of each module, which is half the time that a small one takes.
+        config.cranelift_opt_level(OptLevel::None).cranelift_regalloc_algorithm(RegallocAlgorithm::SinglePass);
+    }
+    let is_profiled = std::env::var_os("CARDWRIGHT_PERF_MAP").is_some();
+    config.debug_symbols(is_profiled);
+    if is_profiled {
         config.profiler(wasmtime::ProfilingStrategy::PerfMap);
     }
     // With 4 GB of addresses set aside for a memory, no access needs a check. A cap on address space may not allow that.

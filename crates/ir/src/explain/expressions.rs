@@ -126,17 +126,7 @@ impl Names<'_> {
     fn not(&self, expr: &Expr) -> Written {
         match (expr.op, &expr.args[..]) {
             (Op::Not, [inner]) => self.write(inner),
-            (Op::Compare(comparison), [left, right]) => {
-                let opposite = match comparison {
-                    Comparison::Equal => Comparison::Unequal,
-                    Comparison::Unequal => Comparison::Equal,
-                    Comparison::Less => Comparison::AtLeast,
-                    Comparison::AtMost => Comparison::More,
-                    Comparison::More => Comparison::AtMost,
-                    Comparison::AtLeast => Comparison::Less,
-                };
-                self.compare(opposite, left, right)
-            }
+            (Op::Compare(comparison), [left, right]) => self.compare(comparison.negated(), left, right),
             _ => (format!("!{}", self.tight(expr, Binding::Prefix)), Binding::Prefix),
         }
     }
@@ -254,7 +244,13 @@ impl Names<'_> {
             Op::Cell => self.call("cell", args),
             Op::Distance => self.call("distance", args),
             Op::Range => self.call("range", args),
-            op => method(function_name(op)),
+            op @ (Op::Least(_, Extreme::Member) | Op::Greatest(_, Extreme::Member)) => {
+                method(&format!("{}_by", op.word()))
+            }
+            op @ (Op::Least(_, Extreme::Members) | Op::Greatest(_, Extreme::Members)) => {
+                method(&format!("all_{}", op.word()))
+            }
+            op => method(op.word()),
         };
         (atom, Binding::Atom)
     }
@@ -268,105 +264,5 @@ impl Names<'_> {
             PaymentQuery::Candidates => format!("useful_sources({bill}, {chosen})"),
             PaymentQuery::Best => format!("autopay({bill}, {chosen})"),
         }
-    }
-}
-
-/// The name of an operation that is written as a function of its first argument.
-fn function_name(op: Op) -> &'static str {
-    match op {
-        Op::Kind | Op::ZoneName => "id",
-        Op::Face => "face",
-        Op::HasMoved => "has_moved",
-        Op::StackSize => "stack_size",
-        Op::StackSources => "stack_sources",
-        Op::CompareLists => "compared_with",
-        Op::Knows => "knows",
-        Op::Controller => "controller",
-        Op::CardZone => "zone",
-        Op::CardCell => "cell",
-        Op::CardSlot => "slot",
-        Op::Position(_) => "index",
-        Op::Players => "players",
-        Op::SeatNumber => "seat",
-        Op::Left => "left",
-        Op::TeamOf => "team",
-        Op::Members => "members",
-        Op::IsOut => "is_out",
-        Op::Opponents => "opponents",
-        Op::Opponent => "opponent",
-        Op::ChosenDeck => "chosen_deck",
-        Op::ZoneFor => "of",
-        Op::At => "at",
-        Op::Oldest => "oldest",
-        Op::Newest => "newest",
-        Op::IsFull => "is_full",
-        Op::EmptyPiles => "empty_piles",
-        Op::Accepts => "accepts",
-        Op::Accessible => "is_open_to",
-        Op::CellX => "x",
-        Op::CellY => "y",
-        Op::Reach(_) => "reach",
-        Op::Without => "without",
-        Op::Reversed => "reversed",
-        Op::Distinct => "distinct",
-        Op::Len => "len",
-        Op::IsEmpty => "is_empty",
-        Op::IndexOf => "index_of",
-        Op::First | Op::TakeFirst => "first",
-        Op::Last | Op::TakeLast => "last",
-        Op::Skip => "skip",
-        Op::Subsets => "subsets",
-        Op::Filter(_) => "filter",
-        Op::Prefer(_) => "prefer",
-        Op::Map(_) => "map",
-        Op::FlatMap(_) => "flat_map",
-        Op::Any(_) => "any",
-        Op::Sum(_) => "sum",
-        Op::SortBy(_) => "sort_by",
-        Op::Least(_, Extreme::Value) => "min",
-        Op::Least(_, Extreme::Member) => "min_by",
-        Op::Least(_, Extreme::Members) => "all_min",
-        Op::Greatest(_, Extreme::Value) => "max",
-        Op::Greatest(_, Extreme::Member) => "max_by",
-        Op::Greatest(_, Extreme::Members) => "all_max",
-        Op::GroupBy(_) => "group_by",
-        Op::Runs(_) => "runs",
-        Op::BestCover(_) => "best_cover",
-        Op::AllBestCovers(_) => "all_best_covers",
-        Op::Const(_)
-        | Op::ConstList(_)
-        | Op::Local(_)
-        | Op::Temp(_)
-        | Op::Let(_)
-        | Op::If
-        | Op::Not
-        | Op::And
-        | Op::Or
-        | Op::Arithmetic(_)
-        | Op::Compare(_)
-        | Op::HasTag(_)
-        | Op::Lookup
-        | Op::NumberedList
-        | Op::Read(_)
-        | Op::Printed(_)
-        | Op::Payment(_)
-        | Op::ActsAs(_)
-        | Op::InMask(_)
-        | Op::InMaskOf(..)
-        | Op::SymbolBit(_)
-        | Op::SetMembers(_)
-        | Op::Seat
-        | Op::ZoneOf(_)
-        | Op::Cards
-        | Op::Every
-        | Op::Cell
-        | Op::Distance
-        | Op::ListOf
-        | Op::AsList
-        | Op::Range
-        | Op::Concat
-        | Op::AnyOrder
-        | Op::Contains
-        | Op::Index => "",
     }
 }

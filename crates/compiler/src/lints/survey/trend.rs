@@ -2,7 +2,7 @@
 
 use super::{Effect, Fact, Values, Zones};
 use cardwright_ir::Program;
-use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, PropertyId, Type};
+use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, PropertyId, Reads, Type};
 use cardwright_ir::instr::{FIXED_SLOTS, ME};
 use cardwright_ir::program::{OWNER, Storage};
 use std::collections::BTreeMap;
@@ -112,17 +112,17 @@ impl<'p> Changes<'p> {
             Op::Read(property) => self.property(property) | of(0).blurred(),
             Op::Every => self.zone(&expr.args[0]),
             Op::Cards => self.zone(&expr.args[0]) | of(0).blurred(),
-            Op::Oldest | Op::Newest | Op::IsFull | Op::EmptyPiles | Op::Accepts => {
+            op if matches!(op.reads(), Reads::Cards | Reads::Count | Reads::Admission) => {
                 (self.zone(&expr.args[0]) | of_all()).blurred()
             }
-            Op::CardZone | Op::CardCell | Op::CardSlot | Op::Controller | Op::HasMoved | Op::Accessible => {
+            op if matches!(op.reads(), Reads::Place | Reads::Controller)
+                || matches!(op, Op::HasMoved | Op::Accessible) =>
+            {
                 Trend::either_if(self.moves_cards()) | of_all().blurred()
             }
             Op::Face | Op::ActsAs(_) => Trend::either_if(self.faces) | of_all().blurred(),
-            Op::Players | Op::IsOut | Op::Opponent | Op::Opponents | Op::Left => {
-                Trend::either_if(self.players_go_out) | of_all().blurred()
-            }
-            Op::StackSize | Op::Payment(_) => Trend::EITHER,
+            op if op.reads() == Reads::Seats => Trend::either_if(self.players_go_out) | of_all().blurred(),
+            op if op.reads() == Reads::Anything => Trend::EITHER,
             Op::Not | Op::IsEmpty => of(0).reversed(),
             Op::Compare(Comparison::Equal) if expr.args[0].op == Op::Len && expr.args[1].constant() == Some(0) => {
                 of(0).reversed()
