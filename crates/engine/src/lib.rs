@@ -45,7 +45,7 @@ pub use log::{LogLine, Trace, Viewer};
 pub use moves::Move;
 pub use notation::{SAY_WHICH, split_move};
 pub use program::{ProbeId, Program};
-pub use runtime::optimise_code;
+pub use runtime::{foresee_games, optimise_code};
 pub use state::{DeckChoice, MoveOption, State};
 pub use view::{CardView, Holder, PropertyView, TrackerView, UnseenView, View, ZoneView};
 pub use world::World;

@@ -47,7 +47,8 @@ pub(crate) struct Mark {
 impl<'a> Eval<'a> {
     #[inline]
     pub fn mark(&self) -> Mark {
-        Mark { locals: self.core.locals.len(), heap: self.core.heap.len(), base: self.base }
+        let core = &*self.core;
+        Mark { locals: core.locals.len(), heap: core.heap.len(), base: self.base }
     }
 
     /// Runs a walk and leaves the state as it was.
@@ -61,8 +62,9 @@ impl<'a> Eval<'a> {
 
     #[inline]
     pub fn release(&mut self, mark: Mark) {
-        self.core.locals.truncate(mark.locals);
-        self.core.heap.truncate(mark.heap);
+        let core = &mut *self.core;
+        core.locals.truncate(mark.locals);
+        core.heap.truncate(mark.heap);
         self.base = mark.base;
     }
 
@@ -105,8 +107,10 @@ impl<'a> Eval<'a> {
     /// Gives a move's picks to the generated code. None if its action is not offered.
     #[inline]
     pub fn offer(&mut self, so_far: &Move) -> Option<ActionId> {
-        self.core.scratch.picked.assign(&so_far.picks);
-        so_far.action.filter(|action| self.offered_actions().contains(action) && so_far.picks.len() <= Values::CAPACITY)
+        let core = &mut *self.core;
+        core.scratch.picked.assign(&so_far.picks);
+        let offered = &self.program.menus[core.regs.question.menu].actions;
+        so_far.action.filter(|action| offered.contains(action) && so_far.picks.len() <= Values::CAPACITY)
     }
 
     /// Begins one of the actions that are being asked for. None if a condition fails.
@@ -204,15 +208,19 @@ impl<'a> Eval<'a> {
 
     pub fn random_move(&mut self, seat: usize, rng: &mut Rng) -> Fallible<Move> {
         self.lend_rng(rng);
-        let action = self.walk(|eval, mark| {
-            eval.call_walk(
-                Part::Drawing,
-                Entry::DrawMove,
-                [seat, mark.locals, mark.base, 0].map(|number| number as Value),
-            )
-        });
+        let drawn = self.draw_move(seat);
         self.take_back_rng(rng);
-        Ok(Move { action: Some(action? as ActionId), picks: SmallVec::from_slice(&self.core.scratch.picked) })
+        drawn
+    }
+
+    /// As `random_move`, with the generator that has been lent.
+    #[inline]
+    pub fn draw_move(&mut self, seat: usize) -> Fallible<Move> {
+        let action = self.walk(|eval, mark| {
+            let args = [seat, mark.locals, mark.base, 0].map(|number| number as Value);
+            eval.call_walk(Part::Drawing, Entry::DrawMove, args)
+        })?;
+        Ok(Move { action: Some(action as ActionId), picks: SmallVec::from_slice(&self.core.scratch.picked) })
     }
 
     #[inline]

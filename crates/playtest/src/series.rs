@@ -2,7 +2,7 @@
 
 use crate::session::refusal;
 use crate::{Batch, Bot, Error, Lineup, Progress, Rulebook, Seeds, Sharing};
-use cardwright_engine::{Chance, DeckChoice, Failure, Move, Program, State, World};
+use cardwright_engine::{Chance, DeckChoice, Failure, Move, Program, Rng, State, World, foresee_games};
 use cardwright_format::Diagnostic;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -90,6 +90,18 @@ impl Control<'_> {
 pub(crate) trait Watcher {
     fn begin(&mut self, number: u64, seed: u64);
 
+    /// Where all play at random, it may make their moves itself, if that is quicker than being called for each.
+    fn play_out(
+        &mut self,
+        _: &mut State,
+        _: &mut Rng,
+        _: &mut World,
+        _: &Batch,
+        _: Control<'_>,
+    ) -> Result<(), Failure> {
+        Ok(())
+    }
+
     /// A seat is about to be asked.
     fn before(&mut self, _state: &mut State) -> Result<(), Failure> {
         Ok(())
@@ -145,6 +157,7 @@ impl Series<'_> {
         control: Control<'_>,
         mut watcher: Option<&mut dyn Watcher>,
     ) -> Result<Option<State>, Failure> {
+        foresee_games(&self.program, number, batch.games);
         let Seeds { chance, choices: mut rng } = Seeds::of_game(batch.seed, number);
         let (mut world, is_random) = (World::checking_texts(Chance::seeded(chance)), self.lineup.is_all_random());
         let decks = self.decks.of_game(&self.lineup, number);
@@ -152,10 +165,11 @@ impl Series<'_> {
             true => State::start(&self.program, &decks, !is_random, &mut world)?,
             false => State::start_for_sight(&self.program, &decks, &mut world)?,
         };
+        watcher.iter_mut().for_each(|watcher| watcher.begin(number, batch.seed));
         match &mut watcher {
-            None if is_random => state.play_out(&mut rng, &mut world, batch.max_decisions)?,
-            None => {}
-            Some(watcher) => watcher.begin(number, batch.seed),
+            _ if !is_random => {}
+            None => state.play_out(&mut rng, &mut world, batch.max_decisions)?,
+            Some(watcher) => watcher.play_out(&mut state, &mut rng, &mut world, batch, control)?,
         }
         while let Some(seat) = state.deciders().next().filter(|_| state.decisions() < batch.max_decisions) {
             if control.is_stopped() {

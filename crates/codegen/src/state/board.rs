@@ -1,13 +1,15 @@
 //! Where the cards are and what the trackers hold, read alike from a running game and from an image.
 
-use super::{Card, NO_CARD, Pile, StateData};
+use super::{Card, NO_CARD, Pile, Registers, StateData};
 use cardwright_ir::Program;
 use cardwright_ir::value::{Place, Value};
 
 #[derive(Clone, Copy)]
 pub struct Board<'s> {
+    pub regs: &'s Registers,
     pub cards: &'s [Card],
     pub piles: &'s [Pile],
+    pub sets: &'s [u64],
     pub vars: &'s [Value],
     pub card_vars: &'s [Value],
 }
@@ -15,7 +17,8 @@ pub struct Board<'s> {
 impl StateData {
     #[inline(always)]
     pub fn board(&self) -> Board<'_> {
-        Board { cards: &self.cards, piles: &self.piles, vars: &self.vars, card_vars: &self.card_vars }
+        let StateData { regs, cards, piles, sets, vars, card_vars, .. } = self;
+        Board { regs, cards, piles, sets, vars, card_vars }
     }
 
     #[inline]

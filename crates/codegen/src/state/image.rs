@@ -56,7 +56,9 @@ impl Image {
 
     #[inline]
     pub fn board(&self) -> Board<'_> {
-        Board { cards: self.cards(), piles: self.list(4), vars: self.vars(), card_vars: self.card_vars() }
+        let (cards, sets, vars, card_vars, piles) =
+            (self.cards(), self.list(1), self.vars(), self.list(3), self.list(4));
+        Board { regs: &self.regs, cards, piles, sets, vars, card_vars }
     }
 
     #[inline]
@@ -65,18 +67,8 @@ impl Image {
     }
 
     #[inline]
-    pub fn set(&self, set: usize) -> &[u64] {
-        &self.list(1)[set * self.regs.width..][..self.regs.width]
-    }
-
-    #[inline]
     pub fn vars(&self) -> &[Value] {
         self.list(2)
-    }
-
-    #[inline]
-    pub fn card_vars(&self) -> &[Value] {
-        self.list(3)
     }
 
     /// The numbers of its frames and of their slots.

@@ -266,11 +266,13 @@ impl Machine<'_> {
     /// False if the move of an `Entry::Answer` is not legal.
     #[inline]
     fn play(&mut self, mut entry: Entry, args: [Value; 4]) -> Fallible<bool> {
-        let scratch = &mut self.core.scratch;
-        (scratch.fuel, scratch.steps, scratch.work) = (FUEL, 0, 0);
+        let mut is_first = true;
         let outcome = loop {
             let keeps_guesses = self.keeps_guesses();
             let (state, host) = self.core.parts();
+            if std::mem::take(&mut is_first) {
+                (state.scratch.fuel, state.scratch.steps, state.scratch.work) = (FUEL, 0, 0);
+            }
             let is_planning = host.rest.plans.is_open();
             (state.scratch.is_planning, state.scratch.needs_care) =
                 (is_planning.into(), (is_planning || keeps_guesses).into());

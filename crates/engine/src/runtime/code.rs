@@ -23,7 +23,7 @@ const LARGEST_OPTIMISED: usize = 300_000;
 /// A program with no more instructions and parts of expressions than this is generated whole from the start.
 const LARGEST_WHOLE: usize = 1_000;
 /// Optimising a byte of WebAssembly takes about as long as it saves in this many steps of play.
-const STEPS_TO_OPTIMISE: u64 = 60;
+const STEPS_TO_OPTIMISE: u64 = 40;
 
 /// How many times a program's code has been optimised.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,8 +46,8 @@ pub(super) struct Code {
 struct Generated {
     tables: RefCell<Tables>,
     units: BTreeMap<(Part, usize, Tier), Arc<Unit>>,
-    /// By width, and by whether they are watched: the functions that have been called for.
-    called: BTreeMap<(usize, bool), BTreeSet<Member>>,
+    /// By whether they are watched, and by width: the functions that have been called for.
+    called: BTreeMap<(bool, usize), BTreeSet<Member>>,
     /// The bytes of this generation's code, and the steps of play in it that optimising would have made quicker.
     bytes: u64,
     work: u64,
@@ -137,9 +137,13 @@ impl Code {
         let mut generated = self.lock();
         if generation == self.generation() {
             generated.work += work;
-            if generated.work > generated.bytes * STEPS_TO_OPTIMISE && generated.bytes > 0 {
-                self.optimise(&mut generated);
-            }
+            self.optimise_for(generated.work, &mut generated);
+        }
+    }
+
+    fn optimise_for(&self, work: u64, generated: &mut Generated) {
+        if work > generated.bytes * STEPS_TO_OPTIMISE && generated.bytes > 0 {
+            self.optimise(generated);
         }
     }
 
@@ -161,15 +165,18 @@ impl Code {
     ) -> Fallible<Arc<Unit>> {
         let (generated, tier) = (&mut *self.lock(), generation.tier());
         let unit = generated.units.entry((part, width, tier)).or_insert_with(|| {
-            let called = generated.called.entry((width, part.is_watched())).or_default();
+            let (called, is_watched) = (&mut generated.called, part.is_watched());
             let included = match (part, tier) {
                 (Part::Late { member, .. }, _) => {
-                    called.insert(member);
+                    called.entry((is_watched, width)).or_default().insert(member);
                     Included::Only([member].into())
                 }
                 _ if self.size <= LARGEST_WHOLE => Included::All,
                 (_, Tier::Baseline) => Included::Only(BTreeSet::new()),
-                (_, Tier::Optimised) => Included::Only(called.clone()),
+                // A game that has widened goes on to do what it did before.
+                (_, Tier::Optimised) => {
+                    Included::Only(called.range((is_watched, 0)..=(is_watched, width)).flat_map(|it| it.1).copied().collect())
+                }
             };
             let request =
                 Request { part, width, lone, late, included: &included, is_for_speed: tier == Tier::Optimised };
@@ -205,4 +212,17 @@ impl Unit {
 pub fn optimise_code(program: &Program) {
     let code = Code::of(program);
     code.optimise(&mut code.lock());
+}
+
+/// Says that this game is one of so many that a program is to play. Once a few have shown what the rest will cost, its code
+/// is optimised if that will pay, without waiting until it would have.
+pub fn foresee_games(program: &Program, number: u64, games: u64) {
+    const TRIAL_GAMES: u64 = 12;
+    if number == TRIAL_GAMES
+        && let code = Code::of(program)
+        && let generated = &mut *code.lock()
+        && code.generation().tier() == Tier::Baseline
+    {
+        code.optimise_for(generated.work.saturating_mul(games / TRIAL_GAMES), generated);
+    }
 }

@@ -8,7 +8,7 @@ mod code;
 mod engines;
 
 pub(crate) use calls::{Request, Stop};
-pub use code::optimise_code;
+pub use code::{foresee_games, optimise_code};
 
 use crate::failure::Fallible;
 use crate::memos::Memos;

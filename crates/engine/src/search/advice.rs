@@ -3,9 +3,8 @@
 use crate::eval::Eval;
 use crate::failure::{Failure, Fallible};
 use crate::state::State;
-use cardwright_ir::expr::PropertyId;
 use cardwright_ir::instr::ExprId;
-use cardwright_ir::program::{MAX_PLAYERS, Storage};
+use cardwright_ir::program::MAX_PLAYERS;
 use cardwright_ir::value::{NONE, Tag, Value, bits};
 
 /// A number for each side, or for each seat's side.
@@ -14,18 +13,7 @@ pub type BySide = [f64; MAX_PLAYERS];
 impl State {
     /// How near each side is to winning, by the game's aims.
     pub fn standings(&mut self) -> BySide {
-        let program = &*self.program;
-        let mut sides = [0.0; MAX_PLAYERS];
-        let Ok(mut eval) = Eval::look(&self.program, &self.core) else { return sides };
-        for aim in &program.advice.aims {
-            for seat in 0..program.players {
-                // An aim may be part of a payoff, which need mean nothing before the end.
-                let value = about(&mut eval, seat, aim.measure).unwrap_or(0) as f64;
-                let side = seat % program.sides;
-                sides[side] += aim.weight * value / f64::from(program.side(side).count_ones());
-            }
-        }
-        sides
+        self.look(|eval| Ok(eval.standings())).unwrap_or_default()
     }
 
     /// For each seat, how much better its side stands than the others, by the game's own evaluation.
@@ -49,29 +37,24 @@ impl State {
 
     /// Whether the seat has less of some resource than it had.
     pub fn has_spent_since(&self, earlier: &State, seat: usize) -> bool {
-        let amount = |state: &State, resource| state.tracker(resource, seat);
+        let amount = |state: &State, resource| state.glance().tracker(resource, seat);
         self.program.advice.resources.iter().any(|&resource| amount(self, resource) < amount(earlier, resource))
     }
+}
 
-    /// As `tracker`, after modifiers. One that fails leaves the tracker as it is stored.
-    pub fn reading(&mut self, property: PropertyId, seat: usize) -> Value {
-        let stored = self.tracker(property, seat);
-        if self.program.properties[property].modifiers.is_empty() {
-            return stored;
+impl Eval<'_> {
+    pub(super) fn standings(&mut self) -> BySide {
+        let program = self.program;
+        let mut sides = [0.0; MAX_PLAYERS];
+        for aim in &program.advice.aims {
+            for seat in 0..program.players {
+                // An aim may be part of a payoff, which need mean nothing before the end.
+                let value = about(self, seat, aim.measure).unwrap_or(0) as f64;
+                let side = seat % program.sides;
+                sides[side] += aim.weight * value / f64::from(program.side(side).count_ones());
+            }
         }
-        let subject =
-            if let Storage::Game(_) = self.program.properties[property].storage { NONE } else { Tag::Player.of(seat) };
-        self.look(|eval| eval.read(property, subject)).unwrap_or(stored)
-    }
-
-    /// A tracker of the game, or of a seat or its team, before modifiers. Any other property is 0.
-    pub fn tracker(&self, property: PropertyId, seat: usize) -> Value {
-        match self.program.properties[property].storage {
-            Storage::Game(offset) => self.core.image.vars()[offset],
-            Storage::Player(offset) => self.core.image.vars()[offset + seat],
-            Storage::Team(offset) => self.core.image.vars()[offset + seat % self.program.sides],
-            Storage::Field(_) | Storage::Cell(_) | Storage::Card(_) => 0,
-        }
+        sides
     }
 }
 

@@ -140,16 +140,4 @@ impl State {
     pub fn question(&self) -> MenuId {
         self.core.image.regs.question.menu
     }
-
-    /// Whether the deciders answer in secret, against the same position.
-    pub fn is_simultaneous(&self) -> bool {
-        self.core.image.regs.question.sealed.get()
-    }
-
-    /// Whether play has paused inside a move or an effect, for a choice or a reaction.
-    pub fn is_mid_effect(&self) -> bool {
-        let menu = &self.program.menus[self.question()];
-        let is_choice = |&action: &ActionId| self.program.actions[action].is_choice;
-        self.core.image.regs.waiting != 0 && (menu.prompt.is_some() || menu.actions.first().is_some_and(is_choice))
-    }
 }

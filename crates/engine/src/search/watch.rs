@@ -3,14 +3,16 @@
 use super::Step;
 use crate::moves::Move;
 use crate::state::State;
-use cardwright_ir::expr::ZoneId;
-use cardwright_ir::program::{OWNER, Storage};
-use cardwright_ir::value::{NONE, Tag, bits, index};
+use cardwright_codegen::state::Board;
+use cardwright_ir::expr::{PropertyId, ZoneId};
+use cardwright_ir::instr::ActionId;
+use cardwright_ir::program::{OWNER, Program, ROUND, Storage, TURN};
+use cardwright_ir::value::{NONE, Tag, Value, bits, index};
 
 /// A card, as it is now.
 #[derive(Debug, Clone, Copy)]
 pub struct CardFacts {
-    /// Names it to `State::card_facts`.
+    /// Names it to `Glance::card_facts`.
     pub number: usize,
     pub kind: usize,
     /// None once it has left the game.
@@ -39,18 +41,21 @@ impl Lookout {
 
     /// Gives the number and the kind of each card that is now in the zones. It skips most of those that it has given before.
     #[inline]
-    pub fn notice(&mut self, state: &State, mut found: impl FnMut(usize, usize)) {
-        let core = &state.core.image;
+    pub fn notice(&mut self, glance: &Glance<'_>, mut found: impl FnMut(usize, usize)) {
+        let board = glance.board;
         // A new card may have the number of one that was removed.
-        if std::mem::replace(&mut self.cards_in_game, core.regs.cards_in_game) != core.regs.cards_in_game {
+        if std::mem::replace(&mut self.cards_in_game, board.regs.cards_in_game) != board.regs.cards_in_game {
             self.noticed.clear();
         }
-        self.noticed.resize(core.regs.width, 0);
+        self.noticed.resize(board.regs.width, 0);
         for (word, noticed) in self.noticed.iter_mut().enumerate() {
-            let present = self.instances.iter().fold(0, |present, &instance| present | core.set(instance)[word]);
+            let present = self
+                .instances
+                .iter()
+                .fold(0, |present, &instance| present | board.sets[instance * board.regs.width + word]);
             bits(present & !*noticed)
                 .map(|bit| word * 64 + bit)
-                .for_each(|card| found(card, core.cards()[card].kind.into()));
+                .for_each(|card| found(card, board.cards[card].kind.into()));
             *noticed |= present;
         }
     }
@@ -62,14 +67,67 @@ impl Step {
     }
 }
 
+/// A look at a game that runs none of its rules, and hides nothing.
+#[derive(Clone, Copy)]
+pub struct Glance<'a> {
+    pub(super) program: &'a Program,
+    pub(super) board: Board<'a>,
+}
+
 impl State {
+    #[inline]
+    pub fn glance(&self) -> Glance<'_> {
+        Glance { program: &self.program, board: self.core.image.board() }
+    }
+}
+
+impl Glance<'_> {
+    pub fn round(&self) -> u64 {
+        self.board.vars[ROUND] as u64
+    }
+
+    pub fn turn(&self) -> u64 {
+        self.board.vars[TURN] as u64
+    }
+
+    pub fn decisions(&self) -> u64 {
+        self.board.regs.decisions
+    }
+
+    /// How many seats must decide.
+    pub fn deciders(&self) -> usize {
+        self.board.regs.waiting.count_ones() as usize
+    }
+
+    /// Whether the deciders answer in secret, against the same position.
+    pub fn is_simultaneous(&self) -> bool {
+        self.board.regs.question.sealed.get()
+    }
+
+    /// Whether play has paused inside a move or an effect, for a choice or a reaction.
+    pub fn is_mid_effect(&self) -> bool {
+        let menu = &self.program.menus[self.board.regs.question.menu];
+        let is_choice = |&action: &ActionId| self.program.actions[action].is_choice;
+        self.board.regs.waiting != 0 && (menu.prompt.is_some() || menu.actions.first().is_some_and(is_choice))
+    }
+
+    /// A tracker of the game, or of a seat or its team, before modifiers. Any other property is 0.
+    #[inline]
+    pub fn tracker(&self, property: PropertyId, seat: usize) -> Value {
+        match self.program.properties[property].storage {
+            Storage::Game(offset) => self.board.vars[offset],
+            Storage::Player(offset) => self.board.vars[offset + seat],
+            Storage::Team(offset) => self.board.vars[offset + seat % self.program.sides],
+            Storage::Field(_) | Storage::Cell(_) | Storage::Card(_) => 0,
+        }
+    }
+
+    #[inline]
     pub fn card_facts(&self, number: usize) -> CardFacts {
-        let (program, card) = (&*self.program, self.core.image.cards()[number]);
+        let (program, card) = (self.program, self.board.cards[number]);
         let instance = program.instances.get(card.place.instance as usize);
         let holder = match (instance.map_or(NONE, |instance| instance.holder), program.properties[OWNER].storage) {
-            (NONE, Storage::Card(offset)) => {
-                self.core.image.card_vars()[number * program.initial_card_vars.len() + offset]
-            }
+            (NONE, Storage::Card(offset)) => self.board.card_vars[number * program.initial_card_vars.len() + offset],
             (holder, _) => holder,
         };
         let zone = instance.map(|instance| instance.zone);
@@ -79,7 +137,7 @@ impl State {
     /// The kind of the card that a step picks, and the instance that it is in.
     #[inline]
     pub fn picked_kind(&self, step: &Step) -> Option<(usize, usize)> {
-        let card = &self.core.image.cards()[index(step.pick.filter(|&pick| Tag::Card.is(pick))?)];
+        let card = &self.board.cards[index(step.pick.filter(|&pick| Tag::Card.is(pick))?)];
         Some((card.kind.into(), card.place.instance.into()))
     }
 

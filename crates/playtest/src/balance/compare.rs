@@ -126,7 +126,7 @@ impl Measure {
             Self::DeckWins(deck) => any_winner(&|seat| series.decks.index(&series.lineup, seat, number) == deck).into(),
             Self::Draw => outcome.is_draw.into(),
             Self::Capped => outcome.is_capped.into(),
-            Self::Length(clock) => clock.read(state) as i64,
+            Self::Length(clock) => clock.read(&state.glance()) as i64,
             Self::LeadChanges => observer.lead_changes() as i64,
         }
     }

@@ -139,8 +139,8 @@ impl<'a> Meddler<'a> {
     }
 
     fn note_acquired(&mut self, state: &State) {
-        for (card, way) in self.picked.extract_if(.., |&mut (card, _)| state.card_facts(card).holders != 0) {
-            self.seen.insert((way, state.card_facts(card).kind));
+        for (card, way) in self.picked.extract_if(.., |&mut (card, _)| state.glance().card_facts(card).holders != 0) {
+            self.seen.insert((way, state.glance().card_facts(card).kind));
             self.arrivals += 1;
         }
     }
@@ -154,7 +154,7 @@ impl<'a> Meddler<'a> {
         way: Way,
         chosen: Option<&Move>,
     ) -> Result<(), Failure> {
-        let kind = state.card_facts(card).kind;
+        let kind = state.glance().card_facts(card).kind;
         self.is_met.resize(self.is_met.len().max(card + 1), false);
         if std::mem::replace(&mut self.is_met[card], true) || state.program().kinds[kind].token {
             return Ok(());
@@ -224,13 +224,13 @@ impl Watcher for Meddler<'_> {
     fn before(&mut self, state: &mut State) -> Result<(), Failure> {
         let (series, mut arrivals) = (self.series, Vec::new());
         for (seat, lookout) in self.lookouts.iter_mut().enumerate() {
-            lookout.notice(state, |card, _| {
+            lookout.notice(&state.glance(), |card, _| {
                 arrivals.extend((self.is_met.get(card) != Some(&true)).then_some((seat, card)))
             });
         }
         for (seat, card) in arrivals {
             let deck = series.decks.index(&series.lineup, seat, self.number);
-            let way = Way::Given { deck, is_first: state.decisions() == 0, zone: state.card_facts(card).zone };
+            let way = Way::Given { deck, is_first: state.decisions() == 0, zone: state.glance().card_facts(card).zone };
             self.meet(state, seat, card, way, None)?;
         }
         self.note_acquired(state);
@@ -239,7 +239,7 @@ impl Watcher for Meddler<'_> {
     }
 
     fn see(&mut self, state: &mut State, seat: usize, chosen: &Move) -> Result<(), Failure> {
-        let taken = state.picked_cards(chosen).next().filter(|card| card.holders == 0);
+        let taken = state.glance().picked_cards(chosen).next().filter(|card| card.holders == 0);
         match taken.and_then(|card| Some((card.number, card.zone?))) {
             Some((card, zone)) => self.meet(state, seat, card, Way::Taken(zone), Some(chosen)),
             None => Ok(()),

@@ -81,7 +81,7 @@ impl MeasureTally {
     ) -> Result<Option<GameRow>, Failure> {
         let (program, outcome) = (&series.program, Outcome::of(state));
         let mut row = wants_row.then(|| {
-            let lengths = CLOCKS.map(|clock| (format!("{}s", clock.noun()), clock.read(state).into()));
+            let lengths = CLOCKS.map(|clock| (format!("{}s", clock.noun()), clock.read(&state.glance()).into()));
             GameRow::from_iter(
                 [("game".into(), number.into()), ("ending".into(), Outcome::reason(state).into())]
                     .into_iter()

@@ -165,7 +165,7 @@ impl FullTally {
             Some(games) => *games += 1,
             None => drop(self.endings.insert(Outcome::reason(state).to_owned(), 1)),
         }
-        self.lengths.iter_mut().zip(CLOCKS).for_each(|(lengths, clock)| lengths.add(clock.read(state), 1));
+        self.lengths.iter_mut().zip(CLOCKS).for_each(|(lengths, clock)| lengths.add(clock.read(&state.glance()), 1));
         if let Some(((cards, course), observer)) = self.watch.as_mut().zip(observer) {
             let outcome = Outcome::of(state);
             cards.add(observer, &outcome, series, number);

@@ -1,9 +1,10 @@
 //! Watches one game at a time, decision by decision.
 
 use crate::series::Watcher;
+use crate::{Batch, Control};
 use cardwright_engine::ir::{PropertyId, Type};
 use cardwright_engine::program::{Ownership, Storage};
-use cardwright_engine::search::{CardFacts, Lookout, Step};
+use cardwright_engine::search::{CardFacts, Glance, Lookout, Running, Step};
 use cardwright_engine::{Chance, DeckChoice, Failure, Move, Program, Rng, State, World};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -54,10 +55,10 @@ impl Clock {
         }
     }
 
-    pub(super) fn read(self, state: &State) -> u64 {
+    pub(super) fn read(self, state: &Glance<'_>) -> u64 {
         match self {
-            Self::Round => state.round().into(),
-            Self::Turn => state.turn().into(),
+            Self::Round => state.round(),
+            Self::Turn => state.turn(),
             Self::Decision => state.decisions(),
         }
     }
@@ -187,15 +188,40 @@ impl Watcher for Observer {
     }
 
     fn see(&mut self, state: &mut State, seat: usize, chosen: &Move) -> Result<(), Failure> {
+        state.running(|game| self.see_move(game, seat, chosen))
+    }
+
+    fn play_out(
+        &mut self,
+        state: &mut State,
+        rng: &mut Rng,
+        world: &mut World,
+        batch: &Batch,
+        control: Control<'_>,
+    ) -> Result<(), Failure> {
+        state.play_out_watched(rng, world, batch.max_decisions, |game, seat, chosen| match control.is_stopped() {
+            true => Ok(false),
+            false => self.see_move(game, seat, chosen).map(|()| true),
+        })
+    }
+
+    fn end(&mut self, state: &State) {
+        self.settle_bids(&state.glance(), true);
+    }
+}
+
+impl Observer {
+    fn see_move(&mut self, game: &mut Running<'_, '_>, seat: usize, chosen: &Move) -> Result<(), Failure> {
+        let is_listed = self.list_options(game, seat)?;
+        self.keep_time(game);
+        let state = &game.glance();
         self.settle_bids(state, false);
-        self.keep_time(state);
         for (lookout, seats, mark) in &mut self.lookouts {
             lookout.notice(state, |card, kind| {
                 note(&mut self.cards, &mut self.kinds_met, kind, *seats, *mark);
                 self.cards[kind].zones |= state.card_facts(card).zone.map_or(0, |zone| 1 << (zone % 64));
             });
         }
-        let is_listed = self.list_options(state, seat)?;
         for offers in self.steps.chunk_by(|a, b| a.action_id() == b.action_id()) {
             self.actions[offers[0].action_id()].0 += 1;
         }
@@ -229,17 +255,11 @@ impl Watcher for Observer {
         Ok(())
     }
 
-    fn end(&mut self, state: &State) {
-        self.settle_bids(state, true);
-    }
-}
-
-impl Observer {
     /// A bot may find a move where listing them all is past the limit on work. That costs the measure, and not the game.
-    fn list_options(&mut self, state: &mut State, seat: usize) -> Result<bool, Failure> {
+    fn list_options(&mut self, game: &mut Running<'_, '_>, seat: usize) -> Result<bool, Failure> {
         // Each try that fails takes all the work that is allowed, so a game makes only one.
         if self.unlisted == 0 {
-            match state.steps(seat, &Move::default(), &mut self.steps) {
+            match game.first_steps(seat, &mut self.steps) {
                 Ok(()) => {
                     self.options.push(self.steps.len().min(MOST_OPTIONS) as u16);
                     return Ok(true);
@@ -253,12 +273,12 @@ impl Observer {
     }
 
     /// A card that was nobody's is bought if it is the picker's once the move has run its course.
-    fn settle_bids(&mut self, state: &State, is_over: bool) {
+    fn settle_bids(&mut self, state: &Glance<'_>, is_over: bool) {
         if self.bids.is_empty() {
             return;
         }
-        let may_wait = !is_over
-            && (state.is_mid_effect() || state.is_simultaneous() && state.deciders().count() < self.program.players);
+        let may_wait =
+            !is_over && (state.is_mid_effect() || state.is_simultaneous() && state.deciders() < self.program.players);
         self.bids.retain(|&(seat, card)| {
             let now = state.card_facts(card.number);
             let is_bought = now.kind == card.kind && now.holders >> seat & 1 != 0;
@@ -270,12 +290,12 @@ impl Observer {
         });
     }
 
-    fn keep_time(&mut self, state: &mut State) {
-        let now = self.clock.read(state);
+    fn keep_time(&mut self, game: &mut Running<'_, '_>) {
+        let now = self.clock.read(&game.glance());
         let is_new = self.period.replace(now) != Some(now);
         if is_new {
             let sides = if self.program.advice.aims.is_empty() { 0 } else { self.program.sides };
-            let standings = &state.standings()[..sides];
+            let standings = &game.standings()[..sides];
             let best = standings.iter().copied().fold(f64::NEG_INFINITY, f64::max);
             let mut leading = standings.iter().enumerate().filter(|(_, standing)| best - **standing < 1e-9);
             self.leaders.push(leading.next().filter(|_| leading.next().is_none()).map(|(side, _)| side as u8));
@@ -284,10 +304,10 @@ impl Observer {
             return;
         }
         if is_new {
-            self.readings.extend(self.gauges.iter().map(|gauge| state.reading(gauge.property, gauge.seat)));
+            self.readings.extend(self.gauges.iter().map(|gauge| game.reading(gauge.property, gauge.seat)));
             return;
         }
-        let start = self.readings.len() - self.gauges.len();
+        let (state, start) = (game.glance(), self.readings.len() - self.gauges.len());
         for (gauge, reading) in self.gauges.iter().zip(&mut self.readings[start..]).filter(|(gauge, _)| gauge.is_peak) {
             *reading = state.tracker(gauge.property, gauge.seat).max(*reading);
         }

@@ -117,7 +117,7 @@ impl Outlook {
     pub fn finish_effects(&mut self, state: &mut State) -> Result<(), Broken> {
         for _ in 0..LONGEST_EFFECT {
             let Some(seat) =
-                state.deciders().next().filter(|&seat| state.is_mid_effect() || self.must_go_on(state, seat))
+                state.deciders().next().filter(|&seat| state.glance().is_mid_effect() || self.must_go_on(state, seat))
             else {
                 break;
             };
@@ -150,10 +150,11 @@ impl Outlook {
 
     fn has_reached(&self, state: &State, horizon: Horizon) -> bool {
         let Some(seat) = state.deciders().next() else { return true };
-        let is_asked = seat == self.seat || state.is_simultaneous() && state.deciders().any(|seat| seat == self.seat);
+        let is_asked =
+            seat == self.seat || state.glance().is_simultaneous() && state.deciders().any(|seat| seat == self.seat);
         let is_later = match horizon {
             Horizon::Turn if !self.can_pass && state.question() == self.question => state.decisions() > self.decisions,
-            Horizon::Turn => !self.is_same_turn(state) && !state.is_mid_effect(),
+            Horizon::Turn => !self.is_same_turn(state) && !state.glance().is_mid_effect(),
             Horizon::Round => state.round() > self.round,
         };
         is_asked && is_later || state.decisions() >= self.decisions + LONGEST_LOOK

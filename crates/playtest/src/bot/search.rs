@@ -155,7 +155,7 @@ impl<'a> Search<'a> {
             if is_own && depth == 0 || state.decisions() >= limit {
                 break mind.worth(model, state, *seat).ok()?;
             }
-            let is_open = !state.is_simultaneous();
+            let is_open = !state.glance().is_simultaneous();
             let mut choose = |steps: &[Step], chances: &[f32], rng: &mut Rng| match key {
                 Some(parent) if is_own => {
                     let best = tree.select(parent, steps, chances, model.weights.payoff_scale.1);

@@ -11,7 +11,7 @@ use crate::{
     check_files,
 };
 use cardwright_compiler::{Settings, fault_of};
-use cardwright_engine::{Auditor, Chance, DeckChoice, Failure, Program, State, World};
+use cardwright_engine::{Auditor, Chance, DeckChoice, Failure, Program, State, World, foresee_games};
 use cardwright_format::{Diagnostic, Span};
 use decks::DeckDealer;
 use indexmap::IndexSet;
@@ -188,6 +188,8 @@ impl<'a> Run<'a> {
                     continue;
                 }
             };
+            let variants = self.variants.len() as u64;
+            foresee_games(program, number / variants, self.batch.games / variants);
             let (mut seeds, decks) = self.deal(program, number);
             let mut world = World::new(Chance::seeded(seeds.chance));
             world.log = Some(Vec::new());
