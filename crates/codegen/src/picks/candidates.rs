@@ -104,7 +104,7 @@ impl<'p> Generator<'p> {
                     true => self.query(Query::TryOutlook(outlook), &[cursor.base, cursor.chosen, at_most]),
                     false => self.may_hold(test, &env.with_temp(SO_FAR, cursor.chosen).with_temp(AT_MOST, at_most)),
                 };
-                both(len_of(at_most).ge(cursor.least), may_hold).is_zero()
+                both(len_of(at_most).ge(cursor.least), || self.at_a_discount(may_hold)).is_zero()
             })
         })
     }

@@ -151,12 +151,16 @@ impl<'p> Generator<'p> {
     }
 
     /// Whether every candidate of a pick leads to a legal move.
-    pub(super) fn nothing_can_fail(&self, (id, level): At) -> bool {
+    pub(super) fn nothing_can_fail(&self, at: At) -> bool {
+        self.ends_the_move(at) && self.pick(at).combinations.is_none()
+    }
+
+    /// Whether a move is legal as soon as this pick is whole.
+    fn ends_the_move(&self, (id, level): At) -> bool {
         let action = &self.program.actions[id];
         level + 1 == action.picks.len()
             && action.ability.is_none_or(|link| !link.may_refuse)
             && action.picks[level].conditions.is_empty()
-            && action.picks[level].combinations.is_none()
     }
 
     /// Works out a pick's candidates. Returns 0 if there are too few.
@@ -282,6 +286,8 @@ impl<'p> Generator<'p> {
         if picks[at.1].combinations.is_some() {
             next.save();
             leave_if(self.query(Query::NarrowCombinations, &[value]).is_zero(), 0);
+            // Some list holds all that is chosen, and the rest of that can be added.
+            leave_if(cursor.least.le(1) & (goal == Goal::Any && self.ends_the_move(at)), 1);
             next = Cursor { floor: next.floor, ..Cursor::load() };
         }
         let goes_on = value.ne(DONE) & len_of(next.chosen).lt(next.most);
@@ -310,7 +316,7 @@ impl<'p> Generator<'p> {
     }
 
     /// A hand has so many sets that their tests take only a sixteenth of their work from the budget.
-    fn at_a_discount(&self, test: impl FnOnce() -> Val) -> Val {
+    pub(super) fn at_a_discount(&self, test: impl FnOnce() -> Val) -> Val {
         let fuel = field!(scratch.fuel);
         let (before, holds) = (fuel.get(), test());
         let spent = before - fuel.get();

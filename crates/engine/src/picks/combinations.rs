@@ -4,8 +4,15 @@
 use crate::eval::{Eval, spend};
 use crate::failure::Fallible;
 use cardwright_codegen::state::Position;
-use cardwright_ir::value::{DONE, EMPTY_LIST, NONE, Value, members};
+use cardwright_ir::value::{self, DONE, EMPTY_LIST, NONE, Value, members};
 use smallvec::SmallVec;
+
+/// A member of the pool: the position of its first copy, and the last lists to have named it and to have taken it.
+struct Candidate {
+    first_copy: usize,
+    named_by: Option<usize>,
+    taken_by: Option<usize>,
+}
 
 impl Eval<'_> {
     /// Leaves the pick in `position`. False if no list will do.
@@ -23,43 +30,46 @@ impl Eval<'_> {
         }
         let pool = self.core.list_from(start);
         self.sort_copies_together(pool);
-        let mut combinations = SmallVec::<[Value; 32]>::new();
-        for list in members(lists) {
-            let combination = self.with_first_copies(self.core.heap[list], pool)?;
-            combinations.extend((combination != EMPTY_LIST).then_some(combination));
-        }
-        let most = combinations.iter().map(|&list| members(list).len()).max().unwrap_or(0);
+        let combinations = self.with_first_copies(lists, pool)?;
+        let most = self.core.members(combinations).iter().map(|&list| members(list).len()).max().unwrap_or(0);
         // An effect does what it can.
         let least = if most == 0 && is_choice { 0 } else { least };
-        let (combinations, position) = (self.core.new_list(combinations), &mut self.core.scratch.position);
+        let position = &mut self.core.scratch.position;
         *position = Position { pool, chosen: EMPTY_LIST, combinations, least, most, ..*position };
         Ok(least <= most)
     }
 
-    /// A list as it would be picked: of identical copies, the pool's first are always taken first.
-    fn with_first_copies(&mut self, list: Value, pool: Value) -> Fallible<Value> {
-        self.spend(members(list).len() * (1 + members(pool).len() / 8))?;
-        if !self.core.regs.has_copies.get() {
-            let core = &mut *self.core;
-            let start = core.heap.len();
-            for position in members(list) {
-                let member = core.heap[position];
-                if member != NONE && !core.heap[start..].contains(&member) {
-                    core.heap.push(member);
+    /// The lists as they would be picked, less the empty ones: of identical copies, the pool's first are always taken first.
+    fn with_first_copies(&mut self, lists: Value, pool: Value) -> Fallible<Value> {
+        let pool: SmallVec<[Value; 32]> = self.core.members(pool).into();
+        let first_copy = |position: usize| {
+            let alike = (0..position).rev().take_while(|&earlier| self.look_alike(pool[earlier], pool[position]));
+            alike.filter(|&earlier| self.are_copies(pool[earlier], pool[position])).last().unwrap_or(position)
+        };
+        let new = |position| Candidate { first_copy: first_copy(position), named_by: None, taken_by: None };
+        let mut candidates: SmallVec<[Candidate; 32]> = (0..pool.len()).map(new).collect();
+        let (core, candidates) = (&mut *self.core, &mut candidates[..]);
+        spend(core, members(lists).len())?;
+        let (start, mut count) = (core.heap.len(), 0);
+        core.heap.resize(start + members(lists).len(), EMPTY_LIST);
+        for number in members(lists) {
+            let (list, first) = (core.heap[number], core.heap.len());
+            spend(core, members(list).len() * (1 + pool.len() / 8))?;
+            for member in members(list) {
+                let Some(named) = pool.iter().position(|&known| known == core.heap[member]) else { continue };
+                if candidates[named].named_by.replace(number) == Some(number) {
+                    continue;
                 }
+                let first_copy = candidates[named].first_copy;
+                let is_free = |it: &Candidate| it.first_copy == first_copy && it.taken_by != Some(number);
+                let taken = candidates[first_copy..].iter().position(is_free).map_or(named, |free| first_copy + free);
+                candidates[taken].taken_by = Some(number);
+                core.heap.push(pool[taken]);
             }
-            return Ok(core.list_from(start));
+            core.heap[start + count] = core.list_from(first);
+            count += usize::from(core.heap.len() > first);
         }
-        let start = self.core.heap.len();
-        for position in members(list) {
-            let (heap, member) = (&self.core.heap, self.core.heap[position]);
-            let is_free_copy =
-                |&other: &Value| (other == member || self.are_copies(other, member)) && !heap[start..].contains(&other);
-            let is_repeat = heap[members(list).start..position].contains(&member);
-            let first = heap[members(pool)].iter().copied().find(is_free_copy).filter(|_| !is_repeat);
-            self.core.heap.extend(first);
-        }
-        Ok(self.core.list_from(start))
+        Ok(value::list(start, count))
     }
 
     /// Keeps the lists that fit a set which has just been given a member, or closed. False if none does.

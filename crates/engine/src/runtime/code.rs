@@ -174,9 +174,9 @@ impl Code {
                 _ if self.size <= LARGEST_WHOLE => Included::All,
                 (_, Tier::Baseline) => Included::Only(BTreeSet::new()),
                 // A game that has widened goes on to do what it did before.
-                (_, Tier::Optimised) => {
-                    Included::Only(called.range((is_watched, 0)..=(is_watched, width)).flat_map(|it| it.1).copied().collect())
-                }
+                (_, Tier::Optimised) => Included::Only(
+                    called.range((is_watched, 0)..=(is_watched, width)).flat_map(|it| it.1).copied().collect(),
+                ),
             };
             let request =
                 Request { part, width, lone, late, included: &included, is_for_speed: tier == Tier::Optimised };
