@@ -10,6 +10,7 @@ mod play {
     mod expressions;
     mod faults;
     mod flow;
+    mod gates;
     mod guesses;
     mod knowledge;
     mod rules;

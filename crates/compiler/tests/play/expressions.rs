@@ -90,3 +90,47 @@ fn faults_in_play_have_a_code_and_a_place() {
         assert!(failure.message.ends_with("(in the action `go`)"), "{}", failure.message);
     }
 }
+
+#[test]
+fn groups_are_in_the_order_of_their_keys_whatever_their_size() {
+    let holding = [
+        "? [62, -1, 0, 62, -1].group_by(it) == [[-1, -1], [0], [62, 62]]",
+        "? [63, -1, 127, 63].group_by(it) == [[-1], [63, 63], [127]]",
+        "? [5, -2, 62, -2].group_by(it) == [[-2, -2], [5], [62]]",
+        "? [gold + 14, 3, 24, 13].group_by(it % 10) == [[3, 13], [14, 24]]",
+        "? hand.group_by(it.colour).map(it.map(it.id)) == [['c'], ['a'], ['b']]",
+        "? pile.group_by(it.colour).is_empty",
+    ];
+    play(json!({}), &holding);
+}
+
+#[test]
+fn runs_are_found_at_any_height() {
+    let holding = [
+        "? [gold + 62, 63, 64, 65].runs(4, it) == [[62, 63, 64, 65]]",
+        "? [gold - 1, 0, 1].runs(3, it).len == 1",
+        "? [gold, 65, 130].runs(2, it).is_empty",
+        "? (gold..70).runs(70, it).len == 1",
+    ];
+    play(json!({}), &holding);
+}
+
+#[test]
+fn subsets_are_the_same_whether_they_are_listed_or_only_visited() {
+    let holding = [
+        "? [gold, 1, 2].subsets(0, 2) == [[0].first(0), [0], [1], [2], [0, 1], [0, 2], [1, 2]]",
+        "? deck.subsets(0, 9).len == 32 && deck.subsets(3).len == 10 && deck.subsets(6).len == 0",
+        "? deck.subsets(3, 2).is_empty && deck.subsets(-2, -1).len == 0 && pile.subsets(0).len == 1",
+        "? deck.subsets(2, 3).count(it.sum(it.power) == 12) == 2",
+        "? deck.subsets(2).sum(|pair| pair.subsets(1).sum(it[0].power)) == 100",
+        "? deck.subsets(4).max(it.sum(it.power)) == 22 && deck.subsets(4).max_by(it.sum(it.power)) == deck.skip(1)",
+    ];
+    play(json!({}), &holding);
+}
+
+#[test]
+fn a_tables_key_may_be_a_number_or_a_symbol() {
+    let game = json!({ "tables": { "worth": { "2": 20, "3": 30, "red": 7, "*": 1 } } });
+    let holding = ["? hand.map(worth[it.cost]).sum == 51", "? hand.map(worth[it.colour]).sum == 9"];
+    play(game, &holding);
+}

@@ -100,6 +100,18 @@ fn a_failed_preference_shows_a_void() {
     assert_eq!(imagined(&play(game, &["0 end_phase", "1 play f"]), SECOND_HAND), ["g", "h"].map(String::from).into());
 }
 
+/// The test divides by zero for d, fails for e and f, and passes for g and h.
+#[test]
+fn a_card_that_a_preference_cannot_test_hides_no_void_and_makes_none() {
+    let setup = json!([
+        { "do": "create", "cards": ["d", "e", "f", "g", "h"], "to": "deck" },
+        { "do": "shuffle", "target": "deck" },
+        { "do": "move", "for": "seat(1)", "cards": "deck.filter(it.id in ['e', 'f'])", "to": "hand" }
+    ]);
+    let game = and(with_actions(json!([{ "id": "play", "prefer": "10 / (it.power - 3) < 5" }])), "flow.setup", setup);
+    assert_eq!(imagined(&play(game, &["0 end_phase", "1 play f"]), SECOND_HAND), ["d", "e"].map(String::from).into());
+}
+
 #[test]
 fn a_private_look_is_remembered_by_one_seat() {
     let state = play(

@@ -189,3 +189,31 @@ fn many_modifiers_can_read_each_other() {
                        "flow": { "setup": { "do": "create", "cards": ["a", "b"], "count": 300, "to": "table" } } });
     play(game, &["? table.sum(it.power) == 300 * 303 + 300 * 301"]);
 }
+
+#[test]
+fn a_hundred_tokens_can_each_hear_of_every_one_leaving() {
+    let rule = json!({ "in": "table", "on": "move", "when": "event.to == pile", "effect": { "do": "increment_tracker", "tracker": "gold" } });
+    let game = going(json!({ "do": "move", "cards": "every(table)", "to": "pile" }));
+    let game = and(game, "content.cards", json!([{ "id": "imp", "type": "other", "token": true, "rules": [rule] }]));
+    let setup = json!([{ "do": "create", "for": "players", "cards": ["imp"], "count": 50, "to": "table" }]);
+    play(and(game, "flow.setup.append", setup), &["0 go", "? players.all(it.gold == 5000)"]);
+}
+
+/// Past some number, each modifier has a function of its own, and those that are due are kept in another way.
+#[test]
+fn a_large_pools_modifiers_apply_as_a_small_ones_do() {
+    let steps = [json!({ "add": 2 }), json!({ "multiply": 3 }), json!({ "set": 10 }), json!({ "at_most": 35 })];
+    let card = |number: usize| {
+        let rule = and(and(steps[number % 4].clone(), "modify", json!("power")), "of", json!("hand"));
+        json!({ "id": format!("aura{number}"), "type": "other", "rules": [and(rule, "in", json!("table"))] })
+    };
+    let game = and(
+        going(json!({ "do": "move", "from": "pile", "to": "table" })),
+        "content.cards",
+        (0..400).map(card).collect(),
+    );
+    let setup = json!([{ "do": "create", "cards": ["aura396", "aura1", "aura258", "aura131"], "to": "pile" }]);
+    let power = |value: i64| format!("? hand.find(it.id == 'a').power == {value}");
+    let steps = [&power(3), "0 go", &power(5), "0 go", &power(15), "0 go", &power(36), "0 go", &power(35)];
+    play(and(game, "flow.setup.append", setup), &steps);
+}

@@ -63,3 +63,28 @@ fn a_set_can_be_picked_from_a_large_hand() {
         assert!(state.random_move(0, &mut Rng::new(0, 0)).is_ok(), "{condition}");
     }
 }
+
+/// No bound can be derived from this condition, so every set is tested.
+#[test]
+fn a_hand_of_twenty_is_searched_whole_where_nothing_can_be_ruled_out() {
+    let ids = Vec::from_iter((0..20).map(|number| format!("n{number}")));
+    let lay = json!([{ "id": "play", "remove": true },
+                     { "id": "lay", "choose": [{ "as": "set", "from": "pile", "at_least": 1 }],
+                       "when": "set.sum(it.power * it.power) % 1000000 == 2470" }]);
+    let cards = json!([{ "id": "{each}", "type": "thing", "for_each": { "each": ids }, "computed_attributes": { "power": "id.index - 8" } }]);
+    let game = and(with_actions(lay), "flow.setup.append", json!([{ "do": "create", "cards": ids, "to": "pile" }]));
+    // The squares of 0 to 19 add up to 2,470, with or without the first.
+    let moves = legal(&play(and(game, "content.cards", cards), &["? pile.sum(it.power) == 190"]), 0);
+    assert_eq!(Vec::from_iter(moves.iter().map(|it| it.split(' ').count() - 1)), [0, 20, 19], "{moves:?}");
+}
+
+#[test]
+fn a_random_set_can_be_any_that_is_legal() {
+    let game = laying("set.sum(it.power) % 7 == 3 && set.len < 4", 7);
+    let program = compile(&game, &Settings::default()).unwrap();
+    let mut state = State::start(&program, &[], true, &mut World::new(Chance::seeded(0))).unwrap();
+    let mut draw = |seed| state.random_move(0, &mut Rng::new(seed, 0)).map(|it| state.write_move(0, &it)).unwrap();
+    let drawn: std::collections::BTreeSet<String> = (0..600).map(&mut draw).collect();
+    assert!(drawn.len() > 4);
+    assert_eq!(Vec::from_iter(drawn), legal(&state, 0));
+}

@@ -152,3 +152,21 @@ fn tokens_widen_the_card_sets_in_play() {
     );
     assert_eq!(fails(game, &["0 go"; 14]).code, "too-many-cards");
 }
+
+#[test]
+fn the_oldest_in_a_queue_is_the_first_to_have_come_wherever_it_lies() {
+    let played = ["0 play b", "0 play a", "? table.oldest.id == 'b' && table.newest.id == 'a'", "0 go"];
+    let cases = [
+        (
+            json!({ "do": "move", "cards": "hand", "to": "table", "position": "top" }),
+            "? table.top == table.newest && table.oldest.id == 'b'",
+        ),
+        (
+            json!({ "do": "move", "cards": "table.top", "to": "table" }),
+            "? table.top.id == 'a' && table.oldest.id == 'b'",
+        ),
+    ];
+    for (effect, holding) in cases {
+        play(going(effect), &[&played[..], &[holding]].concat());
+    }
+}
