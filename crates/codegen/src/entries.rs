@@ -10,6 +10,7 @@ use crate::tables::Tables;
 use crate::wasm::{self, Val, leave_if, switch, switch_value};
 use cardwright_ir::Program;
 use cardwright_ir::expr::Expr;
+use cardwright_ir::ids::ExprId;
 use cardwright_ir::value::{Tag, Value};
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -110,7 +111,7 @@ fn mark(locals: Val, base: Val) -> Mark {
 impl Generator<'_> {
     fn entry(&self, part: Part, entry: Entry, [a, b, c, d]: [Val; HOST_ARGUMENTS]) -> Val {
         let program = self.program;
-        let modified = (0..program.properties.len()).filter(|&id| !program.properties[id].modifiers.is_empty());
+        let modified = program.properties.keys().filter(|&id| !program.properties[id].modifiers.is_empty());
         let done = |emit: &dyn Fn()| {
             emit();
             Val::ZERO
@@ -197,7 +198,7 @@ impl Generator<'_> {
 
     fn evaluate(&self, part: Part, id: Val, base: Val) -> Val {
         let first = if let Part::Expressions { run, .. } = part { run * EXPRESSIONS_IN_A_PART } else { 0 };
-        let ids = first..self.program.exprs.len().min(first + EXPRESSIONS_IN_A_PART);
+        let ids = (first..self.program.exprs.len().min(first + EXPRESSIONS_IN_A_PART)).map(ExprId::new);
         self.late_one_of(("evaluate", [first]), id, ids, [base], |this, id, [base]| {
             this.whole_value(&this.program.exprs[id], &Env::in_frame(base))
         })

@@ -2,7 +2,8 @@
 
 use cardwright_ir::Program;
 use cardwright_ir::expr::Type;
-use cardwright_ir::instr::{ActionId, Instr, MenuId, RoutineId, Slot};
+use cardwright_ir::ids::{ActionId, MenuId, RoutineId};
+use cardwright_ir::instr::{Instr, Slot};
 use cardwright_ir::program::{NEXT_PLAYER, Order, Size, Spots, Watched};
 use std::collections::BTreeSet;
 

@@ -6,6 +6,7 @@ use crate::memory::{List, field, heap, make_list, stack_top};
 use crate::state::{MAX_HEAP, STACK_END};
 use crate::tables::{TableKey, Tables};
 use crate::wasm::{self, Field, Function, Label, Val, Var, block, when};
+use cardwright_ir::ids::{Id, TiSlice};
 use cardwright_ir::value::{Tag, Value};
 use cardwright_ir::{Program, Span};
 use std::cell::{Cell, RefCell};
@@ -14,6 +15,30 @@ use std::sync::Arc;
 
 /// What a function is for, and which one of those it is.
 pub type FunctionKey = (&'static str, [usize; 4]);
+
+/// The ids that tell apart the functions of one name.
+pub trait KeyIds {
+    /// With zeros after them.
+    fn padded<const N: usize>(self) -> [usize; N];
+}
+
+// Each length has its own, so that `[]` need not name a type.
+impl KeyIds for [usize; 0] {
+    fn padded<const N: usize>(self) -> [usize; N] {
+        [0; N]
+    }
+}
+
+macro_rules! key_ids {
+    ($($len:literal),*) => {$(
+        impl<I: Id> KeyIds for [I; $len] {
+            fn padded<const N: usize>(self) -> [usize; N] {
+                std::array::from_fn(|position| self.get(position).map_or(0, |&id| id.into()))
+            }
+        }
+    )*};
+}
+key_ids!(1, 2, 3, 4);
 
 type Body<'p> = Box<dyn FnOnce(&Generator<'p>, &[Val]) -> Val + 'p>;
 
@@ -97,13 +122,13 @@ impl<'p> Generator<'p> {
     }
 
     /// Calls a function, which has one body for each name and ids. That body may depend on nothing else.
-    pub fn shared<const N: usize, const IDS: usize>(
+    pub fn shared<const N: usize>(
         &self,
-        (name, ids): (&'static str, [usize; IDS]),
+        (name, ids): (&'static str, impl KeyIds),
         args: [Val; N],
         body: impl FnOnce(&Self, [Val; N]) -> Val + 'p,
     ) -> Val {
-        let key = (name, std::array::from_fn(|position| ids.get(position).copied().unwrap_or(0)));
+        let key = (name, ids.padded());
         wasm::call(self.declare(key, N, |this, params| body(this, std::array::from_fn(|n| params[n]))), &args)
     }
 
@@ -134,7 +159,13 @@ impl<'p> Generator<'p> {
     }
 
     /// An entry of a table of `len` values. Only the one is worked out if its position is known.
-    pub fn lookup(&self, key: TableKey, len: usize, position: Val, entry: impl Fn(usize) -> Value) -> Val {
+    pub fn lookup(
+        &self,
+        key: (&'static str, impl Id),
+        len: usize,
+        position: Val,
+        entry: impl Fn(usize) -> Value,
+    ) -> Val {
         match position.known() {
             Some(known) if (known as usize) < len => entry(known as usize).into(),
             // Only code that cannot be reached asks for this.
@@ -143,7 +174,24 @@ impl<'p> Generator<'p> {
         }
     }
 
-    pub fn lookup_in(&self, key: TableKey, position: Val, entries: impl FnOnce() -> Vec<Value>) -> Val {
+    /// As `lookup`, in a table with an entry for each item of a list.
+    pub fn lookup_by_id<I: Id, T>(
+        &self,
+        key: (&'static str, usize),
+        items: &TiSlice<I, T>,
+        id: Val,
+        entry: impl Fn(I) -> Value,
+    ) -> Val {
+        self.lookup(key, items.len(), id, |id| entry(id.into()))
+    }
+
+    pub fn lookup_in(
+        &self,
+        (name, id): (&'static str, impl Id),
+        position: Val,
+        entries: impl FnOnce() -> Vec<Value>,
+    ) -> Val {
+        let key = (name, id.into());
         let known = self.tables.borrow().find(key);
         let table = known.unwrap_or_else(|| {
             let entries = entries();

@@ -1,8 +1,9 @@
 //! What the engine and the generated code ask of each other. The comments give the arguments.
 
 use cardwright_ir::Span;
-use cardwright_ir::expr::{PaymentQuery, PropertyId};
-use cardwright_ir::instr::{ActionId, ExprId, Manner, RoutineId, RuleId};
+use cardwright_ir::expr::PaymentQuery;
+use cardwright_ir::ids::{ActionId, EventId, ExprId, PropertyId, RoutineId, RuleId};
+use cardwright_ir::instr::Manner;
 use cardwright_ir::program::Layer;
 use cardwright_ir::value::{Tag, Value};
 
@@ -237,7 +238,7 @@ pub enum Query {
     /// holder, stamp, amount
     Contribution(Layer, ExprId),
     /// Whether the current holder's own effect has caused the event. holder
-    IsOwnEvent(usize, RuleId),
+    IsOwnEvent(EventId, RuleId),
 
     /// pool
     SortCopies,

@@ -3,10 +3,11 @@
 //!
 //! A module includes some of them, and calls the others through the engine, which makes a module of each.
 
-use crate::generator::{Generator, Included, Late};
+use crate::generator::{Generator, Included, KeyIds, Late};
 use crate::interface::Call;
 use crate::memory::field;
 use crate::wasm::{self, Field, Val, Var, block, switch_or};
+use cardwright_ir::ids::Id;
 use std::sync::Arc;
 
 fn argument(position: usize) -> Field {
@@ -15,9 +16,9 @@ fn argument(position: usize) -> Field {
 
 impl Generator<'_> {
     /// As `shared`, for a function that may be left out.
-    pub fn late<const N: usize, const IDS: usize>(
+    pub fn late<const N: usize>(
         &self,
-        family: (&'static str, [usize; IDS]),
+        family: (&'static str, impl KeyIds),
         args: [Val; N],
         body: impl Fn(&Generator<'_>, [Val; N]) -> Val + Send + Sync + 'static,
     ) -> Val {
@@ -25,18 +26,20 @@ impl Generator<'_> {
     }
 
     /// Calls the member of a family that has this id, which is one of `ids`.
-    pub fn late_one_of<const N: usize, const IDS: usize>(
+    pub fn late_one_of<I: Id, const N: usize>(
         &self,
-        (name, ids_of_family): (&'static str, [usize; IDS]),
+        (name, ids_of_family): (&'static str, impl KeyIds),
         id: Val,
-        ids: impl IntoIterator<Item = usize>,
+        ids: impl IntoIterator<Item = I>,
         args: [Val; N],
-        body: impl Fn(&Generator<'_>, usize, [Val; N]) -> Val + Send + Sync + 'static,
+        body: impl Fn(&Generator<'_>, I, [Val; N]) -> Val + Send + Sync + 'static,
     ) -> Val {
-        let family = (name, std::array::from_fn(|position| ids_of_family.get(position).copied().unwrap_or(0)));
-        let body = move |this: &Generator<'_>, id, params: &[Val]| body(this, id, std::array::from_fn(|n| params[n]));
+        let family = (name, ids_of_family.padded());
+        let body = move |this: &Generator<'_>, id: usize, params: &[Val]| {
+            body(this, id.into(), std::array::from_fn(|n| params[n]))
+        };
         let late = Late { family, params: N, body: Arc::new(body) };
-        let mut ids = ids.into_iter();
+        let mut ids = ids.into_iter().map(Into::<usize>::into);
         if id.known().is_some_and(|known| wasm::known_case(known, &mut ids).is_none()) {
             return Val::ZERO;
         }

@@ -5,7 +5,8 @@ use crate::emit::{and, equal};
 use crate::picks::Signature;
 use cardwright_format::definition::{Ability, Effect};
 use cardwright_format::{Expression, Fault, Name, OneOrMany};
-use cardwright_ir::expr::{Expr, PropertyId, Type};
+use cardwright_ir::expr::{Expr, Type};
+use cardwright_ir::ids::{MenuId, PropertyId};
 use cardwright_ir::instr::Instr;
 use cardwright_ir::program::{self, Menu, Storage};
 
@@ -89,7 +90,7 @@ impl Compiler<'_> {
     }
 
     /// An ability is an action in a menu of its own, for when an effect runs it and its targets must be asked for.
-    fn ability(&mut self, card: &Name, slot: &Name, ability: &Ability) -> usize {
+    fn ability(&mut self, card: &Name, slot: &Name, ability: &Ability) -> MenuId {
         let (routine, (action, targets)) = self.routine(format!("the ability `{slot}` of `{card}`"), 0, |this| {
             let mut signature = Signature::default();
             this.add_picks(&mut signature, &ability.choose);
@@ -113,13 +114,13 @@ impl Compiler<'_> {
             (program::Action { log, ..this.finish_signature(signature) }, targets)
         });
         let rechecked = self.rechecked(routine, &targets);
-        self.program.actions.push(program::Action {
+        let action = self.program.actions.push_and_get_key(program::Action {
             name: "choose".into(),
             is_choice: true,
             routine: Some(routine),
             rechecked,
             ..action
         });
-        self.menu(Menu { actions: vec![self.program.actions.len() - 1], prompt: None, span: self.here() })
+        self.menu(Menu { actions: vec![action], prompt: None, span: self.here() })
     }
 }

@@ -6,8 +6,9 @@ use crate::picks::{Draft, PickText, Signature};
 use crate::stack::{Target, Waiting};
 use cardwright_format::definition::{Action, ActionEffect, Effect, Face, Period, Pick};
 use cardwright_format::{Expression, Name, Node, NodeKind, Span, Spanned};
-use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, PropertyId, Type};
-use cardwright_ir::instr::{ActionId, Instr, Operand, SELF};
+use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, Type};
+use cardwright_ir::ids::{ActionId, EventId, PropertyId};
+use cardwright_ir::instr::{Instr, Operand, SELF};
 use cardwright_ir::program::{self, AbilityLink, Storage};
 
 /// What an action takes from the rule or the phase that offers it.
@@ -63,8 +64,7 @@ impl Compiler<'_> {
         let action = self.with_template(declared);
         self.visit(action.id.span);
         self.check_companions(declared, &action);
-        let id = self.program.actions.len();
-        self.program.actions.push(program::Action::default());
+        let id = self.program.actions.push_and_get_key(program::Action::default());
         let (routine, compiled) =
             self.routine(format!("the action `{}`", action.id), 0, |this| this.action_body(&action, id, offer));
         self.program.actions[id] = program::Action {
@@ -483,7 +483,7 @@ impl Compiler<'_> {
         }
     }
 
-    pub fn bind_event(&mut self, event: Option<usize>) {
+    pub fn bind_event(&mut self, event: Option<EventId>) {
         let binding = event.map_or(Binding::Broken, |event| Binding::Event(cardwright_ir::instr::EVENT, event));
         self.scope.names.push(("event".into(), binding));
     }

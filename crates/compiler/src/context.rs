@@ -11,8 +11,9 @@ use crate::events::EventDeclaration;
 use cardwright_format::definition::{Definition, Period};
 use cardwright_format::{Expression, Fault, Loaded, Name, Sources, Span};
 use cardwright_ir::Program;
-use cardwright_ir::expr::{DomainId, Expr, Op, PropertyId, Type, ZoneId};
-use cardwright_ir::instr::{ActionId, ME, MenuId, Sight, Slot};
+use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::ids::{ActionId, DomainId, EventId, MenuId, PropertyId, ZoneId};
+use cardwright_ir::instr::{ME, Sight, Slot};
 use cardwright_ir::program::{Domain, OWNER, Property};
 use cardwright_ir::value::{Tag, Value};
 use cardwright_mana::Palette;
@@ -24,8 +25,8 @@ pub use budget::{TEXT_UNIT, VALUE_UNIT};
 pub enum Binding {
     Value(Expr),
     Tracker(PropertyId),
-    /// The event in a slot, by its position in `events`.
-    Event(Slot, usize),
+    /// The event in a slot.
+    Event(Slot, EventId),
     /// Its declaration has a fault, so its uses report nothing more.
     Broken,
 }
@@ -146,12 +147,12 @@ impl<'a> Compiler<'a> {
             table_keys: Vec::new(),
             defs: IndexMap::new(),
             fields: IndexMap::new(),
-            cost_field: 0,
+            cost_field: PropertyId::default(),
             trackers: IndexMap::new(),
             roles: IndexMap::new(),
             zones: IndexMap::new(),
-            phase_domain: 0,
-            zone_domain: 0,
+            phase_domain: DomainId::default(),
+            zone_domain: DomainId::default(),
             lists: IndexMap::new(),
             ability_slots: IndexMap::new(),
             used_ability_slots: IndexMap::new(),
@@ -172,11 +173,11 @@ impl<'a> Compiler<'a> {
             limits: Vec::new(),
             again: None,
             passed: None,
-            back_field: 0,
-            token_field: 0,
-            creates_field: 0,
+            back_field: PropertyId::default(),
+            token_field: PropertyId::default(),
+            creates_field: PropertyId::default(),
             palette: Palette::declared(&[]),
-            colour_domain: 0,
+            colour_domain: DomainId::default(),
         }
     }
 
@@ -377,8 +378,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn domain<'n>(&mut self, name: &str, values: impl IntoIterator<Item = &'n Name>) -> DomainId {
-        self.program.domains.push(Domain::named(name));
-        let domain = self.program.domains.len() - 1;
+        let domain = self.program.domains.push_and_get_key(Domain::named(name));
         values.into_iter().for_each(|value| self.extend_domain(domain, value));
         domain
     }

@@ -6,7 +6,8 @@ use crate::picks::{Draft, PickText, Signature};
 use cardwright_engine::LogKind;
 use cardwright_format::definition::Cost;
 use cardwright_format::{Expression, Spanned};
-use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, PaymentQuery, PropertyId, Type};
+use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, PaymentQuery, Type};
+use cardwright_ir::ids::PropertyId;
 use cardwright_ir::instr::{Instr, Operand, Template, TemplatePart};
 use cardwright_ir::program::{Action, Menu, Size};
 
@@ -223,11 +224,11 @@ impl Compiler<'_> {
             picks,
             ..Action::default()
         };
-        let first = self.program.actions.len();
-        self.program.actions.push(action("pay_with", "Pay with this card", vec![pick]));
-        self.program.actions.push(action("autopay", "Have the rest chosen for you", Vec::new()));
+        let by_hand = self.program.actions.push_and_get_key(action("pay_with", "Pay with this card", vec![pick]));
+        let autopay =
+            self.program.actions.push_and_get_key(action("autopay", "Have the rest chosen for you", Vec::new()));
 
-        let menu = self.menu(Menu { actions: vec![first, first + 1], prompt: Some(prompt), span: self.here() });
+        let menu = self.menu(Menu { actions: vec![by_hand, autopay], prompt: Some(prompt), span: self.here() });
         let by = Some(self.operand(self.me()));
         self.emit(Instr::Choose { menu, by, look: false, ask_if_hidden: None });
         picked

@@ -4,6 +4,7 @@
 use crate::context::{Compiler, names};
 use cardwright_format::definition::{CardLook, Look, image_type};
 use cardwright_format::{Fault, Name};
+use cardwright_ir::ids::PropertyId;
 
 /// Room for the longest emoji, which is ten characters.
 const LONGEST_ICON: usize = 12;
@@ -65,7 +66,7 @@ impl Compiler<'_> {
         self.check_known("action", display.actions.keys(), &actions);
     }
 
-    fn symbols_of(&self, field: usize) -> Option<Vec<String>> {
+    fn symbols_of(&self, field: PropertyId) -> Option<Vec<String>> {
         use cardwright_ir::expr::Type::{Symbol, SymbolSet};
         let (Symbol(Some(domain)) | SymbolSet(domain)) = self.program.properties[field].ty else { return None };
         Some(self.program.domains[domain].values.iter().map(|&symbol| self.program.symbols[symbol].clone()).collect())

@@ -2,8 +2,9 @@
 
 use crate::context::Compiler;
 use cardwright_ir::explain::{Notes, Variable};
-use cardwright_ir::expr::{Arithmetic, Comparison, Expr, MAX_TEMPS, Op, PropertyId, Type, ZoneId};
-use cardwright_ir::instr::{ExprId, FIXED_SLOTS, Instr, ME, Operand, Routine, RoutineId, Slot};
+use cardwright_ir::expr::{Arithmetic, Comparison, Expr, MAX_TEMPS, Op, Type};
+use cardwright_ir::ids::{ExprId, PropertyId, RoutineId, ZoneId};
+use cardwright_ir::instr::{FIXED_SLOTS, Instr, ME, Operand, Routine, Slot};
 use cardwright_ir::program::{Ownership, Storage};
 use cardwright_ir::value::{NONE, Place, Value};
 
@@ -32,8 +33,8 @@ impl Compiler<'_> {
         let result = self.scoped(body);
         self.emit(Instr::Return(None));
         self.program.outline.routines.push(std::mem::take(&mut self.builder.notes));
-        self.program.routines.push(std::mem::replace(&mut self.builder, outer).routine);
-        (self.program.routines.len() - 1, result)
+        let routine = self.program.routines.push_and_get_key(std::mem::replace(&mut self.builder, outer).routine);
+        (routine, result)
     }
 
     pub fn emit(&mut self, instr: Instr) {
@@ -138,8 +139,7 @@ impl Compiler<'_> {
     }
 
     pub fn expr_id(&mut self, expr: Expr) -> ExprId {
-        self.program.exprs.push(expr);
-        self.program.exprs.len() - 1
+        self.program.exprs.push_and_get_key(expr)
     }
 
     pub fn operand(&mut self, expr: Expr) -> Operand {

@@ -5,8 +5,9 @@ use crate::declare::all_phases;
 use crate::emit::{equal, not};
 use cardwright_format::definition::InterruptRules;
 use cardwright_format::{Expression, Name};
-use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
-use cardwright_ir::instr::{EVENT_CANCELLED, EVENT_PLAYER, EventId, Instr, Slot, Template};
+use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::ids::{EventId, MenuId, PropertyId, ZoneId};
+use cardwright_ir::instr::{EVENT_CANCELLED, EVENT_PLAYER, Instr, Slot, Template};
 use cardwright_ir::program::Storage;
 use cardwright_ir::program::{ACTIVE, Action, Event, Menu, PHASE};
 use cardwright_ir::value::EMPTY_LIST;
@@ -103,7 +104,7 @@ impl Compiler<'_> {
             let picked_from = rule.action.iter().filter_map(|action| action.from.as_ref()?.0.as_str());
             let zones = named.chain(picked_from).filter_map(|zone| self.zones.get(zone).copied());
 
-            let hidden: Vec<usize> = zones.filter(|&zone| !self.program.is_always_public(zone)).collect();
+            let hidden: Vec<ZoneId> = zones.filter(|&zone| !self.program.is_always_public(zone)).collect();
             self.reactions[&key].1.extend(hidden);
         }
     }
@@ -114,21 +115,30 @@ impl Compiler<'_> {
             let routine = Some(self.routine("passing".into(), 0, |_| ()).0);
             let words = |text: String| Some(Template::plain(text));
             let (description, log) = (Some("Do not react".into()), words("does not react".into()));
-            self.program.actions.push(Action { name: "pass".into(), description, log, routine, ..Action::default() });
-            self.program.menus[menu].actions.push(self.program.actions.len() - 1);
+            let pass = self.program.actions.push_and_get_key(Action {
+                name: "pass".into(),
+                description,
+                log,
+                routine,
+                ..Action::default()
+            });
+            self.program.menus[menu].actions.push(pass);
             self.program.menus[menu].prompt = words(format!("React to {}?", event.replace('_', " ")));
         }
     }
 
-    pub fn menu(&mut self, menu: Menu) -> usize {
-        self.program.menus.push(menu);
-        self.program.menus.len() - 1
+    pub fn menu(&mut self, menu: Menu) -> MenuId {
+        self.program.menus.push_and_get_key(menu)
+    }
+
+    pub fn event_declaration(&self, event: EventId) -> &EventDeclaration {
+        &self.events[event.index()]
     }
 
     fn declare_event(&mut self, key: &str, params: Vec<(String, Type)>, changeable: Option<Vec<String>>) -> EventId {
-        self.events.get_index_of(key).unwrap_or_else(|| {
-            self.program.events.push(Event::default());
-            self.events.insert_full(key.to_owned(), EventDeclaration { params, changeable }).0
+        self.events.get_index_of(key).map(EventId::new).unwrap_or_else(|| {
+            self.events.insert(key.to_owned(), EventDeclaration { params, changeable });
+            self.program.events.push_and_get_key(Event::default())
         })
     }
 
@@ -163,7 +173,7 @@ impl Compiler<'_> {
                     (self.holder_type(tracker).unwrap_or(Type::Nothing), self.program.properties[tracker].ty.clone());
                 let params = typed(&[("who", who), ("amount", Type::Integer), ("old", ty)]);
                 self.program.properties[tracker].event =
-                    Some(self.declare_event(&format!(" {tracker}"), params, Some(names(&["amount"]))));
+                    Some(self.declare_event(&format!(" {}", tracker.index()), params, Some(names(&["amount"]))));
                 self.program.properties[tracker].event
             }
             ("tracker_change", None) => {
@@ -238,7 +248,7 @@ impl Compiler<'_> {
             self.program.last_known.push(property);
         }
         let offset = self.program.last_known.iter().position(|&known| known == property)?;
-        let position = self.integer((EVENT_PLAYER + 1 + self.events[id].params.len() + offset) as i64);
+        let position = self.integer((EVENT_PLAYER + 1 + self.event_declaration(id).params.len() + offset) as i64);
         Some(event.then(Op::Index, [position], self.program.properties[property].ty.clone()))
     }
 
@@ -252,7 +262,7 @@ impl Compiler<'_> {
 
     /// A parameter's position in the event's list, and its type.
     pub fn event_param(&mut self, event: EventId, name: &Name) -> Option<(usize, Type)> {
-        let params = &self.events[event].params;
+        let params = &self.event_declaration(event).params;
         match params.iter().position(|(known, _)| *known == **name) {
             Some(position) => Some((EVENT_PLAYER + 1 + position, params[position].1.clone())),
             None if **name == "player" => Some((EVENT_PLAYER, Type::Player)),
@@ -271,7 +281,7 @@ impl Compiler<'_> {
     pub fn event_changes(&mut self, event: EventId, changes: &IndexMap<Name, Expression>) -> Vec<(usize, Expr)> {
         let change = |(name, value): (&Name, &Expression)| {
             let (position, ty) = self.event_param(event, name)?;
-            if !self.events[event].changeable.iter().flatten().any(|changeable| *changeable == **name) {
+            if !self.event_declaration(event).changeable.iter().flatten().any(|changeable| *changeable == **name) {
                 return self.error(
                     "not-changeable",
                     name.span,

@@ -8,7 +8,8 @@ use cardwright_engine::LogKind;
 use cardwright_format::Name;
 use cardwright_format::definition::{Check, Cycle, Period, Phase, Repeat, TurnOrder};
 use cardwright_ir::explain::Topic;
-use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, PropertyId, Type};
+use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, Type};
+use cardwright_ir::ids::{ActionId, MenuId, PropertyId};
 use cardwright_ir::instr::{
     Duration, Instr, ME, Operand, PHASE_SCOPE, ROUND_SCOPE, Scope, TURN_SCOPE, Template, TemplatePart,
 };
@@ -19,7 +20,7 @@ use indexmap::IndexMap;
 /// What the phases need to know of each other.
 struct Plan {
     /// By phase id.
-    menus: IndexMap<String, usize>,
+    menus: IndexMap<String, MenuId>,
     /// The flags of the phases that happen once a round, by phase id.
     happened: IndexMap<String, PropertyId>,
     order: TurnOrder,
@@ -95,7 +96,7 @@ impl Compiler<'_> {
         }
         let (id, ends_itself) = (self.symbol(&phase.id), plan.repeat(phase) == Repeat::UntilEndedByPlayer);
         let offer = || Offer { whose: format!(" in phase {}", phase.id), ..Offer::default() };
-        let mut actions: Vec<usize> =
+        let mut actions: Vec<ActionId> =
             phase.allowed_actions.iter().map(|action| self.scoped(|this| this.action(action, offer()))).collect();
         let has_priority = plan.repeat(phase) == Repeat::Priority;
         let is_open = !actions.is_empty() || ends_itself || has_priority;
@@ -116,14 +117,14 @@ impl Compiler<'_> {
             let name = phase.name.clone().unwrap_or_else(|| phase.id.replace('_', " "));
             let (description, log) =
                 (Some(format!("End the {name} phase")), Some(Template::plain(format!("ends the {name} phase"))));
-            self.program.actions.push(program::Action {
+            let end_phase = self.program.actions.push_and_get_key(program::Action {
                 name: "end_phase".into(),
                 description,
                 log,
                 routine,
                 ..program::Action::default()
             });
-            actions.push(self.program.actions.len() - 1);
+            actions.push(end_phase);
         }
         if !actions.is_empty() {
             plan.menus.insert(phase.id.value.clone(), self.menu(Menu { actions, prompt: None, span: self.here() }));
@@ -237,7 +238,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn reset_limits(&mut self, period: Period, among: Option<&[usize]>) {
+    fn reset_limits(&mut self, period: Period, among: Option<&[ActionId]>) {
         for (action, _, property) in self.limits.clone().into_iter().filter(|limit| limit.1 == period) {
             if among.is_none_or(|among| {
                 among.contains(&action)

@@ -5,7 +5,7 @@ use crate::rules::Holder;
 use cardwright_format::definition::Rule;
 use cardwright_ir::explain::{self, Notes, Section, Topic, Variable};
 use cardwright_ir::expr::{Expr, Op};
-use cardwright_ir::instr::RoutineId;
+use cardwright_ir::ids::{PropertyId, RoutineId};
 
 impl Compiler<'_> {
     /// The position of the next instruction.
@@ -46,11 +46,11 @@ impl Compiler<'_> {
             Holder::Card(kind) => (explain::Holder::Card, self.cards[kind].id.as_str()),
             Holder::Game | Holder::Effect(..) => (explain::Holder::Game, rule.id.as_ref().map_or("", |id| id.as_str())),
         };
-        self.program.outline.rules.push((holder, id.to_owned(), first..self.program.routines.len()));
+        self.program.outline.rules.push((holder, id.to_owned(), first..self.program.routines.next_key()));
     }
 
     pub fn note_events_and_abilities(&mut self) {
-        let name = |key: &str| match key.trim_start().parse::<usize>() {
+        let name = |key: &str| match key.trim_start().parse().map(PropertyId::new) {
             Ok(tracker) if key.starts_with(' ') => format!("change of {}", self.program.properties[tracker].id),
             _ => key.trim_start().to_owned(),
         };

@@ -16,7 +16,8 @@ pub use reads::derive_reads;
 use crate::emit::{not, substitute};
 use cardwright_engine::{Program, evaluate_constant};
 use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, Temp, Type};
-use cardwright_ir::instr::{ExprId, Instr, ME, Operand};
+use cardwright_ir::ids::ExprId;
+use cardwright_ir::instr::{Instr, ME, Operand};
 use cardwright_ir::program::Storage;
 use cardwright_ir::value::{NONE, Place, Tag};
 
@@ -37,8 +38,7 @@ pub fn optimise(program: &mut Program) {
         exprs.iter_mut().for_each(keep_everyone_in);
     }
     exprs.iter_mut().for_each(|expr| rewrite(program, expr, &mut masks));
-    program.masks = (exprs.len()..exprs.len() + masks.len()).collect();
-    exprs.append(&mut masks);
+    program.masks = masks.into_iter().map(|mask| exprs.push_and_get_key(mask)).collect();
     program.exprs = exprs;
     for instr in program.routines.iter_mut().flat_map(|routine| &mut routine.code) {
         if let Instr::Set { property, silent, .. } = instr {
@@ -162,8 +162,7 @@ fn simplify(program: &Program, expr: &mut Expr) {
 }
 
 fn add(program: &mut Program, expr: Expr) -> ExprId {
-    program.exprs.push(expr);
-    program.exprs.len() - 1
+    program.exprs.push_and_get_key(expr)
 }
 
 fn never_refuses(program: &Program, zone: &Expr) -> bool {

@@ -1,7 +1,8 @@
 //! Takes out the settle points that can have nothing to do, and the scopes that nothing can leave early.
 
 use cardwright_ir::Program;
-use cardwright_ir::instr::{Instr, ME, MenuId, Operand, Routine, RoutineId, TURN_SCOPE};
+use cardwright_ir::ids::{MenuId, RoutineId};
+use cardwright_ir::instr::{Instr, ME, Operand, Routine, TURN_SCOPE};
 use cardwright_ir::program::{ACTIVE, TURN, dirty};
 use std::collections::BTreeSet;
 
@@ -75,8 +76,9 @@ pub fn retain(routine: &mut Routine, needed: &[bool]) {
 
 /// The menus with an action that leaves a scope early, if only the main flow asks them and nothing else can do that.
 fn menus_that_end(program: &Program) -> Option<Vec<MenuId>> {
-    let instrs =
-        || (0..).zip(&program.routines).flat_map(|(id, routine)| routine.code.iter().map(move |instr| (id, instr)));
+    let instrs = || {
+        program.routines.iter_enumerated().flat_map(|(id, routine)| routine.code.iter().map(move |instr| (id, instr)))
+    };
     let mut ending: BTreeSet<RoutineId> = BTreeSet::new();
     for (routine, instr) in instrs() {
         match instr {
@@ -88,7 +90,7 @@ fn menus_that_end(program: &Program) -> Option<Vec<MenuId>> {
     let routines_of =
         |menu: MenuId| program.menus[menu].actions.iter().filter_map(|&action| program.actions[action].routine);
     let menus: Vec<MenuId> =
-        (0..program.menus.len()).filter(|&menu| routines_of(menu).any(|routine| ending.contains(&routine))).collect();
+        program.menus.keys().filter(|&menu| routines_of(menu).any(|routine| ending.contains(&routine))).collect();
     let asked_by =
         |wanted: MenuId| instrs().filter(move |(_, instr)| asked(instr) == Some(wanted)).map(|(routine, _)| routine);
     let is_asked_by_flow =

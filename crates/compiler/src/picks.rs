@@ -4,7 +4,8 @@ use crate::context::Compiler;
 use crate::emit::{member_type, not, substitute};
 use cardwright_format::{Expression, Name, definition};
 use cardwright_ir::expr::{Expr, MAX_TEMPS, Op, Reads, Type};
-use cardwright_ir::instr::{ExprId, Operand, Sight, Slot, Template};
+use cardwright_ir::ids::ExprId;
+use cardwright_ir::instr::{Operand, Sight, Slot, Template};
 use cardwright_ir::program::{Evidence, Pick, Size, Storage};
 use cardwright_ir::value::MAX_INTEGER;
 

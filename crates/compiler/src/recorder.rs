@@ -10,7 +10,8 @@ use crate::context::{Compiler, names};
 use crate::syntax::{Lexeme, lexemes};
 use crate::{Probe, Settings, StrategyRule};
 use cardwright_format::{Fault, Loaded, Name, Sources, Span};
-use cardwright_ir::expr::{DomainId, Expr, Type};
+use cardwright_ir::expr::{Expr, Type};
+use cardwright_ir::ids::{DomainId, PropertyId};
 use cardwright_ir::program::{BEHAVIOURS, KINDS, TYPE};
 use indexmap::{IndexMap, IndexSet};
 use std::collections::BTreeMap;
@@ -313,7 +314,7 @@ impl Compiler<'_> {
             Some(_) => Kind::Tracker,
             None if self.defs.get(name).is_some_and(|def| !def.params.is_empty()) => Kind::Def,
             None => match *receiver {
-                Type::Event(event) => match self.events.get_index(event) {
+                Type::Event(event) => match self.events.get_index(event.index()) {
                     Some((id, _)) if name != "player" && self.named_effect(id).is_some() => {
                         Kind::EffectParam(id.clone())
                     }
@@ -325,7 +326,7 @@ impl Compiler<'_> {
     }
 
     fn kind_of_symbol(&self, domain: DomainId) -> Kind {
-        let is_of = |field: usize| {
+        let is_of = |field: PropertyId| {
             let ty = self.program.properties.get(field).map(|property| &property.ty);
             matches!(ty, Some(&(Type::Symbol(Some(its)) | Type::SymbolSet(its))) if its == domain)
         };
@@ -340,7 +341,7 @@ impl Compiler<'_> {
     }
 
     fn kind_of_any_symbol(&self, word: &str) -> Option<Kind> {
-        let domain = (0..self.program.domains.len()).find(|&domain| self.position_in(domain, word).is_some())?;
+        let domain = self.program.domains.keys().find(|&domain| self.position_in(domain, word).is_some())?;
         Some(self.kind_of_symbol(domain))
     }
 

@@ -6,7 +6,8 @@ use crate::picks::Draft;
 use cardwright_format::Name;
 use cardwright_format::definition::{ReplacementOrder, TriggerOrder};
 use cardwright_ir::expr::{Expr, Op, Type};
-use cardwright_ir::instr::{DUE, EVENT, EventId, Instr, PARTICULARS, RuleId, Template};
+use cardwright_ir::ids::{EventId, RuleId};
+use cardwright_ir::instr::{DUE, EVENT, Instr, PARTICULARS, Template};
 use cardwright_ir::value::{Tag, index};
 
 impl Compiler<'_> {
@@ -14,7 +15,7 @@ impl Compiler<'_> {
         if self.definition.flow.replacement_order != Some(ReplacementOrder::AffectedPlayer) {
             return;
         }
-        for event in 0..self.program.events.len() {
+        for event in self.program.events.keys() {
             if self.program.events[event].replacements.len() > 1 {
                 self.label_apart(self.program.events[event].replacements.clone());
                 let (routine, _) = self.in_scope(Scope::new(self.game_span()), |this| {
@@ -70,7 +71,7 @@ impl Compiler<'_> {
             this.emit(Instr::Jump(top));
         });
         // A named effect or an action goes on in the routine that it is part of.
-        let tracker = self.program.properties.iter().position(|property| property.event == Some(event));
+        let tracker = self.program.properties.position(|property| property.event == Some(event));
         if tracker.is_some() || self.program.move_event == Some(event) {
             self.emit(Instr::Conclude(tracker));
         }
@@ -78,7 +79,7 @@ impl Compiler<'_> {
     }
 
     fn affected(&mut self, event: EventId) -> Option<Expr> {
-        let params = self.events[event].params.iter();
+        let params = self.event_declaration(event).params.iter();
         let names_someone = |(name, ty): &&(String, Type)| {
             ["target", "who"].contains(&name.as_str()) && matches!(ty, Type::Card | Type::Player | Type::Target)
         };

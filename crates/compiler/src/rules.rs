@@ -5,8 +5,9 @@ use crate::context::{Compiler, Scope, names};
 use crate::emit::{and, concat, equal, not, or};
 use cardwright_format::definition::{Duration, Rule, Zone};
 use cardwright_format::{Expression, Name, Spanned};
-use cardwright_ir::expr::{Expr, Op, PropertyId, Type, ZoneId};
-use cardwright_ir::instr::{self, Instr, ME, RuleId};
+use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::ids::{EventId, PropertyId, RuleId, ZoneId};
+use cardwright_ir::instr::{self, Instr, ME};
 use cardwright_ir::program::{self, Crossing, Layer, Modifier, Source, Storage, TYPE, Watched, Watcher};
 
 #[derive(Clone, Copy)]
@@ -46,9 +47,7 @@ impl<'a> Compiler<'a> {
         };
         let lists = [(Holder::Game, &definition.rules)]
             .into_iter()
-            .chain(
-                definition.topology.zones.iter().enumerate().map(|(number, zone)| (Holder::Zone(number), &zone.rules)),
-            )
+            .chain(self.declared_zones().iter_enumerated().map(|(number, zone)| (Holder::Zone(number), &zone.rules)))
             .chain(definition.schema.types.iter().map(|of| (Holder::Type(&of.id), &of.rules)))
             .chain(
                 definition
@@ -62,7 +61,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn rules(&mut self) {
-        for (number, zone) in self.definition.topology.zones.iter().enumerate() {
+        for (number, zone) in self.declared_zones().iter_enumerated() {
             self.in_scope(Scope { has_self: true, ..Scope::new(self.place(zone.id.span)) }, |this| {
                 this.tracker_effects(number, zone)
             });
@@ -70,7 +69,7 @@ impl<'a> Compiler<'a> {
         for (holder, rule) in self.all_rules() {
             let kind = if let Holder::Card(kind) = holder { Some(kind) } else { None };
             let scope = Scope { on_card: kind.is_some(), kind, ..Scope::new(self.game_span()) };
-            let first = self.program.routines.len();
+            let first = self.program.routines.next_key();
             self.in_scope(scope, |this| this.rule(rule, holder));
             self.note_rule(rule, holder, first);
         }
@@ -257,7 +256,7 @@ impl<'a> Compiler<'a> {
         };
         let label = self.symbol(&label);
         let (routine, ()) = self.routine(format!("the {}", held.name), slots, body);
-        self.program.rules.push(program::Rule {
+        self.program.rules.push_and_get_key(program::Rule {
             source,
             crossing: None,
             zones: held.zones.clone(),
@@ -266,8 +265,7 @@ impl<'a> Compiler<'a> {
             goal: held.goal,
             label,
             changes: Vec::new(),
-        });
-        self.program.rules.len() - 1
+        })
     }
 
     /// A rule with `on` or `instead_of`.
@@ -294,7 +292,7 @@ impl<'a> Compiler<'a> {
         };
         if held.rule.on.is_some() {
             self.program.events[event].triggers.push(rule);
-        } else if self.events[event].changeable.is_none() {
+        } else if self.event_declaration(event).changeable.is_none() {
             return self.error(
                 "not-changeable",
                 name.span,
@@ -312,7 +310,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// The moved card, if it has the rule and is entering or leaving one of its zones.
-    fn arriving(&mut self, held: &Held<'_>, name: &Name, event: usize) -> Option<Expr> {
+    fn arriving(&mut self, held: &Held<'_>, name: &Name, event: EventId) -> Option<Expr> {
         if held.zones.is_empty() {
             let hint = "add `in` with a zone, or use \"move\" and test `event.to` or `event.from`";
             return self.error("missing-key", name.span, format!("it is not said which zone a card {name}"), hint);

@@ -5,8 +5,9 @@ mod doubts;
 mod flows;
 
 use cardwright_ir::Program;
-use cardwright_ir::expr::{Expr, Op, PropertyId, Reads, Type};
-use cardwright_ir::instr::{EVENT, ExprId, FIXED_SLOTS, Instr, Operand, RoutineId, SELF, Secrecy, Slot, TemplatePart};
+use cardwright_ir::expr::{Expr, Op, Reads, Type};
+use cardwright_ir::ids::{ExprId, PropertyId, RoutineId};
+use cardwright_ir::instr::{EVENT, FIXED_SLOTS, Instr, Operand, SELF, Secrecy, Slot, TemplatePart};
 use cardwright_ir::program::{Action, Pick};
 pub use doubts::find_doubts;
 pub use flows::hide_picks;
@@ -32,7 +33,7 @@ fn holds_cards(ty: &Type) -> bool {
 
 /// `hidden` are the author's trackers that some view leaves out. With `open_lists`, chosen decks are no secret.
 pub fn mark_secrets(program: &mut Program, hidden: &[PropertyId], open_lists: bool) {
-    for routine in 0..program.routines.len() {
+    for routine in program.routines.keys() {
         let tells = |instr: &Instr| matches!(instr, Instr::Create { .. } | Instr::Reveal { .. });
         if !program.routines[routine].code.iter().any(tells) {
             continue;

@@ -69,7 +69,7 @@ impl Shape {
 
 impl PartialEq for Shape {
     fn eq(&self, other: &Self) -> bool {
-        self.text == other.text && are_alike(&self.program.exprs, &other.program.exprs)
+        self.text == other.text && are_alike(&self.program.exprs.raw, &other.program.exprs.raw)
     }
 }
 
@@ -143,11 +143,11 @@ fn write_script(program: &Program, Script { text: code, reads, calls, .. }: &Scr
     let mut types = Vec::new();
     _ = write!(text, "{code:?}");
     for Read { name, params, expr } in reads {
-        _ = write!(text, "{name:?} {params:?} {expr}");
+        _ = write!(text, "{name:?} {params:?} {expr:?}");
         types.extend(params.iter().chain([&program.exprs[*expr].ty]));
     }
     for Call { name, params, routine, result } in calls {
-        _ = write!(text, "{name:?} {params:?} {routine} {result:?}");
+        _ = write!(text, "{name:?} {params:?} {routine:?} {result:?}");
         let values = params.iter().filter_map(|param| if let Param::Value(ty) = param { Some(ty) } else { None });
         types.extend(values.chain([result]));
     }

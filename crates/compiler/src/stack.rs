@@ -8,7 +8,8 @@ use cardwright_engine::LogKind;
 use cardwright_format::Spanned;
 use cardwright_format::definition::{InterruptRules, Phase, Pick, Repeat};
 use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, Type};
-use cardwright_ir::instr::{ActionId, Instr, ME, MenuId, Operand, RoutineId, SELF, Slot, Template, TemplatePart};
+use cardwright_ir::ids::{ActionId, MenuId, RoutineId};
+use cardwright_ir::instr::{Instr, ME, Operand, SELF, Slot, Template, TemplatePart};
 use cardwright_ir::program::{self, Storage};
 
 /// A pick that is checked again as its effect resolves.
@@ -196,14 +197,13 @@ impl Compiler<'_> {
         self.passed = Some(passed);
         let (routine, ()) =
             self.routine("passing priority".into(), 0, |this| this.set_global(passed, this.truth(true)));
-        self.program.actions.push(program::Action {
+        self.program.actions.push_and_get_key(program::Action {
             name: "pass".into(),
             description: Some("Do nothing now".into()),
             log: Some(Template::default()),
             routine: Some(routine),
             ..program::Action::default()
-        });
-        self.program.actions.len() - 1
+        })
     }
 
     /// Passes priority round, beginning with `me`. Gives the jumps that leave the phase.

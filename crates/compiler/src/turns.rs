@@ -4,8 +4,9 @@ use crate::context::Compiler;
 use crate::emit::{and, arithmetic, compare, concat, is_empty, not};
 use cardwright_engine::LogKind;
 use cardwright_format::Expression;
-use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, PropertyId, Type};
-use cardwright_ir::instr::{Instr, ME, MenuId, Template, TemplatePart};
+use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, Type};
+use cardwright_ir::ids::{MenuId, PropertyId};
+use cardwright_ir::instr::{Instr, ME, Template, TemplatePart};
 use cardwright_ir::program::Storage;
 
 impl Compiler<'_> {

@@ -59,7 +59,7 @@ impl Compiler<'_> {
 
     /// At the end of their turn, a player chooses what to give up from a zone that is over its limit.
     pub fn discard_down(&mut self) {
-        for (number, zone) in self.definition.topology.zones.iter().enumerate() {
+        for (number, zone) in self.declared_zones().iter_enumerated() {
             let Some(name) = &zone.discard_down_to else { continue };
             self.block(|this| {
                 this.visit(name.span);

@@ -215,7 +215,7 @@ fn check_cards(state: &State, core: &StateData) -> Fallible<()> {
 /// Trackers are within their limits, after modifiers too, and the game's own invariants hold.
 fn check_rules(eval: &mut Eval<'_>) -> Fallible<()> {
     let program = eval.program;
-    for (id, property) in program.properties.iter().enumerate() {
+    for (id, property) in program.properties.iter_enumerated() {
         if property.ty != Type::Integer || (property.min, property.max) == (i64::MIN, i64::MAX) {
             continue;
         }
@@ -289,9 +289,15 @@ mod tests {
             in_kind_order: false,
             announces: false,
         };
-        let instance = Instance { zone: 0, holder: NONE, viewers: 0, sight: None, pickers: 0, first_spot_set: 1 };
-        let program =
-            Program { players: 1, zones: vec![zone], instances: vec![instance], zone_sets: 1, ..Program::default() };
+        let instance =
+            Instance { zone: Default::default(), holder: NONE, viewers: 0, sight: None, pickers: 0, first_spot_set: 1 };
+        let program = Program {
+            players: 1,
+            zones: vec![zone].into(),
+            instances: vec![instance],
+            zone_sets: 1,
+            ..Program::default()
+        };
         let knowledge = Some(Box::new(Knowledge::new(&program)));
         let mut state = State { core: Snapshot::default(), knowledge, program: Arc::new(program) };
         tamper(&mut state, |core, program, knowledge| {

@@ -7,9 +7,10 @@ use crate::snapshot::Snapshot;
 use cardwright_codegen::interface::EXPRESSIONS_IN_A_PART;
 use cardwright_codegen::state::{FUEL, MAX_HEAP, StateData};
 use cardwright_codegen::{Entry, Part};
-use cardwright_ir::expr::{Expr, PropertyId, Temp};
-use cardwright_ir::instr::{ExprId, FIXED_SLOTS, ME, Operand, Slot};
-use cardwright_ir::program::{ACTIVE, Program, ROUND, Spots, Storage};
+use cardwright_ir::expr::{Expr, Temp};
+use cardwright_ir::ids::{ExprId, PropertyId};
+use cardwright_ir::instr::{FIXED_SLOTS, ME, Operand, Slot};
+use cardwright_ir::program::{Program, Spots, Storage, var};
 use cardwright_ir::value::{NONE, Place, Tag, Value, index};
 use std::sync::Arc;
 
@@ -96,12 +97,12 @@ impl<'a> Eval<'a> {
 
     #[inline]
     pub fn eval(&mut self, expr: ExprId) -> Fallible<Value> {
-        self.call(self.part_with(expr), Entry::Evaluate, [expr as Value, self.base as Value, 0, 0])
+        self.call(self.part_with(expr), Entry::Evaluate, [expr.value(), self.base as Value, 0, 0])
     }
 
     #[inline]
     fn part_with(&self, expr: ExprId) -> Part {
-        Part::Expressions { run: expr / EXPRESSIONS_IN_A_PART, is_watched: self.is_watched }
+        Part::Expressions { run: expr.index() / EXPRESSIONS_IN_A_PART, is_watched: self.is_watched }
     }
 
     pub fn flag_for_each_card(&mut self) -> Value {
@@ -115,7 +116,7 @@ impl<'a> Eval<'a> {
         self.with_temp(0, NONE, |eval| {
             let (mut first, mut outcome) = (0, Ok(()));
             loop {
-                let args = [test as Value, eval.base as Value, flags, first];
+                let args = [test.value(), eval.base as Value, flags, first];
                 let tested = eval.scratch(|eval| eval.call(eval.part_with(test), Entry::TestCards, args));
                 let stopped_at = std::mem::replace(&mut eval.core.scratch.temps[0], NONE);
                 let is_done = tested.is_ok() || stopped_at == NONE;
@@ -242,11 +243,11 @@ impl<'a> Eval<'a> {
 
     #[inline]
     pub fn active(&self) -> Value {
-        self.core.vars[ACTIVE]
+        self.core.vars[var::ACTIVE]
     }
 
     pub fn in_setup(&self) -> bool {
-        self.core.vars[ROUND] == 0
+        self.core.vars[var::ROUND] == 0
     }
 
     /// The kind that a card id names.
@@ -286,7 +287,7 @@ impl<'a> Eval<'a> {
         if declared.modifiers.is_empty() {
             return self.stored(declared.storage, subject);
         }
-        self.call(Part::Reading { is_watched: self.is_watched }, Entry::Read, [property as Value, subject, 0, 0])
+        self.call(Part::Reading { is_watched: self.is_watched }, Entry::Read, [property.value(), subject, 0, 0])
     }
 
     /// Gives a card a face, and works out again which masks it is in.

@@ -4,7 +4,7 @@ use crate::eval::Eval;
 use crate::failure::{Failure, failure, mismatch, too_costly};
 use cardwright_codegen::interface::Fault;
 use cardwright_codegen::state::MAX_CANDIDATES;
-use cardwright_ir::program::PHASE;
+use cardwright_ir::program::var;
 use cardwright_ir::value::{Place, Value};
 
 impl Eval<'_> {
@@ -73,7 +73,7 @@ impl Eval<'_> {
 
     #[cold]
     pub fn stuck(&self, seat: usize) -> Box<Failure> {
-        let phase = self.plain_name(self.core.vars[PHASE]);
+        let phase = self.plain_name(self.core.vars[var::PHASE]);
         failure(
             "stuck",
             format!("seat {seat} has no legal move in the phase `{phase}`"),

@@ -10,8 +10,8 @@ mod decks;
 use crate::chance::Rng;
 use crate::eval::Eval;
 use cardwright_codegen::state::{Attachment, Flag, Stamp, StateData, StoredCall};
-use cardwright_ir::expr::PropertyId;
-use cardwright_ir::instr::{EVENT, FIXED_SLOTS, RoutineId, Slot};
+use cardwright_ir::ids::{PropertyId, RoutineId};
+use cardwright_ir::instr::{EVENT, FIXED_SLOTS, Slot};
 use cardwright_ir::program::{Program, Spots, Storage};
 use cardwright_ir::value::{Place, Tag, Value, index, members};
 use std::ops::Range;
@@ -275,7 +275,7 @@ impl Eval<'_> {
     /// Every holder of a secret tracker among the first cards, and the kinds of those after them.
     pub fn secret_holders(&self, old_cards: usize) -> Vec<Holder> {
         let (program, mut holders) = (self.program, Vec::new());
-        for (id, tracker) in program.properties.iter().enumerate().filter(|(_, tracker)| tracker.is_secret) {
+        for (id, tracker) in program.properties.iter_enumerated().filter(|(_, tracker)| tracker.is_secret) {
             let cards: Range<usize> = if let Storage::Card(_) = tracker.storage { 0..old_cards } else { 0..0 };
             let subjects = program.holders(tracker.storage).chain(cards.map(|card| Tag::Card.of(card)));
             holders.extend(subjects.map(|subject| Holder::Tracker(id, subject)));

@@ -2,7 +2,7 @@
 //! confuse with each other. Rollouts do without all this.
 
 use cardwright_codegen::state::StateData;
-use cardwright_ir::expr::PropertyId;
+use cardwright_ir::ids::{ActionId, MenuId, PropertyId};
 use cardwright_ir::instr::Manner;
 use cardwright_ir::program::Program;
 use cardwright_ir::value::{Place, bits};
@@ -160,16 +160,16 @@ impl Knowledge {
     }
 
     /// Actions with one wording in the log look alike, so the first of them stands for all.
-    pub fn open_move(&mut self, program: &Program, menu: usize, seat: usize, action: usize) {
+    pub fn open_move(&mut self, program: &Program, menu: MenuId, seat: usize, action: ActionId) {
         let wording = program.actions[action].log.as_ref();
-        let looks_alike = |other: &&usize| {
+        let looks_alike = |other: &&ActionId| {
             let theirs = program.actions[**other].log.as_ref();
             wording.zip(theirs).is_some_and(|(own, theirs)| own.texts().eq(theirs.texts()))
         };
         if wording.is_none_or(|wording| !wording.0.is_empty()) {
             let action = wording.and_then(|_| program.menus[menu].actions.iter().find(looks_alike)).unwrap_or(&action);
             self.recent_moves.rotate_right(1);
-            self.recent_moves[0] = Some((seat as u8, *action as u32));
+            self.recent_moves[0] = Some((seat as u8, action.index() as u32));
         }
     }
 

@@ -35,7 +35,7 @@ mod world;
 
 pub use audit::{AuditFailure, Auditor};
 pub use cardwright_ir::instr::LogKind;
-pub use cardwright_ir::{Scalar, explain, expr as ir, instr, program, value};
+pub use cardwright_ir::{Scalar, explain, expr as ir, ids, instr, program, value};
 pub use cardwright_mana as mana;
 pub use chance::{Chance, ChanceMark, Outcome, Rng};
 pub use constants::{evaluate_constant, evaluate_with_cost};

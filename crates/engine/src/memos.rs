@@ -1,8 +1,7 @@
 //! What queries are given, what they give back, and what they remember.
 
 use crate::moves::Move;
-use cardwright_ir::expr::PropertyId;
-use cardwright_ir::instr::ExprId;
+use cardwright_ir::ids::{ExprId, PropertyId};
 use cardwright_ir::program::Layer;
 use cardwright_ir::value::Value;
 use rand_chacha::ChaCha8Core;

@@ -1,6 +1,6 @@
 //! A move, or the beginning of one.
 
-use cardwright_ir::instr::ActionId;
+use cardwright_ir::ids::ActionId;
 use cardwright_ir::value::Value;
 use smallvec::SmallVec;
 

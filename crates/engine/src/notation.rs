@@ -4,6 +4,7 @@ use crate::eval::Eval;
 use crate::failure::{Fallible, MoveError, illegal};
 use crate::moves::Move;
 use crate::picks::{Cursor, Mark};
+use cardwright_ir::ids::ActionId;
 use cardwright_ir::program::Spots;
 use cardwright_ir::value::{self, DONE, EMPTY_LIST, NONE, Place, Tag, Value, index};
 
@@ -156,7 +157,7 @@ impl<'a> Eval<'a> {
     fn parse_picks(
         &mut self,
         seat: usize,
-        action: usize,
+        action: ActionId,
         mut cursor: Cursor<'a>,
         words: &[String],
         known: &[u32],

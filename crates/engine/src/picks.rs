@@ -9,7 +9,7 @@ use crate::failure::{Fallible, failure};
 use crate::moves::Move;
 use cardwright_codegen::state::{NextPick, Position, Values};
 use cardwright_codegen::{Entry, Part};
-use cardwright_ir::instr::ActionId;
+use cardwright_ir::ids::ActionId;
 use cardwright_ir::program::{Action, Pick};
 use cardwright_ir::value::{EMPTY_LIST, Place, Tag, Value, index};
 use smallvec::SmallVec;
@@ -84,7 +84,7 @@ impl<'a> Eval<'a> {
     pub fn likely_actions(&mut self) -> Fallible<Vec<ActionId>> {
         self.scratch(|eval| {
             let actions = eval.call_walk(Part::Following, Entry::LikelyActions, [0; 4])?;
-            Ok(eval.core.members(actions).iter().map(|&action| action as ActionId).collect())
+            Ok(eval.core.members(actions).iter().map(|&action| ActionId::from_value(action)).collect())
         })
     }
 
@@ -121,7 +121,7 @@ impl<'a> Eval<'a> {
     /// Makes a move's picks. None if it is not legal as far as it goes.
     pub fn follow(&mut self, seat: usize, so_far: &Move, mark: Mark) -> Fallible<Option<Cursor<'a>>> {
         let Some(action) = self.offer(so_far) else { return Ok(None) };
-        self.walk_on(Entry::Follow, [seat, action, mark.locals, mark.base].map(|number| number as Value))
+        self.walk_on(Entry::Follow, [seat, action.index(), mark.locals, mark.base].map(|number| number as Value))
     }
 
     /// Makes a pick. None if it is no candidate, or if a condition then fails.
@@ -149,7 +149,7 @@ impl<'a> Eval<'a> {
         let scratch = &mut self.core.scratch;
         scratch.position = cursor.position;
         scratch.next_picks.clear();
-        self.call_walk(Part::Following, Entry::NextPicks, [action as Value, 0, 0, 0])?;
+        self.call_walk(Part::Following, Entry::NextPicks, [action.value(), 0, 0, 0])?;
         Ok(&self.core.scratch.next_picks)
     }
 
@@ -165,7 +165,7 @@ impl<'a> Eval<'a> {
     }
 
     pub fn options(&mut self, cursor: &Cursor<'a>) -> Fallible<Vec<Value>> {
-        Ok(self.next_picks(0, cursor)?.iter().map(|next| next.pick).collect())
+        Ok(self.next_picks(ActionId::default(), cursor)?.iter().map(|next| next.pick).collect())
     }
 
     /// Adds a seat's complete moves to `moves`. False if there are over `limit`. With who knows each card, a pick must
@@ -220,7 +220,7 @@ impl<'a> Eval<'a> {
             let args = [seat, mark.locals, mark.base, 0].map(|number| number as Value);
             eval.call_walk(Part::Drawing, Entry::DrawMove, args)
         })?;
-        Ok(Move { action: Some(action as ActionId), picks: SmallVec::from_slice(&self.core.scratch.picked) })
+        Ok(Move { action: Some(ActionId::from_value(action)), picks: SmallVec::from_slice(&self.core.scratch.picked) })
     }
 
     #[inline]

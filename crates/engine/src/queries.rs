@@ -7,8 +7,8 @@ use crate::memos::{Contribution, NestedRead};
 use crate::moves::Move;
 use cardwright_codegen::interface::{ABSENT, Query};
 use cardwright_codegen::state::Flag;
-use cardwright_ir::expr::PropertyId;
-use cardwright_ir::instr::{EventId, RuleId, SELF};
+use cardwright_ir::ids::{ActionId, EventId, PropertyId, RuleId};
+use cardwright_ir::instr::SELF;
 use cardwright_ir::program::{AT_MOST, SO_FAR};
 use cardwright_ir::value::{NONE, Tag, Value, index, members};
 use rand_chacha::rand_core::block::Generator;
@@ -79,7 +79,7 @@ impl Eval<'_> {
             }
             Query::Listed => {
                 let (state, host) = self.core.parts();
-                let action = Some(state.scratch.arguments[0] as usize);
+                let action = Some(ActionId::from_value(state.scratch.arguments[0]));
                 host.memos.moves.push(Move { action, picks: SmallVec::from_slice(&state.scratch.picked) });
                 (host.memos.moves.len() > host.memos.most_moves).into()
             }

@@ -2,7 +2,7 @@
 
 use crate::failure::{Fallible, mismatch};
 use cardwright_codegen::state::Board;
-use cardwright_ir::expr::PropertyId;
+use cardwright_ir::ids::PropertyId;
 use cardwright_ir::instr::Sight;
 use cardwright_ir::program::{Program, Spots, Storage};
 use cardwright_ir::value::{self, NONE, Place, Tag, Value, index};

@@ -10,7 +10,7 @@ use crate::moves::Move;
 use crate::snapshot::Snapshot;
 use crate::world::World;
 use cardwright_codegen::state::StateData;
-use cardwright_ir::program::{Program, ROUND, TURN};
+use cardwright_ir::program::{Program, var};
 use cardwright_ir::value::{NONE, Tag, Value, bits};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -172,11 +172,11 @@ impl State {
     }
 
     pub fn turn(&self) -> u32 {
-        self.core.image.vars()[TURN] as u32
+        self.core.image.vars()[var::TURN] as u32
     }
 
     pub fn round(&self) -> u32 {
-        self.core.image.vars()[ROUND] as u32
+        self.core.image.vars()[var::ROUND] as u32
     }
 
     /// The ways to go on from a partial move; from the empty one, the pairs of an action and its first pick.

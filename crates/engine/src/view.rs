@@ -13,9 +13,10 @@ use crate::knowledge::Knowledge;
 use crate::log::words;
 use crate::{Ending, State, Viewer};
 use cardwright_codegen::state::Stacked;
-use cardwright_ir::expr::{PropertyId, Type};
+use cardwright_ir::expr::Type;
+use cardwright_ir::ids::PropertyId;
 use cardwright_ir::instr::{EVENT_PLAYER, ME, SELF};
-use cardwright_ir::program::{BEHAVIOURS, OWNER, PHASE, ROUND, Spots, Storage, TURN, TYPE};
+use cardwright_ir::program::{BEHAVIOURS, OWNER, Spots, Storage, TYPE, var};
 use cardwright_ir::value::{self, NONE, Place, Tag, Value, bits, index};
 use serde::Serialize;
 
@@ -180,9 +181,9 @@ impl ViewBuilder<'_> {
         let vars = &self.eval.core.vars;
         View {
             seat: if let Viewer::Seat(seat) = self.viewer { Some(seat) } else { None },
-            round: vars[ROUND] as u32,
-            turn: vars[TURN] as u32,
-            phase: (vars[PHASE] != NONE).then(|| self.eval.plain_name(vars[PHASE])),
+            round: vars[var::ROUND] as u32,
+            turn: vars[var::TURN] as u32,
+            phase: (vars[var::PHASE] != NONE).then(|| self.eval.plain_name(vars[var::PHASE])),
             active: index(self.eval.active()),
             deciders: seats(regs.waiting),
             teams: (0..program.sides).filter(|_| program.has_teams).map(|side| seats(program.side(side))).collect(),
@@ -203,7 +204,7 @@ impl ViewBuilder<'_> {
     /// The shown trackers of all but cards, each with its holder and value. Cells that are as they began are left out.
     fn readings(&mut self) -> Vec<(PropertyId, Value, Value)> {
         let (program, mut readings) = (self.eval.program, Vec::new());
-        for (id, property) in program.properties.iter().enumerate().filter(|(_, property)| property.shown) {
+        for (id, property) in program.properties.iter_enumerated().filter(|(_, property)| property.shown) {
             for subject in program.holders(property.storage) {
                 let value = self.read(id, subject);
                 if self.is_shown(id, subject) && (!Tag::Cell.is(subject) || value != property.initial) {
@@ -349,7 +350,7 @@ impl ViewBuilder<'_> {
         let face = self.eval.core.cards[card].face;
         let mut view = self.face(card, face.into(), |onlooker, property| onlooker.read(property, subject));
         view.rules_text = self.live_text(card).or(view.rules_text);
-        for (id, property) in self.eval.program.properties.iter().enumerate() {
+        for (id, property) in self.eval.program.properties.iter_enumerated() {
             if let Storage::Card(_) = property.storage
                 && self.is_shown(id, subject)
                 && let value = self.read(id, subject)

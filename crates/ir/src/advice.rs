@@ -1,8 +1,6 @@
 //! What the compiler tells bots and reports.
 
-use crate::expr::PropertyId;
-use crate::instr::{ActionId, ExprId};
-
+use crate::ids::{ActionId, ExprId, PropertyId, TiVec};
 /// What the compiler tells bots and reports about a game.
 #[derive(Debug, Clone, Default)]
 pub struct Advice {
@@ -12,8 +10,8 @@ pub struct Advice {
     pub measures: Vec<Measure>,
     /// The trackers that pay for things.
     pub resources: Vec<PropertyId>,
-    /// By action: whether it only lets play go on, as `pass` and `end_turn` do.
-    pub passes: Vec<bool>,
+    /// Whether an action only lets play go on, as `pass` and `end_turn` do.
+    pub passes: TiVec<ActionId, bool>,
 }
 
 /// A number about `me` that brings a win nearer, or with a negative weight a loss.

@@ -1,14 +1,15 @@
 //! Where a secret can reach a value. The engine plays that code again in each seat's stories.
 
-use crate::instr::{ActionId, RoutineId, Slot};
+use crate::ids::{ActionId, RoutineId, TiVec};
+use crate::instr::Slot;
 
 /// Where the compiler has found that a secret can reach a value. It is empty for most games.
 #[derive(Debug, Default)]
 pub struct Doubts {
-    /// By routine, then by the position at which one begins.
-    pub stretches: Vec<Vec<Option<Stretch>>>,
-    /// By action: the positions of the picks that others are not told of.
-    pub secret_picks: Vec<Vec<usize>>,
+    /// By the position at which one begins.
+    pub stretches: TiVec<RoutineId, Vec<Option<Stretch>>>,
+    /// The positions of the picks that others are not told of.
+    pub secret_picks: TiVec<ActionId, Vec<usize>>,
     /// The triggers that run or not by a secret. In a story they run as soon as they are queued.
     pub secret_triggers: Vec<RoutineId>,
     /// The scripts that draw by chance or read a secret tracker.

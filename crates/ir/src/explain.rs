@@ -9,7 +9,7 @@ mod words;
 pub use outline::{Holder, Notes, Outline, Section, Topic, Variable};
 
 use crate::expr::Type;
-use crate::instr::{ActionId, RoutineId};
+use crate::ids::{ActionId, PropertyId, RoutineId, TiVec};
 use crate::program::{Source, Storage};
 use crate::value::{Tag, index};
 use crate::{Program, Span};
@@ -45,7 +45,7 @@ pub enum FieldValue {
 /// A card's printed fields that are set, by id.
 pub fn fields(program: &Program, kind: usize) -> Vec<(String, FieldValue)> {
     let names = Names::outside(program);
-    let printed = |(id, property): (usize, &crate::program::Property)| {
+    let printed = |(id, property): (PropertyId, &crate::program::Property)| {
         let Storage::Field(column) = property.storage else { return None };
         let value = program.fields[column][kind];
         let is_shown = program.kinds[kind].shown_fields.contains(&id);
@@ -63,7 +63,7 @@ pub fn fields(program: &Program, kind: usize) -> Vec<(String, FieldValue)> {
         };
         Some((property.id.clone(), value))
     };
-    program.properties.iter().enumerate().filter_map(printed).collect()
+    program.properties.iter_enumerated().filter_map(printed).collect()
 }
 
 /// A card's abilities, and then its own rules.
@@ -111,18 +111,18 @@ pub fn phase_ids(program: &Program) -> impl Iterator<Item = &str> {
 }
 
 fn phases(program: &Program) -> impl Iterator<Item = (RoutineId, &Section)> {
-    let notes = program.outline.routines.iter().enumerate();
+    let notes = program.outline.routines.iter_enumerated();
     let sections = notes.flat_map(|(routine, notes)| notes.sections.iter().map(move |section| (routine, section)));
     sections.filter(|(_, section)| section.topic == Topic::Phase)
 }
 
 /// The actions that are neither abilities nor the answers to a choice.
 fn taken_actions(program: &Program) -> impl Iterator<Item = ActionId> {
-    let mut is_taken: Vec<bool> = program.actions.iter().map(|action| action.routine.is_some()).collect();
+    let mut is_taken: TiVec<ActionId, bool> = program.actions.iter().map(|action| action.routine.is_some()).collect();
     for menu in program.abilities.iter().flatten().flatten() {
         is_taken[program.menus[*menu].actions[0]] = false;
     }
-    (0..is_taken.len()).filter(move |&action| is_taken[action])
+    is_taken.keys().filter(move |&action| is_taken[action])
 }
 
 fn listing(program: &Program, routine: RoutineId, write: impl FnOnce(&mut Writer)) -> Listing {
@@ -139,7 +139,7 @@ fn of_action(program: &Program, id: ActionId) -> Option<Listing> {
 
 /// The rule that was compiled to these routines, of which the others are its parts.
 fn of_rule(program: &Program, routines: Range<RoutineId>) -> Option<Listing> {
-    if let Some(action) = program.actions.iter().rposition(|it| it.routine.is_some_and(|it| routines.contains(&it))) {
+    if let Some(action) = program.actions.rposition(|it| it.routine.is_some_and(|it| routines.contains(&it))) {
         return of_action(program, action);
     }
     if let Some(watcher) = program.watchers.iter().find(|watcher| routines.contains(&watcher.routine)) {
@@ -148,7 +148,6 @@ fn of_rule(program: &Program, routines: Range<RoutineId>) -> Option<Listing> {
             writer.routine(watcher.routine);
         }));
     }
-    let rule =
-        program.rules.iter().position(|it| routines.contains(&it.routine) && !matches!(it.source, Source::Attached))?;
+    let rule = program.rules.position(|it| routines.contains(&it.routine) && !matches!(it.source, Source::Attached))?;
     Some(listing(program, program.rules[rule].routine, |writer| writer.rule(rule)))
 }

@@ -3,11 +3,9 @@
 pub use crate::operations::{Op, Reads};
 
 use crate::Span;
+use crate::ids::{DomainId, EventId, PropertyId, ZoneId};
 use crate::value::{EMPTY_LIST, MAX_INTEGER, NONE, Value};
 
-pub type DomainId = usize;
-pub type PropertyId = usize;
-pub type ZoneId = usize;
 /// A variable of an expression, numbered by how deeply it is nested.
 pub type Temp = usize;
 
@@ -31,7 +29,7 @@ pub enum Type {
     Zone(Option<ZoneId>),
     List(Box<Type>),
     /// One occurrence of the event with this id: a list that rules read by the names of its parts.
-    Event(usize),
+    Event(EventId),
     /// A lookup table that gives this type.
     Table(Box<Type>),
     /// The type of `none`, and of the members of `[]`.

@@ -1,7 +1,7 @@
 //! What the compiler has worked out so that the generated code does less. A program with none of it plays just the same.
 
-use crate::expr::DomainId;
-use crate::instr::{ExprId, Slot};
+use crate::ids::{ActionId, DomainId, EventId, ExprId, MenuId, PropertyId, RuleId, TiVec};
+use crate::instr::Slot;
 use crate::value::Value;
 use smallvec::SmallVec;
 
@@ -9,18 +9,17 @@ use smallvec::SmallVec;
 #[derive(Debug, Default)]
 pub struct Hints {
     /// By the expression of a pick's candidates.
-    pub deferred_filters: Vec<Option<DeferredFilter>>,
-    /// By action, for its first pick.
-    pub zone_pools: Vec<Option<ZonePool>>,
-    /// By action, and by pick: a test without which no move can be completed from there. It may fail to be worked out.
-    pub gates: Vec<Vec<Option<ExprId>>>,
-    pub tabled_fields: Vec<Option<Tabled>>,
-    /// By rule: a test of the event alone, without which it applies to no holder.
-    pub event_tests: Vec<Option<ExprId>>,
-    /// By menu, by event and by property.
-    pub action_indexes: Vec<Option<RuleIndex>>,
-    pub trigger_indexes: Vec<Option<RuleIndex>>,
-    pub modifier_indexes: Vec<Option<RuleIndex>>,
+    pub deferred_filters: TiVec<ExprId, Option<DeferredFilter>>,
+    /// For an action's first pick.
+    pub zone_pools: TiVec<ActionId, Option<ZonePool>>,
+    /// By pick: a test without which no move can be completed from there. It may fail to be worked out.
+    pub gates: TiVec<ActionId, Vec<Option<ExprId>>>,
+    pub tabled_fields: TiVec<PropertyId, Option<Tabled>>,
+    /// A test of the event alone, without which it applies to no holder.
+    pub event_tests: TiVec<RuleId, Option<ExprId>>,
+    pub action_indexes: TiVec<MenuId, Option<RuleIndex>>,
+    pub trigger_indexes: TiVec<EventId, Option<RuleIndex>>,
+    pub modifier_indexes: TiVec<PropertyId, Option<RuleIndex>>,
 }
 
 /// A pick's candidates as a list that is cheap to make, and the test (of temp 0) that a random player can put off until
@@ -69,6 +68,6 @@ pub struct RuleIndex {
     pub held: Vec<SmallVec<[u32; 2]>>,
     /// By kind: the positions to try if such a card is the subject, which moves or whose property is read.
     pub own: Vec<SmallVec<[u32; 2]>>,
-    /// By rule: the position to try while it is attached, and the slot of its only subject if it has one.
-    pub attached: Vec<Option<(u32, Option<Slot>)>>,
+    /// The position to try while a rule is attached, and the slot of its only subject if it has one.
+    pub attached: TiVec<RuleId, Option<(u32, Option<Slot>)>>,
 }

@@ -1,16 +1,11 @@
 //! Flow and effects as instructions, so that a game can pause anywhere with its call stack in the state.
 
 use crate::Span;
-use crate::expr::{Op, PropertyId};
+use crate::expr::Op;
+use crate::ids::{EventId, ExprId, MenuId, PropertyId, RoutineId, RuleId, ZoneId};
 use crate::program::{Size, Storage};
 use crate::value::Value;
 
-pub type ExprId = usize;
-pub type RoutineId = usize;
-pub type RuleId = usize;
-pub type EventId = usize;
-pub type MenuId = usize;
-pub type ActionId = usize;
 /// A variable of a routine.
 pub type Slot = usize;
 
@@ -304,7 +299,7 @@ pub enum Instr {
     AskReaction {
         menu: MenuId,
         event: Slot,
-        hidden_zones: Vec<usize>,
+        hidden_zones: Vec<ZoneId>,
     },
     /// A choice in the middle of an effect. With no chooser, chance decides.
     Choose {

@@ -6,6 +6,7 @@ pub mod explain;
 pub mod expr;
 mod failure;
 pub mod hints;
+pub mod ids;
 pub mod instr;
 pub mod mana;
 mod operations;

@@ -1,7 +1,6 @@
 //! What a game's costs and sources of mana mean.
 
-use crate::expr::DomainId;
-use crate::instr::ExprId;
+use crate::ids::{DomainId, ExprId};
 use cardwright_mana::{Ability, Price};
 
 /// A game's mana. Costs and abilities are symbols of two domains, and what they mean is here by their position.

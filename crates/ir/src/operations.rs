@@ -1,7 +1,8 @@
 //! The operations of expressions, each declared once: its word, what it reads of a state and, if it is a function of one
 //! value, its types. The compiler, the analyses and `explain` all go by this.
 
-use crate::expr::{Arithmetic, Comparison, DomainId, Extreme, PaymentQuery, PropertyId, Temp, Type, ZoneId};
+use crate::expr::{Arithmetic, Comparison, Extreme, PaymentQuery, Temp, Type};
+use crate::ids::{DomainId, PropertyId, ZoneId};
 use crate::program::KINDS;
 use crate::value::{Tag, Value};
 

@@ -13,8 +13,9 @@ pub use rules::*;
 pub use zones::*;
 
 use crate::Scalar;
-use crate::expr::{DomainId, Expr, Op, PropertyId, ZoneId};
-use crate::instr::{EventId, ExprId, Instr, MenuId, Operand, Routine, RoutineId, Sight};
+use crate::expr::{Expr, Op};
+use crate::ids::{ActionId, DomainId, EventId, ExprId, MenuId, PropertyId, RoutineId, RuleId, TiVec, ZoneId};
+use crate::instr::{Instr, Operand, Routine, Sight};
 use crate::script::Script;
 use crate::value::{NONE, Place, Tag, Value, coordinates, index};
 use std::any::Any;
@@ -24,30 +25,41 @@ pub const MAX_PLAYERS: usize = 16;
 pub const MAX_CARDS: usize = 4096;
 
 /// The properties that every program begins with, in this order. The game's are also its first variables.
-pub const ACTIVE: PropertyId = 0;
-pub const ROUND: PropertyId = 1;
-pub const TURN: PropertyId = 2;
-pub const PHASE: PropertyId = 3;
-pub const NEXT_PLAYER: PropertyId = 4;
+pub const ACTIVE: PropertyId = PropertyId::new(0);
+pub const ROUND: PropertyId = PropertyId::new(1);
+pub const TURN: PropertyId = PropertyId::new(2);
+pub const PHASE: PropertyId = PropertyId::new(3);
+pub const NEXT_PLAYER: PropertyId = PropertyId::new(4);
 /// The first variable of each card.
-pub const OWNER: PropertyId = 5;
-pub const TYPE: PropertyId = 6;
-pub const BEHAVIOURS: PropertyId = 7;
+pub const OWNER: PropertyId = PropertyId::new(5);
+pub const TYPE: PropertyId = PropertyId::new(6);
+pub const BEHAVIOURS: PropertyId = PropertyId::new(7);
+
+/// Where the game's own properties are among its variables.
+pub mod var {
+    pub const ACTIVE: usize = super::ACTIVE.index();
+    pub const ROUND: usize = super::ROUND.index();
+    pub const TURN: usize = super::TURN.index();
+    pub const PHASE: usize = super::PHASE.index();
+    pub const NEXT_PLAYER: usize = super::NEXT_PLAYER.index();
+}
 
 /// The domain of card ids. A kind's number is also its id's symbol.
-pub const KINDS: DomainId = 0;
+pub const KINDS: DomainId = DomainId::new(0);
 
 /// What has changed since state triggers were last tested. Bits are shared, which only costs a needless test.
 pub mod dirty {
+    use super::{PropertyId, ZoneId};
+
     pub const ALL: u64 = !0;
     pub const ZONES: u64 = 0xffff_ffff;
 
-    pub const fn zone(zone: usize) -> u64 {
-        1 << (zone % 32)
+    pub const fn zone(zone: ZoneId) -> u64 {
+        1 << (zone.index() % 32)
     }
 
-    pub const fn property(property: usize) -> u64 {
-        1 << (32 + property % 32)
+    pub const fn property(property: PropertyId) -> u64 {
+        1 << (32 + property.index() % 32)
     }
 }
 
@@ -73,7 +85,7 @@ pub struct Program {
     pub grid: (usize, usize),
 
     pub symbols: Vec<String>,
-    pub domains: Vec<Domain>,
+    pub domains: TiVec<DomainId, Domain>,
     pub kinds: Vec<Kind>,
     pub decks: Vec<Deck>,
     pub reads_chosen_deck: bool,
@@ -82,7 +94,7 @@ pub struct Program {
     pub lists: Vec<Vec<Value>>,
     pub tables: Vec<Table>,
 
-    pub properties: Vec<Property>,
+    pub properties: TiVec<PropertyId, Property>,
     /// By column, then by kind.
     pub fields: Vec<Vec<Value>>,
     pub initial_vars: Vec<Value>,
@@ -99,22 +111,22 @@ pub struct Program {
     pub token_flag: Option<PropertyId>,
     pub mana: crate::mana::Mana,
 
-    pub zones: Vec<Zone>,
+    pub zones: TiVec<ZoneId, Zone>,
     pub instances: Vec<Instance>,
     /// The number of card sets that zones take. The masks come after them.
     pub zone_sets: usize,
     /// Tests of temp 0 that depend only on what is printed on the card.
     pub masks: Vec<ExprId>,
 
-    pub exprs: Vec<Expr>,
-    pub routines: Vec<Routine>,
+    pub exprs: TiVec<ExprId, Expr>,
+    pub routines: TiVec<RoutineId, Routine>,
     pub main: RoutineId,
-    pub actions: Vec<Action>,
-    pub menus: Vec<Menu>,
+    pub actions: TiVec<ActionId, Action>,
+    pub menus: TiVec<MenuId, Menu>,
     /// By slot, then by kind.
     pub abilities: Vec<Vec<Option<MenuId>>>,
-    pub rules: Vec<Rule>,
-    pub events: Vec<Event>,
+    pub rules: TiVec<RuleId, Rule>,
+    pub events: TiVec<EventId, Event>,
     pub move_event: Option<EventId>,
     /// The trackers that list this turn's events.
     pub histories: Vec<PropertyId>,
@@ -181,7 +193,7 @@ impl Program {
         let mut filled = |part: &str| {
             let (id, rest) = part.split_once('}')?;
             let is_named = |it: &Property| it.id == id && matches!(it.storage, Storage::Field(_) | Storage::Card(_));
-            Some(value(self.properties.iter().position(is_named)?) + rest)
+            Some(value(self.properties.position(is_named)?) + rest)
         };
         let mut parts = text.split('{');
         let first = parts.next().unwrap_or_default().to_owned();

@@ -2,7 +2,7 @@
 
 use crate::Span;
 use crate::expr::Type;
-use crate::instr::{ExprId, RoutineId};
+use crate::ids::{ExprId, RoutineId};
 
 pub struct Script {
     pub ast: rhai::AST,

@@ -1,7 +1,8 @@
 //! How a game is drawn: its `display` hints, and for whatever they leave out, what its definition suggests.
 
 use cardwright_engine::Program;
-use cardwright_engine::ir::{PropertyId, Type};
+use cardwright_engine::ids::PropertyId;
+use cardwright_engine::ir::Type;
 use cardwright_engine::program::{BEHAVIOURS, KINDS, Spots, Storage, TYPE, Zone};
 use cardwright_engine::view::scene::Printed;
 use cardwright_engine::view::scene::Shown;
@@ -207,7 +208,7 @@ impl<'a> Looks<'a> {
 
     fn field(&self, id: &str) -> Option<PropertyId> {
         let properties = &self.program.properties;
-        properties.iter().position(|property| property.id == id && matches!(property.storage, Storage::Field(_)))
+        properties.position(|property| property.id == id && matches!(property.storage, Storage::Field(_)))
     }
 
     fn fields(&self) -> Map<String, Value> {

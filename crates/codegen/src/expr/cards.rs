@@ -5,7 +5,8 @@ use crate::generator::Generator;
 use crate::interface::Fault;
 use crate::memory::{card_at, each_member, field, instance_of, kind_of, list, part, place_of, variable};
 use crate::wasm::{self, Field, Val, Var, choose, when};
-use cardwright_ir::expr::{DomainId, Expr, Op, PropertyId, Type};
+use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::ids::{DomainId, PropertyId};
 use cardwright_ir::program::{OWNER, Spots, Storage};
 use cardwright_ir::value::{NONE, Place, Tag, Value};
 

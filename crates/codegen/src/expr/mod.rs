@@ -21,7 +21,8 @@ use crate::interface::Query;
 use crate::memory::{field, kind_of, len_of, list, make_list, part, stamp_of};
 use crate::wasm::{self, Val, both, choose, either, for_range, when};
 use cardwright_ir::expr::{Expr, Op, Temp, Type};
-use cardwright_ir::instr::{ExprId, Operand};
+use cardwright_ir::ids::ExprId;
+use cardwright_ir::instr::Operand;
 use cardwright_ir::value::{EMPTY_LIST, NONE, Tag};
 
 /// An expression of no more parts than this is written out wherever it is used.
@@ -46,7 +47,7 @@ impl<'p> Generator<'p> {
         }
         let free = env::free_variables(self.program, expr);
         let args = Vec::from_iter(free.iter().map(|&variable| env.get(variable)));
-        let function = self.declare(("expression", [id, 0, 0, 0]), args.len(), move |this, params| {
+        let function = self.declare(("expression", [id.index(), 0, 0, 0]), args.len(), move |this, params| {
             this.whole_value(expr, &Env::of(free.into_iter().zip(params.iter().copied())))
         });
         if !matches!(expr.ty, Type::Integer | Type::Bool) {

@@ -10,9 +10,10 @@ use crate::state::NO_CARD;
 use crate::wasm::{
     Field, Label, Val, Var, both, choose, for_bits, for_range, repeat_while, stack_words, switch_value, when,
 };
-use cardwright_ir::expr::{Expr, Op, Temp, Type, ZoneId};
+use cardwright_ir::expr::{Expr, Op, Temp, Type};
+use cardwright_ir::ids::ZoneId;
 use cardwright_ir::instr::Operand;
-use cardwright_ir::program::{Instance, Order, Ownership, PHASE, ROUND, Spots, Zone};
+use cardwright_ir::program::{Instance, Order, Ownership, Spots, Zone, var};
 use cardwright_ir::value::{NONE, Place, Tag, Value};
 
 /// A place, with its zone if that is known at generation.
@@ -102,8 +103,8 @@ impl<'p> Generator<'p> {
         match place.zone {
             Some(zone) => emit(zone),
             None => {
-                let zone = self.about_instance(place, "zones", |instance| instance.zone as Value);
-                switch_value(zone, 0..self.program.zones.len(), emit)
+                let zone = self.about_instance(place, "zones", |instance| instance.zone.value());
+                switch_value(zone, self.program.zones.keys(), emit)
             }
         }
     }
@@ -290,8 +291,8 @@ impl<'p> Generator<'p> {
 
     pub fn in_phase_scope(&self, zone: ZoneId) -> Val {
         let Some(phases) = &self.program.zones[zone].phases else { return Val::ONE };
-        let phase = variable(PHASE).get();
-        phases.iter().fold(variable(ROUND).get().is_zero(), |holds, &allowed| holds | phase.eq(allowed))
+        let phase = variable(var::PHASE).get();
+        phases.iter().fold(variable(var::ROUND).get().is_zero(), |holds, &allowed| holds | phase.eq(allowed))
     }
 
     pub(super) fn is_accessible(&self, target: Val, player: Val) -> Val {

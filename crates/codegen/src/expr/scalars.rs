@@ -5,7 +5,8 @@ use crate::generator::Generator;
 use crate::interface::{ABSENT, Fault};
 use crate::memory::each_member;
 use crate::wasm::{Val, Var, branch, choose, leave_if, when, while_true};
-use cardwright_ir::expr::{Arithmetic, Comparison, DomainId, Expr, Op, Type};
+use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, Type};
+use cardwright_ir::ids::DomainId;
 use cardwright_ir::program::{Property, Storage, Table};
 use cardwright_ir::value::{MAX_INTEGER, NONE, Tag, Value};
 
@@ -127,7 +128,7 @@ impl<'p> Generator<'p> {
                 }
             };
             let name = if of_none < 0 { "printed positions" } else { "printed masks" };
-            return self.lookup((name, column * program.domains.len() + domain), values.len(), face, number);
+            return self.lookup((name, column * program.domains.len() + domain.index()), values.len(), face, number);
         }
         let symbol = self.value(symbol, env);
         (symbol.eq(NONE) & (of_none >= 0)).select(of_none, self.position(domain, symbol))

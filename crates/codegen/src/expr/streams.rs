@@ -7,7 +7,8 @@ use crate::generator::Generator;
 use crate::interface::Fault;
 use crate::memory::{each_member, heap, len_of, make_list};
 use crate::wasm::{Label, Val, Var, block, for_bits, for_range, when};
-use cardwright_ir::expr::{DomainId, Expr, Op, Temp};
+use cardwright_ir::expr::{Expr, Op, Temp};
+use cardwright_ir::ids::DomainId;
 use cardwright_ir::value::Tag;
 
 const SMALL_TEST: usize = 6;

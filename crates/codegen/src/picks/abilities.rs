@@ -7,7 +7,7 @@ use crate::memory::{kind_of, list};
 use crate::wasm::{Val, choose, leave, when};
 use cardwright_ir::instr::{EVENT, FIXED_SLOTS, ME};
 use cardwright_ir::program::{AbilityLink, Action};
-use cardwright_ir::value::{NONE, Tag, Value};
+use cardwright_ir::value::{NONE, Tag};
 
 impl Generator<'_> {
     /// The action that is a card's ability in a slot. It is negative if the card has none, or has lost its abilities.
@@ -20,7 +20,7 @@ impl Generator<'_> {
                 entry
                     .checked_sub(1)
                     .and_then(|face| menus[face])
-                    .map_or(-1, |menu| program.menus[menu].actions[0] as Value)
+                    .map_or(-1, |menu| program.menus[menu].actions[0].value())
             };
             let action = self.lookup(("abilities", slot), menus.len() + 1, face + 1, action);
             let Some(tracker) = program.has_abilities else { return action };
@@ -31,7 +31,7 @@ impl Generator<'_> {
 
     pub fn is_plain(&self, action: Val) -> Val {
         let actions = &self.program.actions;
-        self.lookup(("plain actions", 0), actions.len(), action, |action| actions[action].is_plain().into())
+        self.lookup_by_id(("plain actions", 0), actions, action, |action| actions[action].is_plain().into())
     }
 
     /// Returns with what comes of the ability, if the card has one.

@@ -141,7 +141,7 @@ impl<'p> Generator<'p> {
 
     /// Adds to `next_picks` those from `position` after which the move can be completed.
     pub(super) fn next_picks(&self, at @ (id, level): At, first_action: Val) -> Val {
-        self.shared(("next picks", [id, level]), [first_action], move |this, [first_action]| {
+        self.shared(("next picks", [id.index(), level]), [first_action], move |this, [first_action]| {
             let (action, cursor) = (&this.program.actions[id], this.settled(at, Cursor::load()));
             let is_last = level + 1 == action.picks.len()
                 && action.ability.is_none_or(|link| !link.may_refuse)

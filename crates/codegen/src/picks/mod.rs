@@ -12,7 +12,8 @@ use crate::interface::ABSENT;
 use crate::memory::{field, heap, list, part, top_frame};
 use crate::rules::Listed;
 use crate::wasm::{Val, switch_value, when};
-use cardwright_ir::instr::{ActionId, EVENT, FIXED_SLOTS, ME, MenuId, SELF};
+use cardwright_ir::ids::{ActionId, MenuId};
+use cardwright_ir::instr::{EVENT, FIXED_SLOTS, ME, SELF};
 use cardwright_ir::program::Action;
 use cardwright_ir::value::{NONE, Tag};
 
@@ -120,12 +121,12 @@ impl Generator<'_> {
 
     /// The menu is known, or one of `menus`. With `but_last`, its last action does not count.
     pub fn has_move(&self, menu: Val, menus: impl IntoIterator<Item = MenuId>, seat: Val, but_last: bool) -> Val {
-        let known = menu.known().and_then(|menu| self.program.menus.get(menu as usize));
+        let known = menu.known().and_then(|menu| self.program.menus.get(MenuId::from_value(menu)));
         let mut counted = known.into_iter().flat_map(|menu| menu.actions.iter().rev().skip(but_last.into()));
         if counted.any(|&action| self.program.actions[action].is_plain()) {
             return Val::ONE;
         }
-        self.late_one_of(("has move", [but_last.into()]), menu, menus, [seat], move |this, menu, [seat]| {
+        self.late_one_of(("has move", [usize::from(but_last)]), menu, menus, [seat], move |this, menu, [seat]| {
             let (mark, left_out) = (Mark::now(), this.program.menus[menu].actions.last().filter(|_| but_last));
             let has_any = this.finds(|found| {
                 this.each_likely_action(menu, |action, end| {

@@ -17,7 +17,8 @@ use crate::wasm::{
 };
 use cardwright_ir::expr::{Expr, Op, Type};
 use cardwright_ir::hints::{DeferredFilter, ZonePool};
-use cardwright_ir::instr::{ActionId, EVENT, ExprId, FIXED_SLOTS, ME, MenuId, SELF};
+use cardwright_ir::ids::{ActionId, ExprId, MenuId};
+use cardwright_ir::instr::{EVENT, FIXED_SLOTS, ME, SELF};
 use cardwright_ir::program::{Action, Pick, Size, Spots};
 use cardwright_ir::value::{EMPTY_LIST, NONE, Tag};
 
@@ -150,7 +151,7 @@ impl<'p> Generator<'p> {
             lot.action.set(id);
             lot.start.set(UNLISTED);
             let tickets = match id.known() {
-                Some(id) => self.count_tickets(id as ActionId, end.get(), seat, mark),
+                Some(id) => self.count_tickets(ActionId::from_value(id), end.get(), seat, mark),
                 None => {
                     let args = [end.get(), seat, mark.locals, mark.base];
                     self.late_one_of(

@@ -8,7 +8,7 @@ use crate::memory::{field, heap, len_of, list, members_of, part};
 use crate::state::MAX_CANDIDATES;
 use crate::wasm::{Val, Var, both, choose, either, for_range, leave, leave_if, when};
 use cardwright_ir::expr::Type;
-use cardwright_ir::instr::ActionId;
+use cardwright_ir::ids::ActionId;
 use cardwright_ir::program::{Pick, Size};
 use cardwright_ir::value::{DONE, EMPTY_LIST, NONE, Tag, Value};
 
@@ -198,7 +198,7 @@ impl<'p> Generator<'p> {
     /// As `go_on`, in a function of its own.
     pub fn resume(&self, at: At, goal: Goal, cursor: Cursor) -> Val {
         self.note_allocation();
-        self.shared(("resume", [at.0, at.1, goal as usize]), cursor.values(), move |this, values| {
+        self.shared(("resume", [at.0.index(), at.1, goal as usize]), cursor.values(), move |this, values| {
             this.go_on(at, goal, this.settled(at, Cursor::of(values)))
         })
     }
@@ -267,7 +267,7 @@ impl<'p> Generator<'p> {
         let mut args = [value; 8];
         args[..7].copy_from_slice(&Cursor { floor, ..cursor }.values());
         self.note_allocation();
-        self.shared(("take", [at.0, at.1, goal as usize]), args, move |this, [values @ .., value]| {
+        self.shared(("take", [at.0.index(), at.1, goal as usize]), args, move |this, [values @ .., value]| {
             this.at(this.pick(at).span, || this.add_to_set(at, goal, this.settled(at, Cursor::of(values)), value))
         })
     }
@@ -340,7 +340,7 @@ impl<'p> Generator<'p> {
                 return self.complete(id.into(), level + 1, goal, base, value);
             }
             self.note_allocation();
-            self.shared(("arrive", [id, level + 1, goal as usize]), [base, value], move |this, [base, last]| {
+            self.shared(("arrive", [id.index(), level + 1, goal as usize]), [base, value], move |this, [base, last]| {
                 this.arrive((id, level + 1), goal, base, last, &Env::in_frame(base))
             })
         })

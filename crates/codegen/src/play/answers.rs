@@ -11,7 +11,7 @@ use crate::memory::{
 use crate::picks::{COMPLETE, Mark};
 use crate::state::Sealed;
 use crate::wasm::{Field, Val, Var, both, leave, leave_if, when, while_true};
-use cardwright_ir::instr::{ActionId, MenuId, RoutineId};
+use cardwright_ir::ids::{ActionId, MenuId, RoutineId};
 use cardwright_ir::program::{AbilityLink, Action};
 use cardwright_ir::value::{EMPTY_LIST, Tag, Value};
 
@@ -192,14 +192,14 @@ impl Generator<'_> {
     /// A list of the routine and the first slots of the ability that a move uses, or an empty one.
     fn keep_ability(&self, action: &Action, link: AbilityLink, mark: Mark) -> Val {
         let (actions, last) = (&self.program.actions, field!(scratch.position.action).get());
-        let fact = |name, of: fn(&Action) -> Value| self.lookup((name, 0), actions.len(), last, |id| of(&actions[id]));
+        let fact = |name, of: fn(&Action) -> Value| self.lookup_by_id((name, 0), actions, last, |id| of(&actions[id]));
         when(fact("picks sets", |it| it.picks_sets().into()).is_zero() & !action.picks_sets(), || {
             heap().len.set(mark.heap)
         });
         let (base, kept) = (field!(scratch.position.base).get(), Var::new(EMPTY_LIST));
         when(base.ne(mark.locals), || {
             fn number(routine: Option<RoutineId>) -> Value {
-                routine.unwrap_or_default() as Value
+                routine.unwrap_or_default().value()
             }
             let routine = match link.waits {
                 true => fact("rechecked routines", |it| number(it.rechecked.or(it.routine))),

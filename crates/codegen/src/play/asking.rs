@@ -6,7 +6,8 @@ use crate::generator::Generator;
 use crate::interface::{Hook, Query, exit};
 use crate::memory::{copy_words, each_member, field, heap, len_of, list, make_list, member, slots_at};
 use crate::wasm::{Val, Var, both, either, for_bits, leave, leave_if, when};
-use cardwright_ir::instr::{EVENT, ExprId, ME, MenuId, Operand, Slot};
+use cardwright_ir::ids::{ExprId, MenuId, RoutineId, ZoneId};
+use cardwright_ir::instr::{EVENT, ME, Operand, Slot};
 use cardwright_ir::program::Size;
 use cardwright_ir::value::{EMPTY_LIST, NONE, Tag, Value};
 
@@ -48,7 +49,7 @@ impl Generator<'_> {
 
     /// The menu's last action is to pass. A player who could be holding a reaction is asked whether or not they
     /// are, or the question would give it away.
-    pub(super) fn ask_reaction(&self, menu: MenuId, event: Slot, hidden_zones: &[usize], env: &Env) {
+    pub(super) fn ask_reaction(&self, menu: MenuId, event: Slot, hidden_zones: &[ZoneId], env: &Env) {
         let me = env.slot(ME);
         let seat = self.expect(Tag::Player, me);
         when(self.ask(menu, seat, [NONE.into(), env.slot(event)], false), || {
@@ -126,9 +127,9 @@ impl Generator<'_> {
             };
             // An ability with no picks is not asked for. Most have no condition either, and need no code of their own.
             let routine = by_face("routines without picks", &|menu| {
-                action(menu).routine.filter(|_| action(menu).picks.is_empty()).map_or(-1, |routine| routine as Value)
+                action(menu).routine.filter(|_| action(menu).picks.is_empty()).map_or(-1, RoutineId::value)
             });
-            let menu = by_face("ability menus", &|menu| menu as Value);
+            let menu = by_face("ability menus", &MenuId::value);
             pose(menu, [card, event]);
             leave_if(this.out().bit(seat), 0);
             let particular = menus.iter().flatten().copied().filter(|&menu| !action(menu).is_plain());

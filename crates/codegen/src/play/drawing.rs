@@ -7,6 +7,7 @@ use crate::interface::{Fault, Hook};
 use crate::memory::{copy_words, field, heap, len_of, list, make_list, members_of, part, pile_at, stack_top, top_slot};
 use crate::state::NO_CARD;
 use crate::wasm::{Field, Val, Var, both, choose, for_range, leave_if, when};
+use cardwright_ir::ids::ZoneId;
 use cardwright_ir::instr::{ME, Manner, Operand, Slot};
 use cardwright_ir::value::{EMPTY_LIST, NONE, Tag};
 
@@ -15,7 +16,7 @@ impl Generator<'_> {
         let mark = heap().count();
         let [from, to, count] = operands.map(|operand| self.operand(operand, env));
         let (zones, is_listed) = ([self.zone_in(operands[0]), self.zone_in(operands[1])], moved.is_some());
-        let [source, target] = zones.map(|zone| zone.map_or(0, |zone| 1 + zone));
+        let [source, target] = zones.map(|zone| zone.map_or(0, |zone| 1 + zone.index()));
         let key = ("draw", [source, target, 2 * usize::from(is_deal) + usize::from(is_listed)]);
         let drawn = self.late(key, [self.expect(Tag::Zone, from), to, count], move |this, [from, to, count]| {
             this.draw_cards(this.spot(from, zones[0]), (to, zones[1]), count, is_deal, is_listed)
@@ -32,7 +33,7 @@ impl Generator<'_> {
     fn draw_cards(
         &self,
         from: Spot,
-        (to, zone): (Val, Option<usize>),
+        (to, zone): (Val, Option<ZoneId>),
         count: Val,
         is_deal: bool,
         is_listed: bool,
@@ -88,7 +89,7 @@ impl Generator<'_> {
         top.get()
     }
 
-    fn reshuffle_into(&self, empty: Spot, zone: usize) -> Val {
+    fn reshuffle_into(&self, empty: Spot, zone: ZoneId) -> Val {
         let Some(source) = self.program.zones[zone].reshuffle_from else { return Val::ZERO };
         self.shared(("reshuffle", [zone]), [empty.payload()], move |this, [empty]| {
             let empty = this.spot(empty, Some(zone));

@@ -6,7 +6,7 @@ use crate::interface::{Hook, exit};
 use crate::memory::{copy_words, field, heap, len_of, list, make_list, member, slots_at, variable};
 use crate::wasm::{Val, leave, leave_if, when};
 use cardwright_ir::instr::{EVENT, EVENT_CANCELLED, Instr, ME, Operand, PARTICULARS};
-use cardwright_ir::program::{ACTIVE, NEXT_PLAYER, TURN, dirty};
+use cardwright_ir::program::{ACTIVE, TURN, dirty, var};
 use cardwright_ir::value::{EMPTY_LIST, NONE, Tag};
 
 impl Generator<'_> {
@@ -145,8 +145,8 @@ impl Generator<'_> {
     }
 
     fn begin_turn(&self, me: Val, logged: bool) {
-        variable(TURN).add(1);
-        variable(ACTIVE).set(me);
+        variable(var::TURN).add(1);
+        variable(var::ACTIVE).set(me);
         let mut changed = dirty::property(ACTIVE) | dirty::property(TURN);
         for &history in &self.program.histories {
             self.address(self.program.properties[history].storage, NONE.into()).set(EMPTY_LIST);
@@ -162,8 +162,8 @@ impl Generator<'_> {
         if !self.facts.names_next_player {
             return after(self.expect(Tag::Player, me));
         }
-        let named = variable(NEXT_PLAYER).get();
-        variable(NEXT_PLAYER).set(NONE);
+        let named = variable(var::NEXT_PLAYER).get();
+        variable(var::NEXT_PLAYER).set(NONE);
         let seat = self.expect(Tag::Player, named.eq(NONE).select(me, named));
         crate::wasm::choose(named.eq(NONE) | self.out().bit(seat), || after(seat), || seat)
     }

@@ -6,7 +6,7 @@ use crate::interface::{Fault, Hook, NOTHING};
 use crate::memory::{card_at, field, kind_of, list, part, pile_at, place_of, tick};
 use crate::state::NO_CARD;
 use crate::wasm::{Field, Val, Var, both, choose, either, for_range, leave_if, when, while_true};
-use cardwright_ir::expr::ZoneId;
+use cardwright_ir::ids::ZoneId;
 use cardwright_ir::instr::End;
 use cardwright_ir::program::{Order, Spots, TYPE, Zone, dirty};
 use cardwright_ir::value::{NONE, Place, Tag, Value};
@@ -84,7 +84,8 @@ impl Generator<'_> {
     /// Moves a card that is in the game, if the place takes it. No rule is asked or told.
     pub(super) fn shift(&self, card: Val, to: Spot, end: Val, passage: Val) -> Val {
         let zone = to.zone;
-        let key = ("shift", [zone.map_or(0, |zone| 1 + zone), end.known().map_or(3, |end| end.min(2) as usize)]);
+        let key =
+            ("shift", [zone.map_or(0, |zone| 1 + zone.index()), end.known().map_or(3, |end| end.min(2) as usize)]);
         let known_end = end.known();
         self.late(key, [card, to.payload(), end, passage], move |this, [card, to, end, passage]| {
             let (to, end) = (this.spot(to, zone), known_end.map_or(end, Val::from));

@@ -6,7 +6,8 @@ use crate::generator::Generator;
 use crate::interface::{Hook, exit};
 use crate::memory::{field, list, part, slots_at, top_frame, zero_words};
 use crate::wasm::{Field, Label, Val, Var, enter_at, leave, leave_if, repeat, scope, when};
-use cardwright_ir::instr::{Instr, Routine, RoutineId};
+use cardwright_ir::ids::RoutineId;
+use cardwright_ir::instr::{Instr, Routine};
 
 /// The instruction that is being emitted.
 pub struct Step<'s> {
@@ -48,7 +49,7 @@ impl Step<'_> {
 
 impl Generator<'_> {
     pub(super) fn run_routine(&self, id: Val) -> Val {
-        self.late_one_of(("routine", []), id, 0..self.program.routines.len(), [], |this, id, []| this.routine(id))
+        self.late_one_of(("routine", []), id, self.program.routines.keys(), [], |this, id, []| this.routine(id))
     }
 
     /// As `run_routine`, for one that is sure to be run whenever its caller is, and so is best made with that.
@@ -131,7 +132,7 @@ impl Generator<'_> {
     /// Pushes a frame, of which so many slots have been filled.
     pub fn enter(&self, routine: Val, base: Val, filled: Val) {
         let routines = &self.program.routines;
-        let slots = self.lookup(("slots", 0), routines.len(), routine, |routine| routines[routine].slots as i64);
+        let slots = self.lookup_by_id(("slots", 0), routines, routine, |routine| routines[routine].slots as i64);
         zero_words(slots_at(base).at(filled), slots - filled);
         list!(locals).len.set(base + slots);
         let frame = list!(frames).grow();

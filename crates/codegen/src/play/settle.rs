@@ -6,8 +6,9 @@ use crate::generator::Generator;
 use crate::interface::{Hook, exit};
 use crate::memory::{field, heap, instance_of, list, part, top_frame, variable};
 use crate::wasm::{Val, branch, for_bits, for_range, leave, leave_if, scope, when};
-use cardwright_ir::instr::{ExprId, SELF};
-use cardwright_ir::program::{ACTIVE, Storage, Watched, Watcher};
+use cardwright_ir::ids::ExprId;
+use cardwright_ir::instr::SELF;
+use cardwright_ir::program::{Storage, Watched, Watcher, var};
 use cardwright_ir::value::{NONE, Tag};
 
 /// With more watchers than this, each has a function of its own.
@@ -23,7 +24,7 @@ impl<'p> Generator<'p> {
     /// Whether a trigger is queued, garbage has piled up, or the active player is out.
     fn must_drain(&self) -> Val {
         let has_triggers = list!(queue).count().ne(0) & self.facts.has_triggers;
-        has_triggers | heap().count().gt(field!(regs.collect_at).get()) | self.out().bit(variable(ACTIVE).get())
+        has_triggers | heap().count().gt(field!(regs.collect_at).get()) | self.out().bit(variable(var::ACTIVE).get())
     }
 
     /// True if the stack has changed.
@@ -82,7 +83,7 @@ impl<'p> Generator<'p> {
 
     /// For a watcher of the game or of the players, visits each subject and `me` for which it fires.
     fn each_to_fire(&self, watcher: &Watcher, fire: impl FnOnce(Val, Val)) {
-        let active = variable(ACTIVE).get();
+        let active = variable(var::ACTIVE).get();
         let test = |subject: Val, me: Val| {
             self.if_it_becomes_true(watcher, subject, self.holds_for(watcher, &Env::about(me)), || fire(subject, me));
         };
@@ -106,13 +107,14 @@ impl<'p> Generator<'p> {
         let Some(latch) = watcher.latch else { return };
         let storage = self.program.properties[latch].storage;
         for_range(0, self.program.holders(storage).count(), |number, _| {
-            let me = if let Storage::Player(_) = storage { number.tagged(Tag::Player) } else { variable(ACTIVE).get() };
+            let me =
+                if let Storage::Player(_) = storage { number.tagged(Tag::Player) } else { variable(var::ACTIVE).get() };
             when(self.stored(latch, me), || self.store(storage, me, self.holds_for(watcher, &Env::about(me))));
         });
     }
 
     fn judge_cards(&self, number: usize, cards: ExprId) {
-        let (watcher, active) = (&self.program.watchers[number], variable(ACTIVE).get());
+        let (watcher, active) = (&self.program.watchers[number], variable(var::ACTIVE).get());
         self.scratch(|| {
             self.each(self.stream(&self.program.exprs[cards], &Env::about(active)), |card, _| {
                 let owner = self.controller(card.index());

@@ -5,8 +5,9 @@ use crate::interface::Hook;
 use crate::memory::{field, list, member, top_slot, variable};
 use crate::rules::HAPPENS;
 use crate::wasm::{Val, choose, for_range, leave_if, when};
-use cardwright_ir::expr::{Arithmetic, PropertyId, Type};
-use cardwright_ir::instr::{EVENT_PLAYER, EventId, ME};
+use cardwright_ir::expr::{Arithmetic, Type};
+use cardwright_ir::ids::{EventId, PropertyId};
+use cardwright_ir::instr::{EVENT_PLAYER, ME};
 use cardwright_ir::program::{Storage, dirty};
 use cardwright_ir::value::{NONE, Tag, Value};
 

@@ -12,9 +12,8 @@ use crate::memory::{
 use crate::rules::{HAPPENS, Listed, PUT_OFF};
 use crate::wasm::{Field, Val, Var, both, choose, for_range, leave_if, stack_words, when};
 use cardwright_ir::expr::Op;
-use cardwright_ir::instr::{
-    EVENT_PLAYER, EventId, ME, MOVED_CARD, MOVED_FROM, MOVED_TO, Manner, MoveCards, Operand, RoutineId, SELF,
-};
+use cardwright_ir::ids::{EventId, RoutineId, ZoneId};
+use cardwright_ir::instr::{EVENT_PLAYER, ME, MOVED_CARD, MOVED_FROM, MOVED_TO, Manner, MoveCards, Operand, SELF};
 use cardwright_ir::program::TYPE;
 use cardwright_ir::value::{NONE, Tag};
 
@@ -78,7 +77,7 @@ impl Generator<'_> {
         let (passage, end, zone) =
             (passage(movement.manner, movement.logged), end_value(movement.end), self.zone_in(movement.to));
         let from = movement.whole.and_then(|(zone, _)| self.zone_in(zone));
-        let may_announce = |zone: Option<usize>| {
+        let may_announce = |zone: Option<ZoneId>| {
             self.program.move_event.is_some() && zone.is_none_or(|it| self.program.zones[it].announces)
         };
         let is_heard = self.replaced_moves().is_some() || may_announce(from) || may_announce(zone);
@@ -146,7 +145,7 @@ impl Generator<'_> {
     }
 
     /// Moves all of a place to another zone as they lie, with no list. False if the move is not plainly that.
-    fn move_all(&self, movement: &MoveCards, zones: [Option<usize>; 2], env: &Env) -> bool {
+    fn move_all(&self, movement: &MoveCards, zones: [Option<ZoneId>; 2], env: &Env) -> bool {
         let (Operand::Expr(cards), [Some(from), Some(to)]) = (movement.cards, zones) else { return false };
         let cards = &self.program.exprs[cards];
         if from == to || !matches!(cards.op, Op::Cards | Op::Every) || self.facts.has_state_rules_of_cards {
@@ -173,7 +172,7 @@ impl Generator<'_> {
         choose(is_heard, with_rules, || self.shift(card, to, NONE.into(), passage))
     }
 
-    fn move_together(&self, trips: Val, count: Val, zone: Option<usize>, end: Val, passage: Val) {
+    fn move_together(&self, trips: Val, count: Val, zone: Option<ZoneId>, end: Val, passage: Val) {
         let Some(event) = self.replaced_moves() else { return self.carry_out(trips, count, zone, end, passage) };
         self.late(("replace moves", []), [trips, count, end], move |this, [trips, count, end]| {
             Trip::each_arriving(trips, count, |trip| {
@@ -202,8 +201,8 @@ impl Generator<'_> {
         });
     }
 
-    fn carry_out(&self, trips: Val, count: Val, zone: Option<usize>, end: Val, passage: Val) {
-        let key = ("carry out", [zone.map_or(0, |zone| 1 + zone)]);
+    fn carry_out(&self, trips: Val, count: Val, zone: Option<ZoneId>, end: Val, passage: Val) {
+        let key = ("carry out", [zone.map_or(0, |zone| 1 + zone.index())]);
         self.late(key, [trips, count, end, passage], move |this, [trips, count, end, passage]| {
             this.announcing(trips, count, || {
                 Trip::each_arriving(trips, count, |trip| {

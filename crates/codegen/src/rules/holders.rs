@@ -9,8 +9,9 @@ use crate::memory::{
 };
 use crate::wasm::{Field, Label, Val, Var, block, both, for_range, leave_if, stack_words, when};
 use cardwright_ir::expr::Op;
-use cardwright_ir::instr::{EVENT, EVENT_PLAYER, ExprId, ME, MOVED_CARD, MOVED_FROM, MOVED_TO, RuleId, SELF};
-use cardwright_ir::program::{ACTIVE, Crossing, Source};
+use cardwright_ir::ids::{ExprId, RuleId};
+use cardwright_ir::instr::{EVENT, EVENT_PLAYER, ME, MOVED_CARD, MOVED_FROM, MOVED_TO, SELF};
+use cardwright_ir::program::{Crossing, Source, var};
 use cardwright_ir::value::{NONE, Place, Tag};
 
 /// One who has a rule, and for whom its condition holds.
@@ -28,7 +29,7 @@ const WORDS: usize = 3;
 impl<'p> Generator<'p> {
     /// For a modifier, whose subject is temp 0. The holders come in no order.
     pub fn each_holder_of_modifier(&self, id: RuleId, subject: Val, visit: impl FnOnce(&Holder)) {
-        let (rule, active) = (&self.program.rules[id], variable(ACTIVE).get());
+        let (rule, active) = (&self.program.rules[id], variable(var::ACTIVE).get());
         let env = Env::about(active).with_temp(0, subject);
         match rule.source {
             Source::Game => self.if_it_applies(id, Holder { env, stamp: Val::ZERO, captured: None }, visit),
@@ -213,8 +214,8 @@ impl<'p> Generator<'p> {
                 (Source::Game, _) | (_, Some(Crossing::Enters))
             )
         };
-        let rules = self.program.rules.len();
-        when(self.lookup(("rules with witnesses", 0), rules, id, |id| (!is_needless(id)).into()), || {
+        let rules = &self.program.rules;
+        when(self.lookup_by_id(("rules with witnesses", 0), rules, id, |id| (!is_needless(id)).into()), || {
             self.late_one_of(
                 ("witnesses", []),
                 id,
@@ -232,7 +233,7 @@ impl<'p> Generator<'p> {
 
     /// For every rule, as several state rules begin to act.
     pub fn add_all_witnesses(&self) -> Val {
-        for (id, event) in self.program.events.iter().enumerate().filter(|_| self.facts.has_state_rules) {
+        for (id, event) in self.program.events.iter_enumerated().filter(|_| self.facts.has_state_rules) {
             let due = self.due(super::Listed::Triggers(id), NONE.into());
             // A rule about its own card's leaving is due only for that card.
             if due.is_indexed() && self.program.move_event == Some(id) {
@@ -246,7 +247,7 @@ impl<'p> Generator<'p> {
 
     fn add_cards_as_witnesses(&self, id: RuleId, cards: ExprId) -> Val {
         self.scratch(|| {
-            let cards = self.expression(cards, &Env::about(variable(ACTIVE).get()));
+            let cards = self.expression(cards, &Env::about(variable(var::ACTIVE).get()));
             when(len_of(cards), || {
                 self.shared(("add witnesses", []), [id.into(), cards], |this, [rule, cards]| {
                     each_member(cards, |holder, _| {

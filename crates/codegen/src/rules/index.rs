@@ -4,9 +4,8 @@ use crate::expr::starts;
 use crate::generator::Generator;
 use crate::memory::{kind_of, len_of, list, members_of, part, zero_words};
 use crate::wasm::{Field, Label, Val, block, both, for_bits, for_range, stack_words, when};
-use cardwright_ir::expr::PropertyId;
 use cardwright_ir::hints::RuleIndex;
-use cardwright_ir::instr::{EventId, MenuId};
+use cardwright_ir::ids::{EventId, Id, MenuId, PropertyId};
 use cardwright_ir::value::{Tag, Value};
 
 /// With no more members than this, trying each costs less than looking through the zones.
@@ -81,9 +80,9 @@ impl Bits {
 impl Listed {
     fn key(self) -> usize {
         match self {
-            Listed::Actions(menu) => 3 * menu,
-            Listed::Triggers(event) => 3 * event + 1,
-            Listed::Modifiers(property) => 3 * property + 2,
+            Listed::Actions(menu) => 3 * menu.index(),
+            Listed::Triggers(event) => 3 * event.index() + 1,
+            Listed::Modifiers(property) => 3 * property.index() + 2,
         }
     }
 }
@@ -180,7 +179,7 @@ impl<'p> Generator<'p> {
             let (rule, rules) = (part!(attached, Attachment.rule).get(), index.attached.len());
             when(rule.is_below(rules), || {
                 let entry = |name, of: fn((u32, Option<usize>)) -> Option<usize>| {
-                    self.lookup((name, key), rules, rule, |rule| {
+                    self.lookup_by_id((name, key), &index.attached, rule, |rule| {
                         index.attached[rule].and_then(of).map_or(-1, |it| it as Value)
                     })
                 };
@@ -213,9 +212,9 @@ impl<'p> Generator<'p> {
     }
 
     /// As `each_due`, with the ids of a list's actions or rules.
-    pub fn each_due_of(&self, due: Due, ids: &[usize], mut body: impl FnMut(Val, Label)) {
+    pub fn each_due_of(&self, due: Due, ids: &[impl Id], mut body: impl FnMut(Val, Label)) {
         let id = |position: Val| {
-            self.lookup(("due ids", due.listed.key()), ids.len(), position, |position| ids[position] as Value)
+            self.lookup(("due ids", due.listed.key()), ids.len(), position, |position| ids[position].into() as Value)
         };
         self.each_due(due, |position, end| body(id(position), end));
     }

@@ -6,8 +6,9 @@ use crate::interface::{ABSENT, Fault, Query};
 use crate::memory::{field, kind_of, list, variable};
 use crate::state::DEEPEST_MODIFIER;
 use crate::wasm::{Field, Val, Var, choose, for_bits, leave_if, stack_words, switch, when};
-use cardwright_ir::expr::{Arithmetic, Expr, Op, PropertyId, Type};
+use cardwright_ir::expr::{Arithmetic, Expr, Op, Type};
 use cardwright_ir::hints::Tabled;
+use cardwright_ir::ids::PropertyId;
 use cardwright_ir::instr::SELF;
 use cardwright_ir::program::{Layer, Modifier, OWNER, Property, Source, Storage, TYPE};
 use cardwright_ir::value::{Tag, Value};
@@ -244,7 +245,7 @@ impl<'p> Generator<'p> {
                 return switch(position, 0..count, |position| self.apply_modifier(id, position, subject, layers));
             }
             let args = [subject, layers.map_or(Val::ZERO, |layers| layers.address)];
-            let family = ("modifier", [id, is_told.into()]);
+            let family = ("modifier", [id.index(), is_told.into()]);
             self.late_one_of(family, position, 0..count, args, move |this, position, [subject, address]| {
                 let layers = (!is_told).then(|| Layers::at(&this.program.properties[id], address));
                 this.apply_modifier(id, position, subject, layers.as_ref());

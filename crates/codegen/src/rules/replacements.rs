@@ -6,7 +6,8 @@ use crate::generator::Generator;
 use crate::interface::{Hook, Query};
 use crate::memory::{copy_words, each_member, len_of, list, make_list, member, top_slot};
 use crate::wasm::{Val, Var, both, either, leave, leave_if, repeat, switch, when};
-use cardwright_ir::instr::{APPLIED, EVENT, EVENT_CANCELLED, EventId, ME, RuleId, SELF, Slot};
+use cardwright_ir::ids::{EventId, RuleId};
+use cardwright_ir::instr::{APPLIED, EVENT, EVENT_CANCELLED, ME, SELF, Slot};
 use cardwright_ir::value::{EMPTY_LIST, NONE};
 
 /// What comes of an event.
@@ -89,13 +90,13 @@ impl Generator<'_> {
 
     /// Whether any holder's turn came.
     fn try_replacement(&self, event: EventId, id: RuleId, details: Val, how: i64) -> Val {
-        self.late(("replacement", [event, id]), [details, how.into()], move |this, [details, how]| {
+        self.late(("replacement", [event.index(), id.index()]), [details, how.into()], move |this, [details, how]| {
             let (rule, is_ordered) = (&this.program.rules[id], this.program.events[event].ordering.is_some());
             let (how, is_found, applied) =
                 (if is_ordered { how } else { FOR_ALL.into() }, Var::new(0), list!(scratch.applied));
             this.each_holder(id, details, |holder, end| {
                 // Each holder's use of a rule is one number.
-                let this_use = holder.stamp | (id << 32);
+                let this_use = holder.stamp | (id.index() << 32);
                 let was_used = both(how.ne(FOR_ALL), || {
                     this.finds(|found| applied.each(|earlier, end| found(earlier.get().eq(this_use), end)))
                 });

@@ -4,8 +4,8 @@ use super::Listed;
 use crate::generator::Generator;
 use crate::memory::{copy_words, field, heap, len_of, list, make_list, member, members_of, part, tick};
 use crate::wasm::{Val, when};
-use cardwright_ir::expr::PropertyId;
-use cardwright_ir::instr::{EventId, ME, MOVED_CARD, RuleId, SELF};
+use cardwright_ir::ids::{EventId, PropertyId, RuleId};
+use cardwright_ir::instr::{ME, MOVED_CARD, SELF};
 use cardwright_ir::program::{Source, dirty};
 use cardwright_ir::value::{NONE, Tag, Value};
 
@@ -24,8 +24,9 @@ impl Generator<'_> {
             if due.is_indexed() {
                 list!(moment.witnesses).each(|witness, _| {
                     let rule = part!(witness, Witness.rule).get();
-                    let place =
-                        |rule: RuleId| event.triggers.binary_search(&rule).map_or(-1, |position| position as Value);
+                    let place = |rule| {
+                        event.triggers.binary_search(&RuleId::new(rule)).map_or(-1, |position| position as Value)
+                    };
                     let position = this.lookup(
                         ("trigger positions", id),
                         rules + 1,

@@ -1,8 +1,7 @@
 //! The records that a state is made of. Each is plain bytes with no padding, so that Rust and the generated code share it.
 
 use cardwright_ir::Program;
-use cardwright_ir::expr::PropertyId;
-use cardwright_ir::instr::{ActionId, MenuId, RoutineId, RuleId};
+use cardwright_ir::ids::{ActionId, MenuId, PropertyId, RoutineId, RuleId};
 use cardwright_ir::value::{Place, Value};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
@@ -18,7 +17,7 @@ pub const NO_CARD: u16 = u16::MAX;
 /// In place of the seats that are waited for, it stops a machine that a script or a story has started.
 pub const HANDED_BACK: u32 = 1 << 31;
 /// In place of its rule, it marks an attachment that goes once that rule's holders have all been visited.
-pub const USED_UP: RuleId = RuleId::MAX;
+pub const USED_UP: RuleId = RuleId::new(usize::MAX);
 
 /// A reading of the state's clock.
 pub type Stamp = u64;

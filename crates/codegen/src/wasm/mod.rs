@@ -10,6 +10,7 @@ mod values;
 pub use encode::module;
 pub use values::{Field, Val, Var};
 
+use cardwright_ir::ids::Id;
 use std::cell::RefCell;
 use values::Node;
 
@@ -285,8 +286,8 @@ pub fn for_bits(word: Val, body: impl FnOnce(Val, Label)) {
 }
 
 /// Only code that cannot be reached may name no case, and it must not pass in silence if it is reached after all.
-pub fn known_case(number: i64, cases: impl IntoIterator<Item = usize>) -> Option<usize> {
-    let case = cases.into_iter().find(|&case| case == number as usize);
+pub fn known_case<I: Id>(number: i64, cases: impl IntoIterator<Item = I>) -> Option<I> {
+    let case = cases.into_iter().find(|&case| case.into() == number as usize);
     if case.is_none() {
         fail(NO_CASE, [Val::ZERO; 2]);
     }
@@ -294,19 +295,19 @@ pub fn known_case(number: i64, cases: impl IntoIterator<Item = usize>) -> Option
 }
 
 /// Runs the case that a number names.
-pub fn switch(number: Val, cases: impl IntoIterator<Item = usize>, mut body: impl FnMut(usize)) {
+pub fn switch<I: Id>(number: Val, cases: impl IntoIterator<Item = I>, mut body: impl FnMut(I)) {
     if let Some(known) = number.known() {
         return known_case(known, cases).map_or((), body);
     }
-    let mut cases = Vec::from_iter(cases);
+    let mut cases: Vec<usize> = cases.into_iter().map(I::into).collect();
     cases.sort_unstable();
     cases.dedup();
     match cases[..] {
         [] => {}
-        [only] => body(only),
+        [only] => body(only.into()),
         _ => block(|end| {
             enter_at(number, &cases, |case, _| {
-                scope(|| body(case));
+                scope(|| body(case.into()));
                 end.jump();
             });
         }),
@@ -324,7 +325,7 @@ pub fn switch_or(number: Val, cases: impl Iterator<Item = usize>, mut body: impl
     }
 }
 
-pub fn switch_value(number: Val, cases: impl IntoIterator<Item = usize>, mut body: impl FnMut(usize) -> Val) -> Val {
+pub fn switch_value<I: Id>(number: Val, cases: impl IntoIterator<Item = I>, mut body: impl FnMut(I) -> Val) -> Val {
     if let Some(known) = number.known() {
         return known_case(known, cases).map_or(Val::ZERO, body);
     }

@@ -1,6 +1,7 @@
 //! Values, variables and memory, with all that is known at generation folded away.
 
 use super::{FUNCTION, Statement, record};
+use cardwright_ir::ids::{ActionId, EventId, ExprId, MenuId, PropertyId, RoutineId, RuleId, ZoneId};
 use cardwright_ir::value::{TAG_SHIFT, Tag};
 
 /// A number that is known at generation, or one that the function works out.
@@ -120,6 +121,17 @@ macro_rules! known_from {
     )*};
 }
 known_from!(i64, i32, u64, u32, u16, usize, bool);
+
+macro_rules! known_from_ids {
+    ($($ty:ty),*) => {$(
+        impl From<$ty> for Val {
+            fn from(id: $ty) -> Val {
+                Val::Known(id.value())
+            }
+        }
+    )*};
+}
+known_from_ids!(ActionId, EventId, ExprId, MenuId, PropertyId, RoutineId, RuleId, ZoneId);
 
 macro_rules! operators {
     ($($trait:ident $method:ident $operator:ident),*) => {$(

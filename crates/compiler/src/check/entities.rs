@@ -9,6 +9,7 @@ use crate::syntax::Syntax;
 use cardwright_format::definition::CARD_FUNCTIONS;
 use cardwright_format::{Fault, Name};
 use cardwright_ir::expr::{Arithmetic, Expr, Op, Type};
+use cardwright_ir::ids::{DomainId, PropertyId};
 use cardwright_ir::program::{BEHAVIOURS, KINDS, Spots, Storage};
 use cardwright_ir::value::{Tag, index};
 
@@ -64,7 +65,7 @@ fn functions_of(ty: &Type) -> Vec<&'static str> {
 pub fn built_in_names() -> Vec<&'static str> {
     use Type::{Bool, Cell, Integer, Symbol, SymbolSet, Target, Team, Zone};
     let functions =
-        [Target, Team, Zone(None), Cell, Symbol(None), SymbolSet(0), Integer, Bool].map(|ty| functions_of(&ty));
+        [Target, Team, Zone(None), Cell, Symbol(None), SymbolSet(KINDS), Integer, Bool].map(|ty| functions_of(&ty));
     [&BUILT_IN[..], &LIST_FUNCTIONS, &functions.concat(), &["decks", "was", "this_turn"]].concat()
 }
 
@@ -179,7 +180,7 @@ impl Compiler<'_> {
 
     /// `has` or `has_ability`, of a card or of a card id.
     pub fn has(&mut self, function: &str, card: Expr, what: Expr) -> Option<Expr> {
-        let field = |this: &Self, field: usize| match card.ty {
+        let field = |this: &Self, field: PropertyId| match card.ty {
             Type::Symbol(_) => card.clone().then(Op::Printed(field), [], this.program.properties[field].ty.clone()),
             _ => this.read(field, card.clone()),
         };
@@ -358,13 +359,13 @@ impl Compiler<'_> {
     }
 
     /// The values of a symbol field or tracker.
-    pub fn domain_of(&mut self, name: &Name) -> Option<usize> {
-        let domain = |property: &usize| match self.program.properties[*property].ty {
+    pub fn domain_of(&mut self, name: &Name) -> Option<DomainId> {
+        let domain = |property: &PropertyId| match self.program.properties[*property].ty {
             Type::Symbol(domain) => domain,
             Type::SymbolSet(domain) => Some(domain),
             _ => None,
         };
-        let mut symbolic: Vec<(String, usize)> = self
+        let mut symbolic: Vec<(String, DomainId)> = self
             .fields
             .iter()
             .chain(&self.trackers)

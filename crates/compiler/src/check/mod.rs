@@ -13,6 +13,7 @@ use crate::emit::choice;
 use crate::syntax::{self, Form, Syntax};
 use cardwright_format::{Expression, Name, Node, NodeKind, Span};
 use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::ids::DomainId;
 use cardwright_ir::instr::{Template, TemplatePart};
 use cardwright_ir::value::{MAX_INTEGER, Value};
 use std::ops::Range;
@@ -156,7 +157,7 @@ impl Compiler<'_> {
         self.text(&text, Origin { string, offset: 0 })
     }
     /// A whole string may be a symbol or a zone's id, whatever letters it has.
-    fn string(&mut self, text: &Name, domain: Option<usize>, wanted: Option<&Type>) -> Option<Expr> {
+    fn string(&mut self, text: &Name, domain: Option<DomainId>, wanted: Option<&Type>) -> Option<Expr> {
         let is_one_word = !text.contains(|letter: char| "'\"`.([{".contains(letter) || letter.is_whitespace());
         let is_member = domain.is_some_and(|domain| self.position_in(domain, text).is_some());
         if is_member && self.bound(text).is_none() && !self.constants.contains_key(text.as_str()) {
@@ -304,7 +305,7 @@ impl Compiler<'_> {
     }
 }
 
-fn symbol_domain(ty: &Type) -> Option<usize> {
+fn symbol_domain(ty: &Type) -> Option<DomainId> {
     match ty {
         Type::Symbol(domain) => *domain,
         Type::SymbolSet(domain) => Some(*domain),

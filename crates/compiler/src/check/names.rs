@@ -5,7 +5,8 @@ use crate::context::{Binding, Compiler, names};
 use crate::recorder::Kind;
 use crate::syntax::{Form, Syntax};
 use cardwright_format::{Expression, Fault, Name, Span};
-use cardwright_ir::expr::{Expr, Extreme, Op, PropertyId, Type, ZoneId};
+use cardwright_ir::expr::{Expr, Extreme, Op, Type};
+use cardwright_ir::ids::{EventId, PropertyId, ZoneId};
 use cardwright_ir::instr::SELF;
 use cardwright_ir::program::{ACTIVE, KINDS, Ownership, PHASE, ROUND, Storage, TURN};
 
@@ -123,7 +124,7 @@ impl Compiler<'_> {
             _ if self.fields.contains_key(name.as_str()) => {
                 format!("it is a field of cards: say whose, as in `it.{name}` or `self.{name}`")
             }
-            _ if (0..self.program.domains.len()).any(|domain| self.position_in(domain, name).is_some()) => {
+            _ if self.program.domains.keys().any(|domain| self.position_in(domain, name).is_some()) => {
                 format!("for the symbol, put it in quotes: '{name}'")
             }
             _ if let Some(whole) = self
@@ -300,7 +301,9 @@ impl Compiler<'_> {
 
     /// Whether a name is one of the game's defs, and no part of this event.
     fn is_def_of_event(&self, ty: &Type, name: &str) -> bool {
-        let is_part = |event: usize| name == "player" || self.events[event].params.iter().any(|(part, _)| part == name);
+        let is_part = |event: EventId| {
+            name == "player" || self.event_declaration(event).params.iter().any(|(part, _)| part == name)
+        };
         self.defs.get(name).is_some_and(|def| def.params.len() == 1)
             && !matches!(*ty, Type::Event(event) if is_part(event))
     }

@@ -3,7 +3,8 @@
 use crate::context::{Compiler, source_span};
 use crate::emit::{cards, member_type};
 use cardwright_format::Name;
-use cardwright_ir::expr::{DomainId, Expr, Op, Type};
+use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::ids::DomainId;
 use cardwright_ir::value::{EMPTY_LIST, Tag, index};
 
 /// Whether a value of one type is already a value of the other. A target is checked in play.

@@ -6,6 +6,7 @@ use cardwright_format::definition::{Param, ValueType};
 use cardwright_format::{Fault, Name, Node, NodeKind};
 use cardwright_ir::Scalar;
 use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::ids::DomainId;
 use cardwright_ir::program::Table;
 use cardwright_ir::value::{MAX_INTEGER, Value};
 
@@ -77,7 +78,7 @@ impl Compiler<'_> {
     }
 
     /// A misspelt key would otherwise fall through to "*" unnoticed.
-    pub fn check_table_keys(&mut self, table: &Expr, domain: usize) {
+    pub fn check_table_keys(&mut self, table: &Expr, domain: DomainId) {
         let keys: Vec<Name> =
             self.tables_of(table).into_iter().flat_map(|table| self.table_keys[table].clone()).collect();
         self.grow(keys.len() / VALUE_UNIT);

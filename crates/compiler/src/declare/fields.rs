@@ -3,7 +3,8 @@
 use crate::context::{Compiler, VALUE_UNIT, engine_span, names, source_span};
 use cardwright_format::definition::{Field, ValueType};
 use cardwright_format::{Name, Node, NodeKind, Span, Spanned};
-use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
+use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::ids::PropertyId;
 use cardwright_ir::program::{BEHAVIOURS, KINDS, Storage, TYPE};
 use cardwright_ir::value::{MAX_INTEGER, NONE, Tag, Value, bits, index};
 

@@ -15,6 +15,7 @@ use crate::syntax::is_name;
 use cardwright_format::definition::{Definition, Phase, PlayerMode, ValueType};
 use cardwright_format::{Name, Span, Spanned};
 use cardwright_ir::expr::Type;
+use cardwright_ir::ids::DomainId;
 use cardwright_ir::program::{Deck, KINDS, MAX_CARDS, MAX_PLAYERS};
 use cardwright_ir::value::{self, Tag};
 
@@ -273,7 +274,7 @@ impl Compiler<'_> {
     }
 
     /// The type that a declaration names. The domain is that of a symbol.
-    pub fn value_type(&mut self, declared: Spanned<ValueType>, domain: Option<usize>) -> Option<Type> {
+    pub fn value_type(&mut self, declared: Spanned<ValueType>, domain: Option<DomainId>) -> Option<Type> {
         let ty = match *declared {
             ValueType::Integer => Type::Integer,
             ValueType::Integers => Type::Integer.list(),

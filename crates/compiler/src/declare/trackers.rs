@@ -3,7 +3,8 @@
 use crate::context::Compiler;
 use cardwright_format::definition::{Role, Tracker, ValueType, Visibility};
 use cardwright_format::{Expression, NodeKind, Spanned};
-use cardwright_ir::expr::{PropertyId, Type};
+use cardwright_ir::expr::Type;
+use cardwright_ir::ids::PropertyId;
 use cardwright_ir::instr::Sight;
 use cardwright_ir::program::{OWNER, Property, Storage, Tally};
 use cardwright_ir::value::{Tag, Value};
@@ -14,7 +15,7 @@ type Holder = fn(usize) -> Storage;
 impl Compiler<'_> {
     pub(super) fn add_property(&mut self, id: &str, ty: Type, storage: Storage) -> PropertyId {
         let span = self.here();
-        self.program.properties.push(Property {
+        self.program.properties.push_and_get_key(Property {
             id: id.to_owned(),
             name: id.replace('_', " "),
             initial: ty.blank(),
@@ -30,8 +31,7 @@ impl Compiler<'_> {
             span,
             modifiers: Vec::new(),
             event: None,
-        });
-        self.program.properties.len() - 1
+        })
     }
 
     /// A tracker that nobody sees. A card's starts afresh in each zone.

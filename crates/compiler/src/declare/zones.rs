@@ -5,7 +5,8 @@ use crate::context::{Compiler, Scope, names};
 use crate::emit::{and, arithmetic, cards, choice, compare, is_empty, len, not};
 use cardwright_format::Name;
 use cardwright_format::definition::{Access, Ordering, Visibility, Zone, ZoneOwner};
-use cardwright_ir::expr::{Arithmetic, Comparison, Op, Type, ZoneId};
+use cardwright_ir::expr::{Arithmetic, Comparison, Op, Type};
+use cardwright_ir::ids::{TiSlice, ZoneId};
 use cardwright_ir::instr::Instr;
 use cardwright_ir::program::{self, Instance, MAX_CARDS, Order, Ownership, Spots, Watched, Watcher};
 use cardwright_ir::value::{NONE, Tag, Value};
@@ -15,13 +16,17 @@ const MAX_GRID_SIDE: i64 = 64;
 /// Counting each owner's zone and each cell, slot and pile. Every one takes room in every state.
 const MAX_PLACES: usize = 20_000;
 
-impl Compiler<'_> {
+impl<'a> Compiler<'a> {
+    pub fn declared_zones(&self) -> &'a TiSlice<ZoneId, Zone> {
+        TiSlice::from_ref(&self.definition.topology.zones)
+    }
+
     pub(super) fn declare_zones(&mut self) {
-        let zones = &self.definition.topology.zones;
+        let zones = self.declared_zones();
         zones.iter().for_each(|zone| self.scoped(|this| this.declare_zone(zone)));
-        self.zones = zones.iter().enumerate().map(|(number, zone)| (zone.id.value.clone(), number)).collect();
+        self.zones = zones.iter_enumerated().map(|(number, zone)| (zone.id.value.clone(), number)).collect();
         for (number, old) in
-            zones.iter().enumerate().filter_map(|(number, zone)| Some((number, zone.replaces.as_ref()?)))
+            zones.iter_enumerated().filter_map(|(number, zone)| Some((number, zone.replaces.as_ref()?)))
         {
             self.zones.entry(old.value.clone()).or_insert(number);
         }
@@ -39,7 +44,7 @@ impl Compiler<'_> {
             let message = format!("there are more than {MAX_PLACES} zones, cells, slots and piles");
             self.complain("too-many-zones", self.game_span(), message, "use fewer or smaller ones");
         }
-        for (number, zone) in zones.iter().enumerate() {
+        for (number, zone) in zones.iter_enumerated() {
             self.program.zones[number].reshuffle_from =
                 zone.reshuffle_from.as_ref().and_then(|source| self.zone_near(zone, source));
         }
@@ -98,7 +103,7 @@ impl Compiler<'_> {
                 Access::None => 0,
             };
             self.program.instances.push(Instance {
-                zone: self.program.zones.len(),
+                zone: self.program.zones.next_key(),
                 holder,
                 viewers,
                 sight: None,
@@ -142,7 +147,7 @@ impl Compiler<'_> {
         let named = |text: &String| {
             let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').chain([text.as_str()]);
             let zones: Vec<ZoneId> = words.filter_map(|word| self.zones.get(word).copied()).collect();
-            if zones.is_empty() { (0..self.program.zones.len()).collect() } else { zones }
+            if zones.is_empty() { self.program.zones.keys().collect() } else { zones }
         };
         let zones: Vec<ZoneId> = self.resighted.iter().flat_map(named).collect();
         for instance in self.program.instances.iter_mut().filter(|instance| zones.contains(&instance.zone)) {
@@ -231,7 +236,7 @@ impl Compiler<'_> {
 
     pub fn refills(&mut self) {
         let mut supplies = DiGraphMap::<ZoneId, ()>::new();
-        for (number, zone) in self.definition.topology.zones.iter().enumerate() {
+        for (number, zone) in self.declared_zones().iter_enumerated() {
             match (&zone.auto_refill_from, &zone.auto_refill_to) {
                 (Some(source), _) => {
                     let Some(from) = self.zone_near(zone, source) else { continue };

@@ -5,6 +5,7 @@ use crate::emit::{and, cards, equal, not, or};
 use cardwright_format::definition::{Position, Verb, Visibility};
 use cardwright_format::{Expression, Name, Spanned};
 use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::ids::ZoneId;
 use cardwright_ir::instr::{End, Instr, Manner, MoveCards, Operand, Secrecy, Sight, Slot};
 use cardwright_ir::program::{KINDS, Order, Ownership};
 use cardwright_ir::value::{Tag, index};
@@ -84,7 +85,7 @@ impl Compiler<'_> {
             Verb::Gather { to } => {
                 let to = self.zone_or(&to, "deck")?;
                 let is_only_target = |zone| to.ty == Type::Zone(Some(zone)) && to.constant().is_some();
-                for zone in (0..self.program.zones.len()).filter(|&zone| !is_only_target(zone)) {
+                for zone in self.program.zones.keys().filter(|&zone| !is_only_target(zone)) {
                     self.emit_move(self.every(zone), to.clone(), None, None, false);
                 }
                 return Some(());
@@ -260,7 +261,7 @@ impl Compiler<'_> {
             Some(Type::Zone(zone)) if matches!(swept.op, Op::Cards | Op::Every) => *zone,
             _ => None,
         };
-        let stays: Vec<(&Name, usize)> = (self.definition.schema.behaviours.iter())
+        let stays: Vec<(&Name, ZoneId)> = (self.definition.schema.behaviours.iter())
             .flat_map(|behaviour| behaviour.stays_in.iter().map(|zone| (&behaviour.id, zone)))
             .filter_map(|(behaviour, zone)| Some((behaviour, *self.zones.get(zone.as_str())?)))
             .filter(|(_, zone)| known.is_none_or(|known| known == *zone))
@@ -281,7 +282,7 @@ impl Compiler<'_> {
         })
     }
 
-    pub fn own_cards(&self, zone: usize) -> Expr {
+    pub fn own_cards(&self, zone: ZoneId) -> Expr {
         cards(self.zone_of(zone, self.me()))
     }
 }

@@ -156,13 +156,13 @@ impl Compiler<'_> {
         prompt: &Option<Name>,
     ) {
         let prompt = pick.prompt.take().or_else(|| self.template(prompt.as_ref()?));
-        self.program.actions.push(Action {
+        let action = self.program.actions.push_and_get_key(Action {
             name: word.to_owned(),
             is_choice: true,
             picks: vec![pick],
             ..Action::default()
         });
-        let menu = self.menu(Menu { actions: vec![self.program.actions.len() - 1], prompt, span: self.here() });
+        let menu = self.menu(Menu { actions: vec![action], prompt, span: self.here() });
         let by = chooser.map(|chooser| self.operand(chooser));
         self.emit(Instr::Choose { menu, by, look, ask_if_hidden: None });
     }

@@ -17,8 +17,7 @@ impl<'a> Compiler<'a> {
     pub fn param_type(&mut self, name: &Name, param: &EffectParam) -> Option<Type> {
         let domain = param.values.as_ref().map(|values| {
             let symbols: Vec<usize> = values.iter().map(|value| self.intern(value)).collect();
-            let known =
-                self.program.domains.iter().position(|domain| domain.name == **name && domain.values == symbols);
+            let known = self.program.domains.position(|domain| domain.name == **name && domain.values == symbols);
             known.unwrap_or_else(|| self.domain(name, values))
         });
         (*param.value_type != ValueType::Tracker).then(|| self.value_type(param.value_type, domain))?

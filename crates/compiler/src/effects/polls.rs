@@ -58,8 +58,7 @@ impl Compiler<'_> {
                 answer: Some((answer, self.symbol(&option.id))),
                 ..Action::default()
             };
-            actions.push(self.program.actions.len());
-            self.program.actions.push(action);
+            actions.push(self.program.actions.push_and_get_key(action));
         }
         let prompt = prompt.as_ref().and_then(|prompt| self.template(prompt));
         let (menu, by) = (self.menu(Menu { actions, prompt, span: self.here() }), self.operand(player.clone()));

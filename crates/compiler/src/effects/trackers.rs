@@ -4,7 +4,8 @@ use crate::context::Compiler;
 use crate::emit::{member_type, negated};
 use cardwright_format::definition::TrackerChange;
 use cardwright_format::{Expression, Fault, Name};
-use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
+use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::ids::PropertyId;
 use cardwright_ir::instr::{Instr, ME};
 use cardwright_ir::program::Storage;
 

@@ -4,6 +4,7 @@ use super::{Graph, Kind, some_of};
 use crate::lints::survey::{SiteKind, Survey, Way};
 use crate::lints::{Place, routes};
 use cardwright_format::definition::Visibility;
+use cardwright_ir::ids::ZoneId;
 use cardwright_ir::program::Ownership;
 use indexmap::{IndexMap, IndexSet};
 
@@ -33,12 +34,12 @@ pub fn draw(survey: &Survey<'_>, graph: &mut Graph) {
         }
     }
     // A zone of the author's that no card enters is worth seeing, but not a catalog's.
-    let declared = survey.compiler.definition.topology.zones.iter().enumerate();
+    let declared = survey.compiler.declared_zones().iter_enumerated();
     let own = declared.filter(|(_, zone)| !survey.compiler.loaded.sources.is_builtin(zone.id.span));
     let places = edges.keys().flat_map(|&(from, to)| [from, to]).chain(own.map(|(zone, _)| Place::Zone(zone)));
     let zones = places.filter_map(|place| if let Place::Zone(zone) = place { Some(zone) } else { None });
-    let nodes: IndexMap<usize, usize> =
-        IndexSet::<usize>::from_iter(zones).into_iter().map(|zone| (zone, add_zone(survey, graph, zone))).collect();
+    let nodes: IndexMap<ZoneId, usize> =
+        IndexSet::<ZoneId>::from_iter(zones).into_iter().map(|zone| (zone, add_zone(survey, graph, zone))).collect();
     for ((from, to), movers) in edges {
         let [from, to] = [(from, "new cards"), (to, "out of the game")].map(|(place, nowhere)| match place {
             Place::Zone(zone) => nodes[&zone],
@@ -56,7 +57,7 @@ pub fn draw(survey: &Survey<'_>, graph: &mut Graph) {
     }
 }
 
-fn add_zone(survey: &Survey<'_>, graph: &mut Graph, zone: usize) -> usize {
+fn add_zone(survey: &Survey<'_>, graph: &mut Graph, zone: ZoneId) -> usize {
     let (kind, seen) = match survey.bounds.visibility[zone] {
         Visibility::Public => (Kind::PublicZone, "public"),
         Visibility::Owner => (Kind::PrivateZone, "private"),

@@ -4,6 +4,7 @@ use super::{Graph, Kind, some_of};
 use crate::context::source_span;
 use crate::lints::survey::{Fact, SiteKind, Survey, entered_or_left};
 use crate::lints::{Ear, Listener, Triggers};
+use cardwright_ir::ids::RoutineId;
 use cardwright_ir::program::Source;
 use indexmap::{IndexMap, IndexSet};
 use std::collections::{BTreeMap, BTreeSet};
@@ -50,7 +51,7 @@ pub fn draw(survey: &Survey<'_>, graph: &mut Graph) {
         raised.into_iter().for_each(|next| graph.link(node, next, "").is_occasional = true);
     }
 
-    let listening: BTreeSet<usize> = triggers.listeners.iter().map(|listener| listener.routine).collect();
+    let listening: BTreeSet<RoutineId> = triggers.listeners.iter().map(|listener| listener.routine).collect();
     let mut causes = BTreeMap::<usize, (IndexSet<&str>, IndexSet<&str>)>::new();
     for fact in facts.all.iter().filter(|fact| !listening.contains(&fact.routine)) {
         let site = &facts.sites[fact.site];

@@ -3,7 +3,8 @@
 use super::Linter;
 use super::survey::{Cost, Effect, Fact, SiteKind, reached};
 use crate::context::source_span;
-use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
+use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::ids::PropertyId;
 use cardwright_ir::mana::Charge;
 use cardwright_ir::program::Storage;
 use cardwright_ir::value::{Tag, Value, bits};

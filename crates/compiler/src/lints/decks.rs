@@ -4,7 +4,8 @@ use super::survey::{Changes, Effect, Fact, Movement, SiteKind, Values, Way, Zone
 use super::zones::{Place, card_graph};
 use super::{FlowGraph, Linter};
 use crate::context::source_span;
-use cardwright_ir::expr::{Expr, Op, PropertyId, Type, ZoneId};
+use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::ids::{PropertyId, ZoneId};
 use cardwright_ir::instr::Operand;
 use cardwright_ir::program::{Ownership, ROUND, Storage, TURN};
 use cardwright_ir::value::MAX_INTEGER;
@@ -17,7 +18,7 @@ type Moving<'f> = (&'f Fact, &'f Movement);
 
 impl<'s> Linter<'s> {
     pub(super) fn draining_decks(&mut self, course: &FlowGraph<'_>, filled: &BTreeSet<Place>) {
-        for deck in (0..self.survey.program.zones.len()).filter(|&zone| filled.contains(&Place::Zone(zone))) {
+        for deck in self.survey.program.zones.keys().filter(|&zone| filled.contains(&Place::Zone(zone))) {
             let draws: Vec<Moving<'_>> =
                 self.in_play().filter(|&draw| self.is_regular_draw(course, deck, draw)).collect();
             let Some(&(first, _)) = draws.first() else { continue };
@@ -82,7 +83,7 @@ impl<'s> Linter<'s> {
             return true;
         }
         // A card that goes back now and then is no help if the rest pile up somewhere.
-        let graph = card_graph(self.survey.program.zones.len(), self.in_play().filter(is_regular).map(|(_, it)| it));
+        let graph = card_graph(self.survey.program, self.in_play().filter(is_regular).map(|(_, it)| it));
         let is_swept = |zone: ZoneId| {
             self.in_play().any(|moving| is_regular(&moving) && moving.1.is_whole && moving.1.to.may_be(zone))
         };
@@ -112,7 +113,7 @@ impl<'s> Linter<'s> {
     /// Whether the game ends on what has come out of the deck, or on a count that the flow keeps of its own accord.
     fn has_clock(&self, deck: ZoneId) -> bool {
         let (program, facts) = (self.survey.program, &self.survey.facts);
-        let graph = card_graph(program.zones.len(), self.in_play().map(|(_, it)| it));
+        let graph = card_graph(program, self.in_play().map(|(_, it)| it));
         let mut ticking = Changes::of(program, []);
         for place in reached(&graph, [Place::Zone(deck)]) {
             if let Place::Zone(zone) = place
@@ -122,7 +123,7 @@ impl<'s> Linter<'s> {
             }
         }
         let reads_pile = |part: &Expr| part.op == Op::Cards && ticking.trend(part).rises;
-        let is_tick = |fact: &Fact, tracker: usize| {
+        let is_tick = |fact: &Fact, tracker: PropertyId| {
             matches!(fact.deed, Effect::Add(counted, _) if counted == tracker)
                 && matches!(program.properties[tracker].storage, Storage::Game(_))
                 && matches!(facts.kind(fact.site), SiteKind::Phase | SiteKind::Upkeep)
@@ -141,7 +142,7 @@ impl<'s> Linter<'s> {
     /// pile in all but name. One player's count is a score, which may never be reached.
     fn ends_on_cards_laid(&self, deck: ZoneId) -> bool {
         let (program, facts) = (self.survey.program, &self.survey.facts);
-        let graph = card_graph(program.zones.len(), self.in_play().map(|(_, it)| it));
+        let graph = card_graph(program, self.in_play().map(|(_, it)| it));
         let downstream = reached(&graph, [Place::Zone(deck)]);
         let is_final = |zone: ZoneId| {
             downstream.contains(&Place::Zone(zone)) && graph.neighbors(Place::Zone(zone)).next().is_none()

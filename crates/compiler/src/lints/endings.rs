@@ -5,7 +5,8 @@ use super::survey::Ending;
 use crate::context::source_span;
 use cardwright_format::definition::Condition;
 use cardwright_format::{Name, Span};
-use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
+use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::ids::PropertyId;
 use cardwright_ir::value::{MAX_INTEGER, index};
 use std::collections::BTreeSet;
 
@@ -79,7 +80,10 @@ impl<'s> Linter<'s> {
         let survey = self.survey;
         let is_counted =
             |tracker: PropertyId| survey.starts.contains_key(&tracker) || tracker == cardwright_ir::program::ROUND;
-        let numbers = (0..survey.program.properties.len())
+        let numbers = survey
+            .program
+            .properties
+            .keys()
             .filter(|&it| is_counted(it) && survey.program.properties[it].ty == Type::Integer);
         let limit = |tracker: PropertyId| {
             let (values, id) = (&survey.bounds.properties[tracker].values, self.tracker(tracker).0);

@@ -4,7 +4,8 @@ use super::survey::{Changes, Effect, Fact, SiteId, Survey, Trend, reached};
 use crate::declare::all_phases;
 use cardwright_format::definition::{Phase, Repeat};
 use cardwright_ir::explain::{Section, Topic};
-use cardwright_ir::instr::{ActionId, Instr, MenuId, Operand, Routine, RoutineId, TURN_SCOPE};
+use cardwright_ir::ids::{ActionId, MenuId, RoutineId};
+use cardwright_ir::instr::{Instr, Operand, Routine, TURN_SCOPE};
 use cardwright_ir::program::{ACTIVE, PHASE, TURN};
 use cardwright_ir::value::Value;
 use petgraph::graphmap::DiGraphMap;
@@ -44,7 +45,7 @@ pub struct FlowGraph<'s> {
 impl<'s> FlowGraph<'s> {
     pub fn of(survey: &'s Survey<'s>) -> FlowGraph<'s> {
         let program = survey.program;
-        let notes = program.outline.routines.iter().enumerate();
+        let notes = program.outline.routines.iter_enumerated();
         let sections: BTreeMap<&str, (RoutineId, &Section)> = notes
             .flat_map(|(routine, notes)| {
                 notes.sections.iter().map(move |section| (section.id.as_str(), (routine, section)))

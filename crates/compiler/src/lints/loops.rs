@@ -9,8 +9,9 @@ use super::survey::{
 use super::survey::{Values, Way, Zones, is_about_self};
 use super::zones::{Place, card_graph};
 use crate::context::source_span;
-use cardwright_ir::expr::{Arithmetic, Expr, Op, PropertyId, Type};
-use cardwright_ir::instr::{EVENT, EventId, Instr, Operand, RoutineId, RuleId, SELF};
+use cardwright_ir::expr::{Arithmetic, Expr, Op, Type};
+use cardwright_ir::ids::{EventId, PropertyId, RoutineId, RuleId};
+use cardwright_ir::instr::{EVENT, Instr, Operand, SELF};
 use cardwright_ir::program::{Source, Watcher};
 use cardwright_ir::value::MAX_INTEGER;
 use cardwright_ir::value::{NONE, Value, index};
@@ -65,7 +66,7 @@ impl<'s> Triggers<'s> {
             .iter()
             .filter(|it| it.is_possible())
             .for_each(|it| done.entry(it.routine).or_default().push(it));
-        let events = program.events.iter().enumerate();
+        let events = program.events.iter_enumerated();
         let rules = events
             .flat_map(|(id, event)| event.triggers.iter().chain(&event.replacements).map(move |&rule| (rule, id)));
         let ears = rules.map(|(rule, event)| (Ear::Event(rule, event), program.rules[rule].routine));
@@ -283,7 +284,7 @@ impl<'s> Triggers<'s> {
             .iter()
             .filter_map(|it| if let Effect::Move(movement) = &fact(it).deed { Some(movement) } else { None })
             .collect();
-        let supply = card_graph(program.zones.len(), movements.iter().copied().filter(|it| *it.from() != Zones::Any));
+        let supply = card_graph(program, movements.iter().copied().filter(|it| *it.from() != Zones::Any));
         let has_cards = supply.neighbors(Place::Nowhere).next().is_some() || is_cyclic_directed(&supply);
         let is_brake = |deed: &&Step| {
             let (listener, done) = (&self.listeners[deed.0], fact(deed));

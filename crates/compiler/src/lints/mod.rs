@@ -20,7 +20,7 @@ pub use zones::{Place, routes};
 
 use crate::context::source_span;
 use cardwright_format::{Fault, IGNORE_KEY, Loaded, Span};
-use cardwright_ir::expr::{PropertyId, ZoneId};
+use cardwright_ir::ids::{PropertyId, ZoneId};
 use survey::{Subject, Survey};
 
 /// Nothing is said of a game that has errors.
@@ -84,7 +84,7 @@ impl Linter<'_> {
     }
 
     fn zone(&self, zone: ZoneId) -> &cardwright_format::Name {
-        &self.survey.compiler.definition.topology.zones[zone].id
+        &self.survey.compiler.declared_zones()[zone].id
     }
 
     fn tracker(&self, tracker: PropertyId) -> (&str, Span) {

@@ -4,7 +4,7 @@ use super::Linter;
 use super::survey::{Effect, Fact, Peek, SiteKind, Way};
 use crate::context::source_span;
 use cardwright_format::definition::Visibility;
-use cardwright_ir::expr::ZoneId;
+use cardwright_ir::ids::ZoneId;
 use cardwright_ir::program::Order;
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -3,7 +3,8 @@
 use super::Linter;
 use super::survey::{Effect, Fact, SiteKind};
 use cardwright_format::{Name, Node, NodeKind, Span, parse_data};
-use cardwright_ir::expr::{Expr, Op, PropertyId, Type, ZoneId};
+use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::ids::{PropertyId, ZoneId};
 use cardwright_ir::instr::Instr;
 use std::collections::BTreeSet;
 
@@ -62,7 +63,7 @@ impl Linter<'_> {
                 );
             }
         }
-        for (number, zone) in definition.topology.zones.iter().enumerate() {
+        for (number, zone) in self.survey.compiler.declared_zones().iter_enumerated() {
             if !zones.contains(&number) && !is_spare(&zone.id, &zone.replaces) {
                 let message = format!("the zone `{}` is never used", zone.id);
                 self.warn("unused-zone", [zone.id.span], message, "remove it, or name it in a `to` or a `from`");
@@ -96,7 +97,7 @@ impl Linter<'_> {
             Effect::Add(tracker, _) if !is_gain(fact) => Some(tracker),
             _ => None,
         }));
-        let properties = program.properties.iter().enumerate();
+        let properties = program.properties.iter_enumerated();
         used.extend(properties.filter(|(_, it)| it.event.is_some() || !it.modifiers.is_empty()).map(|(id, _)| id));
         used
     }
@@ -112,12 +113,12 @@ impl Linter<'_> {
     pub(super) fn zones_read(&self) -> BTreeSet<ZoneId> {
         let (program, gathered) = (self.survey.program, &self.survey.facts.gathered);
         let mut read = BTreeSet::new();
-        for (_, expr) in program.exprs.iter().enumerate().filter(|(id, _)| !gathered.contains(id)) {
+        for (_, expr) in program.exprs.iter_enumerated().filter(|(id, _)| !gathered.contains(id)) {
             visit(expr, &mut |part| match (&part.ty, part.op) {
                 (Type::Zone(zone), _) => read.extend(zone),
                 // `enters` and `leaves` know their zones by name.
                 (_, Op::Compare(_)) if part.args[0].op == Op::ZoneName => {
-                    read.extend(program.zones.iter().position(|zone| Some(zone.symbol) == part.args[1].constant()));
+                    read.extend(program.zones.position(|zone| Some(zone.symbol) == part.args[1].constant()));
                 }
                 _ => {}
             });

@@ -4,7 +4,8 @@ use super::Linter;
 use super::survey::{Fact, Movement, SiteKind, Way, Zones, reached};
 use crate::context::source_span;
 use cardwright_format::Span;
-use cardwright_ir::expr::ZoneId;
+use cardwright_ir::Program;
+use cardwright_ir::ids::ZoneId;
 use cardwright_ir::program::Ownership;
 use petgraph::algo::tarjan_scc;
 use petgraph::graphmap::DiGraphMap;
@@ -34,12 +35,18 @@ pub fn routes(movement: &Movement) -> Vec<(Place, Place)> {
 }
 
 /// The graph of some movements. An unknown zone may be any, and so it joins them all.
-pub fn card_graph<'m>(zones: usize, movements: impl IntoIterator<Item = &'m Movement>) -> DiGraphMap<Place, ()> {
+pub fn card_graph<'m>(program: &Program, movements: impl IntoIterator<Item = &'m Movement>) -> DiGraphMap<Place, ()> {
     let mut graph = DiGraphMap::new();
-    (0..zones).map(Place::Zone).chain([Place::Nowhere, Place::Unknown]).for_each(|place| _ = graph.add_node(place));
+    program
+        .zones
+        .keys()
+        .map(Place::Zone)
+        .chain([Place::Nowhere, Place::Unknown])
+        .for_each(|place| _ = graph.add_node(place));
     let known: BTreeSet<(Place, Place)> = movements.into_iter().flat_map(routes).collect();
-    let or_all =
-        |place: Place| if place == Place::Unknown { (0..zones).map(Place::Zone).collect() } else { vec![place] };
+    let or_all = |place: Place| {
+        if place == Place::Unknown { program.zones.keys().map(Place::Zone).collect() } else { vec![place] }
+    };
     for (from, to) in known {
         match (from, to) {
             // Through one node, so that many zones do not make very many edges.
@@ -57,8 +64,8 @@ pub fn card_graph<'m>(zones: usize, movements: impl IntoIterator<Item = &'m Move
 impl Linter<'_> {
     /// Gives the places that cards can get to.
     pub(super) fn unfilled_zones(&mut self) -> BTreeSet<Place> {
-        let (facts, zones) = (&self.survey.facts, self.survey.program.zones.len());
-        let graph = card_graph(zones, facts.movements().map(|(_, movement)| movement));
+        let (facts, zones) = (&self.survey.facts, &self.survey.program.zones);
+        let graph = card_graph(self.survey.program, facts.movements().map(|(_, movement)| movement));
         let filled = reached(&graph, [Place::Nowhere]);
         // A zone that is empty only because the one before it is gets no warning of its own.
         let mut explained = filled.clone();
@@ -75,13 +82,13 @@ impl Linter<'_> {
             self.warn("unfilled-zone", [id.span, span], message, remedy);
             explained.extend(reached(&graph, [Place::Zone(zone)]));
         }
-        (0..zones).for_each(|zone| self.filled_for_one(zone));
+        zones.keys().for_each(|zone| self.filled_for_one(zone));
         filled
     }
 
     /// How plainly the game expects cards in a zone, the plainest being 0, and where.
     fn need_of(&self, zone: ZoneId) -> Option<(usize, Span)> {
-        let (facts, declared) = (&self.survey.facts, &self.survey.compiler.definition.topology.zones);
+        let (facts, declared) = (&self.survey.facts, self.survey.compiler.declared_zones());
         let need = |(fact, movement): (&Fact, &Movement)| match (movement.way, facts.kind(fact.site)) {
             (Way::Gather, _) => None,
             (Way::Reshuffle, _) => {

@@ -3,14 +3,15 @@
 use super::pools::conjuncts;
 use cardwright_ir::Program;
 use cardwright_ir::expr::{Comparison, Expr, Op};
-use cardwright_ir::instr::{Duration, EVENT, Instr, Operand, RuleId};
+use cardwright_ir::ids::RuleId;
+use cardwright_ir::instr::{Duration, EVENT, Instr, Operand};
 use std::collections::BTreeSet;
 
 pub fn drop_instructions(program: &mut Program) {
     let instrs = program.routines.iter().flat_map(|routine| &routine.code);
     let durations: BTreeSet<Duration> =
         instrs.filter_map(|instr| if let Instr::Attach { until, .. } = *instr { Some(until) } else { None }).collect();
-    for routine in 0..program.routines.len() {
+    for routine in program.routines.keys() {
         let is_needed = |instr: &Instr| match *instr {
             Instr::Expire(ended @ (Duration::Phase | Duration::OwnNextTurn)) => durations.contains(&ended),
             Instr::Expire(ended) => durations.iter().any(|&until| until <= ended),

@@ -1,9 +1,10 @@
 //! Finds which kind of card each action, trigger and modifier belongs to, so that play can skip those of absent cards.
 
 use cardwright_ir::Program;
-use cardwright_ir::expr::{Comparison, Expr, Op, Type, ZoneId};
+use cardwright_ir::expr::{Comparison, Expr, Op, Type};
 use cardwright_ir::hints::RuleIndex;
-use cardwright_ir::instr::{EVENT, ExprId, RuleId, SELF, Slot};
+use cardwright_ir::ids::{ActionId, ExprId, RuleId, ZoneId};
+use cardwright_ir::instr::{EVENT, SELF, Slot};
 use cardwright_ir::program::{Source, Storage, Table};
 use cardwright_ir::value::Tag;
 
@@ -24,7 +25,7 @@ pub fn draw_up(program: &mut Program, masks: &mut Vec<Expr>) {
     let mut indexes = |program: &mut Program, lists: Vec<Vec<Due>>, fewest: usize| -> Vec<Option<RuleIndex>> {
         lists.into_iter().map(|list| index(program, list, fewest, masks)).collect()
     };
-    let of_action = |&action: &usize| match program.actions[action].picks.first() {
+    let of_action = |&action: &ActionId| match program.actions[action].picks.first() {
         Some(pick) if pick.slot == SELF => held(program, pick.candidates),
         _ => Due::Always,
     };
@@ -38,9 +39,9 @@ pub fn draw_up(program: &mut Program, masks: &mut Vec<Expr>) {
         property.modifiers.iter().map(|modifier| of_rule(program, modifier.rule, subject(modifier.rule))).collect()
     });
     let modifiers = modifiers.collect();
-    program.hints.action_indexes = indexes(program, actions, FEWEST_IN_AN_INDEX);
-    program.hints.trigger_indexes = indexes(program, triggers, FEWEST_IN_AN_INDEX);
-    program.hints.modifier_indexes = indexes(program, modifiers, 1);
+    program.hints.action_indexes = indexes(program, actions, FEWEST_IN_AN_INDEX).into();
+    program.hints.trigger_indexes = indexes(program, triggers, FEWEST_IN_AN_INDEX).into();
+    program.hints.modifier_indexes = indexes(program, modifiers, 1).into();
 }
 
 fn held(program: &Program, holders: ExprId) -> Due {
@@ -102,7 +103,7 @@ fn index(program: &mut Program, list: Vec<Due>, fewest: usize, masks: &mut Vec<E
     for (position, due) in (0..).zip(list) {
         match due {
             Due::Attached(rule, slot) if index.attached.get(rule).is_none_or(Option::is_none) => {
-                index.attached.resize(index.attached.len().max(rule + 1), None);
+                index.attached.resize(index.attached.len().max(rule.index() + 1), None);
                 index.attached[rule] = Some((position, slot));
             }
             Due::Always | Due::Attached(..) => index.always.push(position),

@@ -5,7 +5,8 @@ use crate::emit::{and, substitute};
 use cardwright_ir::Program;
 use cardwright_ir::expr::{Expr, Op, Temp, Type};
 use cardwright_ir::hints::{DeferredFilter, ZonePool};
-use cardwright_ir::instr::{ExprId, ME};
+use cardwright_ir::ids::{ActionId, ExprId};
+use cardwright_ir::instr::ME;
 use cardwright_ir::program::{Ownership, Pick, Size, Spots, Storage};
 use cardwright_ir::value::{Place, Tag};
 
@@ -15,7 +16,7 @@ pub fn split(program: &mut Program) {
     for pick in picks.iter().filter(|pick| matches!(pick.size, Size::One { .. })) {
         program.hints.deferred_filters[pick.candidates] = rough(program, pick.candidates);
     }
-    program.hints.zone_pools = (0..program.actions.len()).map(|action| zone_pool(program, action)).collect();
+    program.hints.zone_pools = program.actions.keys().map(|action| zone_pool(program, action)).collect();
 }
 
 /// Whether a test gives the same answer for identical copies: it looks at the card, and never at which one it is.
@@ -94,7 +95,7 @@ fn rough(program: &mut Program, candidates: ExprId) -> Option<DeferredFilter> {
 }
 
 /// The shape of an action's first pick, if it takes a card from one zone.
-fn zone_pool(program: &mut Program, action: usize) -> Option<ZonePool> {
+fn zone_pool(program: &mut Program, action: ActionId) -> Option<ZonePool> {
     let action = Some(&program.actions[action]).filter(|action| action.routine.is_some())?;
     let pick = action.picks.first().filter(|pick| matches!(pick.size, Size::One { optional: false }))?;
     let rough = program.hints.deferred_filters[pick.candidates].as_ref()?;

@@ -1,7 +1,8 @@
 //! Works out what each watcher reads, so that it is tested only after a change to that.
 
 use cardwright_ir::Program;
-use cardwright_ir::expr::{Expr, Op, PropertyId, Reads, Type};
+use cardwright_ir::expr::{Expr, Op, Reads, Type};
+use cardwright_ir::ids::{PropertyId, TiSlice, TiVec, ti_vec};
 use cardwright_ir::instr::{ME, SELF};
 use cardwright_ir::program::{ACTIVE, OWNER, PHASE, ROUND, Source, Storage, TYPE, Watched, dirty};
 
@@ -21,11 +22,11 @@ pub fn derive_reads(program: &mut Program, exactly: bool) {
 }
 
 /// For each property, all that its modifiers read. They may read each other, so this is repeated until nothing is added.
-fn reads_of_modifiers(program: &Program) -> Vec<u64> {
-    let mut known = vec![0; program.properties.len()];
+fn reads_of_modifiers(program: &Program) -> TiVec<PropertyId, u64> {
+    let mut known = ti_vec![0; program.properties.len()];
     loop {
         let reader = Reader { program, of_modifiers: &known, self_is_watched: false };
-        let found: Vec<u64> = (0..known.len()).map(|property| reader.modifiers_of(property)).collect();
+        let found: TiVec<_, _> = known.keys().map(|property| reader.modifiers_of(property)).collect();
         if found == known {
             return known;
         }
@@ -35,7 +36,7 @@ fn reads_of_modifiers(program: &Program) -> Vec<u64> {
 
 struct Reader<'a> {
     program: &'a Program,
-    of_modifiers: &'a [u64],
+    of_modifiers: &'a TiSlice<PropertyId, u64>,
     /// Whether the zones that `self` can be in are already counted.
     self_is_watched: bool,
 }

@@ -5,7 +5,8 @@ use super::pools::conjuncts;
 use crate::emit::and;
 use cardwright_ir::Program;
 use cardwright_ir::expr::{Expr, Op};
-use cardwright_ir::instr::{EVENT, ExprId};
+use cardwright_ir::ids::{ExprId, RuleId};
+use cardwright_ir::instr::EVENT;
 use cardwright_ir::program::Source;
 
 pub fn speed_up(program: &mut Program) {
@@ -16,7 +17,7 @@ pub fn speed_up(program: &mut Program) {
             program.rules[rule].source = Source::Cards(add(program, in_any_order));
         }
     }
-    program.hints.event_tests = (0..program.rules.len()).map(|rule| event_test(program, rule)).collect();
+    program.hints.event_tests = program.rules.keys().map(|rule| event_test(program, rule)).collect();
 }
 
 fn in_any_order(cards: &Expr) -> Expr {
@@ -24,7 +25,7 @@ fn in_any_order(cards: &Expr) -> Expr {
 }
 
 /// The first parts of a card's rule's condition, while they are about the event alone.
-fn event_test(program: &mut Program, rule: usize) -> Option<ExprId> {
+fn event_test(program: &mut Program, rule: RuleId) -> Option<ExprId> {
     let rule = Some(&program.rules[rule]).filter(|rule| matches!(rule.source, Source::Cards(_)))?;
     let mut parts = Vec::new();
     conjuncts(&program.exprs[rule.condition?], &mut parts);

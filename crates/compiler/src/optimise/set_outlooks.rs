@@ -21,8 +21,7 @@ pub fn derive(program: &mut Program) {
             let conditions = pick.conditions.iter().map(|&condition| &program.exprs[condition]);
             let set = Set { slot: pick.slot, ty: pick.ty.clone().list() };
             if let Some(outlook) = conditions.filter_map(|condition| set.outlook(condition)).reduce(and) {
-                pick.outlook = Some(program.exprs.len());
-                program.exprs.push(outlook);
+                pick.outlook = Some(program.exprs.push_and_get_key(outlook));
             }
         }
     }

@@ -1,8 +1,9 @@
 //! Works out a table for each modified field that depends only on what is printed and on one symbol, such as trump.
 
 use cardwright_engine::{Program, evaluate_constant};
-use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
+use cardwright_ir::expr::{Expr, Op, Type};
 use cardwright_ir::hints::Tabled;
+use cardwright_ir::ids::{DomainId, PropertyId};
 use cardwright_ir::program::{Layer, Source, Storage};
 use cardwright_ir::value::{NONE, Tag, Value};
 
@@ -11,13 +12,13 @@ const MOST_TABLED_MASKS: usize = 48;
 
 /// While fields are still read as the designer wrote them, which masks then hide.
 pub fn work_out(program: &mut Program) {
-    program.hints.tabled_fields = (0..program.properties.len()).map(|field| tabled(program, field)).collect();
+    program.hints.tabled_fields = program.properties.keys().map(|field| tabled(program, field)).collect();
 }
 
 /// Gives each tabled field of few values a mask for each value in each row, so that following suit needs no loop.
 pub fn add_masks(program: &mut Program, masks: &mut Vec<Expr>) {
     let mut fields = std::mem::take(&mut program.hints.tabled_fields);
-    for (field, table) in fields.iter_mut().enumerate() {
+    for (field, table) in fields.iter_mut_enumerated() {
         let (Some(table), Type::Symbol(Some(domain))) = (table, &program.properties[field].ty) else { continue };
         let symbols = program.domains[*domain].values.iter().map(|&symbol| Tag::Symbol.of(symbol));
         let values: Vec<Value> = symbols.chain([NONE]).collect();
@@ -54,7 +55,7 @@ fn specialise(program: &Program, expr: &Expr, kind: Value, tracker: (PropertyId,
     }
 }
 
-fn first_game_symbol(program: &Program, expr: &Expr) -> Option<(PropertyId, usize, usize)> {
+fn first_game_symbol(program: &Program, expr: &Expr) -> Option<(PropertyId, usize, DomainId)> {
     match expr.op {
         Op::Read(id)
             if let (Storage::Game(offset), Type::Symbol(Some(domain))) =

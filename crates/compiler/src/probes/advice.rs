@@ -4,7 +4,8 @@ use crate::context::{Compiler, Scope};
 use crate::declare::all_phases;
 use cardwright_engine::search::{Advice, Measure};
 use cardwright_format::definition::{self, Role};
-use cardwright_ir::expr::{PropertyId, Type};
+use cardwright_ir::expr::Type;
+use cardwright_ir::ids::PropertyId;
 use cardwright_ir::instr::Instr;
 use cardwright_ir::program::{Action, Storage};
 

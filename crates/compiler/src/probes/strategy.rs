@@ -7,7 +7,7 @@ use cardwright_engine::search::{Case, Preference, TARGET};
 use cardwright_format::{Expression, Fault, Loaded, Name, Sources};
 use cardwright_ir::Program;
 use cardwright_ir::expr::{Expr, MAX_TEMPS, Op, Type};
-use cardwright_ir::instr::ActionId;
+use cardwright_ir::ids::ActionId;
 use cardwright_ir::program::{KINDS, Size};
 use cardwright_ir::value::Tag;
 
@@ -39,10 +39,7 @@ pub fn compile_strategy(
         return Ok(Err(crate::in_order(compiler.faults)));
     }
     let mut program = compiler.finish(true);
-    let mut add = |expr: Option<Expr>| {
-        program.exprs.push(expr?);
-        Some(program.exprs.len() - 1)
-    };
+    let mut add = |expr: Option<Expr>| Some(program.exprs.push_and_get_key(expr?));
     let mut preferences = Vec::new();
     for (when, cases) in drafts {
         let cases =
@@ -62,7 +59,7 @@ impl Compiler<'_> {
         let mut words = rule.prefer.split_whitespace().map(|word| Name::new(word.to_owned(), rule.prefer.span));
         let name = words.next().unwrap_or_else(|| rule.prefer.clone());
         let picks: Vec<Name> = words.collect();
-        let actions = self.program.actions.iter().enumerate().filter(|(_, action)| action.name == *name);
+        let actions = self.program.actions.iter_enumerated().filter(|(_, action)| action.name == *name);
         let actions: Vec<ActionId> = actions.map(|(id, _)| id).collect();
         self.in_scope(scope, |this| {
             if actions.is_empty() {

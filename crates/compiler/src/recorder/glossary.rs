@@ -4,7 +4,8 @@ use super::{Declared, Entity, Kind};
 use crate::context::{Binding, Compiler, names};
 use crate::declare::all_phases;
 use cardwright_format::Name;
-use cardwright_ir::expr::{PropertyId, Type};
+use cardwright_ir::expr::Type;
+use cardwright_ir::ids::PropertyId;
 use indexmap::IndexMap;
 
 impl Compiler<'_> {

@@ -5,10 +5,9 @@ use super::flows::{end_of_branch, follow, has_part, is_ever_read, is_hidden_zone
 use super::holds_cards;
 use cardwright_ir::Program;
 use cardwright_ir::doubts::{Doubts, Stretch};
-use cardwright_ir::expr::{Expr, Op, PropertyId, Reads, Type};
-use cardwright_ir::instr::{
-    ActionId, EVENT, EventId, ExprId, FIXED_SLOTS, Instr, Operand, RoutineId, SELF, Slot, Template, TemplatePart,
-};
+use cardwright_ir::expr::{Expr, Op, Reads, Type};
+use cardwright_ir::ids::{ActionId, EventId, ExprId, PropertyId, RoutineId, ti_vec};
+use cardwright_ir::instr::{EVENT, FIXED_SLOTS, Instr, Operand, SELF, Slot, Template, TemplatePart};
 use cardwright_ir::program::{Action, Pick, Rule, Source, Watched};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{ControlFlow, Range};
@@ -154,9 +153,9 @@ impl Finder<'_> {
 
     fn survey(&mut self) {
         let program = self.program;
-        self.doubts = Doubts { secret_picks: vec![Vec::new(); program.actions.len()], ..Doubts::default() };
-        for event in 0..program.events.len() {
-            let tracker = program.properties.iter().position(|it| it.event == Some(event));
+        self.doubts = Doubts { secret_picks: ti_vec![Vec::new(); program.actions.len()], ..Doubts::default() };
+        for event in program.events.keys() {
+            let tracker = program.properties.position(|it| it.event == Some(event));
             if tracker.is_some() || program.move_event == Some(event) {
                 self.survey_hearers(event, tracker);
                 continue;
@@ -184,13 +183,12 @@ impl Finder<'_> {
             has_secret_watcher |= !program.routines[watcher.routine].is_flow
                 && self.is_secretly_run(watcher.routine, cards.into_iter().chain([watcher.condition]));
         }
-        let mut actions = vec![None; program.routines.len()];
+        let mut actions = ti_vec![None; program.routines.len()];
         program
             .actions
-            .iter()
-            .enumerate()
+            .iter_enumerated()
             .for_each(|(id, it)| it.routine.into_iter().for_each(|it| actions[it] = Some(id)));
-        for (routine, action) in actions.into_iter().enumerate() {
+        for (routine, action) in actions.into_iter_enumerated() {
             let stretches = self.stretches(routine, action, has_secret_watcher);
             self.doubts.stretches.push(if stretches.iter().all(Option::is_none) { Vec::new() } else { stretches });
         }
@@ -336,7 +334,7 @@ impl Finder<'_> {
         }
         let mut slots = vec![Taint::Nothing; program.routines[routine].slots];
         (slots[SELF], slots[EVENT]) = (Taint::Cards, Taint::Cards);
-        for (&(_, slot), &taint) in self.captured.range((routine, 0)..(routine + 1, 0)) {
+        for (&(_, slot), &taint) in self.captured.range((routine, 0)..=(routine, Slot::MAX)) {
             slots[slot] = taint;
         }
         let is_heard =

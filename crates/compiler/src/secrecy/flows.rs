@@ -2,8 +2,9 @@
 
 use super::holds_cards;
 use cardwright_ir::Program;
-use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
-use cardwright_ir::instr::{Instr, Operand, RoutineId, Sight, Slot};
+use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::ids::{PropertyId, RoutineId};
+use cardwright_ir::instr::{Instr, Operand, Sight, Slot};
 
 use std::ops::ControlFlow;
 
@@ -143,7 +144,7 @@ pub(super) fn is_left_waiting(program: &Program, used: &Use<'_>) -> bool {
 /// tracker with a `visibility`. A number that chance draws is, unless it is plainly used in the open.
 pub fn hide_picks(program: &mut Program, concealed: &[PropertyId]) {
     let mut picks = Vec::new();
-    for (id, action) in program.actions.iter().enumerate() {
+    for (id, action) in program.actions.iter_enumerated() {
         picks.extend(
             action
                 .routine
@@ -151,7 +152,7 @@ pub fn hide_picks(program: &mut Program, concealed: &[PropertyId]) {
                 .flat_map(|it| (0..action.picks.len()).map(move |pick| (id, pick, (it, 0), false))),
         );
     }
-    for (id, routine) in program.routines.iter().enumerate() {
+    for (id, routine) in program.routines.iter_enumerated() {
         for (position, instr) in routine.code.iter().enumerate() {
             if let Instr::Choose { menu, by, .. } = *instr {
                 picks.push((program.menus[menu].actions[0], 0, (id, position + 1), by.is_none()));

@@ -39,7 +39,7 @@ fn check_question(eval: &mut Eval<'_>) -> Fallible<()> {
 fn check_shown_values(eval: &mut Eval<'_>) -> Fallible<()> {
     let program = eval.program;
     let mut subjects = Vec::new();
-    for (id, property) in program.properties.iter().enumerate().filter(|(_, it)| !it.modifiers.is_empty()) {
+    for (id, property) in program.properties.iter_enumerated().filter(|(_, it)| !it.modifiers.is_empty()) {
         let is_shown_on = |card: &usize| match property.storage {
             _ if [OWNER, TYPE, BEHAVIOURS].contains(&id) => true,
             Storage::Field(_) => program.kinds[usize::from(eval.core.cards[*card].face)].shown_fields.contains(&id),

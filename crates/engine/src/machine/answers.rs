@@ -3,7 +3,8 @@
 use super::Machine;
 use crate::failure::Fallible;
 use cardwright_codegen::state::StoredCall;
-use cardwright_ir::instr::{ActionId, MenuId, Slot};
+use cardwright_ir::ids::{ActionId, ExprId, MenuId, RoutineId};
+use cardwright_ir::instr::Slot;
 use cardwright_ir::program::{Evidence, Size};
 use cardwright_ir::value::{self, Tag, Value, index, members};
 
@@ -22,7 +23,7 @@ impl Machine<'_> {
     /// The ability whose routine and picks an action keeps as a list in this slot.
     pub(super) fn picked_ability(&self, picks: Slot) -> Option<StoredCall> {
         let stored = members(self.local(picks));
-        let routine = self.core.heap[stored.clone().next()?] as usize;
+        let routine = RoutineId::from_value(self.core.heap[stored.clone().next()?]);
         Some(StoredCall { routine, slots: value::list(stored.start + 1, stored.len() - 1), stamp: 0 })
     }
 
@@ -71,7 +72,7 @@ impl Machine<'_> {
         if !Tag::Card.is(card) || !self.core.sees(self.program, self.program.players, to.instance.into()) {
             return;
         }
-        let mut applied: Vec<usize> = Vec::new();
+        let mut applied: Vec<ExprId> = Vec::new();
         let mut absent = Vec::new();
         for &preference in &evidence.preferences {
             if self.scratch(|eval| eval.with_temp(0, card, |eval| eval.test(preference))).unwrap_or(false) {

@@ -5,7 +5,7 @@ use crate::failure::Fallible;
 use cardwright_codegen::Entry;
 use cardwright_codegen::interface::Passage;
 use cardwright_codegen::state::Flag;
-use cardwright_ir::expr::PropertyId;
+use cardwright_ir::ids::PropertyId;
 use cardwright_ir::instr::{Instr, ME, Manner};
 use cardwright_ir::program::{Order, Storage, dirty};
 use cardwright_ir::value::{NONE, Place, Tag, Value, index, members};

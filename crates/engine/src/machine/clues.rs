@@ -2,7 +2,8 @@
 
 use super::Machine;
 use crate::log::{MOST_NAMED, Mention, Part, Viewer, describe_plain, text, words};
-use cardwright_ir::expr::{PropertyId, Type};
+use cardwright_ir::expr::Type;
+use cardwright_ir::ids::PropertyId;
 use cardwright_ir::instr::LogKind;
 use cardwright_ir::program::{Program, Storage};
 use cardwright_ir::value::{Place, Value, index};

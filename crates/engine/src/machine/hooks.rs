@@ -6,9 +6,9 @@ use crate::failure::{Fallible, too_costly};
 use crate::runtime::Live;
 use cardwright_codegen::interface::{ABSENT, Call, Hook, Passage};
 use cardwright_codegen::state::{Flag, STEP_BUDGET, StoredCall, TRACED_STEPS, USED_UP};
-use cardwright_ir::expr::PropertyId;
-use cardwright_ir::instr::{Instr, LogKind, ME, RoutineId};
-use cardwright_ir::program::{Program, TURN};
+use cardwright_ir::ids::{ActionId, PropertyId, RoutineId};
+use cardwright_ir::instr::{Instr, LogKind, ME};
+use cardwright_ir::program::{Program, var};
 use cardwright_ir::value::{Place, Value, index};
 use std::sync::Arc;
 
@@ -43,10 +43,10 @@ impl Machine<'_> {
                 return Ok((self.core.frames.len() != depth || self.core.frames.last().copied() != top).into());
             }
             Hook::TakeCare(routine, position) => return Ok(self.take_care(routine, position).into()),
-            Hook::Overrun => return Ok(self.is_overrun(a as usize).into()),
+            Hook::Overrun => return Ok(self.is_overrun(RoutineId::from_value(a)).into()),
             Hook::WrapUp => return self.wrap_up().map(Value::from),
             Hook::Defer => {
-                self.outside.deferred.push(StoredCall { routine: a as usize, slots: b, stamp: 0 });
+                self.outside.deferred.push(StoredCall { routine: RoutineId::from_value(a), slots: b, stamp: 0 });
                 (self.core.scratch.must_wrap_up, self.core.scratch.has_deferred) = (Flag::YES, Flag::YES);
             }
             Hook::UseUp => self.use_up(a as u64),
@@ -76,12 +76,11 @@ impl Machine<'_> {
             }
             Hook::Look => self.reveal(a, 1 << b, None)?,
             Hook::LogDraw => self.log_movements(Some(if a != 0 { "is dealt" } else { "draws" })),
-            Hook::LogTurn => {
-                self.log_text(LogKind::Turn, format!("Turn {}: Seat {}", self.core.vars[TURN], index(self.local(ME))))
-            }
+            Hook::LogTurn => self
+                .log_text(LogKind::Turn, format!("Turn {}: Seat {}", self.core.vars[var::TURN], index(self.local(ME)))),
             Hook::NoteMark(tracker) => self.note_mark(tracker, a),
             Hook::LogTracker(tracker) => self.log_change(tracker, a, [b, c], d)?,
-            Hook::Accepted => self.note_answer(a as usize, b as usize),
+            Hook::Accepted => self.note_answer(a as usize, ActionId::from_value(b)),
             Hook::MoveBegins(action) => self.watch_move(action, a as usize, b as usize, c != 0)?,
             Hook::MoveBound(action) => {
                 program.actions[action]
@@ -97,9 +96,11 @@ impl Machine<'_> {
             }
             Hook::AbilityBegins => {
                 if let Some(knowledge) = self.outside.knowledge.as_mut().filter(|_| b != ABSENT) {
-                    knowledge.guesses.call_begins(&self.eval, StoredCall { routine: a as usize, slots: b, stamp: 0 });
+                    knowledge
+                        .guesses
+                        .call_begins(&self.eval, StoredCall { routine: RoutineId::from_value(a), slots: b, stamp: 0 });
                 }
-                self.guess_picks_of_ability(a as usize)?;
+                self.guess_picks_of_ability(RoutineId::from_value(a))?;
             }
             Hook::ReverseLog => {
                 let Some(log) = &mut self.outside.world.log else { return Ok(0) };

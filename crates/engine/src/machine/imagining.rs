@@ -10,8 +10,9 @@ use crate::failure::Fallible;
 use crate::guesses::{Guess, Holder, STORIES, Story};
 use cardwright_codegen::state::HANDED_BACK;
 use cardwright_ir::doubts::Stretch;
-use cardwright_ir::expr::{Op, PropertyId};
-use cardwright_ir::instr::{ActionId, Instr, ME, RoutineId, Slot};
+use cardwright_ir::expr::Op;
+use cardwright_ir::ids::{ActionId, PropertyId, RoutineId};
+use cardwright_ir::instr::{Instr, ME, Slot};
 use cardwright_ir::program::{Action, Pick, Size, Storage};
 use cardwright_ir::value::{NONE, Tag, Value, index, members};
 use std::ops::Range;
@@ -157,8 +158,8 @@ impl Machine<'_> {
     fn play_stretch(&mut self, mut bounds: Bounds, look_alikes: &[ActionId], rng: &mut Rng) -> Fallible<()> {
         let program = self.program;
         let is_possible =
-            |id: &usize| program.actions[*id].conditions.iter().all(|&it| matches!(self.test(it), Ok(true)));
-        let possible: Vec<usize> = look_alikes.iter().copied().filter(is_possible).collect();
+            |id: &ActionId| program.actions[*id].conditions.iter().all(|&it| matches!(self.test(it), Ok(true)));
+        let possible: Vec<ActionId> = look_alikes.iter().copied().filter(is_possible).collect();
         if let Some(routine) = possible.get(rng.below(possible.len())).and_then(|&other| program.actions[other].routine)
         {
             self.core.frames.pop();
@@ -189,7 +190,7 @@ impl Machine<'_> {
     /// As `guess_picks`, for an ability whose routine has just been called.
     pub(super) fn guess_picks_of_ability(&mut self, routine: RoutineId) -> Fallible<()> {
         if self.keeps_guesses()
-            && let Some(ability) = self.program.actions.iter().position(|it| it.routine == Some(routine))
+            && let Some(ability) = self.program.actions.position(|it| it.routine == Some(routine))
         {
             self.guess_picks(self.me()?, ability);
         }
@@ -201,13 +202,13 @@ impl Machine<'_> {
     pub(super) fn guess_waiting_picks(&mut self, picker: usize, slot: Slot) {
         let Some(call) = self.picked_ability(slot).filter(|_| self.keeps_guesses()) else { return };
         let is_called = |it: &Action| [it.routine, it.rechecked].contains(&Some(call.routine));
-        let Some(ability) = self.program.actions.iter().position(is_called) else { return };
+        let Some(ability) = self.program.actions.position(is_called) else { return };
         self.guess_with(picker, ability, Some(slot), |twin, picks, rng| {
             let (Some(call), base) = (twin.picked_ability(slot), twin.base) else { return Ok(()) };
             twin.call_stored(call);
             let drawn = twin.draw_picks_afresh(picks, rng);
             let (start, frame) = (twin.core.heap.len(), twin.base);
-            twin.core.heap.push(call.routine as Value);
+            twin.core.heap.push(call.routine.value());
             twin.core.capture(frame..frame + members(call.slots).len());
             twin.core.frames.pop();
             twin.core.locals.truncate(frame);
@@ -395,7 +396,7 @@ impl Eval<'_> {
     fn in_sight_of(&self, seat: usize) -> Vec<Value> {
         let mut seen = vec![Value::from(self.core.regs.waiting & !HANDED_BACK)];
         seen.extend(self.core.piles.iter().map(|pile| Value::from(pile.len)));
-        for (id, tracker) in self.program.properties.iter().enumerate().filter(|(_, tracker)| tracker.shown) {
+        for (id, tracker) in self.program.properties.iter_enumerated().filter(|(_, tracker)| tracker.shown) {
             let subjects =
                 self.program.holders(tracker.storage).filter(|&subject| self.reader().may_read(seat, id, subject));
             let values = subjects.filter_map(|subject| self.stored(tracker.storage, subject).ok());

@@ -27,8 +27,9 @@ use crate::{Chance, Rng, World};
 use cardwright_codegen::interface::exit;
 use cardwright_codegen::state::{FUEL, Flag, Frame, MAX_FRAMES, MAX_LOCALS, STEP_BUDGET, StoredCall};
 use cardwright_codegen::{Entry, Part};
-use cardwright_ir::instr::{FIXED_SLOTS, RoutineId, SELF};
-use cardwright_ir::program::PHASE;
+use cardwright_ir::ids::RoutineId;
+use cardwright_ir::instr::{FIXED_SLOTS, SELF};
+use cardwright_ir::program::var;
 use cardwright_ir::value::{self, NONE, Tag, Value, bits};
 use smallvec::SmallVec;
 use std::cell::RefCell;
@@ -237,7 +238,7 @@ impl Machine<'_> {
 
     pub fn answer(&mut self, seat: usize, answer: &Move) -> Result<(), MoveError> {
         match self.offer(answer) {
-            Some(action) if self.play(Entry::Answer, [seat as Value, action as Value, 0, 0])? => Ok(()),
+            Some(action) if self.play(Entry::Answer, [seat as Value, action.value(), 0, 0])? => Ok(()),
             _ => Err(illegal("that move is not legal now")),
         }
     }
@@ -357,7 +358,7 @@ impl Machine<'_> {
         routines.sort_unstable();
         routines.dedup();
         let names: Vec<&str> = routines.iter().map(|&routine| self.program.routines[routine].name.as_str()).collect();
-        let culprits = match self.core.vars[PHASE] {
+        let culprits = match self.core.vars[var::PHASE] {
             _ if !names.is_empty() => names.join(" and "),
             NONE => "the flow".to_owned(),
             phase => format!("the phase `{}`", self.plain_name(phase)),

@@ -10,7 +10,8 @@ use crate::picks::Cursor;
 use cardwright_codegen::Entry;
 use cardwright_codegen::state::{Flag, Question};
 use cardwright_ir::expr::{Expr, Op, Reads, Type};
-use cardwright_ir::instr::{Instr, ME, MenuId, Operand, Sight, Slot};
+use cardwright_ir::ids::{ActionId, MenuId};
+use cardwright_ir::instr::{Instr, ME, Operand, Sight, Slot};
 use cardwright_ir::value::{NONE, Tag, Value, index};
 use std::sync::Arc;
 
@@ -86,7 +87,7 @@ impl<'a> Machine<'a> {
     /// Takes a planner's legal move, whose frame is bound.
     pub(super) fn plan(&mut self) -> Fallible<()> {
         let args @ [seat, action, ..] = self.core.scratch.arguments;
-        let (seat, action) = (seat as usize, Some(action as usize));
+        let (seat, action) = (seat as usize, Some(ActionId::from_value(action)));
         if action != self.offered_actions().last().copied() {
             let planned = Move { action, picks: self.core.scratch.picked[..].into() };
             self.core.rest_mut().plans.moves.push((seat, planned));
@@ -191,7 +192,7 @@ impl<'a> Machine<'a> {
         let cursor = if is_in && planned.picks.iter().all(exists) { self.follow(seat, &planned, mark)? } else { None };
         if cursor.as_ref().is_some_and(Cursor::is_complete) {
             return self
-                .call_rules(Entry::Commit, [seat, action, mark.locals, mark.heap].map(|it| it as Value))
+                .call_rules(Entry::Commit, [seat, action.index(), mark.locals, mark.heap].map(|it| it as Value))
                 .map(drop);
         }
         self.release(mark);

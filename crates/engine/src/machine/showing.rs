@@ -3,8 +3,9 @@
 use super::Machine;
 use crate::failure::Fallible;
 use crate::knowledge::Clue;
-use cardwright_ir::expr::{Expr, Op, PropertyId};
-use cardwright_ir::instr::{ExprId, Operand, Secrecy, Sight};
+use cardwright_ir::expr::{Expr, Op};
+use cardwright_ir::ids::{ExprId, PropertyId};
+use cardwright_ir::instr::{Operand, Secrecy, Sight};
 use cardwright_ir::value::{Place, Tag, Value, index, members};
 
 impl Machine<'_> {

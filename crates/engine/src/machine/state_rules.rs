@@ -5,7 +5,8 @@ use crate::failure::Fallible;
 use crate::failure::too_costly;
 use cardwright_codegen::Entry;
 use cardwright_codegen::state::{Acting, Batch, Firing, Flag, Reading, Readings};
-use cardwright_ir::expr::{Expr, Type, ZoneId};
+use cardwright_ir::expr::{Expr, Type};
+use cardwright_ir::ids::ZoneId;
 use cardwright_ir::instr::{EVENT_CANCELLED, EVENT_PLAYER, Instr};
 use cardwright_ir::program::{Program, Storage, Watched, Watcher, dirty};
 use cardwright_ir::value::{NONE, Place, Tag, Value, index};
@@ -42,10 +43,10 @@ impl Machine<'_> {
         let is_watched = std::mem::take(&mut self.eval.is_watched);
         let modified = || {
             let properties =
-                program.properties.iter().enumerate().filter(|(_, property)| !property.modifiers.is_empty());
+                program.properties.iter_enumerated().filter(|(_, property)| !property.modifiers.is_empty());
             properties.filter(|(_, property)| matches!(property.storage, Storage::Field(_) | Storage::Card(_)))
         };
-        for (zone, declared) in program.zones.iter().enumerate().take_while(|_| modified().next().is_some()) {
+        for (zone, declared) in program.zones.iter_enumerated().take_while(|_| modified().next().is_some()) {
             let mut watchers = self.core.moment.due.chunk_by(|a, b| a.watcher == b.watcher);
             if !watchers.any(|firings| looks_at(program, &program.watchers[firings[0].watcher], zone)) {
                 continue;

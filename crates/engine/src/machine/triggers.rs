@@ -4,8 +4,9 @@ use super::Machine;
 use crate::failure::Fallible;
 use crate::failure::too_costly;
 use cardwright_codegen::state::{Attachment, Attachments, StoredCall};
-use cardwright_ir::instr::{DUE, Duration, ME, RuleId, Slot, TURN_SCOPE};
-use cardwright_ir::program::{ACTIVE, PHASE, dirty};
+use cardwright_ir::ids::RuleId;
+use cardwright_ir::instr::{DUE, Duration, ME, Slot, TURN_SCOPE};
+use cardwright_ir::program::{dirty, var};
 use cardwright_ir::value::{NONE, Tag, Value, index};
 
 impl Machine<'_> {
@@ -32,7 +33,7 @@ impl Machine<'_> {
     /// The active player's triggers come first, and then those of each next seat. One player's stay as they were queued.
     fn order_queue(&mut self) -> Fallible<()> {
         let (players, core) = (self.program.players, &mut *self.eval.core);
-        let active = core.vars[ACTIVE];
+        let active = core.vars[var::ACTIVE];
         if std::mem::replace(&mut core.regs.queue_ordered_for, active) == active {
             return Ok(());
         }
@@ -86,7 +87,7 @@ impl Machine<'_> {
         once: bool,
     ) -> Fallible<()> {
         self.eval.spend(captured + self.eval.core.attachments.len())?;
-        let (phase, last_turn, base) = (self.core.vars[PHASE], usize::from(index(self.active()) as u8), self.base);
+        let (phase, last_turn, base) = (self.core.vars[var::PHASE], usize::from(index(self.active()) as u8), self.base);
         let core = &mut *self.core;
         if core.attachments.len() == Attachments::CAPACITY {
             return Err(too_costly());
@@ -109,7 +110,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn expire(&mut self, ended: Duration) -> Fallible<()> {
-        let (me, phase, program) = (index(self.local(ME)), self.core.vars[PHASE], self.program);
+        let (me, phase, program) = (index(self.local(ME)), self.core.vars[var::PHASE], self.program);
         let core = &mut *self.eval.core;
         let before = core.attachments.len();
         core.attachments.retain(|attached| match (Duration::ALL[attached.until], ended) {

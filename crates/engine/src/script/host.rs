@@ -7,7 +7,7 @@ use super::printing::{Named, Piece, pieces};
 use crate::failure::{Failure, Fallible, failure};
 use cardwright_codegen::state::FUEL;
 use cardwright_ir::expr::Type;
-use cardwright_ir::instr::RoutineId;
+use cardwright_ir::ids::RoutineId;
 use cardwright_ir::program::{KINDS, Program};
 use cardwright_ir::value::{MAX_INTEGER, NONE, Tag, Value, bits, index};
 use rhai::{Array, Dynamic, EvalAltResult, Position};

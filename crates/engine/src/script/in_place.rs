@@ -8,7 +8,7 @@ use crate::failure::Fallible;
 use crate::machine::{Held, Machine};
 use crate::runtime::Live;
 use cardwright_codegen::state::{Flag, HANDED_BACK};
-use cardwright_ir::instr::RoutineId;
+use cardwright_ir::ids::RoutineId;
 use std::mem::take;
 use std::sync::Arc;
 

@@ -15,7 +15,8 @@ pub use strict::SWITCHED;
 
 use crate::failure::{Failure, Fallible, failure};
 use crate::machine::Machine;
-use cardwright_ir::instr::{EVENT, ME, RoutineId, SELF};
+use cardwright_ir::ids::RoutineId;
+use cardwright_ir::instr::{EVENT, ME, SELF};
 use host::{Arguments, Host, Stop};
 use in_place::Loan;
 use meter::MAX_LENGTH;

@@ -3,7 +3,7 @@
 use crate::eval::Eval;
 use crate::failure::{Failure, Fallible};
 use crate::state::State;
-use cardwright_ir::instr::ExprId;
+use cardwright_ir::ids::ExprId;
 use cardwright_ir::program::MAX_PLAYERS;
 use cardwright_ir::value::{NONE, Tag, Value, bits};
 

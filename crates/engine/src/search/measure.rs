@@ -4,7 +4,7 @@ use crate::eval::Eval;
 use crate::failure::{Failure, Fallible};
 use crate::state::State;
 use cardwright_ir::advice::Measure;
-use cardwright_ir::instr::ExprId;
+use cardwright_ir::ids::ExprId;
 use cardwright_ir::value::{NONE, Tag, Value};
 
 impl State {

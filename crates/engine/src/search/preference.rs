@@ -5,7 +5,7 @@ use crate::failure::{Failure, Fallible};
 use crate::moves::Move;
 use crate::state::State;
 use cardwright_ir::expr::Temp;
-use cardwright_ir::instr::{ActionId, ExprId};
+use cardwright_ir::ids::{ActionId, ExprId};
 use cardwright_ir::program::{Program, Size};
 use cardwright_ir::value::{NONE, Tag, Value};
 

@@ -7,7 +7,7 @@ use crate::failure::{Failure, Fallible, MoveError, failure};
 use crate::moves::Move;
 use crate::state::State;
 use crate::world::World;
-use cardwright_ir::expr::PropertyId;
+use cardwright_ir::ids::PropertyId;
 use cardwright_ir::program::Storage;
 use cardwright_ir::value::{NONE, Tag, Value};
 

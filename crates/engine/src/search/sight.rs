@@ -7,8 +7,7 @@ use crate::knowledge::Knowledge;
 use crate::moves::Move;
 use crate::reader::Reader;
 use crate::state::State;
-use cardwright_ir::expr::PropertyId;
-use cardwright_ir::instr::{ActionId, MenuId};
+use cardwright_ir::ids::{ActionId, MenuId, PropertyId};
 use cardwright_ir::program::{Pick, Program, Storage};
 use cardwright_ir::value::{NONE, Place, Tag, Value, index};
 use smallvec::SmallVec;
@@ -87,7 +86,11 @@ impl<'a> Sight<'a> {
 
     /// The latest open moves, newest first, each as its seat and action.
     pub fn recent_moves(&self) -> impl Iterator<Item = (usize, ActionId)> {
-        self.knowledge.recent_moves.iter().flatten().map(|&(seat, action)| (seat.into(), action as usize))
+        self.knowledge
+            .recent_moves
+            .iter()
+            .flatten()
+            .map(|&(seat, action)| (seat.into(), ActionId::new(action as usize)))
     }
 
     /// As `State::steps`. For a move that is begun it gives the pick that they make, which may be an ability's.

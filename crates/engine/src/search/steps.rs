@@ -7,7 +7,7 @@ use crate::moves::Move;
 use crate::state::State;
 use cardwright_codegen::interface::ABSENT;
 use cardwright_codegen::state::StateData;
-use cardwright_ir::instr::{ActionId, MenuId};
+use cardwright_ir::ids::{ActionId, MenuId};
 use cardwright_ir::program::{Pick, Program};
 use cardwright_ir::value::{MAX_INTEGER, Tag, Value, index};
 
@@ -89,12 +89,12 @@ impl<'a> Eval<'a> {
 #[inline]
 fn key_of(program: &Program, core: &StateData, action: ActionId, pick: Value) -> u64 {
     if !(core.regs.has_copies.get() && Tag::Card.is(pick)) {
-        return Step::mix(action as u64, pick as u64);
+        return Step::mix(action.index() as u64, pick as u64);
     }
     let printed = core.cards[index(pick)].looks().into_iter().fold(0, |all, word| all << 16 | u64::from(word));
     // Trackers that hold cards or lists differ from sample to sample.
     let numbers = core.vars_of(program, index(pick)).iter().filter(|value| value.abs() <= MAX_INTEGER);
-    numbers.fold(Step::mix(action as u64, printed), |key, &number| Step::mix(key, number as u64))
+    numbers.fold(Step::mix(action.index() as u64, printed), |key, &number| Step::mix(key, number as u64))
 }
 
 /// The seat must be one that decides.

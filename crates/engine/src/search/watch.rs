@@ -4,9 +4,8 @@ use super::Step;
 use crate::moves::Move;
 use crate::state::State;
 use cardwright_codegen::state::Board;
-use cardwright_ir::expr::{PropertyId, ZoneId};
-use cardwright_ir::instr::ActionId;
-use cardwright_ir::program::{OWNER, Program, ROUND, Storage, TURN};
+use cardwright_ir::ids::{ActionId, PropertyId, ZoneId};
+use cardwright_ir::program::{OWNER, Program, Storage, var};
 use cardwright_ir::value::{NONE, Tag, Value, bits, index};
 
 /// A card, as it is now.
@@ -62,7 +61,7 @@ impl Lookout {
 }
 
 impl Step {
-    pub fn action_id(&self) -> usize {
+    pub fn action_id(&self) -> ActionId {
         self.action
     }
 }
@@ -83,11 +82,11 @@ impl State {
 
 impl Glance<'_> {
     pub fn round(&self) -> u64 {
-        self.board.vars[ROUND] as u64
+        self.board.vars[var::ROUND] as u64
     }
 
     pub fn turn(&self) -> u64 {
-        self.board.vars[TURN] as u64
+        self.board.vars[var::TURN] as u64
     }
 
     pub fn decisions(&self) -> u64 {

@@ -44,7 +44,7 @@ impl ViewBuilder<'_> {
     pub(super) fn links(&mut self, scene: &Scene) -> Vec<Link> {
         use cardwright_ir::expr::Type::{Card, List, Player, Target};
         let (program, mut links) = (self.eval.program, Vec::new());
-        for (id, property) in program.properties.iter().enumerate().filter(|(_, property)| property.shown) {
+        for (id, property) in program.properties.iter_enumerated().filter(|(_, property)| property.shown) {
             let holders: Vec<Value> = match (property.storage, &property.ty) {
                 (Storage::Card(_), Card | Target | Player | List(_)) => {
                     scene.handles.keys().map(|&card| Tag::Card.of(card)).collect()

@@ -3,9 +3,10 @@
 use super::links::{Lasting, Link};
 use super::{Holder, UnseenView, ViewBuilder, holder};
 use crate::{Ending, State, Viewer};
-use cardwright_ir::expr::{PropertyId, Type};
+use cardwright_ir::expr::Type;
+use cardwright_ir::ids::PropertyId;
 use cardwright_ir::instr::SELF;
-use cardwright_ir::program::{BEHAVIOURS, KINDS, OWNER, PHASE, Program, Spots, Storage, TYPE};
+use cardwright_ir::program::{BEHAVIOURS, KINDS, OWNER, Program, Spots, Storage, TYPE, var};
 use cardwright_ir::value::{self, NONE, Tag, Value, bits, index};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -251,9 +252,9 @@ impl ViewBuilder<'_> {
         let asker = self.asker().and_then(|card| handles.get(&card).copied());
         let vars = &self.eval.core.vars;
         let mut scene = Scene {
-            round: vars[crate::program::ROUND] as u32,
-            turn: vars[crate::program::TURN] as u32,
-            phase: (vars[PHASE] != NONE).then(|| self.eval.plain_name(vars[PHASE])),
+            round: vars[var::ROUND] as u32,
+            turn: vars[var::TURN] as u32,
+            phase: (vars[var::PHASE] != NONE).then(|| self.eval.plain_name(vars[var::PHASE])),
             active: index(self.eval.active()),
             deciders: bits(regs.waiting.into()).collect(),
             eliminated: bits(regs.out.into()).collect(),
@@ -324,7 +325,7 @@ impl ViewBuilder<'_> {
         piece.acts_as = (face != kind).then(|| program.symbols[face as usize].clone());
         piece.token = program.token_flag.is_some_and(|flag| self.read(flag, subject) != 0);
         piece.owner = Some(self.read(OWNER, subject)).filter(|&owner| owner != NONE).map(index);
-        for (id, property) in program.properties.iter().enumerate() {
+        for (id, property) in program.properties.iter_enumerated() {
             let is_shown = || id == TYPE || id == BEHAVIOURS || program.kinds[face as usize].shown_fields.contains(&id);
             let first = match property.storage {
                 Storage::Field(column) if is_shown() => program.fields[column][face as usize],

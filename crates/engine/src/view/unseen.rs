@@ -3,7 +3,7 @@
 use super::ViewBuilder;
 use crate::Viewer;
 use crate::knowledge::Clue;
-use cardwright_ir::expr::PropertyId;
+use cardwright_ir::ids::PropertyId;
 use cardwright_ir::program::{Spots, Storage};
 use cardwright_ir::value::{self, NONE, Place, Tag, Value};
 use serde::Serialize;

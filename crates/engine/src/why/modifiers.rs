@@ -5,7 +5,8 @@ use crate::failure::Fallible;
 use crate::view::scene::{Handle, Scene};
 use crate::{Failure, Span, State};
 use cardwright_codegen::{Entry, Part};
-use cardwright_ir::expr::{PropertyId, Type};
+use cardwright_ir::expr::Type;
+use cardwright_ir::ids::PropertyId;
 use cardwright_ir::program::{Layer, Storage};
 use cardwright_ir::value::{Tag, Value};
 
@@ -40,7 +41,7 @@ impl State {
             Handle::Team(_) => matches!(storage, Storage::Team(_)),
             Handle::Game => matches!(storage, Storage::Game(_)),
         };
-        let properties = self.program.properties.iter().enumerate();
+        let properties = self.program.properties.iter_enumerated();
         let modifiable = properties.filter(|(_, property)| !property.modifiers.is_empty() && has(property.storage));
         let all: Vec<Breakdown> =
             self.look(|eval| modifiable.map(|(property, _)| eval.break_down(property, subject)).collect())?;
@@ -54,7 +55,7 @@ impl Eval<'_> {
         let subject =
             if let Storage::Team(_) = declared.storage { Tag::Team.of(self.reader().team(subject)?) } else { subject };
         self.core.host_mut().memos.contributions.clear();
-        self.call(Part::Explaining, Entry::Explain, [property as Value, subject, 0, 0])?;
+        self.call(Part::Explaining, Entry::Explain, [property.value(), subject, 0, 0])?;
         let mut steps = std::mem::take(&mut self.core.host_mut().memos.contributions);
         steps.sort_by_key(|step| (if step.layer == Layer::Without { Layer::Add } else { step.layer }, step.stamp));
         let in_words = |step: &crate::memos::Contribution| Contribution {

@@ -7,7 +7,7 @@ use crate::picks::Cursor;
 use crate::view::scene::{Handle, Scene};
 use crate::{Failure, Span, State};
 use cardwright_ir::expr::{Comparison, Expr, Op, Type};
-use cardwright_ir::instr::{ActionId, ExprId};
+use cardwright_ir::ids::{ActionId, ExprId};
 use cardwright_ir::program::Size;
 use cardwright_ir::value::{NONE, Tag, Value};
 

@@ -1,8 +1,9 @@
 //! Expressions and values, written as a game's author would write them wherever that is possible.
 
 use super::names::{Names, list};
-use crate::expr::{Arithmetic, Comparison, Expr, Extreme, Op, PaymentQuery, PropertyId, Temp, Type};
-use crate::instr::{ExprId, Operand, Template, TemplatePart};
+use crate::expr::{Arithmetic, Comparison, Expr, Extreme, Op, PaymentQuery, Temp, Type};
+use crate::ids::{ExprId, PropertyId};
+use crate::instr::{Operand, Template, TemplatePart};
 use crate::program::{BEHAVIOURS, Storage};
 use crate::value::{Place, Tag, index};
 

@@ -5,7 +5,8 @@ use super::words;
 use super::{Line, Section, Topic};
 use crate::Program;
 use crate::expr::{Op, Type};
-use crate::instr::{EVENT, ExprId, Instr, MenuId, Operand, RoutineId, RuleId};
+use crate::ids::{ExprId, MenuId, RoutineId, RuleId};
+use crate::instr::{EVENT, Instr, Operand};
 use crate::program::{Action, Layer, Pick, Size, Source, Watched, Watcher};
 use crate::value::MAX_INTEGER;
 use std::collections::BTreeSet;
@@ -263,8 +264,8 @@ impl<'a> Writer<'a> {
     pub fn rule(&mut self, id: RuleId) {
         let (program, rule) = (self.program, &self.program.rules[id]);
         let listens = |event: &crate::program::Event| event.triggers.contains(&id) || event.replacements.contains(&id);
-        let event = program.events.iter().position(listens);
-        let mut modifiers = program.properties.iter().enumerate();
+        let event = program.events.position(listens);
+        let mut modifiers = program.properties.iter_enumerated();
         let modifier =
             modifiers.find_map(|(property, it)| Some((property, it.modifiers.iter().find(|it| it.rule == id)?)));
 

@@ -2,8 +2,9 @@
 
 use super::Variable;
 use crate::Program;
-use crate::expr::{PropertyId, Temp, Type};
-use crate::instr::{EVENT, EVENT_CANCELLED, EVENT_PLAYER, EventId, ME, SELF, Slot};
+use crate::expr::{Temp, Type};
+use crate::ids::{DomainId, EventId, PropertyId};
+use crate::instr::{EVENT, EVENT_CANCELLED, EVENT_PLAYER, ME, SELF, Slot};
 use crate::program::{Ownership, Storage};
 use crate::value::{DONE, EMPTY_LIST, NONE, Place, Tag, Value, bits, coordinates, index};
 
@@ -68,7 +69,7 @@ impl<'a> Names<'a> {
         if is_counter { format!("uses_of_{}", property.id) } else { property.id.clone() }
     }
 
-    pub fn members(&self, set: Value, domain: usize) -> impl Iterator<Item = &'a str> {
+    pub fn members(&self, set: Value, domain: DomainId) -> impl Iterator<Item = &'a str> {
         let program = self.program;
         bits(set as u64)
             .filter_map(move |bit| Some(program.symbols[*program.domains[domain].values.get(bit)?].as_str()))

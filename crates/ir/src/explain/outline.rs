@@ -1,15 +1,14 @@
 //! The names that a program does not need in order to run.
 
-use crate::expr::PropertyId;
-use crate::instr::{RoutineId, Slot};
+use crate::ids::{EventId, PropertyId, RoutineId, TiVec};
+use crate::instr::Slot;
 use std::ops::Range;
 
 #[derive(Debug, Clone, Default)]
 pub struct Outline {
-    /// By routine.
-    pub routines: Vec<Notes>,
-    /// By event: its name, and those of its own parameters.
-    pub events: Vec<(String, Vec<String>)>,
+    pub routines: TiVec<RoutineId, Notes>,
+    /// An event's name, and those of its own parameters.
+    pub events: TiVec<EventId, (String, Vec<String>)>,
     /// By ability slot: its name, and the field that says whether a card has it.
     pub ability_flags: Vec<(String, PropertyId)>,
     /// For each declared rule: who has it, their id, and the routines that it was compiled to.

@@ -3,10 +3,8 @@
 use super::names::Names;
 use crate::Program;
 use crate::expr::{Arithmetic, Op, Type};
-use crate::instr::{
-    Duration, End, EventId, ExprId, Instr, MenuId, MoveCards, Operand, PHASE_SCOPE, ROUND_SCOPE, Sight, Slot,
-    TURN_SCOPE,
-};
+use crate::ids::{EventId, ExprId, MenuId, PropertyId};
+use crate::instr::{Duration, End, Instr, MoveCards, Operand, PHASE_SCOPE, ROUND_SCOPE, Sight, Slot, TURN_SCOPE};
 use crate::value::NONE;
 
 /// The distinct ids of a menu's actions.
@@ -70,7 +68,7 @@ pub(super) fn instruction(names: &Names, instr: &Instr) -> String {
     let program = names.program;
     let of = |operand: &Operand| names.operand(*operand);
     let named = |slot: &Option<Slot>| slot.map(|slot| format!(", as {}", names.slot(slot))).unwrap_or_default();
-    let type_of = |property: &usize| &program.properties[*property].ty;
+    let type_of = |property: &PropertyId| &program.properties[*property].ty;
     match instr {
         Instr::Store { slot, value } => format!("{} = {}", names.slot(*slot), of(value)),
         Instr::StoreInEvent { position: 0, .. } => "cancel the event".into(),

@@ -3,7 +3,8 @@
 use super::Program;
 use crate::Span;
 use crate::expr::{MAX_TEMPS, Temp, Type};
-use crate::instr::{ActionId, ExprId, Operand, RoutineId, Slot, Template};
+use crate::ids::{ActionId, ExprId, RoutineId};
+use crate::instr::{Operand, Slot, Template};
 use crate::value::Value;
 
 #[derive(Debug, Clone, Copy)]

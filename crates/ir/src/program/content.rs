@@ -1,6 +1,6 @@
 //! A game's symbols, cards, decks and tables.
 
-use crate::expr::PropertyId;
+use crate::ids::PropertyId;
 use crate::value::{Tag, Value, index};
 
 /// An ordered list of symbols.

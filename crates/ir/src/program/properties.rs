@@ -2,7 +2,8 @@
 
 use crate::Span;
 use crate::expr::Type;
-use crate::instr::{EventId, ExprId, RuleId, Sight};
+use crate::ids::{EventId, ExprId, RuleId};
+use crate::instr::Sight;
 use crate::value::Value;
 
 /// Where a property's values are: a column of `fields`, an offset in the state's variables, or one in each card's.

@@ -1,7 +1,6 @@
 //! Triggers, replacements and watchers, and who has them.
 
-use crate::expr::{PropertyId, ZoneId};
-use crate::instr::{ExprId, RoutineId, RuleId};
+use crate::ids::{ExprId, PropertyId, RoutineId, RuleId, ZoneId};
 use crate::value::Value;
 
 /// Who has a rule.

@@ -1,7 +1,7 @@
 //! Zones, and each owner's instance of one.
 
 use crate::Span;
-use crate::expr::ZoneId;
+use crate::ids::ZoneId;
 use crate::value::Value;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

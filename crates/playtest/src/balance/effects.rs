@@ -6,6 +6,7 @@ use crate::estimate::deviations;
 use crate::series::{Outcome, Watcher};
 use crate::shards::{Games, Job};
 use crate::{Batch, Bot, Control, Error, Estimate, Series};
+use cardwright_engine::ids::ZoneId;
 use cardwright_engine::program::MAX_PLAYERS;
 use cardwright_engine::search::Lookout;
 use cardwright_engine::value::Tag;
@@ -34,9 +35,9 @@ const NOTHING: usize = usize::MAX;
 enum Way {
     /// It is there at the first decision, or comes later unpicked. The number is that of the seat's deck. The zone
     /// keeps a hero or a base apart from the cards of a deck.
-    Given { deck: usize, is_first: bool, zone: Option<usize> },
+    Given { deck: usize, is_first: bool, zone: Option<ZoneId> },
     /// A move picks it while it is nobody's, in this zone, and it becomes a seat's.
-    Taken(usize),
+    Taken(ZoneId),
 }
 
 /// What the experiment found for one kind of card.

@@ -2,7 +2,8 @@
 
 use crate::series::Watcher;
 use crate::{Batch, Control};
-use cardwright_engine::ir::{PropertyId, Type};
+use cardwright_engine::ids::{ActionId, PropertyId, TiVec, ZoneId, ti_vec};
+use cardwright_engine::ir::Type;
 use cardwright_engine::program::{Ownership, Storage};
 use cardwright_engine::search::{CardFacts, Glance, Lookout, Running, Step};
 use cardwright_engine::{Chance, DeckChoice, Failure, Move, Program, Rng, State, World};
@@ -111,9 +112,9 @@ pub(crate) struct Observer {
     /// The decisions whose options were not listed.
     pub(super) unlisted: u64,
     /// By action: the decisions at which it could be taken, and at which it was.
-    pub(super) actions: Vec<(u32, u32)>,
+    pub(super) actions: TiVec<ActionId, (u32, u32)>,
     /// By zone: whether picking a card from it is playing the card.
-    is_hand: Vec<bool>,
+    is_hand: TiVec<ZoneId, bool>,
     /// The seats that these zones' cards get a mark for, as bits, and that mark.
     lookouts: Vec<(Lookout, u32, u8)>,
     /// Cards that an action picked and that may yet become its player's.
@@ -124,14 +125,14 @@ pub(crate) struct Observer {
 
 impl Observer {
     pub(super) fn new(program: &Arc<Program>, clock: Clock) -> Self {
-        let is_own = |zone: usize| program.zones[zone].ownership != Ownership::Shared;
-        let is_seen_by_holder = |zone: usize| {
+        let is_own = |zone: ZoneId| program.zones[zone].ownership != Ownership::Shared;
+        let is_seen_by_holder = |zone: ZoneId| {
             let instance = &program.instances[program.zones[zone].instances.start];
             instance.viewers & program.seats_of_holder(instance.holder) != 0
         };
-        let zones = || 0..program.zones.len();
-        let is_private = |zone: usize| is_own(zone) && is_seen_by_holder(zone) && !program.is_public(zone);
-        let is_named_hand = |zone: usize| {
+        let zones = || program.zones.keys();
+        let is_private = |zone: ZoneId| is_own(zone) && is_seen_by_holder(zone) && !program.is_public(zone);
+        let is_named_hand = |zone: ZoneId| {
             let declared = &program.zones[zone];
             is_own(zone) && (declared.id == "hand" || declared.display.as_deref() == Some("hand"))
         };
@@ -140,7 +141,7 @@ impl Observer {
         let is_hand = |zone| {
             if has_hands { is_private(zone) || is_named_hand(zone) } else { is_own(zone) && is_seen_by_holder(zone) }
         };
-        let is_hand: Vec<bool> = zones().map(is_hand).collect();
+        let is_hand: TiVec<ZoneId, bool> = zones().map(is_hand).collect();
 
         let mut watched: Vec<(u32, u8, Vec<usize>)> = Vec::new();
         for (number, instance) in program.instances.iter().enumerate() {
@@ -164,7 +165,7 @@ impl Observer {
             offering_zones: 0,
             options: Vec::new(),
             unlisted: 0,
-            actions: vec![(0, 0); program.actions.len()],
+            actions: ti_vec![(0, 0); program.actions.len()],
             is_hand,
             lookouts: watched.into_iter().map(|(seats, mark, zones)| (Lookout::new(zones), seats, mark)).collect(),
             bids: Vec::new(),
@@ -219,14 +220,15 @@ impl Observer {
         for (lookout, seats, mark) in &mut self.lookouts {
             lookout.notice(state, |card, kind| {
                 note(&mut self.cards, &mut self.kinds_met, kind, *seats, *mark);
-                self.cards[kind].zones |= state.card_facts(card).zone.map_or(0, |zone| 1 << (zone % 64));
+                self.cards[kind].zones |= state.card_facts(card).zone.map_or(0, |zone| 1 << (zone.index() % 64));
             });
         }
         for offers in self.steps.chunk_by(|a, b| a.action_id() == b.action_id()) {
             self.actions[offers[0].action_id()].0 += 1;
         }
         for (kind, instance) in self.steps.iter().filter_map(|step| state.picked_kind(step)) {
-            self.offering_zones |= self.program.instances.get(instance).map_or(0, |instance| 1 << (instance.zone % 64));
+            self.offering_zones |=
+                self.program.instances.get(instance).map_or(0, |instance| 1 << (instance.zone.index() % 64));
             note(&mut self.cards, &mut self.kinds_met, kind, 1 << seat, mark::OFFERED);
         }
         let Some(action) = chosen.action_id() else { return Ok(()) };
@@ -331,8 +333,8 @@ fn note(cards: &mut [CardUse], kinds_met: &mut Vec<usize>, kind: usize, seats: u
 
 fn gauges(program: &Program) -> Vec<Gauge> {
     let numbers =
-        program.properties.iter().enumerate().filter(|(_, tracker)| tracker.shown && tracker.ty == Type::Integer);
-    let of_tracker = |(property, tracker): (usize, &cardwright_engine::program::Property)| {
+        program.properties.iter_enumerated().filter(|(_, tracker)| tracker.shown && tracker.ty == Type::Integer);
+    let of_tracker = |(property, tracker): (PropertyId, &cardwright_engine::program::Property)| {
         let holders = match tracker.storage {
             Storage::Game(_) => 1,
             Storage::Player(_) => program.players,

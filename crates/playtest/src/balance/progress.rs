@@ -5,6 +5,7 @@ use crate::Estimate;
 use crate::estimate::Moments;
 use crate::series::Outcome;
 use cardwright_engine::Program;
+use cardwright_engine::ids::ti_vec;
 use cardwright_engine::program::Storage;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -162,7 +163,7 @@ impl CourseTally {
 
     /// Actions of one id count as one. A choice inside an effect is listed only if it arose.
     pub fn actions(&self, program: &Program) -> Vec<ActionStatistics> {
-        let mut questions = vec![None; program.actions.len()];
+        let mut questions = ti_vec![None; program.actions.len()];
         for (menu, &action) in
             program.menus.iter().flat_map(|menu| menu.actions.iter().map(move |action| (menu, action)))
         {

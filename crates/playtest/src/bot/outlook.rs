@@ -1,5 +1,6 @@
 //! Judging a sampled position by playing on a little, with everyone doing as little as they can.
 
+use cardwright_engine::ids::MenuId;
 use cardwright_engine::search::{BySide, Sampler};
 use cardwright_engine::{Chance, Failure, Move, Rng, State, World};
 
@@ -52,7 +53,7 @@ pub struct Outlook {
     pub has_guessed: bool,
     turn: u32,
     round: u32,
-    question: usize,
+    question: MenuId,
     decisions: u64,
     spare: State,
 }

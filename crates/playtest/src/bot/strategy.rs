@@ -6,6 +6,7 @@ pub use file::{index_strategy, strategy_schema};
 
 use crate::{Bot, Document, Error, Learner, Rulebook};
 use cardwright_compiler::{Settings, compile_strategy, fault_of};
+use cardwright_engine::ids::{ActionId, MenuId};
 use cardwright_engine::program::Menu;
 use cardwright_engine::search::{Preference, Sampler};
 use cardwright_engine::{Failure, Move, Program, Rng, State};
@@ -59,8 +60,8 @@ impl Strategy {
     /// Whether it ever can. One that would pass does so where it cannot.
     pub(super) fn may_turn_greedy(&self) -> bool {
         let program = &*self.program;
-        let is_pass = |&action: &usize| program.advice.is_pass(action) && program.actions[action].is_plain();
-        let needs_thought = |(id, menu): (usize, &Menu)| {
+        let is_pass = |&action: &ActionId| program.advice.is_pass(action) && program.actions[action].is_plain();
+        let needs_thought = |(id, menu): (MenuId, &Menu)| {
             let is_forced = menu.actions.len() <= 1 && menu.actions.iter().all(|&it| program.actions[it].is_plain());
             // An ability's picks are part of another action's move.
             !is_forced
@@ -69,7 +70,7 @@ impl Strategy {
         };
         match self.otherwise {
             Otherwise::Greedy => true,
-            Otherwise::Pass => program.menus.iter().enumerate().any(needs_thought),
+            Otherwise::Pass => program.menus.iter_enumerated().any(needs_thought),
             Otherwise::Random => false,
         }
     }

@@ -4,6 +4,7 @@
 //! settle, such as the range of a bid or how many unlike copies of a card can be on offer, is taken from some random games.
 
 use crate::learn::features::Layout;
+use cardwright_engine::ids::{ActionId, TiVec};
 use cardwright_engine::ir::Type;
 use cardwright_engine::program::{Pick, Size, Spots};
 use cardwright_engine::search::{Sight, Step};
@@ -34,8 +35,7 @@ pub(super) struct Actions {
     /// By number. They rise within a block, and a token is repeated for each further copy.
     tokens: Vec<Token>,
     blocks: Vec<Range<usize>>,
-    /// By the program's action.
-    block_of: Vec<usize>,
+    block_of: TiVec<ActionId, usize>,
     /// Whether a kind of card has other numbers when it is another player's.
     tells_owners: bool,
     pub names: Vec<String>,
@@ -166,7 +166,7 @@ impl Actions {
     /// Adds all that the types of the picks allow, however rare.
     fn add_declared(&mut self, program: &Program, blocks: &mut [Block]) {
         let of_abilities: BTreeSet<_> = program.abilities.iter().flatten().flatten().copied().collect();
-        for (number, menu) in program.menus.iter().enumerate() {
+        for (number, menu) in program.menus.iter_enumerated() {
             let is_ability = of_abilities.contains(&number);
             for &id in &menu.actions {
                 let action = &program.actions[id];

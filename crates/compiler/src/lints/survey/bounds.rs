@@ -4,7 +4,8 @@ use super::{AbstractValue, Evaluator, Values, Who, Zones};
 use crate::context::{Binding, Compiler};
 use cardwright_format::definition::Visibility;
 use cardwright_format::{Expression, NodeKind};
-use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
+use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::ids::{EventId, PropertyId, TiVec, ZoneId, ti_vec};
 use cardwright_ir::instr::{EVENT_CANCELLED, Instr};
 use cardwright_ir::program::{MAX_CARDS, ROUND, Spots, Storage, TURN};
 use cardwright_ir::value::{MAX_INTEGER, Tag, Value};
@@ -17,17 +18,16 @@ pub struct Bounds {
     pub fewest_left: i64,
     pub largest_deck: i64,
     /// Fields and trackers.
-    pub properties: Vec<AbstractValue>,
+    pub properties: TiVec<PropertyId, AbstractValue>,
     pub lists: Vec<AbstractValue>,
-    pub events: Vec<Option<AbstractValue>>,
+    pub events: TiVec<EventId, Option<AbstractValue>>,
     /// The positions in an event that a reaction can change, and that which says that it is cancelled.
     pub altered: BTreeSet<usize>,
     /// By ability slot: where the card is as the ability runs.
     pub abilities: Vec<Zones>,
     pub mana_zones: Zones,
-    /// By zone.
-    pub visibility: Vec<Visibility>,
-    pub capacity: Vec<Option<i64>>,
+    pub visibility: TiVec<ZoneId, Visibility>,
+    pub capacity: TiVec<ZoneId, Option<i64>>,
 }
 
 /// A param, turned into a tracker whose value is not known.
@@ -112,7 +112,7 @@ impl Bounds {
             largest_deck: largest_deck.unwrap_or(MAX_CARDS) as i64,
             properties: program.properties.iter().map(property).collect(),
             lists: program.lists.iter().map(list).collect(),
-            events: vec![None; program.events.len()],
+            events: ti_vec![None; program.events.len()],
             altered: code.filter_map(altered).chain([EVENT_CANCELLED]).collect(),
             abilities: vec![Zones::Any; program.abilities.len()],
             mana_zones: Zones::Any,

@@ -6,8 +6,9 @@ use super::{
 };
 use cardwright_engine::{Program, Span};
 use cardwright_ir::explain::{Holder, Topic};
-use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
-use cardwright_ir::instr::{EVENT, EVENT_PLAYER, EventId, ME, RoutineId, RuleId, SELF};
+use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::ids::{ActionId, EventId, ExprId, PropertyId, RoutineId, RuleId, ZoneId};
+use cardwright_ir::instr::{EVENT, EVENT_PLAYER, ME, SELF};
 use cardwright_ir::program::{Action, Size, Source, Watched};
 use cardwright_ir::value::{Tag, index};
 use std::collections::BTreeMap;
@@ -42,8 +43,10 @@ pub struct Here {
 
 pub fn walk<'p>(program: &'p Program, bounds: &Bounds) -> Facts<'p> {
     let of_cards = program.outline.rules.iter().filter(|rule| rule.0 == Holder::Card);
-    let cards = of_cards.flat_map(|(_, id, routines)| routines.clone().map(move |routine| (routine, id.as_str())));
-    let events = program.events.iter().enumerate();
+    let cards = of_cards.flat_map(|(_, id, routines)| {
+        (routines.start.index()..routines.end.index()).map(move |routine| (RoutineId::new(routine), id.as_str()))
+    });
+    let events = program.events.iter_enumerated();
     let listeners =
         events.flat_map(|(id, event)| event.triggers.iter().chain(&event.replacements).map(move |&rule| (rule, id)));
     let mut walker = Walker {
@@ -102,7 +105,7 @@ impl<'p: 'b, 'b> Walker<'p, 'b> {
                 self.facts.sites.add_edge(self.facts.ability_slots[slot], site, ());
             }
         }
-        for (rule, declared) in program.rules.iter().enumerate() {
+        for (rule, declared) in program.rules.iter_enumerated() {
             if !matches!(declared.source, Source::Attached) {
                 self.rule(rule, 0);
             }
@@ -139,7 +142,7 @@ impl<'p: 'b, 'b> Walker<'p, 'b> {
     }
 
     /// The site of an action, or of the ability of a card with this id.
-    pub fn action(&mut self, id: usize, ability_of: Option<(&str, AbstractValue)>) -> SiteId {
+    pub fn action(&mut self, id: ActionId, ability_of: Option<(&str, AbstractValue)>) -> SiteId {
         let action = &self.program.actions[id];
         let (None, Some(routine)) = (self.facts.actions.get(&id), action.routine) else {
             return self.facts.actions.get(&id).copied().unwrap_or(self.here.site);
@@ -162,7 +165,7 @@ impl<'p: 'b, 'b> Walker<'p, 'b> {
     /// Makes the picks, and says whether they can be made. `is_me` is about who picks, and None if their sight is no matter.
     pub fn signature(&mut self, action: &Action, position: Option<usize>, is_me: Option<bool>) -> bool {
         let exprs = &self.program.exprs;
-        let passes = |this: &mut Self, conditions: &[usize]| {
+        let passes = |this: &mut Self, conditions: &[ExprId]| {
             let truths: Vec<bool> =
                 conditions.iter().map(|&test| this.evaluator.guess(&exprs[test]).values.may_hold()).collect();
             !truths.contains(&false)
@@ -199,7 +202,8 @@ impl<'p: 'b, 'b> Walker<'p, 'b> {
                 _ => {}
             }
         }
-        let is_hidden = |zone: usize| self.bounds.visibility[zone] == cardwright_format::definition::Visibility::Hidden;
+        let is_hidden =
+            |zone: ZoneId| self.bounds.visibility[zone] == cardwright_format::definition::Visibility::Hidden;
         let Here { site, routine, .. } = self.here;
         let peeks = peeks.into_iter().filter(|peek| is_me.is_some_and(|is_me| is_me || is_hidden(peek.0)));
         let peek = |(zone, is_own, span, is_offered)| Peek { site, routine, position, span, zone, is_own, is_offered };
@@ -253,7 +257,7 @@ impl<'p: 'b, 'b> Walker<'p, 'b> {
                     let own = this.evaluator.slots.get(SELF).cloned().flatten().filter(|_| is_about_self(program, id));
                     let kinds = own.map_or(Values::any(&Type::Card), |card| card.values);
                     this.note(Effect::Move(Movement::new(Way::Redirect, kinds.into(), value.zones)));
-                } else if let Some(tracker) = program.properties.iter().position(|it| it.event == Some(event)) {
+                } else if let Some(tracker) = program.properties.position(|it| it.event == Some(event)) {
                     this.note(Effect::Add(tracker, value.values));
                 }
             }
@@ -271,8 +275,7 @@ pub fn is_about_self(program: &Program, rule: RuleId) -> bool {
 pub fn entered_or_left(program: &Program, holders: &Expr) -> Option<(bool, Zones)> {
     let test = holders.args.first().filter(|_| holders.op == Op::If)?;
     let is_destination = |zone: &Expr| zone.args.get(1).and_then(Expr::constant) == Some(DESTINATION as i64);
-    let zones =
-        (0..program.zones.len()).filter(|&zone| test.any(&|part| part.op == Op::Const(program.zones[zone].symbol)));
+    let zones = program.zones.keys().filter(|&zone| test.any(&|part| part.op == Op::Const(program.zones[zone].symbol)));
     Some((test.any(&|part| part.op == Op::ZoneName && is_destination(&part.args[0])), Zones::Among(zones.collect())))
 }
 

@@ -3,7 +3,8 @@
 use super::{AbstractValue, Bounds, Values, Who, Zones};
 use cardwright_engine::{Program, Span};
 use cardwright_format::definition::Visibility;
-use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Extreme, Op, PropertyId, Type, ZoneId};
+use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Extreme, Op, Type};
+use cardwright_ir::ids::{DomainId, PropertyId, ZoneId};
 use cardwright_ir::instr::{EVENT, ME, Operand};
 use cardwright_ir::program::{Ownership, Storage};
 use cardwright_ir::value::{EMPTY_LIST, MAX_INTEGER, NONE, Place, Tag, Value, index};
@@ -158,7 +159,7 @@ impl<'p> Evaluator<'p> {
     /// Numbers, truths and symbols.
     fn plain(&self, expr: &Expr, args: &[AbstractValue]) -> Option<Values> {
         let program = self.program;
-        let position = |domain: usize, symbol: Value| program.domains[domain].position(symbol);
+        let position = |domain: DomainId, symbol: Value| program.domains[domain].position(symbol);
         Some(match (expr.op, args) {
             (Op::Not, [a]) => Values::truth(a.values.may_fail(), a.values.may_hold()),
             (Op::Or, [a, b]) => {

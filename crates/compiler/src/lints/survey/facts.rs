@@ -2,8 +2,9 @@
 
 use super::{AbstractValue, Values, Zones};
 use cardwright_ir::Span;
-use cardwright_ir::expr::{Expr, PropertyId, ZoneId};
-use cardwright_ir::instr::{EventId, Operand, RoutineId};
+use cardwright_ir::expr::Expr;
+use cardwright_ir::ids::{ActionId, EventId, ExprId, PropertyId, RoutineId, ZoneId};
+use cardwright_ir::instr::Operand;
 use cardwright_ir::value::Value;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, IntoNeighbors, Visitable};
@@ -155,7 +156,7 @@ pub struct Facts<'p> {
     pub sites: DiGraph<Site, ()>,
     /// It leads to every rule and triggered phase.
     pub anytime: SiteId,
-    pub actions: BTreeMap<usize, SiteId>,
+    pub actions: BTreeMap<ActionId, SiteId>,
     /// By the site of an action: the last instruction that asks for it.
     pub last_offered: BTreeMap<SiteId, (RoutineId, usize)>,
     pub phases: BTreeMap<&'p str, SiteId>,
@@ -163,7 +164,7 @@ pub struct Facts<'p> {
     /// By the routine of a rule, a watcher or an ability.
     pub entered: BTreeMap<RoutineId, SiteId>,
     pub all: Vec<Fact>,
-    pub impossible_actions: BTreeSet<usize>,
+    pub impossible_actions: BTreeSet<ActionId>,
     /// What each jump's test can come to, in the routines that hold phases.
     pub tests: BTreeMap<(RoutineId, usize), Values>,
     /// The rules that work out a smaller number from their event's, so that a chain of them dies away.
@@ -176,7 +177,7 @@ pub struct Facts<'p> {
     /// The zones that instructions name with no expression.
     pub named_zones: BTreeSet<ZoneId>,
     /// The expressions that `gather` is compiled to.
-    pub gathered: BTreeSet<usize>,
+    pub gathered: BTreeSet<ExprId>,
 }
 
 impl Facts<'_> {

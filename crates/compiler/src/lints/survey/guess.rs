@@ -1,7 +1,8 @@
 //! What is known before play of one value.
 
 use super::Values;
-use cardwright_ir::expr::{Type, ZoneId};
+use cardwright_ir::expr::Type;
+use cardwright_ir::ids::ZoneId;
 use cardwright_ir::value::MAX_INTEGER;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

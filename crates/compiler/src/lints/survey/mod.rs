@@ -25,7 +25,8 @@ use crate::context::Compiler;
 use bounds::{Declared, OpenParam};
 use cardwright_format::Loaded;
 use cardwright_ir::Program;
-use cardwright_ir::expr::{Expr, Op, PropertyId, Type};
+use cardwright_ir::expr::{Expr, Op, Type};
+use cardwright_ir::ids::{PropertyId, ti_vec};
 use cardwright_ir::program::{ROUND, TURN};
 use cardwright_ir::value::MAX_INTEGER;
 use std::collections::{BTreeMap, BTreeSet};
@@ -128,7 +129,7 @@ impl<'p> Survey<'p> {
 
     fn narrow(&mut self) {
         let program = self.program;
-        let (mut values, mut events) = (self.starts.clone(), vec![None::<AbstractValue>; program.events.len()]);
+        let (mut values, mut events) = (self.starts.clone(), ti_vec![None::<AbstractValue>; program.events.len()]);
         let mut abilities = vec![Zones::NOWHERE; program.abilities.len()];
         self.changing.clear();
         for fact in &self.facts.all {

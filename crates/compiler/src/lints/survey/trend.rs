@@ -2,7 +2,8 @@
 
 use super::{Effect, Fact, Values, Zones};
 use cardwright_ir::Program;
-use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, PropertyId, Reads, Type};
+use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Op, Reads, Type};
+use cardwright_ir::ids::PropertyId;
 use cardwright_ir::instr::{FIXED_SLOTS, ME};
 use cardwright_ir::program::{OWNER, Storage};
 use std::collections::BTreeMap;

@@ -94,7 +94,7 @@ pub fn all(versions: &Versions<'_>, series: &Series<'_>, plan: &Plan) -> Vec<Dia
             .iter()
             .any(|expr| expr.any(&|part| part.op == Op::Read(property) || part.op == Op::Printed(property)))
     };
-    for (property, field) in program.properties.iter().enumerate().filter(|(_, field)| field.ty == Type::Integer) {
+    for (property, field) in program.properties.iter_enumerated().filter(|(_, field)| field.ty == Type::Integer) {
         let Storage::Field(column) = field.storage else { continue };
         let printed = &program.fields[column];
         let unit = printed.iter().filter(|&&value| value != NONE).fold(0, |unit, &value| gcd(unit, value));

@@ -2,7 +2,8 @@
 
 use super::{Scale, key_of, mix};
 use cardwright_engine::Program;
-use cardwright_engine::ir::{Op, PropertyId, Type};
+use cardwright_engine::ids::PropertyId;
+use cardwright_engine::ir::{Op, Type};
 use cardwright_engine::program::{BEHAVIOURS, KINDS, Storage, TYPE};
 use cardwright_engine::value::{NONE, Value, bits};
 use std::collections::BTreeSet;

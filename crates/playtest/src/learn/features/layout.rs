@@ -2,7 +2,8 @@
 
 use super::cards::{Cards, Number, SUMMED};
 use super::{BUCKETS, Scale, key_of, mix};
-use cardwright_engine::ir::{PropertyId, Type};
+use cardwright_engine::ids::{ActionId, PropertyId, TiVec, ti_vec};
+use cardwright_engine::ir::Type;
 use cardwright_engine::program::{NEXT_PLAYER, OWNER, Order, Ownership, Spots, Storage};
 use cardwright_engine::value::{MAX_INTEGER, NONE, Tag, Value};
 use cardwright_engine::{Chance, Program, Rng, State, World};
@@ -66,8 +67,8 @@ pub struct Layout {
     pub(super) questions: usize,
     pub(super) occasion: usize,
     pub(super) recent: usize,
-    /// By action: its place among the distinct names, and the key of that name.
-    pub(super) actions: Vec<(usize, u64)>,
+    /// An action's place among the distinct names, and the key of that name.
+    pub(super) actions: TiVec<ActionId, (usize, u64)>,
     pub(super) action_names: usize,
     pub(super) symbols: Vec<u64>,
     scales: BTreeMap<u64, Scale>,
@@ -126,11 +127,11 @@ impl Layout {
         let cards = Cards::new(program, &|key, own| known.get(&key).copied().unwrap_or(own));
         let mut scales: BTreeMap<u64, Scale> = cards.numbers.iter().map(|number| (number.key, number.scale)).collect();
         let readings =
-            if known.is_empty() { pilot_readings(program) } else { vec![Vec::new(); program.properties.len()] };
+            if known.is_empty() { pilot_readings(program) } else { ti_vec![Vec::new(); program.properties.len()] };
         let (mut keys, players) = (Keys(Vec::new()), program.players);
         let (mut trackers, mut card_trackers, mut cell_trackers) = (Vec::new(), Vec::new(), Vec::new());
         for (property, declared) in
-            program.properties.iter().enumerate().filter(|&(id, _)| id != NEXT_PLAYER && id != OWNER)
+            program.properties.iter_enumerated().filter(|&(id, _)| id != NEXT_PLAYER && id != OWNER)
         {
             let key = mix(key_of(&declared.id), 0);
             let own = || Scale::of(readings[property].iter().copied());
@@ -202,7 +203,7 @@ impl Layout {
             let key = key_of(&action.name);
             (names.insert_full(key).0, key)
         };
-        let actions: Vec<_> = program.actions.iter().map(name).collect();
+        let actions: TiVec<_, _> = program.actions.iter().map(name).collect();
         let recent = keys.0.len();
         for turn in 0..RECENT_MOVES * players {
             keys.add(mix(key_of("recent"), turn), names.iter().copied());
@@ -259,8 +260,8 @@ impl Layout {
 }
 
 /// By property, the numbers other than 0 that it holds in a few random games.
-fn pilot_readings(program: &Arc<Program>) -> Vec<Vec<Value>> {
-    let (mut readings, mut cards) = (vec![Vec::new(); program.properties.len()], Vec::new());
+fn pilot_readings(program: &Arc<Program>) -> TiVec<PropertyId, Vec<Value>> {
+    let (mut readings, mut cards) = (ti_vec![Vec::new(); program.properties.len()], Vec::new());
     for seed in 0..PILOT_GAMES {
         let (mut world, mut rng) = (World::new(Chance::seeded(seed)), Rng::new(seed, 0));
         // A game that fails is reported by whoever plays it.
@@ -269,7 +270,7 @@ fn pilot_readings(program: &Arc<Program>) -> Vec<Vec<Value>> {
             let Ok(sight) = state.sight(seat) else { break };
             cards.clear();
             (0..program.instances.len()).filter(|&at| sight.sees(at)).for_each(|at| sight.known_cards(at, &mut cards));
-            for (property, readings) in readings.iter_mut().enumerate() {
+            for (property, readings) in readings.iter_mut_enumerated() {
                 let mut note = |subject| {
                     readings.extend(
                         sight.stored(property, subject).filter(|value| (1..=MAX_INTEGER).contains(&value.abs())),

@@ -124,7 +124,7 @@ impl Reader {
         (0..players)
             .filter(|&other| sight.is_out(other))
             .for_each(|out| push(features, layout.out + relative(out), 1.0));
-        sight.question().into_iter().for_each(|menu| push(features, layout.questions + menu, 1.0));
+        sight.question().into_iter().for_each(|menu| push(features, layout.questions + menu.index(), 1.0));
         for card in sight.occasion().filter_map(|card| sight.card(card)) {
             push(features, layout.occasion + card.face, 1.0);
         }
