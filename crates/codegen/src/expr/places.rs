@@ -181,7 +181,7 @@ impl<'p> Generator<'p> {
             || next.get().ne(NO_CARD),
             next.get().ne(NO_CARD),
             |end| {
-                let card = next.get();
+                let card = next.get() & 0xffff;
                 next.set(part!(card_at(card), Card.below).get());
                 when(place.is_whole() | part!(card_at(card), Card.place.spot).get().eq(place.spot), || body(card, end));
             },

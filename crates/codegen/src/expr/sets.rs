@@ -322,7 +322,7 @@ impl<'p> Generator<'p> {
         let keep_in = |position: Val| {
             let kept = Var::new(0);
             for_bits(cards.word(position), |bit, _| {
-                let card = (position * 64 + bit).tagged(Tag::Card);
+                let card = ((position & 63) * 64 + bit).tagged(Tag::Card);
                 kept.set(kept.get() | (self.apply(test, temp, card, &env) << bit));
             });
             kept.get()

@@ -14,7 +14,7 @@ use crate::rules::Listed;
 use crate::wasm::{Val, switch_value, when};
 use cardwright_ir::ids::{ActionId, MenuId};
 use cardwright_ir::instr::{EVENT, FIXED_SLOTS, ME, SELF};
-use cardwright_ir::program::Action;
+use cardwright_ir::program::{Action, MAX_PLAYERS};
 use cardwright_ir::value::{NONE, Tag};
 
 /// What following a move gives if it is legal so far, and if it is whole.
@@ -57,7 +57,7 @@ impl Generator<'_> {
     /// The player who is `me` in a seat's answer.
     fn actor(&self, decider: Val) -> Val {
         let acts_for = if self.facts.delegates { field!(regs.question.acts_for).get() } else { Val::ZERO };
-        acts_for.select(acts_for, decider.tagged(Tag::Player))
+        acts_for.select(acts_for, (decider & (MAX_PLAYERS - 1)).tagged(Tag::Player))
     }
 
     /// Binds the frame of an action that is being asked for, and gives its base. A choice has no frame of its own.

@@ -193,14 +193,14 @@ pub fn choose(condition: Val, then: impl FnOnce() -> Val, otherwise: impl FnOnce
     // A few instructions that can do no harm cost less than a branch that may be guessed wrongly.
     let is_flattened = FUNCTION.with_borrow_mut(|function| {
         const OF_THE_BRANCH: usize = 7;
-        const MOST_SPECULATED: usize = 8;
+        const MOST_SPECULATED: usize = 18;
         let recorded = &function.statements[start..];
         let is_definition = |statement: &&Statement| matches!(statement, Statement::Define(_));
         if recorded.len() > OF_THE_BRANCH + MOST_SPECULATED {
             return false;
         }
         let is_harmless =
-            |it: &&Statement| matches!(it, Statement::Define(n) if function.nodes[*n as usize].is_harmless());
+            |it: &&Statement| matches!(it, Statement::Define(n) if function.nodes[*n as usize].is_harmless(&function.nodes));
         let kept = Vec::from_iter(recorded.iter().filter(is_definition).filter(is_harmless).cloned());
         let is_flat = recorded.len() == OF_THE_BRANCH + kept.len();
         if is_flat {

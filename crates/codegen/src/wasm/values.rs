@@ -101,10 +101,12 @@ impl Node {
         }
     }
 
-    /// Whether it cannot trap, whatever its operands are.
-    pub fn is_harmless(self) -> bool {
+    /// Whether it cannot trap, even where a test that guards it has failed.
+    pub fn is_harmless(self, nodes: &[Node]) -> bool {
         match self {
-            Node::Load(field) => field.base.known().is_some(),
+            Node::Load(Field { base, offset, size }) => {
+                base.greatest(nodes).is_some_and(|base| base + (offset + size) as u64 <= crate::state::PAGES << 16)
+            }
             Node::Binary(operator, ..) => !matches!(operator, Operator::Divide | Operator::Remainder),
             _ => true,
         }
@@ -194,6 +196,24 @@ impl Val {
             },
             _ => Node::Binary(operator, self, other).define(),
         }
+    }
+
+    /// The most that it can be, if it is plainly from 0 to 2^32.
+    fn greatest(self, nodes: &[Node]) -> Option<u64> {
+        let of = |operand: Val| operand.greatest(nodes);
+        let greatest = match self {
+            Val::Known(known) => u64::try_from(known).ok()?,
+            Val::Node(number) => match nodes[number as usize] {
+                Node::Load(Field { size: size @ ..=2, .. }) => (1 << (8 * size)) - 1,
+                Node::CountOnes(_) | Node::TrailingZeros(_) => 64,
+                Node::Binary(Operator::And, _, mask @ Val::Known(_)) => of(mask)?,
+                Node::Binary(Operator::Add, a, b) => of(a)? + of(b)?,
+                Node::Binary(Operator::Multiply, a, b) => of(a)?.checked_mul(of(b)?)?,
+                Node::Binary(Operator::ShiftLeft, a, Val::Known(places @ 0..32)) => of(a)? << places,
+                _ => return None,
+            },
+        };
+        (greatest <= u32::MAX.into()).then_some(greatest)
     }
 
     /// Whether it is plainly not negative.
