@@ -8,6 +8,8 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 /// Measure the speed of random play, or of a search bot, on one thread
+///
+/// The playouts start from 256 deals, in turn.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  cardwright bench skybid --seconds 5\n  cardwright bench skybid --bots ismcts:1000"

@@ -140,16 +140,26 @@ impl Env {
     }
 
     fn hoist(&mut self, expr: &Expr, varying: &mut Vec<Op>) {
-        if self.cache_of(expr).is_some() || expr.size() < SMALLEST_HOISTED {
+        if self.cache_of(expr).is_some() {
             return;
         }
         // A cost in mana reads slots that it does not name.
-        let reads = |variable: &Op| match *variable {
-            Op::Temp(temp) => expr.reads_temp(temp),
-            _ => expr.any(&|part| part.op == *variable || matches!(part.op, Op::Payment(_))),
+        let varies = |expr: &Expr| {
+            varying.iter().any(|variable| match *variable {
+                Op::Temp(temp) => expr.reads_temp(temp),
+                _ => expr.any(&|part| part.op == *variable || matches!(part.op, Op::Payment(_))),
+            })
         };
-        if is_worth_keeping(expr) && !varying.iter().any(reads) {
+        if expr.size() >= SMALLEST_HOISTED && is_worth_keeping(expr) && !varies(expr) {
             return self.caches.push((expr, Cache::new(expr)));
+        }
+        // All of a zone is listed in order to take one card by its position.
+        if let (Op::Index, [cards, _]) = (expr.op, &expr.args[..])
+            && cards.op == Op::Cards
+            && self.cache_of(cards).is_none()
+            && !varies(cards)
+        {
+            self.caches.push((cards, Cache::new(cards)));
         }
         for (position, arg) in expr.args.iter().enumerate() {
             let bound = expr.op.binds().filter(|_| position + 1 == expr.args.len());

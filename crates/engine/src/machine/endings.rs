@@ -26,19 +26,20 @@ impl Machine<'_> {
             return;
         }
         drop(open);
-        let frame = self.core.frames[depth];
-        self.core.frames.truncate(depth + 1);
-        self.core.locals.truncate(frame.base + routines[frame.routine].slots);
+        let core = &mut *self.eval.core;
+        let frame = core.frames[depth];
+        core.frames.truncate(depth + 1);
+        core.locals.truncate(frame.base + routines[frame.routine].slots);
+        core.locals[frame.base + innermost.pending] = if goes_on { wanted } else { 0 };
         self.base = frame.base;
-        self.store(innermost.pending, if goes_on { wanted } else { 0 });
         self.jump(innermost.end);
     }
 
     pub(super) fn eliminate(&mut self, seats: u32, reason: Value) -> Fallible<()> {
-        let leaving = seats & !self.core.regs.out;
-        self.core.regs.out |= leaving;
-        self.core.regs.dirty = dirty::ALL;
-        let is_lost_together = self.program.sides == 1 && self.core.regs.out == self.program.everyone();
+        let regs = &mut self.eval.core.regs;
+        let leaving = seats & !regs.out;
+        (regs.out, regs.dirty) = (regs.out | leaving, dirty::ALL);
+        let is_lost_together = self.eval.program.sides == 1 && regs.out == self.eval.program.everyone();
         if self.outside.world.log.is_some() && !is_lost_together {
             bits(leaving.into()).for_each(|seat| self.log_text(LogKind::Effect, format!("Seat {seat} is out")));
         }
@@ -54,8 +55,8 @@ impl Machine<'_> {
 
     /// Ends the game if at most one side is left. Otherwise the cards of those who are out fall silent.
     pub(super) fn go_on_without_losers(&mut self, reason: Value) -> Fallible<()> {
-        let sides = self.sides()?;
-        let mut standing = sides.iter().map(|&(_, seats)| seats).filter(|side| side & !self.core.regs.out != 0);
+        let (sides, out) = (self.sides()?, self.core.regs.out);
+        let mut standing = sides.iter().map(|&(_, seats)| seats).filter(|side| side & !out != 0);
         match (standing.next(), standing.next()) {
             (None, _) => self.end_game(0, reason, false),
             (Some(last), None) if sides.len() > 1 => self.end_game(last, reason, false),

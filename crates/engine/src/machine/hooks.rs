@@ -5,7 +5,7 @@ use crate::eval::Eval;
 use crate::failure::{Fallible, too_costly};
 use crate::runtime::Live;
 use cardwright_codegen::interface::{ABSENT, Call, Hook, Passage};
-use cardwright_codegen::state::{Flag, STEP_BUDGET, StoredCall, TRACED_STEPS, USED_UP};
+use cardwright_codegen::state::{Flag, Frame, STEP_BUDGET, StoredCall, TRACED_STEPS, USED_UP};
 use cardwright_ir::ids::{ActionId, PropertyId, RoutineId};
 use cardwright_ir::instr::{Instr, LogKind, ME};
 use cardwright_ir::program::{Program, var};
@@ -38,9 +38,10 @@ impl Machine<'_> {
         let program = self.program;
         match hook {
             Hook::Execute(routine, position) => {
-                let (depth, top) = (self.core.frames.len(), self.core.frames.last().copied());
+                let place = |frames: &[Frame]| (frames.len(), frames.last().copied());
+                let before = place(&self.core.frames);
                 self.execute(&program.routines[routine].code[position], args)?;
-                return Ok((self.core.frames.len() != depth || self.core.frames.last().copied() != top).into());
+                return Ok((place(&self.core.frames) != before).into());
             }
             Hook::TakeCare(routine, position) => return Ok(self.take_care(routine, position).into()),
             Hook::Overrun => return Ok(self.is_overrun(RoutineId::from_value(a)).into()),
