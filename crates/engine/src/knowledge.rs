@@ -164,7 +164,7 @@ impl Knowledge {
         let wording = program.actions[action].log.as_ref();
         let looks_alike = |other: &&ActionId| {
             let theirs = program.actions[**other].log.as_ref();
-            wording.zip(theirs).is_some_and(|(own, theirs)| own.texts().eq(theirs.texts()))
+            **other == action || wording.zip(theirs).is_some_and(|(own, theirs)| own.texts().eq(theirs.texts()))
         };
         if wording.is_none_or(|wording| !wording.0.is_empty()) {
             let action = wording.and_then(|_| program.menus[menu].actions.iter().find(looks_alike)).unwrap_or(&action);

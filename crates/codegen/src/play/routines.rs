@@ -118,7 +118,10 @@ impl Generator<'_> {
     fn step(&self, step: &Step<'_>) {
         let instr = &self.program.routines[step.routine].code[step.position];
         if self.may_need_care() {
-            when(field!(scratch.needs_care).get(), || {
+            let stretch = self.program.doubts.stretches.get(step.routine).and_then(|all| all.get(step.position));
+            let is_telling = matches!(stretch, Some(Some(_))) || matches!(instr, Instr::Log(..) | Instr::Reset { .. });
+            let for_guesses = if is_telling { field!(scratch.keeps_guesses).get() } else { Val::ZERO };
+            when(field!(scratch.needs_care).get() | for_guesses, || {
                 leave_if(self.hook(Hook::TakeCare(step.routine, step.position), &[]).is_zero(), exit::STOPPED);
             });
         }

@@ -129,8 +129,9 @@ pub struct Scratch {
     pub must_wrap_up: Flag,
     /// Whether that includes calls.
     pub has_deferred: Flag,
-    /// Whether the host must be asked before each instruction.
+    /// Whether the host must be asked before each instruction, and whether before those that can begin or end a seat's doubt.
     pub needs_care: Flag,
+    pub keeps_guesses: Flag,
     /// Whether players are planning secret turns.
     pub is_planning: Flag,
     pub keeps_log: Flag,
@@ -214,7 +215,7 @@ impl Scratch {
         (self.fuel, self.steps, self.work, self.most_decisions) = (FUEL, 0, 0, 0);
         self.stack_top = STACK_START;
         [self.is_answering, self.must_wrap_up, self.needs_care, self.checks_texts, self.notes_goals] = [Flag::NO; 5];
-        [self.has_deferred, self.keeps_log] = [Flag::NO; 2];
+        [self.has_deferred, self.keeps_log, self.keeps_guesses] = [Flag::NO; 3];
         self.modifying.clear();
         self.put_off.clear();
     }

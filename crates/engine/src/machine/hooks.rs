@@ -27,6 +27,10 @@ impl Eval<'_> {
         eval.is_watched = outside.world.reached.is_some();
         let mut machine = Machine { eval, outside };
         let result = machine.hook(hook, args);
+        if machine.keeps_guesses() {
+            let (has_open_guesses, scratch) = (machine.has_open_guesses(), &mut machine.core.scratch);
+            scratch.needs_care = (scratch.is_planning.get() || has_open_guesses).into();
+        }
         machine.outside.put_aside();
         result
     }

@@ -67,6 +67,14 @@ impl Machine<'_> {
             && (self.may_be_sampled() && !self.outside.is_in_script || self.outside.imagining.bounds.is_some())
     }
 
+    /// Whether stories are kept, and any instruction may change them.
+    #[inline]
+    pub(super) fn has_open_guesses(&self) -> bool {
+        let Imagining { pending, bounds, .. } = &self.outside.imagining;
+        let holds_locals = || self.outside.knowledge.as_ref().is_some_and(|known| known.guesses.may_hold_locals);
+        self.keeps_guesses() && (pending.is_some() || bounds.is_some() || holds_locals())
+    }
+
     #[inline(always)]
     fn may_be_sampled(&self) -> bool {
         self.outside.knowledge.as_ref().is_some_and(|known| !known.is_for_sight_only)

@@ -269,14 +269,15 @@ impl Machine<'_> {
     fn play(&mut self, mut entry: Entry, args: [Value; 4]) -> Fallible<bool> {
         let mut is_first = true;
         let outcome = loop {
-            let keeps_guesses = self.keeps_guesses();
+            let (keeps_guesses, has_open_guesses) = (self.keeps_guesses(), self.has_open_guesses());
             let (state, host) = self.core.parts();
             if std::mem::take(&mut is_first) {
                 (state.scratch.fuel, state.scratch.steps, state.scratch.work) = (FUEL, 0, 0);
             }
             let is_planning = host.rest.plans.is_open();
             (state.scratch.is_planning, state.scratch.needs_care) =
-                (is_planning.into(), (is_planning || keeps_guesses).into());
+                (is_planning.into(), (is_planning || has_open_guesses).into());
+            state.scratch.keeps_guesses = keeps_guesses.into();
             state.scratch.is_answering = Flag::NO;
             let stepped = match self.call_rules(std::mem::replace(&mut entry, Entry::Run), args) {
                 Ok(exit::STOPPED) => break Ok(()),
