@@ -1,5 +1,6 @@
 //! Rewrites expressions so that they cost less.
 
+mod connectives;
 mod gates;
 mod idle;
 mod indexes;

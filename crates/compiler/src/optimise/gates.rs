@@ -2,7 +2,8 @@
 //! back at once where `leading || (kind == shape && size == table.len)` is bound to fail, whatever size is picked.
 
 use super::add;
-use crate::emit::{and, not, or};
+use super::connectives::{self, both};
+use crate::emit::not;
 use cardwright_ir::Program;
 use cardwright_ir::expr::{Expr, Op, Type};
 use cardwright_ir::instr::Operand;
@@ -29,7 +30,7 @@ fn gates_of(program: &Program, action: &Action) -> Vec<Option<Expr>> {
                 let unpicked = picks[before..].iter().map(|pick| Op::Local(pick.slot));
                 let weaker = Weakening { program, unknown: unpicked.chain(member).collect() }.may_be(test, true);
                 if weaker != last {
-                    gates[before] = gates[before].take().into_iter().chain(weaker.clone()).reduce(and);
+                    gates[before] = both(gates[before].take(), weaker.clone());
                 }
                 last = weaker;
             }
@@ -67,18 +68,8 @@ impl Weakening<'_> {
 
     /// A test that holds if this one can still come out so. None if nothing rules that out.
     fn may_be(&self, test: &Expr, truth: bool) -> Option<Expr> {
-        let both = |a: Option<Expr>, b: Option<Expr>| a.into_iter().chain(b).reduce(and);
         match (test.op, &test.args[..]) {
             _ if self.is_known(test) => Some(if truth { test.clone() } else { not(test.clone()) }),
-            (Op::Not, [inner]) => self.may_be(inner, !truth),
-            (Op::And | Op::Or, [a, b]) if (test.op == Op::And) == truth => {
-                both(self.may_be(a, truth), self.may_be(b, truth))
-            }
-            (Op::And | Op::Or, [a, b]) => Some(or(self.may_be(a, truth)?, self.may_be(b, truth)?)),
-            (Op::If, [condition, then, otherwise]) => Some(or(
-                both(self.may_be(condition, true), self.may_be(then, truth))?,
-                both(self.may_be(condition, false), self.may_be(otherwise, truth))?,
-            )),
             (Op::Let(temp), [value, body]) => {
                 let (is_known, mut unknown) = (self.is_known(value), self.unknown.clone());
                 unknown.retain(|&variable| variable != Op::Temp(temp));
@@ -86,7 +77,7 @@ impl Weakening<'_> {
                 let body = Weakening { unknown, ..*self }.may_be(body, truth)?;
                 Some(if body.reads_temp(temp) { value.clone().then(test.op, [body], Type::Bool) } else { body })
             }
-            _ => None,
+            _ => connectives::may_be(test, truth, |part, truth| self.may_be(part, truth)),
         }
     }
 }

@@ -4,7 +4,8 @@
 //! The finished set lies between two lists: the members so far, and those with all that could still be added. From that
 //! follow bounds on each list and number in a condition, and from those whether it may yet be true.
 
-use crate::emit::{and, arithmetic, compare, is_empty, len, member_type, not, or};
+use super::connectives::{self, both};
+use crate::emit::{and, arithmetic, compare, is_empty, len, member_type, not};
 use cardwright_ir::Program;
 use cardwright_ir::expr::{Arithmetic, Comparison, Expr, Extreme, Op, Temp, Type};
 use cardwright_ir::instr::Slot;
@@ -70,11 +71,6 @@ fn one_fails(passing: &Expr, all: &Expr) -> Option<Expr> {
     (*list == all.args[0]).then(|| list.clone().then(Op::Any(temp), [not(test.clone())], Type::Bool))
 }
 
-/// Tests of which none may stand for "it may".
-fn both(a: Option<Expr>, b: Option<Expr>) -> Option<Expr> {
-    a.into_iter().chain(b).reduce(and)
-}
-
 impl Set {
     fn outlook(&self, condition: &Expr) -> Option<Expr> {
         if condition.any(&|part| part.op.binds().is_some_and(|temp| (PIVOT..=SO_FAR).contains(&temp))) {
@@ -132,15 +128,6 @@ impl Set {
         let side = if truth { Side::High } else { Side::Low };
         match (test.op, &test.args[..]) {
             _ if !self.is_in(test) => Some(as_wanted(test.clone())),
-            (Op::Not, [inner]) => self.may_be(inner, !truth),
-            (Op::And | Op::Or, [a, b]) if (test.op == Op::And) == truth => {
-                both(self.may_be(a, truth), self.may_be(b, truth))
-            }
-            (Op::And | Op::Or, [a, b]) => Some(or(self.may_be(a, truth)?, self.may_be(b, truth)?)),
-            (Op::If, [condition, then, otherwise]) => Some(or(
-                both(self.may_be(condition, true), self.may_be(then, truth))?,
-                both(self.may_be(condition, false), self.may_be(otherwise, truth))?,
-            )),
             (Op::Let(_), [value, body]) => Some(with_args(test, [value.clone(), self.may_be(body, truth)?])),
             (Op::IsEmpty, [list]) => Some(as_wanted(is_empty(self.list(list, side.opposite())?))),
             (Op::Any(_), [list, passes]) => {
@@ -167,7 +154,7 @@ impl Set {
                     Comparison::Unequal => None,
                 }
             }
-            _ => None,
+            _ => connectives::may_be(test, truth, |part, truth| self.may_be(part, truth)),
         }
     }
 
