@@ -132,7 +132,8 @@ def row(name: str, first: Callable[[], float], second: Callable[[], float]) -> N
     left, right = (statistics.median(side) / 1000 for side in zip(*pairs, strict=True))
     ratios = [one / other for one, other in pairs]
     digits = 2 if right < 10 else 1
-    ratio = f"{statistics.median(ratios):.2f} ({min(ratios):.2f}–{max(ratios):.2f})"
+    places = 2 if min(ratios) >= 0.01 else 3
+    ratio = f"{statistics.median(ratios):.{places}f} ({min(ratios):.{places}f}–{max(ratios):.{places}f})"
     print(f"| {name} | {left:,.{digits}f} | {right:,.{digits}f} | {ratio} |", flush=True)
 
 
