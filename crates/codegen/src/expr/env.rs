@@ -170,7 +170,7 @@ impl Env {
     }
 }
 
-fn loops(expr: &Expr) -> bool {
+pub(super) fn loops(expr: &Expr) -> bool {
     expr.any(&|part| {
         part.op.binds().is_some() && !matches!(part.op, Op::Let(_)) || matches!(part.op, Op::Subsets | Op::Distinct)
     })

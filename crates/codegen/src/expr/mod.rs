@@ -82,6 +82,15 @@ impl<'p> Generator<'p> {
         self.whole_value(body, &env.with_temp(temp, value))
     }
 
+    /// Leaves at the first part of an `&&` that fails, with fewer jumps than working out its value takes. The parts of a test
+    /// with loops are kept together, as they may share some.
+    pub fn jump_unless(&self, test: &'p Expr, env: &Env, label: wasm::Label) {
+        if test.op == Op::And && env.cache_of(test).is_none() && !env::loops(test) {
+            return test.args.iter().for_each(|part| self.jump_unless(part, env, label));
+        }
+        label.jump_if(self.whole_value(test, env).is_zero());
+    }
+
     /// As `value`, working out once what is written twice.
     pub fn whole_value(&self, expr: &'p Expr, env: &Env) -> Val {
         let shared = env.clone().sharing(expr);

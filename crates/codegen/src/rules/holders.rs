@@ -40,16 +40,18 @@ impl<'p> Generator<'p> {
                     let env =
                         rule.condition.map_or(env.clone(), |test| env.hoisting(&self.program.exprs[test], &varying));
                     self.each(holders, |card, _| {
-                        let controller = self.controller(card.index());
+                        let controller = self.controller_among(&self.program.exprs[cards], card.index());
                         let is_own = || {
                             subject.eq(controller)
                                 | both(subject.is(Tag::Card), || self.controller(subject.index()).eq(controller))
                         };
-                        let is_heard = both(self.is_silenced(controller), || is_own().is_zero()).is_zero();
                         let env =
                             env.with_slot(ME, controller.eq(NONE).select(active, controller)).with_slot(SELF, card);
                         let holder = Holder { env, stamp: stamp_of(card.index()), captured: None };
-                        when(is_heard, || self.if_it_applies(id, holder, visit));
+                        block(|skip| {
+                            when(self.is_silenced(controller), || skip.jump_if(is_own().is_zero()));
+                            self.if_it_applies(id, holder, visit);
+                        });
                     });
                 });
             }),
@@ -67,7 +69,8 @@ impl<'p> Generator<'p> {
 
     fn if_it_applies(&self, id: RuleId, holder: Holder, visit: impl FnOnce(&Holder)) {
         let rule = &self.program.rules[id];
-        when(rule.condition.map_or(Val::ONE, |test| self.whole_value(&self.program.exprs[test], &holder.env)), || {
+        block(|skip| {
+            rule.condition.into_iter().for_each(|test| self.jump_unless(&self.program.exprs[test], &holder.env, skip));
             rule.goal.into_iter().for_each(|goal| self.reach_goal(goal));
             visit(&holder);
         });
