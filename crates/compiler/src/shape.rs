@@ -1,7 +1,7 @@
 //! A program with its names and places left out. Two games of one shape play alike, however they spell things.
 
 use crate::{Probe, Settings};
-use cardwright_engine::Program;
+use cardwright_engine::{Program, is_plain_pick};
 use cardwright_format::{Loaded, Sources};
 use cardwright_ir::expr::{Expr, Type};
 use cardwright_ir::program::KINDS;
@@ -18,7 +18,8 @@ pub struct Names<'a>(HashMap<&'a str, usize>);
 impl<'a> Names<'a> {
     pub fn of(names: impl IntoIterator<Item = &'a String>) -> Self {
         let mut numbers = HashMap::new();
-        for (number, name) in names.into_iter().enumerate().filter(|(_, name)| !is_also_a_value(name)) {
+        // A move could mean something else by a plain pick, so the spelling of such a name matters.
+        for (number, name) in names.into_iter().enumerate().filter(|(_, name)| !is_plain_pick(name)) {
             numbers.entry(name.as_str()).or_insert(number);
         }
         Self(numbers)
@@ -35,13 +36,6 @@ impl<'a> Names<'a> {
         }
         shape.push('\n');
     }
-}
-
-/// Whether a move could mean something else by this word, so that its spelling matters.
-fn is_also_a_value(word: &str) -> bool {
-    let number = word.strip_prefix("seat").or(word.strip_prefix("team")).unwrap_or(word);
-    ["none", "done", "true", "false", "yes", "no"].contains(&word)
-        || number.split(',').all(|part| part.parse::<i64>().is_ok())
 }
 
 pub struct Shape {

@@ -64,9 +64,7 @@ impl Auditor {
                 self.moves = tried.collect::<Result<_, _>>().map_err(Box::new)?;
             }
             let moves = std::mem::take(&mut self.moves);
-            for offered in moves.iter().filter(|&offered| (seat, offered) != (first, &played)) {
-                self.try_move(state, seat, offered, world)?;
-            }
+            self.try_moves(state, seat, moves.iter().filter(|&offered| (seat, offered) != (first, &played)), world)?;
             self.moves = moves;
         }
         self.inspect_table(state).map_err(Box::new)?;
@@ -74,27 +72,34 @@ impl Auditor {
         if is_wide || played.picks.len() > 2 {
             Auditor::inspect_menus(state, first, &played).map_err(culprit)?;
         }
-        self.try_move(state, first, &played, world)?.save(&mut self.twin);
+        self.try_moves(state, first, [&played], world)?.save(&mut self.twin);
         state.apply(first, &played, world).map_err(|error| culprit(refusal(error)))?;
         check_twins(&state.core, &self.twin)?;
         Ok((first, played))
     }
 
-    fn try_move<'s>(
+    /// Makes each move on a copy of the state, and gives the last copy.
+    fn try_moves<'s, 'm>(
         &mut self,
         state: &'s State,
         seat: usize,
-        offered: &Move,
+        moves: impl IntoIterator<Item = &'m Move>,
         world: &World,
     ) -> Result<Eval<'s>, AuditFailure> {
         let mut twin = Eval::new(&state.program, &state.core)?;
-        self.twin_world.chance.follow(&world.chance);
-        match twin.drive(&mut None, &mut self.twin_world, |machine| machine.answer(seat, offered)) {
-            Ok(()) => Ok(twin),
-            Err(error) => {
-                Err(AuditFailure { failure: refusal(error), culprit: Some((seat, Box::new(offered.clone()))) })
-            }
-        }
+        twin.drive(&mut None, &mut self.twin_world, |machine| {
+            moves.into_iter().enumerate().try_for_each(|(number, offered)| {
+                if number > 0 {
+                    machine.load(&state.core);
+                }
+                machine.outside.world.chance.follow(&world.chance);
+                let culprit = || Some((seat, Box::new(offered.clone())));
+                machine
+                    .answer(seat, offered)
+                    .map_err(|error| AuditFailure { failure: refusal(error), culprit: culprit() })
+            })
+        })?;
+        Ok(twin)
     }
 
     /// For each zone, the ids of the cards that a seat has been shown since they were last shuffled, in order if it sees

@@ -43,7 +43,7 @@ pub use ending::{Ending, Side};
 pub use failure::{Failure, MoveError, Span};
 pub use log::{LogLine, Trace, Viewer};
 pub use moves::Move;
-pub use notation::{SAY_WHICH, split_move};
+pub use notation::{PLAIN_PICKS, SAY_WHICH, is_plain_pick, split_move};
 pub use program::{ProbeId, Program};
 pub use runtime::{foresee_games, optimise_code};
 pub use state::{DeckChoice, MoveOption, State};

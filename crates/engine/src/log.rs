@@ -154,9 +154,16 @@ pub(crate) fn and_list(mut names: Vec<String>) -> String {
 }
 
 /// Puts in words a value that is no card, zone or list, and so needs no game.
-pub(crate) fn describe_plain(program: &Program, value: Value, ty: &Type, parts: &mut Vec<Part>) {
+pub(crate) fn plain_words(program: &Program, value: Value, ty: &Type, language: &str) -> String {
+    match describe_plain(program, value, ty) {
+        Part::Text(text) => text,
+        card => words(program, &[card], Viewer::Spectator, language),
+    }
+}
+
+fn describe_plain(program: &Program, value: Value, ty: &Type) -> Part {
     let is_card_id = Tag::Symbol.is(value) && *ty == Type::Symbol(Some(crate::program::KINDS));
-    parts.push(match ty {
+    match ty {
         _ if value == NONE => text("none"),
         _ if is_card_id && index(value) < program.kinds.len() => {
             Part::Cards(vec![Mention { card: None, kind: index(value) as u16, seen_by: !0 }])
@@ -169,14 +176,14 @@ pub(crate) fn describe_plain(program: &Program, value: Value, ty: &Type, parts: 
             text(if value == 0 { "none".into() } else { bits(value as u64).map(name).collect::<Vec<_>>().join(", ") })
         }
         _ => text(crate::notation::simple_name(program, value)),
-    });
+    }
 }
 
 impl Eval<'_> {
     /// The viewers who see or remember a card.
     pub fn viewers_of(&self, knowledge: Option<&Knowledge>, card: usize) -> u32 {
-        let in_sight = self.core.viewers(self.program, self.core.cards[card].place.instance.into());
-        knowledge.map_or(in_sight, |knowledge| knowledge.known[card])
+        let in_sight = || self.core.viewers(self.program, self.core.cards[card].place.instance.into());
+        knowledge.map_or_else(in_sight, |knowledge| knowledge.known[card])
     }
 
     pub fn mention(&self, knowledge: Option<&Knowledge>, card: usize) -> Mention {
@@ -207,9 +214,26 @@ impl Eval<'_> {
                 }
             }
             _ if Tag::List.is(value) => text(self.plain_name(value)),
-            _ => return describe_plain(self.program, value, ty, parts),
+            _ => describe_plain(self.program, value, ty),
         };
         parts.push(part);
+    }
+
+    /// A value as one viewer reads it.
+    pub fn in_words(
+        &self,
+        knowledge: Option<&Knowledge>,
+        value: Value,
+        ty: &Type,
+        viewer: Viewer,
+        language: &str,
+    ) -> String {
+        if ![Tag::Card, Tag::Zone, Tag::List].iter().any(|tag| tag.is(value)) {
+            return plain_words(self.program, value, ty, language);
+        }
+        let mut parts = Vec::new();
+        self.describe(knowledge, value, ty, &mut parts);
+        words(self.program, &parts, viewer, language)
     }
 
     /// As `describe`, for a sentence: an id is written as words, or as the name of the card that has it.

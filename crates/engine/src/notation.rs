@@ -7,9 +7,34 @@ use crate::picks::{Cursor, Mark};
 use cardwright_ir::ids::ActionId;
 use cardwright_ir::program::Spots;
 use cardwright_ir::value::{self, DONE, EMPTY_LIST, NONE, Place, Tag, Value, index};
+use smallvec::{SmallVec, smallvec};
 
 /// How the refusal of a pick ends if it could mean several legal ones.
 pub const SAY_WHICH: &str = "say which";
+/// The picks that are words in any game.
+pub const PLAIN_PICKS: [&str; 6] = ["none", "done", "true", "false", "yes", "no"];
+
+/// A way to write a pick.
+#[derive(Clone, Copy)]
+enum Form {
+    Word(&'static str),
+    Id,
+    OnCell(Value),
+    Placed,
+    Numbered(usize),
+    PlacedAndNumbered(usize),
+    PlacedForAnyone,
+}
+
+type Forms = SmallVec<[Form; 6]>;
+
+/// Whether a move could mean by this word something that no game declares: a number, a cell, a seat and the like.
+pub fn is_plain_pick(word: &str) -> bool {
+    let is_number = |text: &str| text.parse::<i64>().is_ok();
+    PLAIN_PICKS.contains(&word)
+        || word.splitn(2, ',').all(is_number)
+        || word.strip_prefix("seat").or(word.strip_prefix("team")).is_some_and(is_number)
+}
 
 /// As `plain_name`, for a value that is no card, zone or list.
 pub(crate) fn simple_name(program: &crate::Program, value: Value) -> String {
@@ -54,45 +79,55 @@ impl<'a> Eval<'a> {
     }
 
     /// Every way to write a pick, with the first that tells it from the other candidates in front.
-    fn spellings(&self, cursor: &Cursor<'a>, seat: usize, pick: Value) -> Vec<String> {
-        if pick == DONE && cursor.chosen == EMPTY_LIST {
-            return vec!["none".into(), "done".into()];
-        }
-        if cursor.action.picks[cursor.level].ty == crate::ir::Type::Bool && pick != NONE && pick != DONE {
-            return vec![(pick != 0).to_string()];
-        }
-        let id = self.plain_name(pick);
-        if !Tag::Card.is(pick) {
-            return vec![id];
-        }
-        let card = |value: Value| self.core.cards[index(value)];
+    fn spellings(&self, cursor: &Cursor<'a>, seat: usize, pick: Value) -> impl Iterator<Item = String> {
+        let forms = match pick {
+            DONE if cursor.chosen == EMPTY_LIST => smallvec![Form::Word("none"), Form::Id],
+            0 | 1 if cursor.action.picks[cursor.level].ty == crate::ir::Type::Bool => {
+                smallvec![Form::Word(if pick == 0 { "false" } else { "true" })]
+            }
+            _ if Tag::Card.is(pick) => self.forms_of_card(cursor.pool, pick),
+            _ => smallvec![Form::Id],
+        };
+        let placed = move |reader: Option<usize>| {
+            format!("{}@{}", self.plain_name(pick), self.place_name(self.core.cards[index(pick)].place, reader))
+        };
+        forms.into_iter().map(move |form| match form {
+            Form::Word(word) => word.to_owned(),
+            Form::Id => self.plain_name(pick),
+            Form::OnCell(cell) => format!("{}@{}", self.plain_name(pick), self.plain_name(cell)),
+            Form::Placed => placed(Some(seat)),
+            Form::Numbered(number) => format!("{}#{number}", self.plain_name(pick)),
+            Form::PlacedAndNumbered(number) => format!("{}#{number}", placed(Some(seat))),
+            Form::PlacedForAnyone => placed(None),
+        })
+    }
+
+    fn forms_of_card(&self, pool: Value, pick: Value) -> Forms {
+        let (core, reader) = (&*self.core, self.reader());
+        let card = |value: Value| core.cards[index(value)];
         // One card for each group of identical copies with this id, oldest first.
-        let mut rivals: Vec<Value> = self.core.members(cursor.pool).to_vec();
-        rivals.retain(|&other| Tag::Card.is(other) && card(other).kind == card(pick).kind);
+        let is_rival = |&other: &Value| Tag::Card.is(other) && card(other).kind == card(pick).kind;
+        let mut rivals: SmallVec<[Value; 8]> = core.members(pool).iter().copied().filter(is_rival).collect();
         rivals.dedup_by(|later, earlier| self.are_copies(*earlier, *later));
         rivals.sort_by_key(|&rival| card(rival).stamp);
-        let (place, cell) = (card(pick).place, self.reader().cell_of(index(pick)));
-        let neighbours: Vec<Value> = rivals.iter().copied().filter(|&rival| card(rival).place == place).collect();
-        let number =
-            1 + neighbours.iter().position(|&rival| rival == pick || self.are_copies(rival, pick)).unwrap_or(0);
-        let placed = format!("{id}@{}", self.place_name(place, Some(seat)));
-        let on_same_cell = rivals.iter().filter(|&&rival| self.reader().cell_of(index(rival)) == cell).count();
-        let mut spellings = vec![(rivals.len() == 1, id.clone())];
-        if cell != NONE {
-            spellings.push((on_same_cell == 1, format!("{id}@{}", self.plain_name(cell))));
-        }
-        spellings.extend([
-            (neighbours.len() == 1, placed.clone()),
-            (neighbours.len() == rivals.len(), format!("{id}#{number}")),
-            (true, format!("{placed}#{number}")),
-            (false, format!("{id}@{}", self.place_name(place, None))),
-        ]);
-        spellings.sort_by_key(|(is_exact, _)| !is_exact);
-        spellings.into_iter().map(|(_, spelling)| spelling).collect()
+        let (place, cell) = (card(pick).place, reader.cell_of(index(pick)));
+        let neighbours = || rivals.iter().copied().filter(|&rival| card(rival).place == place);
+        let number = 1 + neighbours().position(|rival| rival == pick || self.are_copies(rival, pick)).unwrap_or(0);
+        let on_same_cell = rivals.iter().filter(|&&rival| reader.cell_of(index(rival)) == cell).count();
+        let forms = [
+            (rivals.len() == 1, Form::Id),
+            (on_same_cell == 1, Form::OnCell(cell)),
+            (neighbours().count() == 1, Form::Placed),
+            (neighbours().count() == rivals.len(), Form::Numbered(number)),
+            (true, Form::PlacedAndNumbered(number)),
+            (false, Form::PlacedForAnyone),
+        ];
+        let (exact, others) = (forms.iter().filter(|it| it.0), forms.iter().filter(|it| !it.0));
+        exact.chain(others).map(|it| it.1).filter(|form| !matches!(form, Form::OnCell(NONE))).collect()
     }
 
     pub fn pick_text(&self, cursor: &Cursor<'a>, seat: usize, pick: Value) -> String {
-        quoted(&self.spellings(cursor, seat, pick)[0])
+        quoted(self.spellings(cursor, seat, pick).next().unwrap_or_default())
     }
 
     /// The move's text, with each set's members in one order. None if the move does not belong to this decision.
@@ -100,7 +135,7 @@ impl<'a> Eval<'a> {
         let Some(action) = written.action else { return Ok(None) };
         let mut cursor = self.follow(seat, &Move::of(action), mark)?;
         let Some(action) = self.program.actions.get(action) else { return Ok(None) };
-        let mut words = vec![quoted(&action.name)];
+        let mut words = vec![quoted(action.name.clone())];
         let mut set_start = words.len();
         for &pick in &written.picks {
             let is_offered =
@@ -177,7 +212,7 @@ impl<'a> Eval<'a> {
                 None => return Err(illegal(format!("`{name}` needs a pick for `{wanted}`: {}", list(self, &options)))),
                 Some(word) => {
                     let mut meant = options.clone();
-                    meant.retain(|&option| self.spellings(&cursor, seat, option).contains(word));
+                    meant.retain(|&option| self.spellings(&cursor, seat, option).any(|it| it == *word));
                     match meant[..] {
                         [pick] => pick,
                         [] => {
@@ -208,11 +243,11 @@ fn some_of(names: &[String]) -> String {
     }
 }
 
-fn quoted(word: &str) -> String {
+fn quoted(word: String) -> String {
     if word.is_empty() || word.contains(|letter: char| letter.is_whitespace() || letter == '"') {
         return format!("\"{}\"", word.replace('\\', "\\\\").replace('"', "\\\""));
     }
-    word.to_owned()
+    word
 }
 
 /// The words of a move, without their quotes.
@@ -241,7 +276,7 @@ mod tests {
     #[test]
     fn quoted_words_split_back_to_themselves() {
         let words = ["play", "Old Mill", "say \"hi\"", "back\\slash here", "", "10H"];
-        let text = words.map(quoted).join("  ");
+        let text = words.map(|word| quoted(word.into())).join("  ");
         assert_eq!(split_move(&text).unwrap(), words);
         assert!(split_move("play \"Old Mill").is_err());
     }

@@ -3,7 +3,6 @@
 use crate::Viewer;
 use crate::eval::Eval;
 use crate::failure::{Failure, failure};
-use crate::log::words;
 use crate::state::State;
 use crate::world::World;
 use cardwright_ir::program::{Probe, ProbeId};
@@ -21,9 +20,8 @@ impl State {
             }
             let mut shown = Vec::new();
             for side in sides.into_iter().flatten() {
-                let (value, mut parts) = (eval.eval(side)?, Vec::new());
-                eval.describe(None, value, &eval.program.exprs[side].ty, &mut parts);
-                shown.push(words(eval.program, &parts, Viewer::Omniscient, "en"));
+                let value = eval.eval(side)?;
+                shown.push(eval.in_words(None, value, &eval.program.exprs[side].ty, Viewer::Omniscient, "en"));
             }
             Ok(Err(if let [left, right] = &shown[..] {
                 format!("left is {left}, right is {right}")

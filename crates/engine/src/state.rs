@@ -9,7 +9,8 @@ use crate::machine::Machine;
 use crate::moves::Move;
 use crate::snapshot::Snapshot;
 use crate::world::World;
-use cardwright_codegen::state::StateData;
+use cardwright_codegen::state::{NextPick, StateData};
+use cardwright_ir::ids::ActionId;
 use cardwright_ir::program::{Program, var};
 use cardwright_ir::value::{NONE, Tag, Value, bits};
 use serde::{Deserialize, Serialize};
@@ -211,10 +212,12 @@ impl State {
                 }
                 eval.must_see(self.known(), seat, &cursor.action.picks[cursor.level], cursor.pool)?;
                 let prompt = eval.pick_prompt(self.knowledge.as_deref(), &cursor, seat)?;
-                for pick in eval.options(&cursor)? {
+                let picks = eval.next_picks(ActionId::default(), &cursor)?.to_vec();
+                options.reserve(picks.len());
+                for NextPick { pick, is_last, .. } in picks {
                     options.push(MoveOption {
                         so_far: whole.so_far.with(pick),
-                        complete: eval.take(&cursor, pick)?.is_some_and(|next| next.is_complete()),
+                        complete: is_last.get() || eval.take(&cursor, pick)?.is_some_and(|next| next.is_complete()),
                         pick: Some(eval.pick_text(&cursor, seat, pick)),
                         pick_name: Some(cursor.action.picks[cursor.level].name.clone()),
                         prompt: prompt.clone(),

@@ -218,10 +218,7 @@ impl ViewBuilder<'_> {
     /// Whose an effect on the stack is, its card, and its targets.
     fn waiting(&self, item: &Stacked) -> String {
         let say = |value: Value| {
-            let mut parts = Vec::new();
-            let ty = if Tag::List.is(value) { Type::Target.list() } else { Type::Target };
-            self.eval.describe(self.knowledge, value, &ty, &mut parts);
-            words(self.eval.program, &parts, self.viewer, self.language)
+            self.say(self.knowledge, value, &if Tag::List.is(value) { Type::Target.list() } else { Type::Target })
         };
         let owner = say(self.eval.core.members(item.call.slots)[ME]);
         let source = if item.card == NONE { "an effect".to_owned() } else { say(item.card) };
@@ -248,12 +245,8 @@ impl ViewBuilder<'_> {
         if question.event == NONE || question.source != NONE {
             return None;
         }
-        let say = |value: Value| {
-            let mut parts = Vec::new();
-            // A secret pick stays secret even from those who remember where that card is.
-            self.eval.describe(None, value, &Type::Target, &mut parts);
-            words(self.eval.program, &parts, self.viewer, self.language)
-        };
+        // A secret pick stays secret even from those who remember where that card is.
+        let say = |value: Value| self.say(None, value, &Type::Target);
         let (&player, details) = self.eval.core.members(question.event).get(EVENT_PLAYER..)?.split_first()?;
         let source = self.eval.local(SELF);
         let cards = [source].into_iter().chain(details.iter().copied().filter(|&detail| detail != source));
@@ -266,25 +259,35 @@ impl ViewBuilder<'_> {
     /// A broken modifier is reported when a rule reads the property. A view shows it unmodified.
     fn read(&mut self, property: PropertyId, subject: Value) -> Value {
         let declared = &self.eval.program.properties[property];
-        self.eval.refuel();
-        let read = self.eval.read(property, subject).or_else(|_| self.eval.stored(declared.storage, subject));
-        read.unwrap_or(declared.initial)
+        if !declared.modifiers.is_empty() {
+            self.eval.refuel();
+            if let Ok(value) = self.eval.read(property, subject) {
+                return value;
+            }
+        }
+        self.eval.stored(declared.storage, subject).unwrap_or(declared.initial)
+    }
+
+    fn say(&self, knowledge: Option<&Knowledge>, value: Value, ty: &Type) -> String {
+        self.eval.in_words(knowledge, value, ty, self.viewer, self.language)
     }
 
     fn property(&self, property: PropertyId, value: Value) -> PropertyView {
         let declared = &self.eval.program.properties[property];
-        let mut parts = Vec::new();
-        self.eval.describe(self.knowledge, value, &declared.ty, &mut parts);
         PropertyView {
             id: declared.id.clone(),
             name: declared.name.clone(),
-            value: words(self.eval.program, &parts, self.viewer, self.language),
+            value: self.say(self.knowledge, value, &declared.ty),
             number: (declared.ty == Type::Integer && value != NONE).then_some(value),
         }
     }
 
     fn sees(&self, instance: usize) -> bool {
         self.viewer.is_in(self.eval.core.viewers(self.eval.program, instance), self.eval.program)
+    }
+
+    fn knows(&self, card: usize) -> bool {
+        self.viewer.is_in(self.eval.viewers_of(self.knowledge, card), self.eval.program)
     }
 
     fn is_shown(&self, tracker: PropertyId, subject: Value) -> bool {
@@ -306,11 +309,10 @@ impl ViewBuilder<'_> {
     /// The depths and numbers of a zone's cards that the viewer sees or remembers, in an order that is no secret.
     fn known_cards(&self, number: usize) -> Vec<(usize, usize)> {
         let program = self.eval.program;
-        let is_known = |card: usize| self.viewer.is_in(self.eval.viewers_of(self.knowledge, card), program);
-        let mut known: Vec<(usize, usize)> =
-            self.eval.core.cards_in(Place::whole(number)).enumerate().filter(|&(_, card)| is_known(card)).collect();
+        let core = &*self.eval.core;
+        let mut known = Vec::from_iter(core.cards_in(Place::whole(number)).enumerate().filter(|it| self.knows(it.1)));
         if !self.sees(number) && !program.zones[program.instances[number].zone].positional {
-            known.sort_by_key(|&(_, card)| self.eval.core.cards[card].kind);
+            known.sort_by_key(|&(_, card)| core.cards[card].kind);
         }
         known
     }

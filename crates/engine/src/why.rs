@@ -12,9 +12,7 @@ use cardwright_ir::expr::Type;
 use cardwright_ir::value::Value;
 
 impl Eval<'_> {
-    fn in_words(&self, value: Value, ty: &Type) -> String {
-        let mut parts = Vec::new();
-        self.describe(None, value, ty, &mut parts);
-        crate::log::words(self.program, &parts, Viewer::Omniscient, "en")
+    fn openly(&self, value: Value, ty: &Type) -> String {
+        self.in_words(None, value, ty, Viewer::Omniscient, "en")
     }
 }

@@ -96,22 +96,6 @@ impl<'p> Generator<'p> {
         choose(holder.eq(NONE), || self.read(OWNER, card.tagged(Tag::Card)), || holder)
     }
 
-    /// As `controller`, for a member of a list. One that is all in a shared zone needs no look at each card's place.
-    pub fn controller_among(&self, mut cards: &Expr, card: Val) -> Val {
-        while matches!(cards.op, Op::AnyOrder | Op::Filter(_)) {
-            cards = &cards.args[0];
-        }
-        let is_shared = |zone: Value| {
-            let instance = self.program.instances.get(usize::from(Place::from_value(zone).instance));
-            Tag::Zone.is(zone) && instance.is_some_and(|instance| instance.holder == NONE)
-        };
-        let is_owned = matches!(cards.op, Op::Cards | Op::Every) && cards.args[0].constant().is_some_and(is_shared);
-        if is_owned && self.program.properties[OWNER].modifiers.is_empty() {
-            return self.card_variable(card, 0).get();
-        }
-        self.controller(card)
-    }
-
     /// In a run of masks, the set of the cards whose field has this value. It is negative if none could have it.
     pub fn mask_of(&self, first: Val, domain: DomainId, symbol: &'p Expr, env: &Env) -> Val {
         let position = self.numbered_symbol(domain, symbol, self.program.domains[domain].values.len() as Value, env);

@@ -3,6 +3,7 @@
 mod cards;
 mod env;
 mod lists;
+mod near;
 mod orders;
 mod places;
 mod players;

@@ -17,7 +17,7 @@ pub enum Set {
 }
 
 /// A set that branches give their values to.
-enum SetVar {
+pub(super) enum SetVar {
     Words(Vec<Var>),
     Stored(Field),
 }
@@ -47,7 +47,7 @@ impl Set {
 }
 
 impl SetVar {
-    fn get(&self) -> Set {
+    pub fn get(&self) -> Set {
         match self {
             SetVar::Words(words) => Set::Words(words.iter().map(|word| word.get()).collect()),
             SetVar::Stored(first) => Set::Stored(*first),
@@ -89,7 +89,7 @@ impl<'p> Generator<'p> {
         if self.width == 1 { Val::ZERO } else { card >> 6 }
     }
 
-    fn combined(&self, a: &Set, b: &Set, combine: impl Fn(Val, Val) -> Val) -> Set {
+    pub(super) fn combined(&self, a: &Set, b: &Set, combine: impl Fn(Val, Val) -> Val) -> Set {
         self.new_set(|position| combine(a.word(position), b.word(position)))
     }
 
@@ -155,7 +155,7 @@ impl<'p> Generator<'p> {
         start + self.lookup(("set bits", 0), 256 * 8, in_byte, bit)
     }
 
-    fn set_variable(&self, first: &Set) -> SetVar {
+    pub(super) fn set_variable(&self, first: &Set) -> SetVar {
         match first {
             Set::Words(words) => SetVar::Words(words.iter().map(|&word| Var::new(word)).collect()),
             Set::Stored(_) => {
@@ -174,12 +174,16 @@ impl<'p> Generator<'p> {
         }
     }
 
+    pub(super) fn take_out(&self, variable: &SetVar, cards: &Set) {
+        self.assign(variable, &self.combined(&variable.get(), cards, |a, b| a & !b));
+    }
+
     fn empty_set(&self) -> Set {
         self.new_set(|_| Val::ZERO)
     }
 
     /// `otherwise`, unless a condition holds.
-    fn set_if(&self, condition: Val, then: impl FnOnce() -> Set, otherwise: &Set) -> Set {
+    pub(super) fn set_if(&self, condition: Val, then: impl FnOnce() -> Set, otherwise: &Set) -> Set {
         if let Some(known) = condition.known() {
             return if known != 0 { then() } else { otherwise.clone() };
         }
@@ -317,6 +321,7 @@ impl<'p> Generator<'p> {
 
     /// Tests the cards one by one.
     fn retained(&self, cards: &Set, temp: Temp, test: &'p Expr, env: &Env) -> Set {
+        let cards = &self.near_enough(cards.clone(), Op::Temp(temp), test, env);
         let env = env.hoisting(test, &[Op::Temp(temp)]);
         self.spend(self.set_len(cards));
         let keep_in = |position: Val| {

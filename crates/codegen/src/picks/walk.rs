@@ -281,7 +281,7 @@ impl<'p> Generator<'p> {
             when(size.ge(most), || self.fail(Fault::TooManyPicked, [most.into(), Val::ZERO]));
             self.spend((len_of(cursor.pool) * size) >> 6);
         });
-        let with_it = || self.chosen_with(cursor, value, u32::MAX.into());
+        let with_it = || choose(size, || self.chosen_with(cursor, value, u32::MAX.into()), || self.new_list(&[value]));
         let mut next = Cursor { chosen: choose(value.eq(DONE), || cursor.chosen, with_it), ..cursor };
         if picks[at.1].combinations.is_some() {
             next.save();

@@ -1,6 +1,6 @@
 //! Finding who has a rule. Triggers, replacements and modifiers all apply through this.
 
-use crate::expr::Env;
+use crate::expr::{Env, is_set};
 use crate::generator::Generator;
 use crate::interface::Hook;
 use crate::memory::{
@@ -34,13 +34,18 @@ impl<'p> Generator<'p> {
         match rule.source {
             Source::Game => self.if_it_applies(id, Holder { env, stamp: Val::ZERO, captured: None }, visit),
             Source::Cards(cards) => self.scratch(|| {
-                let holders = self.unordered(&self.program.exprs[cards], &env);
+                let (cards, test) = (&self.program.exprs[cards], rule.condition.map(|test| &self.program.exprs[test]));
+                let holders = match test {
+                    Some(test) if is_set(cards) => {
+                        self.stream_of_set(self.near_enough(self.set(cards, &env), Op::Local(SELF), test, &env))
+                    }
+                    _ => self.unordered(cards, &env),
+                };
                 when(holders.most, || {
                     let varying = [Op::Local(ME), Op::Local(SELF)];
-                    let env =
-                        rule.condition.map_or(env.clone(), |test| env.hoisting(&self.program.exprs[test], &varying));
+                    let env = test.map_or(env.clone(), |test| env.hoisting(test, &varying));
                     self.each(holders, |card, _| {
-                        let controller = self.controller_among(&self.program.exprs[cards], card.index());
+                        let controller = self.controller(card.index());
                         let is_own = || {
                             subject.eq(controller)
                                 | both(subject.is(Tag::Card), || self.controller(subject.index()).eq(controller))

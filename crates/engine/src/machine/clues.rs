@@ -1,7 +1,7 @@
 //! The line that says whether a zone holds a card of some sort.
 
 use super::Machine;
-use crate::log::{MOST_NAMED, Mention, Part, Viewer, describe_plain, text, words};
+use crate::log::{MOST_NAMED, Mention, Part, plain_words, text};
 use cardwright_ir::expr::Type;
 use cardwright_ir::ids::PropertyId;
 use cardwright_ir::instr::LogKind;
@@ -61,11 +61,7 @@ fn by_fields(program: &Program, fields: &[Option<PropertyId>], failing: &[usize]
             return None;
         }
         look_alike.retain(|&kind| values.contains(&printed[kind]));
-        let word = |&value: &Value| {
-            let mut parts = Vec::new();
-            describe_plain(program, value, &property.ty, &mut parts);
-            words(program, &parts, Viewer::Spectator, "en")
-        };
+        let word = |&value: &Value| plain_words(program, value, &property.ty, "en");
         phrases.push(format!("{} {}", property.name, Vec::from_iter(values.iter().map(word)).join(" or ")));
     }
     (look_alike.is_empty() && !phrases.is_empty()).then(|| phrases.join(" and "))

@@ -176,9 +176,7 @@ impl Printed for Program {
         let declared = &self.properties[property];
         let value =
             if let Storage::Field(column) = declared.storage { self.fields[column][kind] } else { declared.initial };
-        let mut parts = Vec::new();
-        crate::log::describe_plain(self, value, &declared.ty, &mut parts);
-        crate::log::words(self, &parts, Viewer::Omniscient, "en")
+        crate::log::plain_words(self, value, &declared.ty, "en")
     }
 
     fn printed(&self, field: PropertyId, kind: usize) -> Shown {

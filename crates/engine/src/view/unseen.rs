@@ -27,7 +27,7 @@ impl ViewBuilder<'_> {
         let (program, core) = (self.eval.program, &*self.eval.core);
         let zone = &program.zones[program.instances[instance].zone];
         let viewer = if let Viewer::Seat(seat) = self.viewer { seat.min(program.players) } else { program.players };
-        let is_unknown = |card: usize| !self.viewer.is_in(self.eval.viewers_of(self.knowledge, card), program);
+        let is_unknown = |card: usize| !self.knows(card);
         let mut unseen = Vec::new();
         for (depth, card) in core.cards_in(Place::whole(instance)).enumerate() {
             let clue = self.knowledge.and_then(|knowledge| knowledge.clue(viewer, card));
@@ -46,11 +46,11 @@ impl ViewBuilder<'_> {
         }
         // The order of a hand is a secret.
         unseen.sort_unstable();
-        let unknown = core.cards_in(Place::whole(instance)).filter(|&card| is_unknown(card)).count();
+        let unknown = || core.cards_in(Place::whole(instance)).filter(|&card| is_unknown(card)).count();
         for clue in self.knowledge.iter().flat_map(|knowledge| knowledge.holdings(core, viewer, instance)) {
             let told = clue.fields.iter().filter_map(|&field| self.told(clue, field));
             // Each entry stands for a card, so there cannot be more of them.
-            if unseen.len() < unknown {
+            if unseen.len() < unknown() {
                 unseen.insert(0, UnseenView { slot: None, cell: None, depth: None, clues: Vec::new() });
             }
             if let Some(first) = unseen.first_mut() {

@@ -59,17 +59,17 @@ impl Eval<'_> {
         let mut steps = std::mem::take(&mut self.core.host_mut().memos.contributions);
         steps.sort_by_key(|step| (if step.layer == Layer::Without { Layer::Add } else { step.layer }, step.stamp));
         let in_words = |step: &crate::memos::Contribution| Contribution {
-            change: change(step.layer, &self.in_words(step.amount, &declared.ty)),
-            source: Tag::Card.is(step.holder).then(|| self.in_words(step.holder, &Type::Card)),
+            change: change(step.layer, &self.openly(step.amount, &declared.ty)),
+            source: Tag::Card.is(step.holder).then(|| self.openly(step.holder, &Type::Card)),
             span: self.program.exprs[step.expr].span,
         };
         let modifiers = steps.iter().map(in_words).collect();
         let value = self.read(property, subject)?;
         Ok(Breakdown {
             name: declared.name.clone(),
-            base: self.in_words(self.stored(declared.storage, subject)?, &declared.ty),
+            base: self.openly(self.stored(declared.storage, subject)?, &declared.ty),
             modifiers,
-            value: self.in_words(value, &declared.ty),
+            value: self.openly(value, &declared.ty),
         })
     }
 }

@@ -138,7 +138,7 @@ impl<'a> Inquiry<'_, 'a> {
         let Some(example) = example else {
             return Ok(Some(self.refusal(pick.span, format!("there is nothing to pick for `{}`", pick.name))));
         };
-        let name = self.eval.in_words(example, &pick.ty);
+        let name = self.eval.openly(example, &pick.ty);
         Ok(self.of_pick(cursor, example)?.map(|refusal| Refusal {
             reason: format!("no `{}` will do; with {name}, {}", pick.name, refusal.reason),
             is_unrelated: false,
@@ -166,7 +166,7 @@ impl<'a> Inquiry<'_, 'a> {
             }
             _ => {}
         }
-        let name = self.eval.in_words(target, &Type::Target);
+        let name = self.eval.openly(target, &Type::Target);
         let refusal = self.refusal(list.span, format!("{name} is not among what `{pick}` is picked from"));
         Ok(Refusal { is_unrelated: true, ..refusal })
     }
@@ -215,7 +215,7 @@ impl<'a> Inquiry<'_, 'a> {
 
     fn comparison(&mut self, comparison: Comparison, left: &Expr, right: &Expr) -> Fallible<String> {
         let (found, wanted) = (self.value(left)?, self.value(right)?);
-        let (found, wanted) = (self.eval.in_words(found, &left.ty), self.eval.in_words(wanted, &right.ty));
+        let (found, wanted) = (self.eval.openly(found, &left.ty), self.eval.openly(wanted, &right.ty));
         let action = &self.eval.program.actions[self.action];
         let subject = match left.op {
             Op::Read(property) => match &self.eval.program.properties[property] {

@@ -1,13 +1,10 @@
 //! Finds the moves under `illegal` that name something the game lacks. Any position refuses them, so they test nothing.
 
 use super::read::{Record, Step};
-use cardwright_engine::{MoveError, Program, split_move};
+use cardwright_engine::{MoveError, PLAIN_PICKS, Program, is_plain_pick, split_move};
 use cardwright_format::{Fault, Name, Severity};
 use indexmap::IndexSet;
 use std::cell::LazyCell;
-
-/// The picks that are words in any game.
-const PLAIN_PICKS: [&str; 6] = ["none", "done", "true", "false", "yes", "no"];
 
 /// The first misspelt move with the number of its step, or else the first warning.
 pub(super) fn misspelling(program: &Program, record: &Record) -> Option<(usize, Fault)> {
@@ -74,7 +71,7 @@ impl<'a> Words<'a> {
             let place = place.split_once('.').filter(|(holder, _)| is_holder(holder)).map_or(place, |parts| parts.1);
             place.rsplit_once('.').filter(|(_, spot)| is_numeric(spot)).map_or(place, |parts| parts.0)
         };
-        if self.symbols.contains(pick) || is_numeric(pick) || is_holder(pick) || self.zones.contains(zone_of(pick)) {
+        if self.symbols.contains(pick) || is_plain_pick(pick) || self.zones.contains(zone_of(pick)) {
             return None;
         }
         let card = pick.rsplit_once('#').filter(|(_, copy)| is_number(copy)).map_or(pick, |parts| parts.0);
