@@ -186,6 +186,18 @@ impl<'a> Sight<'a> {
         self.may_read(property, subject).then(|| self.reader.stored(storage, subject).ok())?
     }
 
+    /// Of a tracker of some cards, before modifiers, the values that the seat sees and that are not as they began.
+    #[inline]
+    pub fn changes(&self, tracker: PropertyId, cards: impl Iterator<Item = Value>) -> impl Iterator<Item = Value> {
+        let (program, board) = (self.reader.program, self.reader.board);
+        let declared = &program.properties[tracker];
+        let offset = if let Storage::Card(offset) = declared.storage { Some(offset) } else { None };
+        cards.filter_map(move |card| {
+            let value = board.vars_of(program, index(card))[offset?];
+            (value != declared.initial && self.may_read(tracker, card)).then_some(value)
+        })
+    }
+
     /// A tracker or a field as a view shows it. None if it is hidden from the seat.
     #[inline]
     pub fn read(&mut self, property: PropertyId, subject: Value) -> Option<Value> {

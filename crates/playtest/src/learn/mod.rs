@@ -5,6 +5,7 @@ pub mod features;
 mod network;
 mod policy;
 mod recipe;
+mod rows;
 mod selfplay;
 mod train;
 mod update;

@@ -2,10 +2,11 @@
 //! every machine.
 
 use super::features::{Feature, mix};
+use super::rows::{Lanes, Row, WIDTH};
+use cardwright_engine::value::bits;
+use fearless_simd::{Level, Simd, dispatch};
 use serde::{Deserialize, Serialize};
-use wide::{CmpLt, f32x8};
 
-const WIDTH: usize = 32;
 /// Keys are told apart by this many bits. Two that agree in them share their weights.
 const KEY_BITS: u32 = 18;
 const MOST_ROWS: usize = u16::MAX as usize;
@@ -17,19 +18,8 @@ const MEMORY: f32 = 0.98;
 /// Added to a row's usual gradient, so that one which is always faint is not blown up into noise.
 const DAMPING: f32 = 0.02;
 
-/// A number for each hidden unit.
-pub type Row = [f32x8; WIDTH / 8];
-pub const ZERO: Row = [f32x8::ZERO; WIDTH / 8];
-
-/// What each hidden unit does with a sum below 0. The first few are linear, for what simply adds up.
-const SLOPES: Row = {
-    let mut slopes = [f32x8::new([0.05; 8]); WIDTH / 8];
-    slopes[0] = f32x8::new([1.0, 1.0, 1.0, 1.0, 0.05, 0.05, 0.05, 0.05]);
-    slopes
-};
-
 /// Each row that is in use, with its key.
-type Saved = Vec<(u32, [[f32; 8]; WIDTH / 8])>;
+type Saved = Vec<(u32, [f32; WIDTH])>;
 
 #[derive(Serialize, Deserialize)]
 #[serde(from = "Saved", into = "Saved")]
@@ -41,7 +31,7 @@ pub struct Network {
 
 impl Default for Network {
     fn default() -> Self {
-        Self { places: vec![0; 1 << KEY_BITS], rows: vec![ZERO] }
+        Self { places: vec![0; 1 << KEY_BITS], rows: vec![Row::ZERO] }
     }
 }
 
@@ -61,7 +51,7 @@ impl From<Saved> for Network {
         let mut network = Self::default();
         for (key, row) in saved.into_iter().take(MOST_ROWS - 1) {
             network.places[slot(key)] = network.rows.len() as u16;
-            network.rows.push(row.map(f32x8::new));
+            network.rows.push(Row::from_fn(|unit| row[unit]));
         }
         network
     }
@@ -70,35 +60,13 @@ impl From<Saved> for Network {
 impl From<Network> for Saved {
     fn from(network: Network) -> Self {
         let used = (0..).zip(&network.places).filter(|(_, place)| **place != 0);
-        used.map(|(key, &place)| (key, network.rows[usize::from(place)].map(f32x8::to_array))).collect()
+        used.map(|(key, &place)| (key, network.rows[usize::from(place)].numbers())).collect()
     }
 }
 
 #[inline]
 fn slot(key: u32) -> usize {
     key as usize & ((1 << KEY_BITS) - 1)
-}
-
-#[inline(always)]
-fn each_eighth(of: impl Fn(usize) -> f32x8) -> Row {
-    [of(0), of(1), of(2), of(3)]
-}
-
-#[inline(always)]
-pub fn add_scaled(sum: &mut Row, row: &Row, factor: f32) {
-    *sum = each_eighth(|part| sum[part] + row[part] * f32x8::splat(factor));
-}
-
-#[inline(always)]
-fn dot(a: &Row, b: &Row) -> f32 {
-    // The library's own sum goes in an order that depends on the processor.
-    let [a, b, c, d, e, f, g, h] = ((a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])).to_array();
-    ((a + b) + (c + d)) + ((e + f) + (g + h))
-}
-
-#[inline(always)]
-fn activate(sums: &Row) -> Row {
-    each_eighth(|part| sums[part].fast_max(sums[part] * SLOPES[part]))
 }
 
 impl Network {
@@ -109,7 +77,8 @@ impl Network {
     /// Moves this share of the way to a later state of itself. Rows are only ever added, so they keep their places.
     pub fn move_towards(&mut self, later: &Network, share: f32) {
         for (own, new) in self.rows.iter_mut().zip(&later.rows) {
-            *own = each_eighth(|part| own[part] + (new[part] - own[part]) * f32x8::splat(share));
+            let (old, new) = (own.numbers(), new.numbers());
+            *own = Row::from_fn(|unit| old[unit] + (new[unit] - old[unit]) * share);
         }
         if self.rows.len() < later.rows.len() {
             self.rows.extend_from_slice(&later.rows[self.rows.len()..]);
@@ -123,18 +92,35 @@ impl Network {
     }
 
     /// The hidden units' sums with some more features.
-    #[inline]
-    pub fn sums(&self, mut sums: Row, features: &[Feature]) -> Row {
+    #[inline(always)]
+    pub fn sums<S: Simd>(&self, mut sums: Lanes<S>, features: &[Feature]) -> Lanes<S> {
         for feature in features {
-            add_scaled(&mut sums, self.row(feature.id), feature.value);
+            sums = sums.plus(self.row(feature.id).load(sums.simd()), feature.value);
         }
         sums
     }
 
     /// `output` is the key of the weights that the hidden units are read with.
-    #[inline]
-    pub fn score(&self, sums: &Row, output: u32) -> f32 {
-        dot(&activate(sums), self.row(output))
+    #[inline(always)]
+    pub fn score<S: Simd>(&self, sums: Lanes<S>, output: u32) -> f32 {
+        sums.activated().dot(self.row(output).load(sums.simd()))
+    }
+
+    /// Adds features to the sums, and then gives the score of each option, which is an output and further features.
+    pub fn weigh<'f>(
+        &self,
+        sums: &mut Row,
+        features: &[Feature],
+        options: impl IntoIterator<Item = (u32, &'f [Feature])>,
+        mut give: impl FnMut(f32),
+    ) {
+        dispatch!(Level::new(), simd => {
+            let shared = self.sums(sums.load(simd), features);
+            *sums = shared.row();
+            for (output, own) in options {
+                give(self.score(self.sums(shared, own), output));
+            }
+        });
     }
 }
 
@@ -143,15 +129,22 @@ pub struct Trainee {
     pub network: Network,
     seed: u64,
     gradients: Vec<Row>,
-    /// By row: its mean squared gradient, how much of that is from experience, and whether it is in `touched`.
-    history: Vec<(f32, f32, bool)>,
-    touched: Vec<u16>,
+    /// By row: its mean squared gradient, and how much of that is from experience.
+    history: Vec<(f32, f32)>,
+    /// A bit for each row that has been asked to change.
+    touched: Box<[u64; MOST_ROWS.div_ceil(64)]>,
 }
 
 impl Trainee {
     pub fn new(network: Network, seed: u64) -> Self {
         let rows = network.rows.len();
-        Self { network, seed, gradients: vec![ZERO; rows], history: vec![(0.0, 0.0, false); rows], touched: Vec::new() }
+        Self {
+            network,
+            seed,
+            gradients: vec![Row::ZERO; rows],
+            history: vec![(0.0, 0.0); rows],
+            touched: Box::new([0; _]),
+        }
     }
 
     #[inline(always)]
@@ -160,9 +153,7 @@ impl Trainee {
             0 => self.add_row(key, spread),
             place => place,
         };
-        if !std::mem::replace(&mut self.history[usize::from(place)].2, true) {
-            self.touched.push(place);
-        }
+        self.touched[usize::from(place) / 64] |= 1 << (place % 64);
         &mut self.gradients[usize::from(place)]
     }
 
@@ -173,40 +164,64 @@ impl Trainee {
             return 0;
         }
         let random = |unit: usize| (mix(mix(self.seed, slot(key)), unit) as i16) as f32 / 32768.0 * spread;
-        self.network.rows.push(each_eighth(|part| f32x8::new(std::array::from_fn(|unit| random(8 * part + unit)))));
+        self.network.rows.push(Row::from_fn(random));
         self.network.places[slot(key)] = place as u16;
-        self.gradients.push(ZERO);
-        self.history.push((0.0, 0.0, false));
+        self.gradients.push(Row::ZERO);
+        self.history.push((0.0, 0.0));
         place as u16
     }
 
     /// Asks for a score to rise by `push`, and gives what that asks of the hidden units' sums.
-    #[inline]
-    pub fn push_score(&mut self, sums: &Row, output: u32, push: f32) -> Row {
-        add_scaled(self.gradient(output, FIRST_OUTPUTS), &activate(sums), push);
-        let weights = self.network.row(output);
-        each_eighth(|part| weights[part] * push * sums[part].cmp_lt(f32x8::ZERO).blend(SLOPES[part], f32x8::ONE))
+    #[inline(always)]
+    pub fn push_score<S: Simd>(&mut self, sums: Lanes<S>, output: u32, push: f32) -> Lanes<S> {
+        self.gradient(output, FIRST_OUTPUTS).add_scaled(sums.activated(), push);
+        sums.gradient(self.network.row(output).load(sums.simd()), push)
     }
 
-    #[inline]
-    pub fn push_sums(&mut self, features: &[Feature], push: &Row) {
-        let push = *push;
+    #[inline(always)]
+    pub fn push_sums<S: Simd>(&mut self, features: &[Feature], push: Lanes<S>) {
         for feature in features {
-            add_scaled(self.gradient(feature.id, FIRST_INPUTS), &push, feature.value);
+            self.gradient(feature.id, FIRST_INPUTS).add_scaled(push, feature.value);
         }
     }
 
     /// Does what has been asked since the last step.
-    pub fn step(&mut self, rate: f32) {
-        for place in self.touched.drain(..).map(usize::from) {
-            let gradient = std::mem::replace(&mut self.gradients[place], ZERO);
-            let (square, weight, is_touched) = &mut self.history[place];
-            *is_touched = false;
-            *square = MEMORY * *square + (1.0 - MEMORY) * dot(&gradient, &gradient) / WIDTH as f32;
+    #[inline(always)]
+    pub fn step<S: Simd>(&mut self, simd: S, rate: f32) {
+        let words = self.touched.iter_mut().take(self.gradients.len().div_ceil(64)).enumerate();
+        for place in words.flat_map(|(word, rows)| bits(std::mem::take(rows)).map(move |bit| 64 * word + bit)) {
+            let gradient = std::mem::replace(&mut self.gradients[place], Row::ZERO).load(simd);
+            let (square, weight) = &mut self.history[place];
+            *square = MEMORY * *square + (1.0 - MEMORY) * gradient.dot(gradient) / WIDTH as f32;
             *weight = MEMORY * *weight + (1.0 - MEMORY);
             if place != 0 {
-                add_scaled(&mut self.network.rows[place], &gradient, rate / ((*square / *weight).sqrt() + DAMPING));
+                self.network.rows[place].add_scaled(gradient, rate / ((*square / *weight).sqrt() + DAMPING));
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn fitted<S: Simd>(simd: S) -> (f32, Saved) {
+        let (mut trainee, mut error) = (Trainee::new(Network::default(), 1), 0.0);
+        let features = Vec::from_iter((2..40).map(|id| Feature { id, value: 1.0 / id as f32 }));
+        for _ in 0..60 {
+            let sums = trainee.network.sums(Row::ZERO.load(simd), &features);
+            error = 0.7 - trainee.network.score(sums, 1);
+            let push = trainee.push_score(sums, 1, error);
+            trainee.push_sums(&features, push);
+            trainee.step(simd, 0.003);
+        }
+        (error, trainee.network.into())
+    }
+
+    #[test]
+    fn the_oldest_processor_learns_the_same_bits_as_this_one() {
+        let [oldest, own] = [Level::baseline(), Level::new()].map(|level| dispatch!(level, simd => fitted(simd)));
+        assert!(own.0.abs() < 0.05, "{}", own.0);
+        assert_eq!(oldest, own);
     }
 }

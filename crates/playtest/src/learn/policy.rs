@@ -1,7 +1,8 @@
 //! Making a move with what has been learned, one pick after another.
 
 use super::features::{Earlier, Feature, Layout, Reader};
-use super::network::{Network, Row, ZERO};
+use super::network::Network;
+use super::rows::Row;
 use cardwright_engine::search::{Sight, Step};
 use cardwright_engine::{Failure, Move, Rng, State};
 use serde::{Deserialize, Serialize};
@@ -121,7 +122,9 @@ impl Mind {
     /// The value of the last position that was weighed.
     pub fn value(&self, weights: &Weights) -> f32 {
         let features = &self.trace.features[self.position.clone().unwrap_or_default()];
-        weights.value.score(&weights.value.sums(ZERO, features), VALUE)
+        let (mut sums, mut value) = (Row::ZERO, 0.0);
+        weights.value.weigh(&mut sums, features, [(VALUE, &[][..])], |score| value = score);
+        value
     }
 
     fn read(&mut self, layout: &Layout, sight: &mut Sight<'_>) -> Range<usize> {
@@ -163,7 +166,7 @@ impl Mind {
         rng: &mut Rng,
     ) -> Result<Move, Failure> {
         let (layout, policy) = (&*model.layout, &model.weights.policy);
-        let (mut chosen, mut earlier, mut sums): (_, _, Row) = (Move::default(), Earlier::default(), ZERO);
+        let (mut chosen, mut earlier, mut sums) = (Move::default(), Earlier::default(), Row::ZERO);
         (self.position, self.surprise) = (None, 0.0);
         self.pending.clear();
         loop {
@@ -179,7 +182,7 @@ impl Mind {
             }
             if self.position.is_none() {
                 let position = self.read(layout, sight);
-                sums = policy.sums(sums, &self.trace.features[position]);
+                policy.weigh(&mut sums, &self.trace.features[position], [], drop);
                 layout.offers(&self.steps, &mut self.pending);
             }
             let trace = &mut self.trace;
@@ -191,11 +194,9 @@ impl Mind {
             let mut stage = Stage { context, options: first_option..trace.options.len(), chosen: 0 };
             let is_choice = self.steps.len() > 1;
             if is_choice {
-                sums = policy.sums(sums, &self.pending);
-                self.pending.clear();
                 self.chances.clear();
-                self.chances
-                    .extend(trace.options(&stage).map(|(output, own)| policy.score(&policy.sums(sums, own), output)));
+                policy.weigh(&mut sums, &self.pending, trace.options(&stage), |score| self.chances.push(score));
+                self.pending.clear();
                 softmax(&mut self.chances);
                 stage.chosen = choose(&self.steps, &self.chances, rng);
                 self.surprise += libm::logf(self.chances[stage.chosen]);

@@ -76,16 +76,18 @@ impl Tally {
         let (mut sums, mut total) = ([0.0; SUMMED], 0.0);
         for kind in self.kinds.drain(..).map(|kind| kind as usize) {
             let count = f32::from(std::mem::take(&mut self.counts[kind]));
-            sums.iter_mut().zip(&layout.cards.kinds[kind].summed).for_each(|(sum, value)| *sum += count * value);
+            let values = &layout.cards.kinds[kind].summed;
+            (0..SUMMED).for_each(|place| sums[place] += count * values[place]);
             total += count;
             if lists_kinds {
                 push(features, group.kinds + kind, squash(count));
             }
         }
         let share = 0.5 * (MOST_LISTED as f32 / total.max(1.0)).min(1.0);
-        for (place, &sum) in sums.iter().enumerate().filter(|(_, sum)| **sum != 0.0) {
-            push(features, group.sums + place, squash(sum * share));
-        }
+        // All at once, as a division costs no more for several numbers than for one.
+        let squashed = sums.map(|sum| squash(sum * share));
+        let nonzero = (0..SUMMED).fold(0, |nonzero, place| nonzero | u64::from(sums[place] != 0.0) << place);
+        bits(nonzero).for_each(|place| push(features, group.sums + place, squashed[place]));
     }
 }
 
@@ -221,8 +223,7 @@ impl Reader {
             self.tally.drain(layout, group, lists_kinds, features);
             for (place, tracker) in layout.card_trackers.iter().enumerate().filter(|_| is_few && is_in_sight) {
                 let initial = program.properties[tracker.property].initial;
-                let changed = members().filter_map(|card| sight.stored(tracker.property, card.value));
-                let changes = changed.filter(|&value| value != initial);
+                let changes = sight.changes(tracker.property, members().map(|card| card.value));
                 let sum: f32 = changes
                     .map(|value| if value.abs() <= MAX_INTEGER { tracker.scale.apply(value - initial) } else { 0.5 })
                     .sum();
