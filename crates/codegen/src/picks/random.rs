@@ -27,7 +27,8 @@ use cardwright_ir::value::{EMPTY_LIST, NONE, Tag};
 struct Lot {
     action: Field,
     tickets: Field,
-    /// Where on the heap the candidates for its first pick begin, once its conditions have held.
+    /// Where on the heap the candidates for its first pick begin, once its conditions have held. If that is of a set,
+    /// its cursor lies just before them.
     start: Field,
 }
 
@@ -226,7 +227,13 @@ impl<'p> Generator<'p> {
             leave_if(both(this.all_hold(&action.conditions, &env), || this.passes_gate((id, 0), &env)).is_zero(), 0);
             let listed = match this.zone_pool(id) {
                 Some(pool) => this.list_zone_pool(pool, this.actor(seat).index(), &env),
-                None => this.list_candidates((id, 0), this.prepare((id, 0), Goal::Random, base, &env)),
+                None => {
+                    let cursor = this.prepare((id, 0), Goal::Random, base, &env);
+                    if let Size::Many { .. } = action.picks[0].size {
+                        this.new_list(&[cursor.pool, cursor.combinations, cursor.least, cursor.most]);
+                    }
+                    this.list_candidates((id, 0), cursor)
+                }
             };
             Lot::at(lot).start.set(listed.index());
             len_of(listed)
@@ -251,7 +258,10 @@ impl<'p> Generator<'p> {
         let value = take_out(lot.start.get() + ticket, lot.start.get() + lot.tickets.get());
         let cursor = match pick.size {
             Size::One { .. } => Cursor::for_one(base, EMPTY_LIST.into()),
-            Size::Many { .. } => self.prepare(at, Goal::Random, base, &env),
+            Size::Many { .. } => {
+                let [pool, combinations, least, most] = [4, 3, 2, 1].map(|back| heap().at(lot.start.get() - back).get());
+                self.settled(at, Cursor { combinations, least, most, ..Cursor::for_one(base, pool) })
+            }
         };
         let Some(pool) = self.zone_pool(id) else { return self.try_pick(at, cursor, value) };
         leave_if(self.passes(pool.test, pick, value, &env).is_zero(), 0);

@@ -14,23 +14,37 @@ struct Candidate {
     taken_by: Option<usize>,
 }
 
+/// By the low byte of a value: where in the pool it was last found. The lists name the same few members many times over.
+struct Finder([u16; 256]);
+
+impl Finder {
+    #[inline]
+    fn position(&mut self, pool: &[Value], member: Value) -> Option<usize> {
+        let last = &mut self.0[usize::from(member as u8)];
+        if pool.get(usize::from(*last)) == Some(&member) {
+            return Some(usize::from(*last));
+        }
+        pool.iter().position(|&known| known == member).inspect(|&found| *last = found as u16)
+    }
+}
+
 impl Eval<'_> {
     /// Leaves the pick in `position`. False if no list will do.
     pub fn prepare_combinations(&mut self, lists: Value, least: usize, is_choice: bool) -> Fallible<bool> {
         let core = &mut *self.core;
-        let start = core.heap.len();
+        let (start, mut finder) = (core.heap.len(), Finder([0; _]));
         for list in members(lists) {
             spend(core, members(core.heap[list]).len() * (1 + (core.heap.len() - start) / 16))?;
             for position in members(core.heap[list]) {
                 let member = core.heap[position];
-                if member != NONE && !core.heap[start..].contains(&member) {
+                if member != NONE && finder.position(&core.heap[start..], member).is_none() {
                     core.heap.push(member);
                 }
             }
         }
         let pool = self.core.list_from(start);
         self.sort_copies_together(pool);
-        let combinations = self.with_first_copies(lists, pool)?;
+        let combinations = self.with_first_copies(lists, pool, &mut finder)?;
         let most = self.core.members(combinations).iter().map(|&list| members(list).len()).max().unwrap_or(0);
         // An effect does what it can.
         let least = if most == 0 && is_choice { 0 } else { least };
@@ -40,7 +54,7 @@ impl Eval<'_> {
     }
 
     /// The lists as they would be picked, less the empty ones: of identical copies, the pool's first are always taken first.
-    fn with_first_copies(&mut self, lists: Value, pool: Value) -> Fallible<Value> {
+    fn with_first_copies(&mut self, lists: Value, pool: Value, finder: &mut Finder) -> Fallible<Value> {
         let pool: SmallVec<[Value; 32]> = self.core.members(pool).into();
         let first_copy = |position: usize| {
             let alike = (0..position).rev().take_while(|&earlier| self.look_alike(pool[earlier], pool[position]));
@@ -56,7 +70,7 @@ impl Eval<'_> {
             let (list, first) = (core.heap[number], core.heap.len());
             spend(core, members(list).len() * (1 + pool.len() / 8))?;
             for member in members(list) {
-                let Some(named) = pool.iter().position(|&known| known == core.heap[member]) else { continue };
+                let Some(named) = finder.position(&pool, core.heap[member]) else { continue };
                 if candidates[named].named_by.replace(number) == Some(number) {
                     continue;
                 }

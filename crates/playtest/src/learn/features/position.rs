@@ -84,10 +84,10 @@ impl Tally {
             }
         }
         let share = 0.5 * (MOST_LISTED as f32 / total.max(1.0)).min(1.0);
-        // All at once, as a division costs no more for several numbers than for one.
-        let squashed = sums.map(|sum| squash(sum * share));
         let nonzero = (0..SUMMED).fold(0, |nonzero, place| nonzero | u64::from(sums[place] != 0.0) << place);
-        bits(nonzero).for_each(|place| push(features, group.sums + place, squashed[place]));
+        // All at once, as a division costs no more for several numbers than for one.
+        sums.iter_mut().for_each(|sum| *sum = squash(*sum * share));
+        bits(nonzero).for_each(|place| push(features, group.sums + place, sums[place]));
     }
 }
 
