@@ -259,7 +259,8 @@ impl<'p> Generator<'p> {
         let cursor = match pick.size {
             Size::One { .. } => Cursor::for_one(base, EMPTY_LIST.into()),
             Size::Many { .. } => {
-                let [pool, combinations, least, most] = [4, 3, 2, 1].map(|back| heap().at(lot.start.get() - back).get());
+                let [pool, combinations, least, most] =
+                    [4, 3, 2, 1].map(|back| heap().at(lot.start.get() - back).get());
                 self.settled(at, Cursor { combinations, least, most, ..Cursor::for_one(base, pool) })
             }
         };

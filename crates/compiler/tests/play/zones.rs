@@ -113,6 +113,52 @@ fn grids_have_cells_distance_and_reach() {
     assert!(state.parse_move(0, "put c 1,0").is_err() && state.parse_move(0, "put c 0,0").is_ok());
 }
 
+/// Crowded grids are searched by cells, which must find just what the sum of the coordinates does.
+#[test]
+fn the_cards_within_a_distance_are_found_on_crowded_grids() {
+    let grid = |id: &str, owner: &str, width: usize| json!({ "id": id, "owner": owner, "visibility": "public", "grid": { "width": width, "height": 11 } });
+    let scatter = |zone: &str, cells: &str| {
+        let effect = json!({ "do": "create", "cards": "if spot.y % 2 == 0 { 'a' } else { 'b' }", "to": format!("{zone}.at(spot)") });
+        json!({ "do": "for_each", "for": "players", "in": format!("cells.filter({cells})"), "as": "spot", "effect": effect })
+    };
+    let aura =
+        json!({ "in": "board", "modify": "marks", "of": "every(board)", "when": "distance(it, self) <= 2", "add": 1 });
+    let game = json!({
+        "topology": { "zones": [grid("board", "per_player", 13), grid("ground", "shared", 10)] },
+        "defs": { "all": "every(board) + ground", "apart(p, q)": "abs(p.x - q.x) + abs(p.y - q.y)" },
+        "content": { "cards": [{ "id": "a", "rules": [aura] }] },
+    });
+    let fill = [
+        scatter("board", "(it.x * 7 + it.y * 3 + me.seat) % 5 == 0"),
+        scatter("ground", "it.x < 10 && it.x * it.y % 7 == 3"),
+    ];
+    let agrees = |test: &str| {
+        let count = |distance: &str| format!("all.count(|unit| {})", test.replace("D", distance));
+        format!("? cells.all(|spot| {} == {})", count("distance(unit, spot)"), count("apart(unit.cell, spot)"))
+    };
+    let tests = [
+        "D <= 0",
+        "D < 2",
+        "D == 2",
+        "3 >= D && unit.id == 'b'",
+        "D <= unit.power",
+        "D > 2",
+        "D <= 1 || unit.id == 'a'",
+    ]
+    .map(agrees);
+    let marked =
+        "? every(board).all(|unit| unit.marks == every(board).count(it.id == 'a' && apart(it.cell, unit.cell) <= 2))";
+    let steps = ["0 go", "? all.len > 70 && every(board).any(it.marks > 2)", marked]
+        .into_iter()
+        .chain(tests.iter().map(String::as_str));
+    let game = and(game, "flow", going(json!(fill))["flow"].clone());
+    play(game.clone(), &Vec::from_iter(steps));
+    assert_eq!(
+        fails(game, &["0 go", "? (all + hand).count(|unit| distance(unit, cell(0, 0)) < 2) > 0"]).code,
+        "none-used"
+    );
+}
+
 #[test]
 fn slots_fill_from_the_first_free_one() {
     let game = zone(

@@ -218,7 +218,9 @@ impl<'a> Run<'a> {
                 Ok(true) => tally.finished += 1,
                 Ok(false) => tally.capped += 1,
                 Err(failure) => {
-                    let key = CauseKey::Playing(failure.code, fault_of(&failure).span);
+                    // Work runs out wherever a search happens to be, so that place tells no causes apart.
+                    let place = (failure.code != "too-costly").then(|| fault_of(&failure).span);
+                    let key = CauseKey::Playing(failure.code, place);
                     tally.add_failures(key, Failures { games: 1, decisions, number, diagnosis: Ok(failure) });
                 }
             }
@@ -296,7 +298,7 @@ struct Tally {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum CauseKey {
     Compiling(String, usize, usize),
-    Playing(&'static str, Span),
+    Playing(&'static str, Option<Span>),
 }
 
 /// How many games failed for one cause, and the shortest of them.
