@@ -188,6 +188,12 @@ fn a_reaction_prompt_names_what_is_reacted_to() {
 }
 
 #[test]
+fn a_card_on_a_grid_is_looked_at_as_a_move_names_it() {
+    let played = harbour(&Desk::new(), "moor barge 1,0\nlook barge@1,0\nlook barge@7,7\n");
+    played.prints("called `barge@7,7`").never_prints("called `barge@1,0`");
+}
+
+#[test]
 fn the_only_type_of_card_is_not_told() {
     harbour(&Desk::new(), "look barge\n").prints("Barge ×2").never_prints("piece");
 }

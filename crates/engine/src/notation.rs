@@ -211,15 +211,19 @@ impl<'a> Eval<'a> {
                 None if cursor.chosen != EMPTY_LIST && options.contains(&DONE) => DONE,
                 None => return Err(illegal(format!("`{name}` needs a pick for `{wanted}`: {}", list(self, &options)))),
                 Some(word) => {
-                    let mut meant = options.clone();
-                    meant.retain(|&option| self.spellings(&cursor, seat, option).any(|it| it == *word));
+                    let is_meant = |&option: &Value| self.spellings(&cursor, seat, option).any(|it| it == *word);
+                    let meant = Vec::from_iter(options.iter().copied().filter(is_meant));
                     match meant[..] {
                         [pick] => pick,
                         [] => {
-                            let options = list(self, &options);
-                            return Err(illegal(format!(
-                                "`{word}` cannot be picked as `{wanted}` of `{name}`; pick {options}"
-                            )));
+                            let is_enough = self.core.members(cursor.chosen).len() >= cursor.least.max(1);
+                            let is_fresh = |pick: &Value| !self.core.members(cursor.chosen).contains(pick);
+                            let candidates = self.core.members(cursor.pool).iter().copied().filter(is_fresh);
+                            let fault = match candidates.chain(is_enough.then_some(DONE)).any(|it| is_meant(&it)) {
+                                true => format!("no `{name}` with `{word}` there for `{wanted}` meets its conditions"),
+                                false => format!("`{word}` cannot be picked as `{wanted}` of `{name}`"),
+                            };
+                            return Err(illegal(format!("{fault}; pick {}", list(self, &options))));
                         }
                         _ => return Err(illegal(format!("`{word}` could mean {}; {SAY_WHICH}", list(self, &meant)))),
                     }

@@ -233,6 +233,8 @@ pub enum Instr {
         to: Operand,
         created: Option<Slot>,
         as_tokens: bool,
+        /// Whether they are `me`'s in a shared zone even in setup.
+        owned: bool,
         secrecy: Secrecy,
     },
     Flip(Operand),

@@ -83,7 +83,9 @@ impl<'a> Screen<'a> {
         let mut found = false;
         for zone in &self.view.zones {
             let whole = is_wanted(&zone.id, &zone.name);
-            let mut cards: Vec<_> = zone.cards.iter().filter(|card| whole || is_wanted(&card.id, &card.name)).collect();
+            let is_at = |card: &CardView| card.cell.is_some_and(|(x, y)| wanted == format!("{}@{x},{y}", card.id));
+            let mut cards: Vec<_> =
+                zone.cards.iter().filter(|card| whole || is_wanted(&card.id, &card.name) || is_at(card)).collect();
             cards.sort_by_key(|card| card.slot);
             if whole || !cards.is_empty() {
                 let holder = match zone.holder {

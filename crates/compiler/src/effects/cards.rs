@@ -157,7 +157,7 @@ impl Compiler<'_> {
                 Instr::Shuffle(self.operand(zone))
             }
             Verb::Flip { cards } => Instr::Flip(self.operand_of(&cards, &Type::Card.list())?),
-            Verb::Create { cards, count, to, name, as_tokens } => {
+            Verb::Create { cards, count, to, name, as_tokens, owned } => {
                 if as_tokens || self.program.kinds.iter().any(|kind| kind.is_listed_token) {
                     self.token_flag();
                 }
@@ -176,6 +176,7 @@ impl Compiler<'_> {
                         to: to?,
                         created,
                         as_tokens,
+                        owned,
                         secrecy: Secrecy::default(),
                     });
                     Some(())

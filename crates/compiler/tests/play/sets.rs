@@ -88,3 +88,14 @@ fn a_random_set_can_be_any_that_is_legal() {
     assert!(drawn.len() > 4);
     assert_eq!(Vec::from_iter(drawn), legal(&state, 0));
 }
+
+#[test]
+fn a_refused_set_says_whether_a_card_or_the_test_is_at_fault() {
+    let pay = json!({ "id": "pay", "choose": [{ "as": "paid", "from": "hand", "at_least": 1 }], "when": "paid.sum(it.cost) == 5" });
+    let state = play(with_actions(json!([pay])), &[]);
+    let reason = |text| state.parse_move(0, text).unwrap_err().to_string();
+    assert_eq!(reason("pay a"), "no `pay` with `a` there for `paid` meets its conditions; pick `b` or `c`");
+    assert_eq!(reason("pay b done"), "no `pay` with `done` there for `paid` meets its conditions; pick `c`");
+    assert_eq!(reason("pay d"), "`d` cannot be picked as `paid` of `pay`; pick `b` or `c`");
+    assert_eq!(reason("pay b b"), "`b` cannot be picked as `paid` of `pay`; pick `c`");
+}

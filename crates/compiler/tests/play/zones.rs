@@ -113,6 +113,19 @@ fn grids_have_cells_distance_and_reach() {
     assert!(state.parse_move(0, "put c 1,0").is_err() && state.parse_move(0, "put c 0,0").is_ok());
 }
 
+#[test]
+fn the_log_tells_units_apart_by_cells_that_all_can_see() {
+    let board = |visibility: &str| json!({ "id": "board", "visibility": visibility, "grid": { "width": 2, "height": 1 }, "max_cards": 1 });
+    let actions =
+        json!([{ "id": "put", "from": "hand", "to": "board.at(cell(1, 0))" }, { "id": "wake", "from": "board" }]);
+    let game = and(with_actions(actions), "topology.zones", json!([board("public")]));
+    assert_eq!(log_of(&game, &["0 put a", "0 wake a"], 1).last().unwrap(), "Seat 0: wake a at 1,0");
+    let mut own = board("owner");
+    own["owner"] = json!("per_player");
+    let game = and(game, "topology.zones", json!([own]));
+    assert_eq!(log_of(&game, &["0 put a", "0 wake a"], 1).last().unwrap(), "Seat 0: wake a card");
+}
+
 /// Crowded grids are searched by cells, which must find just what the sum of the coordinates does.
 #[test]
 fn the_cards_within_a_distance_are_found_on_crowded_grids() {

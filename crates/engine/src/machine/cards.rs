@@ -17,7 +17,7 @@ impl Machine<'_> {
     pub(super) fn execute_on_cards(&mut self, instr: &Instr, [a, b, ..]: [Value; 4]) -> Fallible<()> {
         match *instr {
             Instr::Shuffle(_) => self.shuffle(self.place(a)?, None)?,
-            Instr::Create { count, created, as_tokens, ref secrecy, .. } => {
+            Instr::Create { count, created, as_tokens, owned, ref secrecy, .. } => {
                 let (kinds, to, knowers) = (a, b, self.who_can_tell(secrecy));
                 let (mut wanted, mut cards) = (SmallVec::<[(usize, Value); 16]>::new(), Cards::new());
                 for position in members(kinds) {
@@ -30,7 +30,9 @@ impl Machine<'_> {
                 self.eval.core.widen(self.eval.program, total);
                 for (kind, count) in wanted {
                     for _ in 0..count {
-                        let Some(card) = self.create_in(kind, self.place(to)?, as_tokens, knowers)? else { break };
+                        let Some(card) = self.create_in(kind, self.place(to)?, as_tokens, owned, knowers)? else {
+                            break;
+                        };
                         cards.push(Tag::Card.of(card));
                     }
                 }

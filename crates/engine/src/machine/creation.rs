@@ -29,6 +29,7 @@ impl Machine<'_> {
         kind: usize,
         to: Place,
         as_token: bool,
+        is_owned: bool,
         knowers: u32,
     ) -> Fallible<Option<usize>> {
         let card_type = match self.program.properties[TYPE].storage {
@@ -49,7 +50,7 @@ impl Machine<'_> {
             Some(flag) => self.set_silently(flag, Tag::Card.of(card), 1)?,
             None => self.note_unconserved(kind),
         }
-        if !self.in_setup() && !Tag::Player.is(self.program.instances[place.instance as usize].holder) {
+        if (is_owned || !self.in_setup()) && !Tag::Player.is(self.program.instances[place.instance as usize].holder) {
             self.set_silently(OWNER, Tag::Card.of(card), self.local(ME))?;
         }
         self.relocate(card, place, false, Manner::Whole, true)?;

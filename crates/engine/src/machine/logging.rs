@@ -138,6 +138,14 @@ impl<'a> Machine<'a> {
             let ty = if Tag::List.is(value) { pick.ty.clone().list() } else { pick.ty.clone() };
             let start = parts.len();
             self.tell(knowledge, value, &ty, &mut parts);
+            // Units on a grid often share a name.
+            if Tag::Card.is(value)
+                && Viewer::Spectator.is_in(self.viewers_of(None, index(value)), self.program)
+                && let cell = self.reader().cell_of(index(value))
+                && cell != NONE
+            {
+                parts.push(text(format!(" at {}", self.plain_name(cell))));
+            }
             if pick.is_secret == Some(true) {
                 let secret = parts.split_off(start);
                 parts.push(Part::Secret(1 << seat, secret));

@@ -101,6 +101,9 @@ pub enum Verb {
         /// True if the new cards are tokens, whatever their id. Default: false.
         #[serde(default)]
         as_tokens: bool,
+        /// True if cards that setup makes in a shared zone belong to `me`, as those made later do. Default: false.
+        #[serde(default)]
+        owned: bool,
     },
     /// Turns cards over to their other face. A card with no `back` stays as it is.
     Flip {

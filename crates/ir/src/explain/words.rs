@@ -116,9 +116,15 @@ pub(super) fn instruction(names: &Names, instr: &Instr) -> String {
         }
         Instr::Swap(card, other) => format!("swap {} with {}", of(card), of(other)),
         Instr::Shuffle(zone) => format!("shuffle {}", of(zone)),
-        Instr::Create { kinds, count, to, created, as_tokens, .. } => {
+        Instr::Create { kinds, count, to, created, as_tokens, owned, .. } => {
             let (count, tokens) = (for_each_card(names, *count), remark(*as_tokens, " as tokens"));
-            format!("create {count} of each of {} in {}{tokens}{}", of(kinds), of(to), named(created))
+            format!(
+                "create {count} of each of {} in {}{tokens}{}{}",
+                of(kinds),
+                of(to),
+                remark(*owned, " for me"),
+                named(created)
+            )
         }
         Instr::Flip(cards) => format!("flip {}", of(cards)),
         Instr::Remove(cards) => format!("remove {} from the game", of(cards)),

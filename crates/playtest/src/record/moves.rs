@@ -27,7 +27,7 @@ fn legal_moves(state: &State, seat: usize) -> Result<IndexSet<String>, Failure> 
 pub(super) fn require_legal(state: &State, seat: usize, text: &Name) -> Result<Move, Stop> {
     parse(state, seat, text)?.map_err(|reason| {
         let message = format!("expected `{text}` to be legal for seat {seat}, but {reason}");
-        Fault::error("illegal-move", text.span, message).hint(what_can_happen(state, seat)).into()
+        Fault::error("illegal-move", text.span, message).hint(what_can_happen(state, seat, text)).into()
     })
 }
 
@@ -77,15 +77,17 @@ pub(super) fn require_exactly(state: &State, seat: usize, listed: &Spanned<Vec<N
     Err(Fault::error("legal-moves-differ", listed.span, message).hint(hint).into())
 }
 
-/// What a record could do at this point instead.
-pub(super) fn what_can_happen(state: &State, seat: usize) -> String {
+/// What a record could do at this point instead. Moves of the action that it `tried` come first.
+pub(super) fn what_can_happen(state: &State, seat: usize, tried: &str) -> String {
     if let Some(ending) = state.ending() {
         return format!("the game is over ({})", ending.reason);
     }
     let decider = state.deciders().find(|&decider| decider == seat).or(state.deciders().next()).unwrap_or(seat);
     match legal_moves(state, decider) {
         Ok(moves) => {
-            format!("seat {decider} is to move, and may play {}", list(&Vec::from_iter(&moves), ROOM_FOR_MOVES))
+            let mut moves = Vec::from_iter(&moves);
+            moves.sort_by_key(|text| text.split_whitespace().next() != tried.split_whitespace().next());
+            format!("seat {decider} is to move, and may play {}", list(&moves, ROOM_FOR_MOVES))
         }
         Err(_) => format!("seat {decider} is to move"),
     }

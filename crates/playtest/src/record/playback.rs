@@ -171,7 +171,7 @@ fn probe_fault(failure: Failure, span: Span) -> Fault {
 fn check_result(state: &State, expected: &Spanned<Expected>) -> Result<(), Stop> {
     let Some(ending) = state.ending() else {
         let fault = Fault::error("game-not-over", expected.span, "expected the game to be over, but it goes on");
-        return Err(fault.hint(what_can_happen(state, 0)).into());
+        return Err(fault.hint(what_can_happen(state, 0, "")).into());
     };
     let differs = |span, message| {
         Err(Fault::error("result-differs", span, message).hint(format!("the game ended by: {}", ending.reason)).into())

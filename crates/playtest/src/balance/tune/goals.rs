@@ -63,6 +63,11 @@ pub fn distance(readings: &[Reading]) -> f64 {
     readings.iter().map(|reading| (reading.gap - AIM).max(0.0)).sum()
 }
 
+/// Whether a goal is still missed, and by so much that the search has gained nothing.
+pub fn is_no_nearer(before: &[Reading], after: &[Reading]) -> bool {
+    !after.iter().all(Reading::is_met) && distance(after) >= distance(before)
+}
+
 pub struct Goals {
     pub wishes: Wishes,
     /// The report on the game as it stands.
@@ -122,5 +127,19 @@ impl Goals {
             gap: (found.value - wanted).max(0.0),
         });
         readings
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn changes_are_no_nearer_if_a_goal_is_missed_by_as_much_as_before() {
+        let off =
+            |gap| Reading { goal: Goal::Seats, subject: String::new(), found: Estimate::default(), wanted: 0.5, gap };
+        assert!(is_no_nearer(&[off(0.08)], &[off(0.12)]));
+        assert!(!is_no_nearer(&[off(0.12)], &[off(0.08)]));
+        assert!(!is_no_nearer(&[off(0.01)], &[off(0.04)]));
     }
 }

@@ -22,7 +22,7 @@ use crate::series::nothing_played;
 use crate::{Batch, Control, Error, Estimate, Plan, Rulebook, Series};
 use cardwright_engine::DeckChoice;
 use dials::{Dial, Setting};
-use goals::{Goals, brief_report, distance};
+use goals::{Goals, brief_report, distance, is_no_nearer};
 use serde::Serialize;
 use std::sync::Arc;
 
@@ -378,6 +378,11 @@ impl Tuning {
             (count, _) => format!("{}: {}.", counted(count as u64, "change"), changes.collect::<Vec<_>>().join(", ")),
         };
         findings.push(Finding::new("changes", Tone::Note, text));
+        if !self.changes.is_empty() && self.outliers.is_empty() && is_no_nearer(&self.before, &self.after) {
+            let text = "On fresh seeds these changes come no nearer to the goals, so do not keep them. \
+                Give more --games, or name other numbers with --vary.";
+            findings.push(Finding::new("no-nearer", Tone::Concern, text.to_owned()));
+        }
         for card in &self.outliers {
             let text = format!(
                 "The effect of {} was {} points, and is {}.",
