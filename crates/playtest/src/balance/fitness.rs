@@ -59,6 +59,13 @@ pub(super) struct Sums {
 }
 
 impl Sums {
+    /// Whether a match that is not yet clear can afford another block. A slow bot's may grow as long as the series, or a
+    /// strong search would be called unfit for want of games.
+    fn leave_room(&self, cost: u64, series_games: u64) -> bool {
+        self.decisions.saturating_mul(cost.div_ceil(10)) <= MOST_DECISIONS
+            || cost > 1 && 2 * self.gains.count <= series_games
+    }
+
     fn merge(mut self, other: Self) -> Self {
         self.gains.merge(&other.gains);
         let wins = [0, 1].map(|arm| self.wins[arm] + other.wins[arm]);
@@ -119,17 +126,13 @@ fn gain(
     };
     let seatings: Vec<_> = [None].into_iter().chain((0..sides).map(Some)).map(seating).collect();
     let (mut sums, blocks) = (Sums::default(), MOST_BLOCKS);
-    let (first_block, weight) = if bot.cost() == 1 {
-        (FIRST_BLOCK, 1)
-    } else {
-        (batch.games.clamp(2, FIRST_BLOCK / 3), bot.cost().div_ceil(10))
-    };
+    let first_block = if bot.cost() == 1 { FIRST_BLOCK } else { batch.games.clamp(2, FIRST_BLOCK / 3) };
     for _ in 0..blocks {
         let first = sums.gains.count;
         let block = Batch { games: first.max(first_block), seed: !batch.seed ^ first, ..*batch };
         sums = sums.merge(control.quiet().tally(&Trial, &Vec::from_iter(&seatings), &block)?);
         if sums.gains.count == first
-            || sums.decisions.saturating_mul(weight) > MOST_DECISIONS
+            || !sums.leave_room(bot.cost(), batch.games)
             || sums.gains.mean_among(blocks).low > 0.0
         {
             break;
@@ -234,5 +237,18 @@ impl Fitness {
             }
         };
         self.bots.iter().map(finding).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slow_bots_match_may_be_as_long_as_the_series() {
+        let mut sums = Sums { decisions: 1_664, ..Sums::default() };
+        (0..16).for_each(|gain| sums.gains.add(gain));
+        assert!(sums.leave_room(1, 20) && sums.leave_room(1_000, 400) && !sums.leave_room(1_000, 20));
+        assert!(!Sums { decisions: MOST_DECISIONS + 1, ..sums }.leave_room(1, 400));
     }
 }

@@ -38,7 +38,7 @@ pub struct SmokeReport {
     pub capped: u64,
     /// The commonest first.
     pub causes: Vec<Cause>,
-    /// The phases, actions, abilities and rules that neither a game nor a record reached.
+    /// The phases, actions, abilities and rules that neither a game nor a record reached. Empty if it was stopped.
     pub never_reached: Vec<String>,
     pub decisions: u64,
     /// The time spent playing, without compiling.
@@ -73,18 +73,13 @@ pub fn smoke(
     }
     let seconds = began.elapsed().as_secs_f64();
 
-    let mut never_reached: IndexSet<_> = run.programs().flat_map(|(_, program)| program.goals()).collect();
-    let verdicts = check_files(rulebook, records);
-    let by_games = run.programs().flat_map(|(index, program)| goals_reached(program, &tally.reached[index]));
-    let reached: IndexSet<_> = by_games.chain(verdicts.iter().flat_map(|verdict| &verdict.reached)).collect();
-    never_reached.retain(|goal| !reached.contains(goal));
-
     Ok(SmokeReport {
         games,
         finished: tally.finished,
         capped: tally.capped,
         causes: run.causes(&tally),
-        never_reached: never_reached.into_iter().cloned().collect(),
+        // Playing the records would keep whoever has stopped it waiting.
+        never_reached: if games < batch.games { Vec::new() } else { run.never_reached(&tally, records) },
         decisions: tally.decisions,
         seconds,
     })
@@ -114,6 +109,9 @@ impl<'a> Run<'a> {
             fixed.players = Some(base.players);
         }
         let compile = |settings: Settings| {
+            if control.is_stopped() {
+                return Err(nothing_played());
+            }
             let program = match rulebook.program(&settings) {
                 Err(Error::Faults(mut faults)) if !faults.is_empty() => Err(faults.swap_remove(0)),
                 other => Ok(other?),
@@ -230,6 +228,14 @@ impl<'a> Run<'a> {
     fn goes_on(&self, state: &State, number: u64) -> bool {
         let is_enough = self.variants[self.variant_of(number)].never_ends && state.decisions() >= LONG_GAME;
         state.ending().is_none() && state.decisions() < self.batch.max_decisions && !is_enough
+    }
+
+    fn never_reached(&self, tally: &Tally, records: &[Document]) -> Vec<String> {
+        let verdicts = check_files(self.rulebook, records);
+        let by_games = self.programs().flat_map(|(index, program)| goals_reached(program, &tally.reached[index]));
+        let reached: IndexSet<_> = by_games.chain(verdicts.iter().flat_map(|verdict| &verdict.reached)).collect();
+        let goals: IndexSet<_> = self.programs().flat_map(|(_, program)| program.goals()).collect();
+        goals.into_iter().filter(|goal| !reached.contains(goal)).cloned().collect()
     }
 
     fn causes(&self, tally: &Tally) -> Vec<Cause> {
